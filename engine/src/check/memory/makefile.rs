@@ -1,0 +1,197 @@
+//! The targets of a Makefile and the recipes of a justfile, with the files that they include.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+
+use super::command::{Invocation, Offer, Offered, Tool, first_file, upwards};
+use crate::observe::{Observations, Pending};
+use crate::paths::{self, FileGlob};
+
+const MOST_FILES: usize = 256;
+
+pub fn read_arguments(mut invocation: Invocation, arguments: &[String]) -> Invocation {
+    let mut words = arguments.iter().map(String::as_str);
+    while let Some(word) = words.next() {
+        let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
+        let mut value = || attached.or_else(|| words.next()).unwrap_or_default();
+        match option {
+            "-C" | "--directory" => invocation.folder.push(value()),
+            "-f" | "--file" | "--makefile" | "--justfile" => invocation.file = Some(value().to_owned()),
+            "-I" | "-o" | "-W" | "--working-directory" => drop(value()),
+            _ if word.starts_with("-C") => invocation.folder.push(&word[2..]),
+            _ if word.starts_with('-') || attached.is_some() || word.parse::<u32>().is_ok() => {}
+            _ => {
+                invocation.names.push(word.to_owned());
+                // What follows a recipe may be its arguments.
+                if invocation.tool == Tool::Just {
+                    break;
+                }
+            }
+        }
+    }
+    invocation
+}
+
+#[derive(Default)]
+struct Makefile {
+    variables: HashMap<String, String>,
+    targets: IndexSet<String>,
+    includes: Vec<String>,
+    /// A `$(eval …)` may define anything.
+    evaluates: bool,
+}
+
+impl Makefile {
+    fn read(&mut self, text: &str) {
+        let mut in_define = false;
+        for line in text.replace("\\\r\n", " ").replace("\\\n", " ").lines().filter(|line| !line.starts_with('\t')) {
+            let line = line.split('#').next().unwrap_or_default().trim();
+            let (first, rest) = line.split_once([' ', '\t']).unwrap_or((line, ""));
+            in_define = (in_define || first == "define") && first != "endef";
+            self.evaluates |= !in_define && line.contains("$(eval");
+            match line.find([':', '=']).map(|at| line.split_at(at)) {
+                _ if in_define => {}
+                _ if ["include", "-include", "sinclude"].contains(&first) => {
+                    self.includes.extend(self.expand(rest).split_whitespace().map(str::to_owned));
+                }
+                Some((name, value)) if value.trim_start_matches(':').starts_with('=') => {
+                    let value = self.expand(value.trim_start_matches([':', '=']).trim());
+                    let key = name.trim_end_matches(['+', '?', ' ']).rsplit(' ').next().unwrap_or_default().to_owned();
+                    let earlier = self.variables.get(&key).filter(|_| name.ends_with('+')).cloned().unwrap_or_default();
+                    self.variables.insert(key, format!("{earlier} {value}").trim().to_owned());
+                }
+                // `.PHONY: name` makes no rule for the name.
+                Some((name, _)) if name.strip_prefix('.').is_some_and(|it| it.starts_with(char::is_uppercase)) => {}
+                Some(_) => self.targets.extend(rule_targets(&self.expand(line))),
+                None => {}
+            }
+        }
+    }
+
+    /// Fills in the plain variables; what needs make itself stays as written.
+    fn expand(&self, text: &str) -> String {
+        let text = text.replace("${", "$(").replace('}', ")");
+        let mut pieces = text.split("$(");
+        let mut expanded = pieces.next().unwrap_or_default().to_owned();
+        for piece in pieces {
+            let known = piece.split_once(')').and_then(|(name, rest)| Some((self.variables.get(name)?, rest)));
+            match known.filter(|(value, _)| expanded.len() + value.len() < 1 << 16) {
+                Some((value, rest)) => expanded.extend([value, rest]),
+                None => expanded.extend(["$(", piece]),
+            }
+        }
+        expanded
+    }
+}
+
+/// The words before a rule's colon. `test\:unit` is one name, and an unexpanded `$(…)` becomes the pattern `%`.
+fn rule_targets(line: &str) -> Vec<String> {
+    let (mut names, mut depth, mut escaped) = (String::new(), 0_u32, false);
+    for (at, char) in line.char_indices() {
+        match char {
+            '(' if depth > 0 || line[..at].ends_with('$') => depth += 1,
+            ')' if depth > 0 => depth -= 1,
+            _ if depth > 0 => {}
+            // `target: NAME = value` sets a variable for a target, and makes no rule.
+            ':' if !escaped
+                && line[at..].split(';').next().is_some_and(|rest| rest.contains('=') && !rest.contains('$')) =>
+            {
+                break;
+            }
+            ':' if !escaped => return names.split_whitespace().map(str::to_owned).collect(),
+            '\\' => {}
+            '$' => names.push('%'),
+            _ => names.push(char),
+        }
+        escaped = char == '\\';
+    }
+    Vec::new()
+}
+
+pub fn targets(invocation: &Invocation, folder: &Path, seen: &Observations) -> Result<Offered, Pending> {
+    let names = invocation.file.as_deref().map_or(vec!["GNUmakefile", "makefile", "Makefile"], |file| vec![file]);
+    let (file, text) = match first_file([folder].into_iter(), &names, seen)? {
+        Ok(Some(found)) => found,
+        other => return Ok(other.map(|_| None)),
+    };
+    let mut makefile = Makefile::default();
+    makefile.read(text);
+    let (mut read, mut open_ended) = (IndexSet::from([file.clone()]), None);
+    while let Some(include) = makefile.includes.pop().filter(|_| read.len() < MOST_FILES) {
+        let pattern = include.trim_end_matches(')');
+        let Some(glob) = FileGlob::new(folder, pattern).ok().filter(|_| !include.contains('$')) else {
+            open_ended =
+                open_ended.or((include != "$(wildcard").then(|| "the Makefile includes a computed name".to_owned()));
+            continue;
+        };
+        let files = &seen.globs.get(&glob)?.files;
+        if files.is_empty()
+            && pattern.ends_with(".mk")
+            && !paths::is_glob(pattern)
+            && !text.contains(&format!("-include {pattern}"))
+        {
+            open_ended = Some(format!("the Makefile includes `{pattern}`, which is not there"));
+        }
+        for path in files.iter().filter(|path| read.insert(PathBuf::clone(path))) {
+            seen.texts.get(path)?.iter().flatten().for_each(|text| makefile.read(text));
+        }
+    }
+    let (patterns, names): (Vec<_>, Vec<_>) = makefile.targets.into_iter().partition(|target| target.contains('%'));
+    let fits = |pattern: &String| {
+        let glob = pattern.replace('%', "*");
+        invocation.names.iter().any(|name| !names.contains(name) && crate::select::id_matches(&glob, name))
+    };
+    let by_pattern =
+        patterns.iter().find(|it| fits(it)).map(|_| "a pattern rule or a computed target may make it".to_owned());
+    let by_eval = makefile.evaluates.then(|| "the Makefile makes rules with `$(eval …)`".to_owned());
+    Ok(Ok(Some(Offer { file, names, open_ended: open_ended.or(by_pattern).or(by_eval) })))
+}
+
+pub fn recipes(invocation: &Invocation, folder: &Path, seen: &Observations) -> Result<Offered, Pending> {
+    let names = invocation.file.as_deref().map_or(vec!["justfile", "Justfile", ".justfile"], |file| vec![file]);
+    let mut offer = match first_file(upwards(folder, seen), &names, seen)? {
+        Ok(Some((file, _))) => Offer { file, ..Offer::default() },
+        other => return Ok(other.map(|_| None)),
+    };
+    let mut files = IndexSet::from([offer.file.clone()]);
+    let mut next = 0;
+    while let Some(file) = files.get_index(next).cloned().filter(|_| next < MOST_FILES) {
+        let lines = seen.texts.get(&file)?.iter().flatten().flat_map(|text| text.lines());
+        for line in lines.filter(|line| line.starts_with(|char: char| char.is_alphabetic() || "_@".contains(char))) {
+            let mut words = line.trim_start_matches('@').split([' ', '\t', ':']).filter(|word| !word.is_empty());
+            match (words.next().unwrap_or_default(), words.next()) {
+                ("alias", Some(name)) if line.contains(":=") => offer.names.push(name.to_owned()),
+                ("import" | "import?", Some(path)) => {
+                    files.insert(paths::resolve(file.parent().unwrap_or(folder), path.trim_matches(['\'', '"'])));
+                }
+                ("mod" | "mod?", Some(name))
+                    if invocation.names.iter().any(|it| it.split("::").next() == Some(name)) =>
+                {
+                    offer.open_ended = Some(format!("`{name}` is a module, whose recipes are not read"));
+                }
+                ("set", Some("fallback")) => offer.open_ended = Some("the justfile falls back to another".to_owned()),
+                (name, _) if line.split_once(':').is_some_and(|(_, rest)| !rest.starts_with('=')) => {
+                    offer.names.push(name.to_owned())
+                }
+                _ => {}
+            }
+        }
+        next += 1;
+    }
+    Ok(Ok(Some(offer)))
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn targets_are_those_that_have_a_rule() {
+        let mut makefile = super::Makefile::default();
+        makefile.read(concat!(
+            "APPS = web \\\n api\nURL := http://x\n.PHONY: gone\n$(APPS): dep\n\techo no: rule\n",
+            "test\\:unit lint:: ## a=b\ndefine X\ninner:\nendef\nonly-variable: A = 1\n$(shell ls)-run:\n",
+        ));
+        assert_eq!(Vec::from_iter(makefile.targets), ["web", "api", "test:unit", "lint", "%-run"]);
+    }
+}

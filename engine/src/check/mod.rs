@@ -1,0 +1,37 @@
+//! The typed checkers: one folder for each kind of claim.
+
+pub mod env;
+pub mod instruction;
+pub mod memory;
+pub mod process;
+pub mod route;
+
+use crate::claim::Kind;
+use crate::code::Code;
+use crate::finding::Finding;
+use crate::observe::Blind;
+use crate::report::Outcome;
+
+pub fn kinds() -> Vec<Kind> {
+    vec![
+        Kind::new("process", "startup", process::read),
+        Kind::new("route", "status", route::read),
+        Kind::new("env", "format", env::read),
+        Kind::new("instruction", "sha256", instruction::read),
+        Kind::new("memory", "kind", memory::read),
+    ]
+}
+
+/// Adds what shows only when the outcomes are seen together.
+pub(crate) fn review(outcomes: &mut [Outcome]) {
+    route::review(outcomes);
+}
+
+/// The finding for a look that showed nothing: undecided if it is hidden, an error if it failed.
+fn blind(blind: &Blind, undecided: Code, error: Code, question: &str) -> Finding {
+    match blind {
+        Blind::Hidden(why) => Finding::new(undecided, format!("cannot tell {question}: {why}"))
+            .help("run truth as the user who owns it, or as root"),
+        Blind::Failed(why) => Finding::new(error, format!("cannot tell {question}: {why}")),
+    }
+}

@@ -1,0 +1,342 @@
+//! What a process claim is about, and the processes and services that it matches.
+
+use std::collections::HashSet;
+use std::path::PathBuf;
+
+use super::owner::{Owner, owner};
+use crate::manifest::values::Pattern;
+use crate::manifest::{Hint, Keys, Scope, Setting};
+use crate::observe::names::SHELLS;
+use crate::observe::process::{Process, ProcessTable};
+use crate::observe::supervisor::docker::{Engine, Inspection};
+use crate::observe::supervisor::{Service, Startup, State, cron, pm2};
+use crate::observe::{Blind, Look, Observations, Pending, all};
+use crate::secret::Environment;
+use crate::source::Span;
+
+pub const SUPERVISORS: [Startup; 4] = [Startup::Docker, Startup::Systemd, Startup::Pm2, Startup::Cron];
+
+pub struct Target {
+    pub name: Setting<String>,
+    pub command: Option<Setting<Pattern>>,
+    pub startup: Option<Setting<Startup>>,
+    pub project: Option<Setting<String>>,
+    /// Another project's container is never it, not even as a misconfigured one.
+    pub only_own_project: bool,
+    pub folder: PathBuf,
+}
+
+/// One copy of the target: a service, or a process with the workers that it forked.
+#[derive(Clone)]
+pub struct Instance {
+    pub service: Service,
+    pub engine: Option<Engine>,
+    /// The matching processes, the topmost first. A container that was found by name has none here.
+    pub pids: Vec<u32>,
+    /// As in "container `web`" or "pid 42".
+    pub label: String,
+}
+
+#[derive(Default)]
+pub struct Survey {
+    pub instances: Vec<Instance>,
+    /// What could not be seen, and may hide an instance under this supervisor.
+    pub blind: Vec<(Startup, Blind)>,
+    /// The Compose projects whose service of this name was passed over.
+    pub other_projects: Vec<String>,
+}
+
+impl Instance {
+    fn of(service: Service, engine: Option<Engine>) -> Self {
+        let noun = match service.startup {
+            Startup::Docker => "container",
+            Startup::Systemd => "unit",
+            Startup::Pm2 => "pm2 app",
+            _ => "cron job",
+        };
+        let label = format!("{noun} `{}`", service.names.first().unwrap_or(&service.id));
+        Self { pids: service.pid.into_iter().collect(), service, engine, label }
+    }
+
+    pub fn is_up(&self) -> bool {
+        matches!(self.service.state, State::Running | State::Unhealthy(_, true))
+    }
+
+    pub fn inspection<'a>(&self, seen: &'a Observations) -> Result<Option<&'a Look<Inspection>>, Pending> {
+        let question = self.engine.clone().map(|engine| (engine, self.service.id.clone()));
+        question.map(|question| seen.supervisors.inspections.get(&question)).transpose()
+    }
+}
+
+impl Target {
+    pub(super) fn read(keys: &mut Keys, name: Setting<String>, hint: &Hint, scope: &Scope) -> Self {
+        Self {
+            name,
+            startup: keys.take("startup").filter(|startup| *startup.get() != Startup::Unknown),
+            command: keys.take("command"),
+            project: keys.take("project"),
+            only_own_project: matches!(hint, Hint::ComposeService),
+            folder: scope.folder.clone(),
+        }
+    }
+
+    /// The target of the process claim with this key, or else whatever has this name.
+    pub fn of_sibling(key: &str, scope: &Scope) -> Self {
+        let Some(draft) = scope.sibling("process", key) else {
+            return Self::read(&mut Keys::new("", []), Setting::new(key.to_owned(), Span::NOWHERE), &Hint::None, scope);
+        };
+        // Its problems are reported where the claim itself is read.
+        let mut keys = draft.keys("", scope);
+        let name = draft.subject(&mut keys);
+        Self::read(&mut keys, name, &draft.hint, scope)
+    }
+
+    pub fn claimed_startup(&self) -> Option<Startup> {
+        self.startup.as_ref().map(|startup| *startup.get())
+    }
+
+    pub fn accepts(&self, startup: Startup) -> bool {
+        self.claimed_startup().is_none_or(|claimed| claimed == startup)
+    }
+
+    /// The matches among the plain processes and under these supervisors.
+    pub fn survey(&self, supervisors: &[Startup], seen: &Observations) -> Result<Survey, Pending> {
+        let table = seen.processes.get(&());
+        let by_name = supervisors.iter().filter(|_| self.command.is_none());
+        let services = all(by_name.map(|startup| Ok((*startup, self.services(*startup, seen)?))))?;
+        let mut survey = Survey::default();
+        for (startup, look) in services {
+            survey.instances.extend(look.0);
+            survey.blind.extend(look.1.map(|blind| (startup, blind)));
+        }
+        match table? {
+            Ok(table) => self.add_processes(&mut survey, table, seen)?,
+            Err(blind) => survey.blind.push((Startup::Manual, blind.clone())),
+        }
+        self.keep_own_project(&mut survey, seen);
+        Ok(survey)
+    }
+
+    fn services(&self, startup: Startup, seen: &Observations) -> Result<(Vec<Instance>, Option<Blind>), Pending> {
+        let name = self.name.get();
+        let named = |services: &[Service]| {
+            services
+                .iter()
+                .filter(|it| it.names.contains(name))
+                .map(|it| Instance::of(it.clone(), None))
+                .collect::<Vec<_>>()
+        };
+        // What is closed to an ordinary user on every host counts only where the claim is about it.
+        let is_claimed = self.claimed_startup() == Some(startup);
+        let table = || seen.processes.get(&()).map(|table| table.as_ref().ok());
+        Ok(match startup {
+            Startup::Docker => match seen.supervisors.containers.get(&())? {
+                Ok(containers) => {
+                    let found = containers.all.iter().filter(|(_, container)| container.names.contains(name));
+                    let stopped = containers.stopped.filter(|_| is_claimed).map(|why| Blind::Failed(why.to_owned()));
+                    (found.map(|(engine, it)| Instance::of(it.clone(), Some(engine.clone()))).collect(), stopped)
+                }
+                Err(blind) => (Vec::new(), Some(blind.clone())),
+            },
+            Startup::Systemd => match seen.supervisors.units.get(name)? {
+                Ok(units) => (units.iter().map(|unit| Instance::of(unit.clone(), None)).collect(), None),
+                Err(blind) => (Vec::new(), Some(blind.clone())),
+            },
+            Startup::Pm2 => {
+                let daemons = table()?.into_iter().flat_map(|table| table.named("PM2")).filter_map(pm2::daemon_home);
+                let homes: indexmap::IndexSet<_> =
+                    pm2::own_home().into_iter().chain(daemons).map(|it| crate::paths::normalize(&it)).collect();
+                let looks = seen.supervisors.pm2_apps.get_all(homes)?;
+                let blind = looks
+                    .iter()
+                    .filter_map(|look| look.as_ref().err())
+                    .find(|it| is_claimed || matches!(it, Blind::Failed(_)));
+                (looks.iter().copied().flatten().flat_map(|apps| named(apps)).collect(), blind.cloned())
+            }
+            _ => {
+                let (tables, table) = (seen.supervisors.cron_jobs.get(&())?, table()?);
+                let mut jobs = named(&tables.jobs);
+                let mut blind = (is_claimed && tables.partial).then(|| "other users' crontabs are closed to this one");
+                match table.map(|table| (table.others().any(|it| it.is_any_of(cron::DAEMONS)), table.partial)) {
+                    Some((true, _)) => {}
+                    Some((false, false)) => {
+                        jobs.iter_mut().for_each(|job| {
+                            job.service.state = State::Down("is scheduled, but no cron daemon runs".to_owned())
+                        });
+                    }
+                    _ if jobs.is_empty() => {}
+                    _ => (jobs, blind) = (Vec::new(), Some("the cron daemon cannot be seen")),
+                }
+                (jobs, blind.map(|why| Blind::Hidden(why.to_owned())))
+            }
+        })
+    }
+
+    fn processes<'a>(&self, table: &'a ProcessTable) -> Vec<&'a Process> {
+        let Some(command) = &self.command else { return table.named(self.name.get()).collect() };
+        let own = table.get(std::process::id());
+        let own_arguments = own.and_then(|own| own.command.expose().split_once(' ')).map(|(_, arguments)| arguments);
+        // The shells that started `truth` and their subshells, and wrappers such as `sudo truth check`.
+        let starts_truth =
+            |it: &&Process| it.is_any_of(SHELLS) || own_arguments.is_some_and(|own| it.command.expose().ends_with(own));
+        let starters: Vec<_> = table.ancestors(std::process::id()).filter(starts_truth).map(|it| &it.command).collect();
+        let is_truth = |it: &Process| it.executable.is_some() && own.is_some_and(|own| own.executable == it.executable);
+        table
+            .others()
+            .filter(|it| {
+                command.get().0.is_match(it.command.expose()) && !starters.contains(&&it.command) && !is_truth(it)
+            })
+            .collect()
+    }
+
+    fn add_processes(&self, survey: &mut Survey, table: &ProcessTable, seen: &Observations) -> Result<(), Pending> {
+        let processes = self.processes(table);
+        let owners = all(processes.iter().map(|process| owner(process, table, seen)))?;
+        let pids: HashSet<u32> = processes.iter().map(|process| process.pid).collect();
+        let mut copies: indexmap::IndexMap<u32, (Owner, Vec<u32>)> = indexmap::IndexMap::new();
+        let owner_of: std::collections::HashMap<_, _> = processes.iter().map(|it| it.pid).zip(&owners).collect();
+        for (process, owner) in processes.iter().zip(&owners) {
+            // A worker belongs to the process of the same name that forked it.
+            let forkers =
+                table.ancestors(process.pid).take_while(|it| pids.contains(&it.pid) && owner_of[&it.pid] == owner);
+            let top = forkers.last().map_or(process.pid, |top| top.pid);
+            copies
+                .entry(top)
+                .or_insert_with(|| (owner.clone(), vec![top]))
+                .1
+                .extend((top != process.pid).then_some(process.pid));
+        }
+        let found = all(copies
+            .into_values()
+            .map(|(owner, pids)| plain_instance(&owner, pids, table, seen).map(|it| (owner, it))))?;
+        let named = survey.instances.len();
+        for (owner, (instance, blind)) in found {
+            let is_part = |known: &&mut Instance| match &owner {
+                Owner::Container(id) => known.service.id == *id,
+                Owner::Unit(unit) => known.service.names.contains(unit),
+                Owner::Pm2(_, app) => known.service.pid == Some(*app),
+                Owner::Cron => known.service.startup == Startup::Cron,
+                Owner::Nobody => known.service.pid.is_some_and(|pid| instance.pids.contains(&pid)),
+            };
+            match survey.instances[..named].iter_mut().find(is_part) {
+                Some(known) if known.engine.is_none() => {
+                    let new: Vec<_> = instance.pids.into_iter().filter(|pid| !known.pids.contains(pid)).collect();
+                    known.pids.extend(new);
+                }
+                Some(_) => {}
+                None => survey.instances.push(instance),
+            }
+            survey.blind.extend(blind.map(|blind| (owner.startup(), blind)));
+        }
+        if table.partial {
+            survey
+                .blind
+                .push((Startup::Manual, Blind::Hidden("other users' processes are hidden on this host".to_owned())));
+        }
+        Ok(())
+    }
+
+    /// Passes over other Compose projects' services, where it is known which project is meant.
+    fn keep_own_project(&self, survey: &mut Survey, seen: &Observations) {
+        let is_here =
+            |service: &Service| service.project_folder.as_ref().is_some_and(|folder| folder.starts_with(&self.folder));
+        let is_own = |service: &Service| match &self.project {
+            Some(project) => {
+                service.project.as_ref() == Some(project.get())
+                    || (self.only_own_project && service.project_folder.as_ref() == Some(&self.folder))
+            }
+            None => is_here(service),
+        };
+        let is_container = |instance: &&Instance| instance.engine.is_some();
+        let own_project_exists = || {
+            let containers = seen.supervisors.containers.get(&()).ok().and_then(|look| look.as_ref().ok());
+            containers.is_some_and(|containers| containers.all.iter().any(|(_, container)| is_own(container)))
+        };
+        if survey.instances.iter().filter(is_container).count() > 0 && (self.only_own_project || own_project_exists()) {
+            // A container that the claim names by its own name is meant, whichever project it is in.
+            let is_named = |service: &Service| !self.only_own_project && service.names.first() == Some(self.name.get());
+            let is_foreign = |it: &mut Instance| {
+                it.engine.is_some()
+                    && !is_own(&it.service)
+                    && !is_named(&it.service)
+                    && (self.only_own_project || it.service.project.is_some())
+            };
+            survey.other_projects = survey
+                .instances
+                .extract_if(.., is_foreign)
+                .filter(Instance::is_up)
+                .filter_map(|it| it.service.project)
+                .collect();
+        }
+    }
+
+    /// The environment of each running instance, with words for where it is.
+    pub fn environments<'a>(&self, seen: &'a Observations) -> Result<Look<Vec<(String, &'a Environment)>>, Pending> {
+        let is_meant = |it: &&Instance| {
+            it.is_up() && self.accepts(it.service.startup) && (it.engine.is_some() || !it.pids.is_empty())
+        };
+        let mut survey = self.survey(self.claimed_startup().filter(|it| SUPERVISORS.contains(it)).as_slice(), seen)?;
+        if !survey.instances.iter().any(|it| is_meant(&it)) {
+            survey = self.survey(&SUPERVISORS, seen)?;
+        }
+        let read = |instance: &Instance| {
+            let environment = match instance.inspection(seen)? {
+                Some(look) => look.as_ref().map(|inspection| &inspection.environment),
+                None => seen.process_environments.get(&instance.pids[0])?.as_ref(),
+            };
+            Ok(match environment {
+                // nginx, postgres and redis write their title over it.
+                Ok(environment) if environment.is_empty() => {
+                    Err(Blind::Hidden(format!("{} has erased its environment", instance.label)))
+                }
+                Ok(environment) => Ok((format!("`{}` ({})", self.name, instance.label), environment)),
+                Err(blind) => Err(blind.clone()),
+            })
+        };
+        let environments = all(survey.instances.iter().filter(is_meant).map(read))?;
+        if environments.is_empty() {
+            let blind = survey.blind.into_iter().next().map(|(_, blind)| blind);
+            return Ok(Err(blind.unwrap_or_else(|| Blind::Failed(format!("`{}` is not running", self.name)))));
+        }
+        Ok(environments.into_iter().collect())
+    }
+}
+
+/// A process that no supervisor knows by the claimed name, with what its owner says of it.
+fn plain_instance(
+    owner: &Owner,
+    pids: Vec<u32>,
+    table: &ProcessTable,
+    seen: &Observations,
+) -> Result<(Instance, Option<Blind>), Pending> {
+    let pid = pids[0];
+    let started = table.get(pid).and_then(|process| process.started);
+    let unknown = Service { startup: owner.startup(), ..Service::default() };
+    let (known, blind) = match owner {
+        Owner::Container(id) => match seen.supervisors.containers.get(&())? {
+            Ok(containers) => {
+                let found = containers.all.iter().find(|(_, container)| container.id == *id);
+                (found.map(|(engine, container)| Instance::of(container.clone(), Some(engine.clone()))), None)
+            }
+            Err(blind) => (None, Some(blind.clone())),
+        },
+        Owner::Pm2(home, app) => {
+            let apps = seen.supervisors.pm2_apps.get(home)?.iter().flatten();
+            (apps.into_iter().find(|it| it.pid == Some(*app)).map(|app| Instance::of(app.clone(), None)), None)
+        }
+        Owner::Unit(unit) => {
+            let (logs, restart) = (format!("journalctl -n 50 -u {unit}"), format!("systemctl restart {unit}"));
+            (
+                Some(Instance::of(
+                    Service { names: vec![unit.clone()], logs: Some(logs), restart: Some(restart), ..unknown.clone() },
+                    None,
+                )),
+                None,
+            )
+        }
+        Owner::Cron | Owner::Nobody => (None, None),
+    };
+    let label = known.as_ref().map_or(format!("pid {pid}"), |known| format!("pid {pid} in {}", known.label));
+    let (service, engine) = known.map_or((unknown, None), |known| (known.service, known.engine));
+    Ok((Instance { service: Service { started, ..service }, engine, pids, label }, blind))
+}

@@ -1,0 +1,152 @@
+//! A `[server.NAME]` table.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering};
+
+use base64::Engine;
+use indexmap::IndexMap;
+use serde::de::{Deserialize, Deserializer, Error};
+use ureq::http::{HeaderName, HeaderValue};
+
+use crate::document::Node;
+use crate::finding::Finding;
+use crate::manifest::values::{Between, Period};
+use crate::manifest::{Keys, Setting};
+use crate::observe::http::{self, Endpoint};
+use crate::observe::{TIMEOUT, tls};
+use crate::secret::{self, Secret};
+use crate::source::Span;
+
+const CONCURRENCY: u16 = 8;
+/// The headers whose written values a `curl` line may repeat.
+const PUBLIC_HEADERS: &[&str] = &["accept", "accept-language", "content-type", "host", "origin", "user-agent"];
+
+struct HttpUrl(url::Url);
+
+impl<'de> Deserialize<'de> for HttpUrl {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let url = url::Url::parse(&String::deserialize(deserializer)?)
+            .ok()
+            .filter(|url| ["http", "https"].contains(&url.scheme()));
+        url.map(Self).ok_or_else(|| D::Error::custom("an http:// or https:// URL"))
+    }
+}
+
+pub struct Server {
+    pub id: usize,
+    pub endpoint: Arc<Endpoint>,
+    /// The URL as it may be shown, without a final slash.
+    pub shown: String,
+    pub span: Span,
+    /// The URL's own path, without a final slash, and its query.
+    pub path: Secret,
+    pub query: Option<Secret>,
+    /// Two words that no route has, for the controls.
+    pub made_up: [String; 2],
+    pub unset: Vec<Finding>,
+    headers: IndexMap<String, Setting<String>>,
+}
+
+impl Server {
+    pub fn read(node: &Node, folder: &Path, problems: &mut Vec<Finding>) -> Self {
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        let mut keys = Keys::new("a server", node.as_table());
+        let written = keys.take::<HttpUrl>("url");
+        let headers = keys.table::<String>("headers");
+        let timeout = keys.plain::<Period>("timeout").map_or(TIMEOUT, |period| period.0);
+        let concurrency = keys.plain::<Between<1, 256>>("concurrency").map_or(CONCURRENCY, |number| number.0).into();
+        let extra_roots = read_ca_file(&mut keys, folder);
+        if !keys.has("url") {
+            keys.invalid(
+                node.span,
+                "a server needs a `url`",
+                "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url",
+            );
+        }
+        for (name, value) in &headers {
+            if HeaderName::try_from(name).is_err() || HeaderValue::try_from(value.get().trim()).is_err() {
+                keys.invalid(
+                    value.span,
+                    format!("`{name}` is not a valid header"),
+                    "look for a space in its name, or a line break in its value",
+                );
+            }
+        }
+        let url = written.as_ref().map(|written| &written.get().0);
+        let mut sent: Vec<_> =
+            headers.iter().map(|(name, value)| (name.clone(), Secret::new(value.get().trim()))).collect();
+        if !headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) {
+            sent.extend(url.and_then(basic_authorization).map(|value| ("Authorization".to_owned(), value)));
+        }
+        let origin = Secret::new(url.map(|url| url.origin().ascii_serialization()).unwrap_or_default());
+        let plain = || url.map(|url| format!("{}{}", origin.expose(), url.path())).unwrap_or_default();
+        let shown = written.as_ref().and_then(Setting::hidden_as).map_or_else(plain, secret::mask_credentials);
+        let is_loopback = url.is_some_and(http::is_loopback);
+        Self {
+            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            shown: shown.trim_end_matches('/').to_owned(),
+            span: written.as_ref().map_or(node.span, |written| written.span),
+            path: Secret::new(url.map_or("", |url| url.path().trim_end_matches('/'))),
+            query: url.and_then(|url| url.query()).map(Secret::new),
+            made_up: [(); 2]
+                .map(|()| "truth".chars().chain(std::iter::repeat_with(fastrand::lowercase).take(8)).collect()),
+            endpoint: Arc::new(Endpoint { origin, is_loopback, headers: sent, timeout, concurrency, extra_roots }),
+            unset: keys.finish(problems),
+            headers,
+        }
+    }
+
+    /// The part of a document's base path that the URL does not end in already.
+    pub fn missing_base<'a>(&self, base: &'a str) -> &'a str {
+        let base = base.trim_end_matches('/');
+        let mut cuts = base.match_indices('/').map(|(at, _)| at).chain([base.len()]).rev();
+        cuts.find(|cut| self.path.expose().ends_with(&base[..*cut])).map_or(base, |cut| &base[cut..])
+    }
+
+    /// A command that repeats a request, with every secret left as a variable.
+    pub fn curl(&self, method: &str, shown_path: &str) -> String {
+        let quote = |text: &str| {
+            let escaped = text.replace('\\', "\\\\").replace('"', "\\\"").replace('`', "\\`").replace('$', "\\$");
+            format!("\"{}\"", escaped.replace("\\${env:", "${"))
+        };
+        let mut words = vec!["curl -i".to_owned()];
+        words.extend(match method {
+            "GET" => None,
+            "HEAD" => Some("-I".to_owned()),
+            _ => Some(format!("-X {method}")),
+        });
+        for (name, value) in &self.headers {
+            let is_safe = value.hidden_as().is_some() || PUBLIC_HEADERS.contains(&&*name.to_lowercase());
+            let value =
+                if is_safe { value.to_string() } else { format!("${{env:{}}}", name.to_uppercase().replace('-', "_")) };
+            words.push(format!("-H {}", quote(&format!("{name}: {value}"))));
+        }
+        words.push(quote(&format!("{}{shown_path}", self.shown)));
+        words.join(" ")
+    }
+
+    /// What was sent that must not come back out, should the server echo it.
+    pub fn secrets(&self) -> Vec<Secret> {
+        let headers = self.endpoint.headers.iter().filter(|(name, _)| !PUBLIC_HEADERS.contains(&&*name.to_lowercase()));
+        let tokens = headers.filter_map(|(_, value)| value.expose().rsplit(' ').next()).map(Secret::new);
+        let is_hidden = self.shown.contains("${env:");
+        let url = [&self.endpoint.origin, &self.path].into_iter().filter(|_| is_hidden);
+        tokens.chain(url.chain(&self.query).cloned()).collect()
+    }
+}
+
+pub fn read_ca_file(keys: &mut Keys, folder: &Path) -> tls::Certificates {
+    let Some(file) = keys.take::<String>("ca_file") else { return Vec::new() };
+    tls::read_pem(&crate::paths::resolve(folder, file.get()))
+        .map_err(|why| {
+            keys.invalid(file.span, format!("cannot use `{file}`: {why}"), "name a PEM file, relative to this manifest")
+        })
+        .unwrap_or_default()
+}
+
+fn basic_authorization(url: &url::Url) -> Option<Secret> {
+    let pair = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    let pair: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
+    (pair != b":").then(|| Secret::new(format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(pair))))
+}

@@ -1,0 +1,72 @@
+//! A claim, and what a kind of claim must provide.
+
+use std::sync::Arc;
+
+use crate::code::Severity;
+use crate::finding::{Finding, Judgement};
+use crate::manifest::{Entry, Keys};
+use crate::observe::{Observations, Pending};
+use crate::source::Span;
+
+/// The typed part of a claim.
+pub trait Check: Send + Sync {
+    /// Tells what other claims should know of this one, before any is judged.
+    fn announce(&self, _seen: &mut Observations, _selected: bool) {}
+
+    /// Judges from evidence alone. Reading evidence that is not there yet asks for it, and yields `Pending`.
+    fn judge(&self, seen: &Observations) -> Result<Judgement, Pending>;
+}
+
+/// A claim that cannot be looked at, for a reason known at load time.
+pub(crate) struct Blocked(pub Vec<Finding>);
+
+impl Check for Blocked {
+    fn judge(&self, _: &Observations) -> Result<Judgement, Pending> {
+        Ok(Judgement::default().with(self.0.clone()))
+    }
+}
+
+pub type ReadCheck = dyn Fn(&mut Keys, &mut Entry) -> Option<Box<dyn Check>> + Send + Sync;
+
+/// A table of the manifest whose entries are claims.
+#[derive(Clone)]
+pub struct Kind {
+    pub name: &'static str,
+    /// The key that a bare value is short for.
+    pub shorthand: &'static str,
+    /// A key in which `${…}` is not expanded.
+    pub verbatim: Option<&'static str>,
+    /// Judged after the other kinds, so that it can read their results.
+    pub last: bool,
+    /// Takes all its keys before it gives up on any, as that is how the known keys are learnt.
+    pub read: Arc<ReadCheck>,
+}
+
+impl Kind {
+    pub fn new<C: Check + 'static>(
+        name: &'static str,
+        shorthand: &'static str,
+        read: impl Fn(&mut Keys, &mut Entry) -> Option<C> + Send + Sync + 'static,
+    ) -> Self {
+        let read: Arc<ReadCheck> = Arc::new(move |keys, entry| Some(Box::new(read(keys, entry)?)));
+        Self { name, shorthand, verbatim: None, last: false, read }
+    }
+}
+
+pub struct Claim {
+    pub id: String,
+    pub kind: &'static str,
+    pub subject: String,
+    pub span: Span,
+    pub imported: bool,
+    /// The manifest's line that imported it, if one did.
+    pub imported_at: Span,
+    pub severity: Option<Severity>,
+    pub reason: Option<String>,
+    pub tags: Vec<String>,
+    pub weight: u32,
+    /// Why the manifest switches it off.
+    pub skip: Option<String>,
+    pub(crate) last: bool,
+    pub(crate) check: Box<dyn Check>,
+}

@@ -1,0 +1,113 @@
+//! Changing a manifest by splicing text in, so that every other byte stays.
+
+use std::path::{Path, PathBuf};
+
+use crate::document::{self, Node};
+use crate::file::{self, Encoding};
+use crate::source::Span;
+
+pub struct Edit {
+    pub path: PathBuf,
+    /// What the file says now, with spans that are offsets into its text.
+    pub root: Node,
+    text: String,
+    encoding: Encoding,
+    changed: bool,
+}
+
+impl Edit {
+    /// Opens a manifest; one that is not there yet starts empty.
+    pub fn open(path: &Path) -> Result<Self, String> {
+        let name = path.file_name().unwrap_or_default().to_string_lossy();
+        let bytes = match file::read_bytes(path, file::MANIFEST_LIMIT) {
+            Err(error) if file::is_absent(&error) => Vec::new(),
+            read => read.map_err(|error| format!("cannot read `{name}`: {}", file::cause(&error)))?,
+        };
+        let (encoding, text) = (Encoding::of(&bytes), file::decode(bytes.clone()));
+        if encoding.encode(&text) != bytes {
+            return Err(format!("`{name}` is not valid UTF-8, so an edit would damage it"));
+        }
+        let root = parse(&text).map_err(|why| format!("`{name}` is not valid TOML: {why}"))?;
+        Ok(Self { path: path.to_owned(), root, text, encoding, changed: false })
+    }
+
+    fn line_ending(&self) -> &'static str {
+        if self.text.contains("\r\n") { "\r\n" } else { "\n" }
+    }
+
+    fn spliced(&self, span: Span, with: &str) -> Result<(String, Node), String> {
+        let text = [&self.text[..span.start], with, &self.text[span.end..]].concat();
+        parse(&text).map(|root| (text, root))
+    }
+
+    /// Replaces the first `old` in a string value, keeping its quotes.
+    pub fn replace_in(&mut self, value: &Node, old: &str, new: &str) -> Result<(), String> {
+        let whole = Span::new(value.value_start, value.span.end);
+        (self.text, self.root) = match self.text[whole.start..whole.end].find(old).filter(|_| !old.is_empty()) {
+            Some(at) => self.spliced(Span::new(at, at + old.len()).shifted(whole.start), new)?,
+            None => self.spliced(whole, &quoted(new))?,
+        };
+        self.changed = true;
+        Ok(())
+    }
+
+    /// Adds `key = value` to the table at this path, however that table is written, or starts the table.
+    pub fn insert(&mut self, path: &[&str], key: &str, value: &str) -> Result<(), String> {
+        let find = |root: &Node| path.iter().try_fold(root, |node, step| node.get(step)).cloned();
+        let (newline, entry) = (self.line_ending(), format!("{} = {value}", key_text(key)));
+        let dotted = path.iter().map(|step| key_text(step)).collect::<Vec<_>>().join(".");
+        let line_end = |at: usize| at + self.text[at..].find(['\r', '\n']).unwrap_or(self.text.len() - at);
+        let mut candidates = Vec::new();
+        if let Some(table) = find(&self.root) {
+            if self.text[table.value_start..].starts_with('{') {
+                let rest = if table.entries().next().is_some() { "," } else { " " };
+                candidates.push((table.value_start + 1, format!(" {entry}{rest}")));
+            }
+            let values =
+                table.entries().map(|(_, node)| node.span).filter(|it| !self.text[it.start..].starts_with('['));
+            for after in values.map(|span| span.end).max().into_iter().chain([table.span.end]).map(line_end) {
+                candidates.push((after, format!("{newline}{entry}")));
+                candidates.push((after, format!("{newline}{dotted}.{entry}")));
+            }
+        }
+        let gap = match self.text.as_str() {
+            "" => String::new(),
+            text if text.ends_with('\n') => newline.to_owned(),
+            _ => newline.repeat(2),
+        };
+        candidates.push((self.text.len(), format!("{gap}[{dotted}]{newline}{entry}{newline}")));
+        // TOML has several ways to write a table; the parser says which splice landed in this one.
+        let landed = candidates
+            .iter()
+            .filter_map(|(at, text)| self.spliced(Span::new(*at, *at), text).ok())
+            .find(|(_, root)| find(root).is_some_and(|table| table.get(key).is_some()));
+        (self.text, self.root) = landed.ok_or_else(|| format!("cannot add `{entry}` to [{dotted}]; add it by hand"))?;
+        self.changed = true;
+        Ok(())
+    }
+
+    pub fn save(&self) -> Result<(), String> {
+        if !self.changed {
+            return Ok(());
+        }
+        file::replace(&self.path, &self.encoding.encode(&self.text))
+            .map_err(|error| format!("cannot write `{}`: {}", self.path.display(), file::cause(&error)))
+    }
+}
+
+fn parse(text: &str) -> Result<Node, String> {
+    document::Syntax::Toml.parse(text, 0).map_err(|error| {
+        let line = text.bytes().take(error.span.start).filter(|byte| *byte == b'\n').count() + 1;
+        format!("line {line}: {}", error.message)
+    })
+}
+
+/// A TOML string, which JSON's is but for one character.
+pub fn quoted(text: &str) -> String {
+    serde_json::Value::from(text).to_string().replace('\x7f', "\\u007F")
+}
+
+fn key_text(key: &str) -> String {
+    let bare = !key.is_empty() && key.chars().all(|char| char.is_ascii_alphanumeric() || "_-".contains(char));
+    if bare { key.to_owned() } else { quoted(key) }
+}

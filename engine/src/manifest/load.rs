@@ -1,0 +1,411 @@
+//! Reading the root manifest and those it includes.
+
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::{IndexMap, IndexSet};
+
+use super::draft::{self, Draft, Scope};
+use super::expand::Variables;
+use super::keys::unknown_key;
+use super::values::Between;
+use super::{FILE_NAME, Keys, Manifest, Options, Project};
+use crate::check::route::Server;
+use crate::claim::{Claim, Kind};
+use crate::code::Code;
+use crate::document::dotenv::Dotenv;
+use crate::document::{self, Node, Table, Value};
+use crate::finding::Finding;
+use crate::import::Importer;
+use crate::observe::globs;
+use crate::report::{Gate, LeftOut, Report};
+use crate::secret::{self, Environment};
+use crate::source::{Location, Quote, SourceMap, Span};
+use crate::{file, words};
+
+const DEEPEST_INCLUDE: usize = 16;
+/// The top-level keys that hold no claims.
+const SETTINGS: [&str; 8] = ["name", "include", "vars", "server", "import", "defaults", "gate", "profile"];
+
+pub fn load(options: &Options, kinds: &[Kind]) -> Result<Manifest, Box<Report>> {
+    let path = options.manifest_path();
+    let project = match path.as_deref().and_then(Path::parent) {
+        Some(folder) => Project::at(folder),
+        None => Project::around(&options.directory),
+    };
+    let path = path.map(|path| project.folder.join(path.file_name().unwrap_or_default()));
+    let mut loader = Loader { options, kinds, project: Arc::new(project), found: Found::default() };
+    let env_values = loader.read_env_files();
+    let top = Inherited { vars: Table::new(), servers: IndexMap::new(), chain: Vec::new(), env_values: &env_values };
+    match &path {
+        Some(path) => loader.manifest(path, Span::NOWHERE, &top),
+        None => loader.tables(Table::new(), loader.project.folder.clone(), &top, None),
+    }
+    loader.finish(path.is_some())
+}
+
+struct Loader<'a> {
+    options: &'a Options,
+    kinds: &'a [Kind],
+    project: Arc<Project>,
+    found: Found,
+}
+
+#[derive(Default)]
+struct Found {
+    sources: SourceMap,
+    problems: Vec<Finding>,
+    claims: Vec<Claim>,
+    left_out: Vec<LeftOut>,
+    name: Option<String>,
+    gate: Gate,
+    manifests: IndexSet<PathBuf>,
+    profiles: IndexSet<String>,
+    vars: IndexSet<String>,
+    /// A manifest did not parse, so what it declares is not known.
+    incomplete: bool,
+}
+
+/// What a manifest gets from those that include it.
+struct Inherited<'a> {
+    vars: Table,
+    servers: IndexMap<String, Arc<Server>>,
+    chain: Vec<PathBuf>,
+    env_values: &'a Environment,
+}
+
+impl Loader<'_> {
+    fn invalid(&mut self, span: Span, message: String, help: impl Into<String>) {
+        self.found.problems.push(Finding::new(Code::ManifestInvalid, message).at(span).help(help));
+    }
+
+    fn env_files(&self) -> Vec<PathBuf> {
+        let directory = Project::at(&self.options.directory).folder;
+        self.options.env_files.iter().map(|path| crate::paths::normalize(&directory.join(path))).collect()
+    }
+
+    fn read_env_files(&mut self) -> Environment {
+        let mut values = Environment::new();
+        for path in self.env_files().iter().rev() {
+            let name = self.project.name(path);
+            let problem = |why: &str| Finding::new(Code::Usage, format!("cannot read --env-file `{name}`: {why}"));
+            match file::read_text(path, file::MANIFEST_LIMIT).map(|text| Dotenv::parse(&text)) {
+                Ok(Ok(dotenv)) => values.extend(dotenv.environment(secret::shell_variable)),
+                Ok(Err(error)) => {
+                    let location = Some(Location::line_of(&name, error.line));
+                    self.found.problems.push(Finding { location, ..problem(error.message) });
+                }
+                Err(error) => self.found.problems.push(problem(&file::cause(&error))),
+            }
+        }
+        values
+    }
+
+    fn manifest(&mut self, path: &Path, included_at: Span, inherited: &Inherited) {
+        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        if let Some(first) = inherited.chain.iter().position(|open| *open == real) {
+            let names: Vec<_> =
+                inherited.chain[first..].iter().chain([&real]).map(|it| self.project.name(it)).collect();
+            let message = format!("the includes form a cycle: {}", names.join(" -> "));
+            return self.invalid(included_at, message, "remove one of these includes");
+        }
+        if inherited.chain.len() > DEEPEST_INCLUDE {
+            let message = format!("includes nest deeper than the limit of {DEEPEST_INCLUDE}");
+            return self.invalid(included_at, message, "include this file from a manifest higher up");
+        }
+        if !self.found.manifests.insert(real.clone()) {
+            return;
+        }
+        match parse(path, &self.project.name(path), included_at, &mut self.found.sources) {
+            Ok(table) => self.tables(table, path.parent().unwrap_or(path).to_owned(), inherited, Some(real)),
+            Err(problems) => {
+                self.found.incomplete = true;
+                self.found.problems.extend(problems);
+            }
+        }
+    }
+
+    /// Takes a top-level table out of the manifest.
+    fn section(&mut self, manifest: &mut Table, key: &str) -> Table {
+        manifest.shift_remove(key).map(|node| self.table_in(node, key)).unwrap_or_default()
+    }
+
+    fn table_in(&mut self, node: Node, name: &str) -> Table {
+        if let Value::Table(table) = node.value {
+            return *table;
+        }
+        let message = format!("`{name}` must be a table, not {}", node.describe());
+        self.invalid(node.span, message, format!("write it as [{name}], with its entries below"));
+        Table::new()
+    }
+
+    fn apply_profile(&mut self, mut manifest: Table) -> Table {
+        let profiles = self.section(&mut manifest, "profile");
+        let mut merged = Node::table(manifest, Span::NOWHERE);
+        for (name, node) in profiles {
+            let mut profile = self.table_in(node, &format!("profile.{name}"));
+            self.drop_unknown_sections(&mut profile, "a profile");
+            if self.options.profile.as_ref() == Some(&name) {
+                merged.merge(Node::table(self.unfold(profile), Span::NOWHERE));
+            }
+            self.found.profiles.insert(name);
+        }
+        self.table_in(merged, "")
+    }
+
+    fn drop_unknown_sections(&mut self, manifest: &mut Table, what: &str) {
+        let settings = SETTINGS.into_iter().filter(|key| *key != "profile" || what != "a profile");
+        let known: Vec<_> = self.kinds.iter().map(|kind| kind.name).chain(settings).collect();
+        let unknown = manifest.extract_if(.., |key, _| !known.contains(&key.as_str()));
+        self.found.problems.extend(unknown.map(|(key, node)| unknown_key(&key, &node, what, &known)));
+    }
+
+    /// Writes each bare value out as a table, so that a profile merges with it key by key.
+    fn unfold(&self, mut manifest: Table) -> Table {
+        let shorthands = self.kinds.iter().map(|kind| (kind.name, kind.shorthand));
+        for (section, shorthand) in shorthands.chain([("server", "url"), ("import", "format")]) {
+            let entries = manifest.get_mut(section).and_then(Node::as_table_mut).into_iter().flatten();
+            for (_, node) in entries.filter(|(_, node)| node.as_table().is_none()) {
+                *node = Node::table(Table::from([(shorthand.to_owned(), node.clone())]), node.span);
+            }
+        }
+        manifest
+    }
+
+    fn tables(&mut self, mut manifest: Table, folder: PathBuf, inherited: &Inherited, path: Option<PathBuf>) {
+        let is_root = inherited.chain.is_empty();
+        self.drop_unknown_sections(&mut manifest, "a manifest");
+        let mut manifest = self.apply_profile(self.unfold(manifest));
+        let vars = self.vars(manifest.shift_remove("vars"), inherited);
+        let mut variables = Variables::new(vars.clone(), inherited.env_values);
+        for (_, node) in manifest.iter_mut().filter(|(key, _)| SETTINGS.contains(&key.as_str()) && *key != "defaults") {
+            variables.expand(node, None);
+        }
+        let prefix =
+            if folder == self.project.folder { String::new() } else { format!("{}:", self.project.name(&folder)) };
+        let (drafts, broken) = self.drafts(&mut manifest, &prefix, &mut variables);
+        let mut scope = Scope {
+            servers: self.servers(&mut manifest, &folder, inherited),
+            project: self.project.clone(),
+            env_files: self.env_files(),
+            defaults: Table::new(),
+            drafts,
+            folder,
+            prefix,
+        };
+        scope.defaults = self.defaults(&mut manifest, &scope, &mut variables);
+        self.found.problems.append(&mut variables.problems);
+
+        let imports = self.section(&mut manifest, "import");
+        let Found { sources, problems, left_out, .. } = &mut self.found;
+        let mut importer = Importer { scope: &mut scope, sources, problems, left_out };
+        imports.into_iter().for_each(|(key, entry)| importer.import_entry(&key, entry));
+        if is_root {
+            importer.import_named(self.options, path.is_none());
+        }
+        self.claims(&scope, &broken);
+
+        let gate = self.section(&mut manifest, "gate");
+        let gate = self.gate(&gate);
+        let mut keys = Keys::new("a manifest", [&manifest]);
+        let name = keys.shown("name");
+        let includes = keys.list::<String>("include");
+        let includes = includes.iter().flat_map(|list| list.iter());
+        let includes: Vec<_> = includes.filter_map(|text| Some((text, keys.glob(text, &scope.folder)?))).collect();
+        let unset = keys.finish(&mut self.found.problems);
+        self.found.problems.extend(unset);
+        if is_root {
+            (self.found.name, self.found.gate) = (name, gate);
+        }
+        let chain = inherited.chain.iter().cloned().chain(path.clone()).collect();
+        let passed_on = Inherited { vars, servers: scope.servers, chain, env_values: inherited.env_values };
+        for (written, glob) in includes {
+            // `**/truth.toml` matches the manifest that it stands in, and means the others.
+            let is_self = |found: &PathBuf| !glob.pattern.is_empty() && Some(found) == path.as_ref();
+            let paths: Vec<_> = globs::project_files(&glob).into_iter().filter(|found| !is_self(found)).collect();
+            if paths.is_empty() {
+                let help = "correct it: the path is relative to this manifest, and names files";
+                self.invalid(written.span, format!("the include `{written}` matches no file"), help);
+            }
+            paths.iter().for_each(|path| self.manifest(path, written.span, &passed_on));
+        }
+    }
+
+    fn vars(&mut self, own: Option<Node>, inherited: &Inherited) -> Table {
+        let mut vars = inherited.vars.clone();
+        vars.extend(own.map(|node| self.table_in(node, "vars")).unwrap_or_default());
+        for (name, text) in &self.options.vars {
+            if let Some(node) = vars.get_mut(name) {
+                let as_declared = match node.value {
+                    Value::Int(_) => text.parse().ok().map(Value::Int),
+                    Value::Bool(_) => text.parse().ok().map(Value::Bool),
+                    Value::List(_) => Some(Value::List(text.split(',').map(|it| Node::text(it, node.span)).collect())),
+                    _ => None,
+                };
+                node.value = as_declared.unwrap_or_else(|| Value::Text(text.replace("${", "$${")));
+            }
+        }
+        self.found.vars.extend(vars.keys().cloned());
+        vars
+    }
+
+    /// The claims in the order written, and the ids of those that lost a key to a bad variable.
+    fn drafts(
+        &mut self,
+        manifest: &mut Table,
+        prefix: &str,
+        variables: &mut Variables,
+    ) -> (IndexMap<String, Draft>, HashSet<String>) {
+        let (mut drafts, mut broken) = (Vec::new(), HashSet::new());
+        for kind in self.kinds {
+            for (key, mut node) in self.section(manifest, kind.name) {
+                let mut draft = Draft { prefix: prefix.to_owned(), ..Draft::new(kind.name, key, node.span) };
+                let whole = variables.expand(&mut draft.subject, None) & variables.expand(&mut node, kind.verbatim);
+                draft.key = draft.subject.scalar().unwrap_or(draft.key);
+                draft.keys = self.table_in(node, kind.name);
+                if !whole {
+                    broken.insert(draft.id());
+                }
+                drafts.push(draft);
+            }
+        }
+        drafts.sort_by_key(|draft| draft.subject.span.start);
+        let mut by_id = IndexMap::with_capacity(drafts.len());
+        for draft in drafts {
+            if let Some(first) = by_id.insert(draft.id(), draft) {
+                self.claimed_twice(&first.id(), first.subject.span);
+            }
+        }
+        (by_id, broken)
+    }
+
+    fn claimed_twice(&mut self, id: &str, span: Span) {
+        self.invalid(span, format!("`{id}` is claimed twice"), "give one of them another key, and a `subject`");
+    }
+
+    fn servers(&mut self, manifest: &mut Table, folder: &Path, inherited: &Inherited) -> IndexMap<String, Arc<Server>> {
+        let mut tables = self.section(manifest, "server");
+        if let Some(url) = self.options.base_url.as_ref().filter(|_| inherited.servers.is_empty() || !tables.is_empty())
+        {
+            if tables.len() > 1 {
+                let message = format!("--base-url is ambiguous: there are {} servers", tables.len());
+                let help = "put each URL in [vars] and set it with --var";
+                self.found.problems.push(Finding::new(Code::Usage, message).at(tables[1].span).help(help));
+            }
+            let url = Node::table(Table::from([("url".to_owned(), Node::text(url, Span::NOWHERE))]), Span::NOWHERE);
+            match tables.first_mut() {
+                Some((_, server)) => server.merge(url),
+                None => drop(tables.insert("default".to_owned(), url)),
+            }
+        }
+        if tables.is_empty() {
+            return inherited.servers.clone();
+        }
+        let read =
+            |(name, node): (String, Node)| (name, Arc::new(Server::read(&node, folder, &mut self.found.problems)));
+        tables.into_iter().map(read).collect()
+    }
+
+    fn defaults(&mut self, manifest: &mut Table, scope: &Scope, variables: &mut Variables) -> Table {
+        let names: Vec<_> = self.kinds.iter().map(|kind| kind.name).collect();
+        let mut defaults = Table::new();
+        for (name, mut node) in self.section(manifest, "defaults") {
+            let Some(kind) = self.kinds.iter().find(|kind| kind.name == name) else {
+                self.found.problems.push(unknown_key(&name, &node, "[defaults]", &names));
+                continue;
+            };
+            variables.expand(&mut node, kind.verbatim);
+            let span = node.span;
+            let table = self.table_in(node, &format!("defaults.{name}"));
+            let known = draft::known_keys(kind, scope);
+            let unknown = table.iter().filter(|(key, _)| !known.contains(&key.as_str()));
+            self.found.problems.extend(unknown.map(|(key, it)| unknown_key(key, it, &draft::describe(kind), &known)));
+            defaults.insert(name, Node::table(table, span));
+        }
+        defaults
+    }
+
+    fn claims(&mut self, scope: &Scope, broken: &HashSet<String>) {
+        let Found { sources, problems, claims, .. } = &mut self.found;
+        let mut drafts: Vec<_> = scope.drafts.iter().collect();
+        // Imported claims stand where their import does.
+        drafts.sort_by_key(|(_, draft)| match draft.import.as_ref().map(|import| import.span) {
+            Some(Span::NOWHERE) => usize::MAX,
+            Some(span) => span.start,
+            None => draft.subject.span.start,
+        });
+        for (id, draft) in drafts {
+            let Some(kind) = self.kinds.iter().find(|kind| kind.name == draft.kind) else { continue };
+            let mut own = Vec::new();
+            claims.extend(draft.to_claim(kind, scope, sources, &mut own));
+            // A key that was dropped is not also missing.
+            problems.extend(own.into_iter().filter(|it| !(it.span == draft.subject.span && broken.contains(id))));
+        }
+    }
+
+    fn gate(&mut self, table: &Table) -> Gate {
+        let mut keys = Keys::new("[gate]", [table]);
+        let gate = Gate {
+            fail_on: keys.plain("fail_on").unwrap_or_default(),
+            min_score: keys.plain::<Between<0, 100>>("min_score").map_or(0, |score| score.0 as u8),
+            strict: keys.plain("strict").unwrap_or_default(),
+        };
+        let unset = keys.finish(&mut self.found.problems);
+        self.found.problems.extend(unset);
+        gate
+    }
+
+    fn check_call(&mut self, has_manifest: bool) {
+        let Found { problems, profiles, vars, claims, .. } = &mut self.found;
+        let mut undeclared = |what: &str, name: &str, known: &IndexSet<String>| {
+            if !known.contains(name) {
+                let help = words::suggest(name, known.iter().map(String::as_str));
+                problems.push(Finding::new(Code::Usage, format!("the manifest has no {what} `{name}`")).help(help));
+            }
+        };
+        self.options.profile.iter().for_each(|profile| undeclared("profile", profile, profiles));
+        self.options.vars.iter().for_each(|(name, _)| undeclared("[vars] entry", name, vars));
+        if !has_manifest && claims.is_empty() && problems.is_empty() {
+            let message = format!("there is no {FILE_NAME} here or in a folder above, and nothing to import");
+            let help = format!("write a {FILE_NAME}, or name one with --manifest");
+            problems.push(Finding::new(Code::ManifestMissing, message).help(help));
+        }
+    }
+
+    fn finish(mut self, has_manifest: bool) -> Result<Manifest, Box<Report>> {
+        if !self.found.incomplete {
+            self.check_call(has_manifest);
+        }
+        let claims = std::mem::take(&mut self.found.claims);
+        let mut ids = HashSet::with_capacity(claims.len());
+        claims
+            .iter()
+            .filter(|claim| !ids.insert(&claim.id))
+            .for_each(|claim| self.claimed_twice(&claim.id, claim.span));
+        let Found { sources, problems, left_out, name, gate, manifests, .. } = self.found;
+        let sources = Arc::new(sources);
+        if !problems.is_empty() {
+            return Err(Box::new(Report::refused(problems, sources)));
+        }
+        let project = Arc::new(Project { manifests: manifests.into_iter().collect(), ..Project::clone(&self.project) });
+        Ok(Manifest { name, project, claims, gate, left_out, sources })
+    }
+}
+
+pub(super) fn parse(path: &Path, name: &str, named_at: Span, sources: &mut SourceMap) -> Result<Table, Vec<Finding>> {
+    let text = file::read_text(path, file::MANIFEST_LIMIT).map_err(|error| {
+        vec![Finding::new(Code::ManifestMissing, format!("cannot read `{name}`: {}", file::cause(&error))).at(named_at)]
+    })?;
+    let source = sources.add(name.to_owned(), text, Quote::WithContext);
+    match document::parse_toml(&source.text, source.base).map(|node| node.value) {
+        Ok(Value::Table(table)) => Ok(*table),
+        Ok(_) => Ok(Table::new()),
+        Err(errors) => Err(errors
+            .into_iter()
+            .map(|it| {
+                Finding::new(Code::ManifestSyntax, format!("`{name}` is not valid TOML: {}", it.message)).at(it.span)
+            })
+            .collect()),
+    }
+}

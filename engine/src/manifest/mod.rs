@@ -1,0 +1,100 @@
+//! From `truth.toml` and the documents it imports to typed claims. Nothing later looks at TOML.
+
+mod draft;
+pub mod edit;
+pub(crate) mod expand;
+mod keys;
+mod load;
+pub mod values;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+pub(crate) use self::draft::{Draft, Hint};
+pub use self::draft::{Entry, Scope};
+pub use self::keys::{Keys, List, Setting};
+use crate::claim::{Claim, Kind};
+use crate::paths;
+use crate::report::{Gate, LeftOut, Report};
+use crate::source::SourceMap;
+
+pub const FILE_NAME: &str = "truth.toml";
+
+/// What the command line says about loading. Paths are relative to `directory`.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub directory: PathBuf,
+    pub manifest: Option<PathBuf>,
+    pub profile: Option<String>,
+    pub vars: Vec<(String, String)>,
+    pub imports: Vec<PathBuf>,
+    pub base_url: Option<String>,
+    pub env_files: Vec<PathBuf>,
+}
+
+/// Where a project lies. All paths are absolute, with links resolved.
+#[derive(Clone, Debug)]
+pub struct Project {
+    /// The git root, or else `folder`. No relative path may leave it.
+    pub root: PathBuf,
+    /// The root manifest's folder, from which reports name files.
+    pub folder: PathBuf,
+    /// The manifests, the root one first. What they say is never proof.
+    pub manifests: Vec<PathBuf>,
+}
+
+impl Project {
+    pub fn at(folder: &Path) -> Self {
+        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        Self { root: paths::git_root(&folder).unwrap_or(&folder).to_owned(), folder, manifests: Vec::new() }
+    }
+
+    /// The project of a command that is run in this folder and needs no manifest.
+    pub fn around(directory: &Path) -> Self {
+        Self::at(&Self::at(directory).root)
+    }
+
+    /// The name that reports give to a path.
+    pub fn name(&self, path: &Path) -> String {
+        paths::relative(path, &self.folder)
+    }
+}
+
+pub struct Manifest {
+    pub name: Option<String>,
+    pub project: Arc<Project>,
+    pub claims: Vec<Claim>,
+    pub gate: Gate,
+    pub left_out: Vec<LeftOut>,
+    pub sources: Arc<SourceMap>,
+}
+
+impl Manifest {
+    /// The claims, or a report of every problem in the way.
+    pub fn load(options: &Options, kinds: &[Kind]) -> Result<Self, Box<Report>> {
+        load::load(options, kinds)
+    }
+}
+
+/// The manifest in this folder or the nearest one above it, up to the git root.
+pub fn discover(directory: &Path) -> Option<PathBuf> {
+    for folder in directory.ancestors() {
+        let candidate = folder.join(FILE_NAME);
+        if candidate.symlink_metadata().is_ok() {
+            return Some(candidate);
+        }
+        if folder.join(".git").exists() {
+            break;
+        }
+    }
+    None
+}
+
+impl Options {
+    /// The manifest that is named, or else the one that is found.
+    pub fn manifest_path(&self) -> Option<PathBuf> {
+        let Some(named) = &self.manifest else { return discover(&self.directory) };
+        let path = self.directory.join(named);
+        Some(if path.is_dir() { path.join(FILE_NAME) } else { path })
+    }
+}

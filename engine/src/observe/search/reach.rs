@@ -1,0 +1,111 @@
+//! Which files a search reads.
+
+use std::path::PathBuf;
+
+use crate::manifest::{FILE_NAME, Project};
+use crate::observe::tree::Tree;
+use crate::paths::{self, Picks};
+
+/// Prose, records and bulk data: a name in them proves nothing about the code.
+#[rustfmt::skip]
+const NO_CODE_EXTENSIONS: &[&str] = &[
+    "md", "mdx", "mdc", "markdown", "rst", "adoc", "asciidoc", "org", "tex", "txt", "text", "rtf", "pod", "po", "pot",
+    "log", "patch", "diff", "orig", "rej", "bak", "map", "lock", "sum", "snap", "sarif", "prom", "csv", "tsv", "jsonl", "svg",
+    "png", "jpg", "jpeg", "gif", "webp", "ico", "pdf", "woff", "woff2", "ttf", "mp3", "mp4", "zip", "gz", "jar", "wasm", "pyc",
+];
+#[rustfmt::skip]
+const NO_CODE_NAMES: &[&str] = &[
+    FILE_NAME, "README", "CHANGELOG", "CHANGES", "HISTORY", "NEWS", "NOTES", "TODO", "LICENSE", "COPYING", "NOTICE", "AUTHORS",
+    ".cursorrules", ".windsurfrules", ".clinerules", "package-lock.json", "pnpm-lock.yaml",
+];
+
+pub fn is_code(path: &str) -> bool {
+    let name = paths::file_name(path);
+    let is_among = |extension: &str| NO_CODE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(extension));
+    name == "CMakeLists.txt" || !(NO_CODE_NAMES.contains(&name) || paths::extension(name).is_some_and(is_among))
+}
+
+/// A saved report or snapshot names every symbol that was claimed, and would prove it on the next run.
+pub(super) fn is_own_report(text: &[u8]) -> bool {
+    let head = &text[..text.len().min(120)];
+    let has = |part: &str| memchr::memmem::find(head, part.as_bytes()).is_some();
+    match head.first() {
+        Some(b'{') => has("\"schema_version\"") && (has("\"verdict\"") || has("\"captured_at\"")),
+        Some(b'<') => has("<testsuites name=\"truth\""),
+        _ => false,
+    }
+}
+
+/// Which files without an extension are read.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Bare {
+    All,
+    Named(Vec<String>),
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Reach {
+    /// What is searched unless `within` says otherwise.
+    pub folder: PathBuf,
+    pub within: Picks,
+    pub ignore: Picks,
+    pub extensions: Option<Vec<String>>,
+    pub bare: Bare,
+    pub max_files: Option<usize>,
+}
+
+pub(super) struct Chosen {
+    /// For each file of the tree, whether it is read.
+    pub files: Vec<bool>,
+    pub count: usize,
+    pub cut_short: Option<String>,
+}
+
+impl Reach {
+    pub fn all_in(folder: PathBuf) -> Self {
+        Self {
+            folder,
+            within: Picks::default(),
+            ignore: Picks::default(),
+            extensions: None,
+            bare: Bare::All,
+            max_files: None,
+        }
+    }
+
+    fn takes_kind(&self, path: &str) -> bool {
+        match (paths::extension(path), &self.extensions, &self.bare) {
+            (Some(_), None, _) | (None, _, Bare::All) => true,
+            (Some(_), Some(wanted), _) => {
+                wanted.iter().any(|it| path.strip_suffix(it).is_some_and(|stem| stem.ends_with('.')))
+            }
+            (None, _, Bare::Named(names)) => names.iter().any(|name| name == paths::file_name(path)),
+        }
+    }
+
+    pub(super) fn choose(&self, project: &Project, tree: &Tree) -> Chosen {
+        let (within, ignored) = (self.within.compile(), self.ignore.compile());
+        let is_whole_root = self.folder == project.root && self.within.0.is_empty() && self.ignore.0.is_empty();
+        let in_place = |path: &std::path::Path| {
+            (if self.within.0.is_empty() { path.starts_with(&self.folder) } else { within(path) }) && !ignored(path)
+        };
+        let manifests: Vec<_> = project.manifests.iter().map(|path| paths::relative(path, &project.root)).collect();
+        let wanted = |file: &String| {
+            is_code(file)
+                && self.takes_kind(file)
+                && !manifests.contains(file)
+                && tree.links.binary_search(file).is_err()
+                && (is_whole_root || in_place(&project.root.join(file)))
+        };
+        let mut files: Vec<bool> = tree.files.iter().map(wanted).collect();
+        let mut count = files.iter().filter(|wanted| **wanted).count();
+        let unlisted = tree.unlisted.iter().find(|folder| in_place(folder));
+        let mut cut_short = unlisted.map(|folder| format!("`{}` cannot be listed", project.name(folder)));
+        if let Some(most) = self.max_files.filter(|most| count > *most) {
+            files.iter_mut().filter(|wanted| **wanted).skip(most).for_each(|wanted| *wanted = false);
+            cut_short = Some(format!("`max_files` stopped it after {most} of {count} files"));
+            count = most;
+        }
+        Chosen { files, count, cut_short }
+    }
+}

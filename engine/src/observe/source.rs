@@ -1,0 +1,119 @@
+//! A source of evidence: the answers so far, and the questions that judges have put since the last look.
+
+use std::borrow::Borrow;
+use std::collections::{BTreeSet, HashMap};
+use std::hash::Hash;
+use std::sync::{Mutex, PoisonError};
+
+/// The evidence has been asked for; judge again when it is there.
+#[derive(Clone, Copy, Debug)]
+pub struct Pending(());
+
+/// Why there is nothing to see. An empty list never stands for either.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Blind {
+    /// It cannot be seen from here: by this user, on this platform.
+    Hidden(String),
+    /// The look failed.
+    Failed(String),
+}
+
+pub type Look<T> = Result<T, Blind>;
+
+pub(super) type Job<'a> = Box<dyn FnOnce() + Send + 'a>;
+
+pub struct Source<Q, A> {
+    answers: HashMap<Q, A>,
+    asked: Mutex<BTreeSet<Q>>,
+    foreseen: BTreeSet<Q>,
+}
+
+impl<Q, A> Default for Source<Q, A> {
+    fn default() -> Self {
+        Self { answers: HashMap::new(), asked: Mutex::default(), foreseen: BTreeSet::new() }
+    }
+}
+
+impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
+    pub fn get<K>(&self, question: &K) -> Result<&A, Pending>
+    where
+        K: ToOwned<Owned = Q> + Hash + Eq + ?Sized,
+        Q: Borrow<K>,
+    {
+        self.answers.get(question).ok_or_else(|| {
+            self.asked.lock().unwrap_or_else(PoisonError::into_inner).insert(question.to_owned());
+            Pending(())
+        })
+    }
+
+    /// Asks them all in one round, where `?` on each would take a round for each.
+    pub fn get_all(&self, questions: impl IntoIterator<Item = Q>) -> Result<Vec<&A>, Pending>
+    where
+        Q: Clone,
+    {
+        all(questions.into_iter().map(|question| self.get(&question)))
+    }
+
+    /// Hands in an answer in place of a look.
+    pub fn supply(&mut self, question: Q, answer: A) {
+        self.answers.insert(question, answer);
+    }
+
+    /// A question to take along if the source is looked at anyway, so that it is not looked at twice.
+    pub fn foresee(&mut self, question: Q) {
+        self.foreseen.insert(question);
+    }
+
+    /// The work of answering the open questions, in their order, if there are any.
+    pub(super) fn job<'a>(&'a mut self, look: impl FnOnce(&[Q]) -> Vec<A> + Send + 'a) -> Option<Job<'a>> {
+        let mut asked = std::mem::take(self.asked.get_mut().unwrap_or_else(PoisonError::into_inner));
+        if asked.is_empty() {
+            return None;
+        }
+        asked.append(&mut self.foreseen);
+        Some(Box::new(move || {
+            let questions: Vec<Q> = asked.into_iter().collect();
+            let answers = look(&questions);
+            assert_eq!(questions.len(), answers.len(), "every question gets an answer");
+            self.answers.extend(questions.into_iter().zip(answers));
+        }))
+    }
+
+    /// As `job`, for questions that are answered one by one, on the cores.
+    pub(super) fn each<'a>(&'a mut self, look: impl Fn(&Q) -> A + Send + Sync + 'a) -> Option<Job<'a>> {
+        use rayon::prelude::*;
+        self.job(move |questions| match questions {
+            [only] => vec![look(only)],
+            _ => questions.par_iter().map(&look).collect(),
+        })
+    }
+
+    /// As `job`, for questions that wait on something else, and so get threads of their own.
+    pub(super) fn each_waiting<'a>(&'a mut self, look: impl Fn(&Q) -> A + Send + Sync + 'a) -> Option<Job<'a>> {
+        self.job(move |questions| on_threads(questions, 32, look))
+    }
+}
+
+/// Every result, having gone through all of them even if one is pending.
+pub fn all<T>(results: impl IntoIterator<Item = Result<T, Pending>>) -> Result<Vec<T>, Pending> {
+    results.into_iter().collect::<Vec<_>>().into_iter().collect()
+}
+
+/// Maps on at most this many threads, whatever the number of cores. Items are started in order.
+pub(super) fn on_threads<T: Sync, R: Send>(items: &[T], most: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let next = std::sync::atomic::AtomicUsize::new(0);
+    let worker = || {
+        let claimed = std::iter::repeat_with(|| next.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
+        claimed.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
+    };
+    let mut done = std::thread::scope(|scope| {
+        let helpers: Vec<_> = (1..most.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        let mut done = worker();
+        for helper in helpers {
+            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+        }
+        done
+    });
+    done.sort_unstable_by_key(|(at, _)| *at);
+    done.into_iter().map(|(_, result)| result).collect()
+}

@@ -1,0 +1,231 @@
+//! Docker and Podman, over the engine's socket.
+
+use std::collections::HashMap;
+use std::io::{self, Read, Write};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::SystemTime;
+
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::{Service, Startup, State, is_installed};
+use crate::observe::process::parse_environment;
+use crate::observe::{Blind, Look, TIMEOUT, child, files};
+use crate::secret::Environment;
+use crate::{file, platform, words};
+
+const REPLY_LIMIT: u64 = 256 << 20;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Engine {
+    Socket(PathBuf),
+    /// Over TCP, TLS, SSH or a named pipe, as only the `docker` program is set up to reach it.
+    ViaClient,
+}
+
+#[derive(Debug, Default)]
+pub struct Containers {
+    pub all: Vec<(Engine, Service)>,
+    /// An engine is installed and has no socket. It then runs nothing, but cannot confirm a claim either.
+    pub stopped: Option<&'static str>,
+}
+
+/// What only a look at one container shows.
+#[derive(Debug)]
+pub struct Inspection {
+    pub pid: Option<u32>,
+    pub user: String,
+    pub started: Option<SystemTime>,
+    pub environment: Environment,
+    pub shares_host_network: bool,
+    /// Such as "killed for lack of memory" and "restarted 4 times".
+    pub troubles: Vec<String>,
+}
+
+fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// The address in the current Docker context, unless that is the default one.
+fn context_address() -> Option<String> {
+    let folder =
+        variable("DOCKER_CONFIG").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".docker")))?;
+    let json = |path: PathBuf| serde_json::from_str::<serde_json::Value>(&files::text(&path).ok()??).ok();
+    let current = || Some(json(folder.join("config.json"))?["currentContext"].as_str()?.to_owned());
+    let name = variable("DOCKER_CONTEXT").or_else(current).filter(|name| !["default", ""].contains(&name.as_str()))?;
+    let meta = json(folder.join("contexts/meta").join(files::sha256(name.as_bytes())).join("meta.json"));
+    Some(meta.and_then(|meta| meta["Endpoints"]["docker"]["Host"].as_str().map(str::to_owned)).unwrap_or_default())
+}
+
+/// The engines to ask, each with what to call it: a variable's value is not shown.
+fn engines() -> Vec<(Engine, String)> {
+    let at =
+        |address: String| address.strip_prefix("unix://").map_or(Engine::ViaClient, |path| Engine::Socket(path.into()));
+    let named = variable("DOCKER_HOST").map(|address| (at(address), "the engine that DOCKER_HOST names"));
+    if let Some((engine, name)) =
+        named.or_else(|| Some((at(context_address()?), "the engine of the current Docker context")))
+    {
+        return vec![(engine, name.to_owned())];
+    }
+    let runtime = variable("XDG_RUNTIME_DIR").map(PathBuf::from);
+    let folders = runtime.into_iter().chain(["/var/run".into()]);
+    let sockets = folders.flat_map(|folder| ["docker.sock", "podman/podman.sock"].map(|name| folder.join(name)));
+    let sockets: indexmap::IndexSet<_> = sockets.filter_map(|path| path.canonicalize().ok()).collect();
+    sockets
+        .into_iter()
+        .map(|path| (Engine::Socket(path.clone()), format!("the engine at {}", path.display())))
+        .collect()
+}
+
+pub fn containers() -> Look<Containers> {
+    let engines = engines();
+    let mut found = Containers::default();
+    if engines.is_empty() {
+        let stopped = [
+            ("dockerd", "Docker is installed, but its daemon is not running"),
+            ("podman", "Podman has no socket (start podman.socket)"),
+        ];
+        found.stopped = stopped.into_iter().find(|(program, _)| is_installed(program)).map(|(_, why)| why);
+    }
+    for (engine, name) in engines {
+        let listed: Vec<Listed> = engine
+            .get("/containers/json?all=1")
+            .map_err(|why| Blind::Failed(format!("{name} does not answer: {why}")))?;
+        let client = if name.contains("podman") { "podman" } else { "docker" };
+        found.all.extend(listed.into_iter().map(|container| (engine.clone(), container.into_service(client))));
+    }
+    Ok(found)
+}
+
+impl Engine {
+    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, String> {
+        // HTTP/1.0, so that the reply is not chunked and ends with the connection.
+        let request = format!("GET {path} HTTP/1.0\r\nHost: docker\r\n\r\n");
+        let reply = self.exchange(request.as_bytes()).map_err(|error| match error.kind() {
+            io::ErrorKind::WouldBlock | io::ErrorKind::TimedOut => {
+                format!("no reply came within {}", words::duration(TIMEOUT))
+            }
+            io::ErrorKind::PermissionDenied => "permission denied (join the `docker` group, or run as root)".to_owned(),
+            _ if *self == Self::ViaClient => "`docker system dial-stdio` cannot reach it".to_owned(),
+            _ => file::cause(&error),
+        })?;
+        let mut headers = [httparse::EMPTY_HEADER; 64];
+        let mut head = httparse::Response::new(&mut headers);
+        match (head.parse(&reply), head.code) {
+            (Ok(httparse::Status::Complete(length)), Some(200)) => {
+                serde_json::from_slice(&reply[length..]).map_err(|_| "its reply is not an engine's".to_owned())
+            }
+            (_, Some(status)) => Err(format!("it replied with status {status}")),
+            _ => Err("its reply is not HTTP".to_owned()),
+        }
+    }
+
+    fn exchange(&self, request: &[u8]) -> io::Result<Vec<u8>> {
+        let Self::Socket(path) = self else {
+            return child::run_with(Command::new("docker").args(["system", "dial-stdio"]), request, TIMEOUT);
+        };
+        let mut stream = platform::connect_local(path, TIMEOUT)?;
+        stream.write_all(request)?;
+        let mut reply = Vec::new();
+        stream.take(REPLY_LIMIT).read_to_end(&mut reply).map(|_| reply)
+    }
+
+    pub fn inspect(&self, id: &str) -> Look<Inspection> {
+        let found: serde_json::Value = self
+            .get(&format!("/containers/{id}/json"))
+            .map_err(|why| Blind::Failed(format!("the engine does not describe it: {why}")))?;
+        let (state, config) = (&found["State"], &found["Config"]);
+        let number = |value: &serde_json::Value| value.as_u64().filter(|number| *number > 0);
+        let troubles = [
+            (state["OOMKilled"] == true).then(|| "killed for lack of memory".to_owned()),
+            number(&state["Health"]["FailingStreak"])
+                .map(|times| format!("{} in a row", words::count(times as usize, "failed health check"))),
+            number(&found["RestartCount"]).map(|times| format!("restarted {}", words::count(times as usize, "time"))),
+        ];
+        Ok(Inspection {
+            pid: number(&state["Pid"]).map(|pid| pid as u32),
+            user: config["User"]
+                .as_str()
+                .and_then(|it| it.split(':').next())
+                .filter(|it| !it.is_empty())
+                .unwrap_or("root")
+                .to_owned(),
+            started: state["StartedAt"].as_str().and_then(|time| humantime::parse_rfc3339(time).ok()),
+            environment: parse_environment(
+                config["Env"].as_array().into_iter().flatten().filter_map(|entry| entry.as_str()),
+            ),
+            shares_host_network: found["HostConfig"]["NetworkMode"] == "host",
+            troubles: troubles.into_iter().flatten().collect(),
+        })
+    }
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct Listed {
+    id: String,
+    names: Option<Vec<String>>,
+    image: String,
+    state: String,
+    status: String,
+    ports: Option<Vec<ListedPort>>,
+    labels: Option<HashMap<String, String>>,
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "PascalCase")]
+struct ListedPort {
+    private_port: u16,
+    public_port: Option<u16>,
+}
+
+impl Listed {
+    fn state(&self) -> State {
+        let code = self.status.split(['(', ')']).nth(1).unwrap_or("?");
+        match self.state.as_str() {
+            "running" if self.status.contains("(unhealthy)") => {
+                State::Unhealthy("fails its health check".to_owned(), true)
+            }
+            "running" if self.status.contains("starting)") => {
+                State::Unhealthy("has not passed its health check yet".to_owned(), true)
+            }
+            "running" => State::Running,
+            "restarting" => State::Unhealthy(format!("keeps restarting, last with exit code {code}"), true),
+            "exited" => State::Down(format!("exited with code {code}")),
+            "created" => State::Down("was created, but never started".to_owned()),
+            other => State::Down(format!("is {other}")),
+        }
+    }
+
+    fn into_service(self, client: &str) -> Service {
+        let state = self.state();
+        let mut labels = self.labels.unwrap_or_default();
+        let mut label = |name: &str| labels.remove(&format!("com.docker.compose.{name}"));
+        let is_one_off = label("oneoff").is_some_and(|it| it.eq_ignore_ascii_case("true"));
+        // A linked container has further names, such as `/web/db`.
+        let own_names = self
+            .names
+            .into_iter()
+            .flatten()
+            .map(|name| name.trim_start_matches('/').to_owned())
+            .filter(|name| !name.contains('/'));
+        let names: Vec<_> = own_names.chain(label("service").filter(|_| !is_one_off)).collect();
+        let name = words::shell_word(names.first().unwrap_or(&self.id));
+        let ports = self.ports.unwrap_or_default();
+        Service {
+            startup: Startup::Docker,
+            ports: ports.iter().filter_map(|port| port.public_port).filter(|port| *port != 0).collect(),
+            inner_ports: ports.iter().map(|port| port.private_port).collect(),
+            image: Some(self.image),
+            project: label("project"),
+            project_folder: label("project.working_dir").map(PathBuf::from),
+            logs: Some(format!("{client} logs --tail 50 {name}")),
+            restart: Some(format!("{client} {} {name}", if self.state == "paused" { "unpause" } else { "restart" })),
+            id: self.id,
+            names,
+            state,
+            ..Service::default()
+        }
+    }
+}

@@ -1,0 +1,114 @@
+//! The project's own files: one walk, shared by all that need it.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::{OnceLock, mpsc};
+
+use ignore::{WalkBuilder, WalkState};
+
+use super::{Look, git, globs};
+use crate::paths;
+
+/// Left out unless git tracks what is in them.
+pub const GENERATED_FOLDERS: &[&str] = &[
+    "node_modules",
+    "dist",
+    "build",
+    ".git",
+    ".next",
+    "coverage",
+    ".venv",
+    "__pycache__",
+    ".turbo",
+    ".cache",
+    "target",
+];
+
+#[derive(Debug)]
+pub struct Tree {
+    /// From the root, sorted.
+    pub files: Vec<String>,
+    /// Links, which are listed among the files and never followed.
+    pub links: Vec<String>,
+    pub unlisted: Vec<PathBuf>,
+    pub tracked: Look<Vec<String>>,
+    by_name: OnceLock<HashMap<String, Vec<String>>>,
+}
+
+impl Tree {
+    pub fn walk(root: &Path) -> Self {
+        let (mut tree, tracked) = std::thread::scope(|scope| {
+            let tracked = scope.spawn(|| git::tracked(root));
+            (Self::unignored(root), tracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        });
+        let unwalked: Vec<_> =
+            tracked.iter().flatten().filter(|path| tree.files.binary_search(path).is_err()).cloned().collect();
+        tree.files.extend(
+            unwalked.into_iter().filter(|path| root.join(path).symlink_metadata().is_ok_and(|it| it.is_file())),
+        );
+        tree.files.sort();
+        Self { tracked, ..tree }
+    }
+
+    fn unignored(root: &Path) -> Self {
+        let mut walk = WalkBuilder::new(root);
+        walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(|entry| {
+            let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
+            entry
+                .file_name()
+                .to_str()
+                .is_none_or(|name| name != ".git" && !(is_folder && GENERATED_FOLDERS.contains(&name)))
+        });
+        let (sender, entries) = mpsc::channel();
+        walk.build_parallel()
+            .run(|| Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue)));
+        let (files, links, unlisted, by_name) = Default::default();
+        let mut tree = Self { files, links, unlisted, tracked: Ok(Vec::new()), by_name };
+        for entry in entries.try_iter() {
+            match entry {
+                Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()) => {
+                    let path = paths::with_slashes(entry.path().strip_prefix(root).unwrap_or(entry.path()));
+                    tree.links.extend(entry.path_is_symlink().then(|| path.clone()));
+                    tree.files.push(path);
+                }
+                Ok(_) => {}
+                Err(error) => tree.unlisted.extend(globs::unlisted_path(&error)),
+            }
+        }
+        tree.files.sort_unstable();
+        tree.links.sort_unstable();
+        tree
+    }
+
+    /// The files in a folder, at any depth. The empty folder is the root.
+    pub fn under(&self, folder: &str) -> &[String] {
+        if folder.is_empty() {
+            return &self.files;
+        }
+        let prefix = format!("{folder}/");
+        let rest = &self.files[self.files.partition_point(|file| *file < prefix)..];
+        &rest[..rest.partition_point(|file| file.starts_with(&prefix))]
+    }
+
+    /// Whether there is such a file, or a folder with files.
+    pub fn has(&self, path: &str) -> bool {
+        self.files.binary_search_by(|file| file.as_str().cmp(path)).is_ok() || !self.under(path).is_empty()
+    }
+
+    /// The files and folders of this name, in any letter case.
+    pub fn named(&self, name: &str) -> &[String] {
+        let index = self.by_name.get_or_init(|| {
+            let mut index: HashMap<String, Vec<String>> = HashMap::new();
+            let mut last = "";
+            for file in &self.files {
+                let folders = file.match_indices('/').filter(|(at, _)| !last.starts_with(&file[..=*at]));
+                for path in folders.map(|(at, _)| &file[..at]).chain([file.as_str()]) {
+                    index.entry(paths::file_name(path).to_lowercase()).or_default().push(path.to_owned());
+                }
+                last = file;
+            }
+            index
+        });
+        index.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+}

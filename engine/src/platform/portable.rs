@@ -1,0 +1,92 @@
+//! Processes where there is no `/proc`. Sockets cannot be seen this way.
+
+use std::time::{Duration, UNIX_EPOCH};
+
+use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind, Users};
+
+use crate::observe::process::{Details, Listener, Process, ProcessTable, Transport, parse_environment};
+use crate::observe::{Blind, Look};
+use crate::secret::Environment;
+
+fn system(which: ProcessesToUpdate, what: ProcessRefreshKind) -> System {
+    let mut system = System::new();
+    system.refresh_processes_specifics(which, true, what.without_tasks());
+    system
+}
+
+pub fn processes() -> Look<ProcessTable> {
+    let what = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).with_exe(UpdateKind::Always);
+    let system = system(ProcessesToUpdate::All, what);
+    if system.processes().is_empty() {
+        return Err(Blind::Hidden("this platform does not list its processes".to_owned()));
+    }
+    let alive = system.processes().values().filter(|it| it.status() != ProcessStatus::Zombie);
+    let convert = |found: &sysinfo::Process| {
+        let argv: Vec<_> = found.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        let (pid, parent) = (found.pid().as_u32(), found.parent().map_or(0, Pid::as_u32));
+        let mut process = Process::new(
+            pid,
+            parent,
+            &found.name().to_string_lossy(),
+            found.exe().map(crate::paths::with_slashes),
+            &argv,
+        );
+        // Given in whole seconds: rounding up keeps a fresh process from looking stale.
+        process.started = (found.start_time() > 0).then(|| UNIX_EPOCH + Duration::from_secs(found.start_time() + 1));
+        process
+    };
+    Ok(ProcessTable::new(alive.map(convert).collect(), false))
+}
+
+pub fn details(pid: u32) -> Details {
+    let pid = Pid::from_u32(pid);
+    let system = system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_user(UpdateKind::Always));
+    let id = system.process(pid).and_then(|process| process.effective_user_id().or(process.user_id()));
+    let user = id.and_then(|id| Some(Users::new_with_refreshed_list().get_user_by_id(id)?.name().to_owned()));
+    Details { uid: id.and_then(|id| id.to_string().parse().ok()), user, cgroup: None, other_network: false }
+}
+
+pub fn resident_bytes() -> Option<u64> {
+    let pid = Pid::from_u32(std::process::id());
+    Some(system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_memory()).process(pid)?.memory())
+}
+
+pub fn environment(pid: u32) -> Look<Environment> {
+    let pid = Pid::from_u32(pid);
+    let system =
+        system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_environ(UpdateKind::Always));
+    let entries = system.process(pid).map(sysinfo::Process::environ).filter(|entries| !entries.is_empty());
+    let entries = entries.ok_or_else(|| Blind::Hidden(format!("the environment of pid {pid} cannot be seen")))?;
+    Ok(parse_environment(entries.iter().filter_map(|entry| entry.to_str())))
+}
+
+pub fn socket_inodes(_: u32) -> Look<Vec<u64>> {
+    Err(no_sockets())
+}
+
+pub fn listeners(_: Transport) -> Look<Vec<Listener>> {
+    Err(no_sockets())
+}
+
+fn no_sockets() -> Blind {
+    Blind::Hidden("sockets cannot be seen on this platform".to_owned())
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn sees_this_process_and_admits_to_no_sockets() {
+        let (table, pid) = (processes().unwrap(), std::process::id());
+        let executable = std::env::current_exe().unwrap();
+        let own = table.get(pid).unwrap();
+        assert!(own.names.iter().any(|name| executable.ends_with(name)) && own.started.is_some());
+        assert!(details(pid).uid.is_some() && resident_bytes().unwrap() > 0);
+        assert!(environment(pid).unwrap().contains_key("PATH"));
+        assert!(matches!(
+            (socket_inodes(pid), listeners(Transport::Tcp)),
+            (Err(Blind::Hidden(_)), Err(Blind::Hidden(_)))
+        ));
+    }
+}

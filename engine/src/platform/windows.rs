@@ -1,0 +1,19 @@
+//! Local sockets and process groups where there is no Unix.
+
+use std::io;
+use std::path::Path;
+use std::process::{Child, Command};
+use std::time::Duration;
+
+use super::Stream;
+
+pub fn connect_local(_: &Path, _: Duration) -> io::Result<Box<dyn Stream>> {
+    Err(io::Error::new(io::ErrorKind::Unsupported, "this platform has no Unix sockets"))
+}
+
+pub fn own_group(_: &mut Command) {}
+
+pub fn end_group(child: &mut Child) {
+    // It fails only where the child has ended by itself.
+    let _ = child.kill();
+}

@@ -1,0 +1,142 @@
+//! The command line.
+
+use std::path::PathBuf;
+
+use clap::{Args, Parser, Subcommand, ValueEnum};
+use truth_engine::manifest::values::Period;
+
+/// Checks whether what a project says about itself is true right now.
+#[derive(Parser)]
+#[command(name = "truth", version, after_help = "Exit codes: 0 PASS, 1 DRIFT, 2 ERROR")]
+pub struct Arguments {
+    #[command(subcommand)]
+    pub command: Command,
+    /// When to use colour
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", default_missing_value = "always", num_args = 0..=1)]
+    pub color: Color,
+}
+
+#[derive(Subcommand)]
+pub enum Command {
+    /// Observe the system and judge every claim
+    Check(Box<Check>),
+    /// Write or renew the fingerprints of instruction files in the manifest
+    Pin(Pin),
+    /// Check that one path, symbol, flag or command exists
+    Ref(Reference),
+}
+
+#[derive(Args)]
+pub struct WhichManifest {
+    /// The manifest [default: the nearest truth.toml]
+    #[arg(short, long, value_name = "FILE")]
+    pub manifest: Option<PathBuf>,
+    /// Lay [profile.NAME] over the manifest
+    #[arg(long, value_name = "NAME", env = "TRUTH_PROFILE", hide_env_values = true)]
+    pub profile: Option<String>,
+}
+
+#[derive(Args)]
+pub struct Check {
+    #[command(flatten)]
+    pub which: WhichManifest,
+    /// Set an entry of [vars]
+    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
+    pub vars: Vec<(String, String)>,
+    /// Judge only these claims: an id, where * matches any text, or tag:NAME
+    #[arg(long, value_name = "GLOB")]
+    pub only: Vec<String>,
+    /// Leave these claims out
+    #[arg(long, value_name = "GLOB")]
+    pub skip: Vec<String>,
+    /// Also judge the claims of this document, or of the Markdown files in this folder
+    #[arg(long = "import", value_name = "FILE")]
+    pub imports: Vec<PathBuf>,
+    /// The URL of the only server
+    #[arg(long, value_name = "URL")]
+    pub base_url: Option<String>,
+    /// Look in this dotenv file for what the shell does not set
+    #[arg(long = "env-file", value_name = "FILE")]
+    pub env_files: Vec<PathBuf>,
+    /// Look again until all holds or this time is up, such as 30s
+    #[arg(long, value_name = "TIME")]
+    pub wait: Option<Period>,
+    /// The lowest severity that fails the run [default: warning]
+    #[arg(long, value_name = "SEVERITY")]
+    pub fail_on: Option<FailOn>,
+    /// Fail if the score is under this
+    #[arg(long, value_name = "0-100", value_parser = clap::value_parser!(u8).range(..=100))]
+    pub min_score: Option<u8>,
+    /// Make an undecided claim an ERROR
+    #[arg(long)]
+    pub strict: bool,
+    /// Send the writes of routes that have `send = true`
+    #[arg(long)]
+    pub allow_writes: bool,
+    /// The report's format
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+    /// Write the report to this file; the verdict is still shown
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+    /// Show only the verdict, and nothing on a PASS
+    #[arg(short, long, conflicts_with = "verbose")]
+    pub quiet: bool,
+    /// Show every claim with its evidence, and what imports left out
+    #[arg(short, long)]
+    pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct Pin {
+    #[command(flatten)]
+    pub which: WhichManifest,
+    /// The files to pin [default: all that [instruction] names]
+    pub paths: Vec<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Reference {
+    pub kind: ReferenceKind,
+    /// What to look for; it may start with -
+    #[arg(allow_hyphen_values = true)]
+    pub value: String,
+    /// The folder to look in [default: the manifest's, or else the git root]
+    #[arg(long, value_name = "DIR")]
+    pub root: Option<PathBuf>,
+    /// The answer's format
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Color {
+    Auto,
+    Always,
+    Never,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum Format {
+    Human,
+    Json,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum FailOn {
+    Warning,
+    Critical,
+    Never,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum ReferenceKind {
+    Path,
+    Symbol,
+    Flag,
+    Command,
+}
+
+fn assignment(text: &str) -> Result<(String, String), &'static str> {
+    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+}

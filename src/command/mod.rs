@@ -1,0 +1,68 @@
+//! One file for each command. Each gives a verdict, or the message for an ERROR.
+
+mod check;
+mod pin;
+mod reference;
+
+use truth_engine::claim::Kind;
+use truth_engine::code::Code;
+use truth_engine::finding::Finding;
+use truth_engine::manifest::Options;
+use truth_engine::report::{Report, Verdict};
+
+use crate::arguments::{Arguments, Command, WhichManifest};
+use crate::{report, terminal};
+
+pub type Ending = Result<Verdict, String>;
+
+pub fn run(arguments: Arguments) -> Ending {
+    match arguments.command {
+        Command::Check(check) => check::run(*check, arguments.color),
+        Command::Pin(pin) => pin::run(&pin),
+        Command::Ref(reference) => reference::run(&reference),
+    }
+}
+
+/// Answers `--help`, `--version` and bad usage. A caller that asked for JSON gets it here too.
+pub fn refuse(error: &clap::Error) -> Ending {
+    let text = error.render().to_string();
+    if !error.use_stderr() {
+        return terminal::print(&text).map(|()| Verdict::Pass);
+    }
+    let words: Vec<_> = std::env::args_os().collect();
+    let wants_json =
+        words.windows(2).any(|pair| pair == ["--format", "json"]) || words.iter().any(|it| it == "--format=json");
+    if wants_json && words.iter().any(|word| word == "check") {
+        let problem = Finding::new(Code::Usage, text.lines().next().unwrap_or_default().trim_start_matches("error: "));
+        terminal::print(&report::json(&Report::refused(
+            vec![problem.help("see `truth check --help`")],
+            Default::default(),
+        )))?;
+    }
+    text.lines().for_each(|line| terminal::log(&report::plain(line)));
+    Ok(Verdict::Error)
+}
+
+fn kinds() -> Vec<Kind> {
+    truth_engine::check::kinds().into_iter().chain([truth_rules::kind()]).collect()
+}
+
+fn working_directory() -> Result<std::path::PathBuf, String> {
+    std::env::current_dir()
+        .map_err(|error| format!("cannot use the working directory: {}", truth_engine::file::cause(&error)))
+}
+
+impl WhichManifest {
+    fn options(&self) -> Result<Options, String> {
+        let profile = self.profile.clone().filter(|profile| !profile.is_empty());
+        Ok(Options { directory: working_directory()?, manifest: self.manifest.clone(), profile, ..Options::default() })
+    }
+
+    /// The manifest to change: the one in use, or else a new one at the project's root.
+    fn path_to_edit(&self) -> Result<std::path::PathBuf, String> {
+        use truth_engine::manifest::{FILE_NAME, Project};
+        let options = self.options()?;
+        let path = options.manifest_path().unwrap_or_else(|| Project::around(&options.directory).root.join(FILE_NAME));
+        Ok(Project::at(path.parent().unwrap_or(&path)).folder.join(path.file_name().unwrap_or_default()))
+    }
+}
