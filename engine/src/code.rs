@@ -101,7 +101,6 @@ codes! {
     EnvError "env/error" Error "A source could not be read: a broken dotenv file, a process that does not run."
     DependencyUnreachable "dependency/unreachable" CRITICAL "Nothing answers at the URL, or what answers is not ready."
     DependencyWrongService "dependency/wrong-service" CRITICAL "Something answers, but not in the protocol that the URL names."
-    DependencyError "dependency/error" Error "The URL taken from the environment cannot be used."
     InstructionChanged "instruction/changed" CRITICAL "The file's bytes are not the pinned ones."
     InstructionMissing "instruction/missing" CRITICAL "A pinned file is gone."
     InstructionUnpinned "instruction/unpinned" CRITICAL "A file matches the key and has no pin."

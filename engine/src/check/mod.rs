@@ -1,5 +1,6 @@
 //! The typed checkers: one folder for each kind of claim.
 
+pub mod dependency;
 pub mod env;
 pub mod instruction;
 pub mod memory;
@@ -17,6 +18,7 @@ pub fn kinds() -> Vec<Kind> {
         Kind::new("process", "startup", process::read),
         Kind::new("route", "status", route::read),
         Kind::new("env", "format", env::read),
+        Kind::new("dependency", "url", dependency::read),
         Kind::new("instruction", "sha256", instruction::read),
         Kind::new("memory", "kind", memory::read),
     ]

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 
 pub use self::de::Mismatch;
 pub(crate) use self::toml::parse_all as parse_toml;
-pub(crate) use self::yaml::parse_with_tags as parse_yaml_with_tags;
+pub(crate) use self::yaml::{Tags, parse_with_tags as parse_yaml_with_tags};
 use crate::secret::Secret;
 use crate::source::Span;
 

@@ -18,8 +18,8 @@ pub(crate) enum Hint {
     #[default]
     None,
     Operation(crate::check::route::Operation),
-    /// A service of a Compose file, which no other project's container can be.
-    ComposeService,
+    /// A service of the Compose file in this folder, which no other project's container can be.
+    ComposeService(PathBuf),
 }
 
 pub(crate) struct Draft {

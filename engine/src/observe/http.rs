@@ -22,8 +22,15 @@ const RETRIES: u32 = 3;
 /// After this many failures in a row, the server is left alone.
 const GIVE_UP_AFTER: usize = 32;
 
+pub fn new_id() -> usize {
+    static NEXT: AtomicUsize = AtomicUsize::new(0);
+    NEXT.fetch_add(1, Relaxed)
+}
+
 #[derive(Debug)]
 pub struct Endpoint {
+    /// What requests name it by.
+    pub id: usize,
     /// Scheme, host and port.
     pub origin: Secret,
     pub is_loopback: bool,

@@ -4,6 +4,7 @@ mod child;
 pub mod files;
 mod git;
 pub mod globs;
+pub mod handshake;
 pub mod http;
 pub(crate) mod names;
 pub mod process;
@@ -40,6 +41,9 @@ pub struct Sources {
     pub listeners: Source<Transport, Look<Vec<Listener>>>,
     pub supervisors: supervisor::Supervisors,
     pub replies: Source<http::Request, http::Answer>,
+    pub handshakes: Source<handshake::Handshake, handshake::Greeting>,
+    /// What answers where a request failed.
+    pub identities: Source<handshake::Handshake, Option<handshake::Protocol>>,
     pub shell: Source<String, Option<Secret>>,
     pub env_files: Source<PathBuf, files::EnvFile>,
     pub entries: Source<PathBuf, Look<Option<files::Entry>>>,
@@ -98,6 +102,8 @@ impl Observations {
         ];
         let slow = [
             sources.replies.job(|requests| http::send_all(clients, requests)),
+            sources.handshakes.each_waiting(handshake::Handshake::perform),
+            sources.identities.each_waiting(handshake::Handshake::identify),
             sources.globs.job(globs::expand),
             sources.tree.each(|()| tree().clone()),
             sources.searches.job(|searches| search::search(project, tree(), searches)),

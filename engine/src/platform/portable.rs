@@ -8,18 +8,16 @@ use crate::observe::process::{Details, Listener, Process, ProcessTable, Transpor
 use crate::observe::{Blind, Look};
 use crate::secret::Environment;
 
-fn system(which: ProcessesToUpdate, what: ProcessRefreshKind) -> System {
-    let mut system = System::new();
+fn system(which: ProcessesToUpdate, what: ProcessRefreshKind) -> Option<System> {
+    let mut system = System::new().ok()?;
     system.refresh_processes_specifics(which, true, what.without_tasks());
-    system
+    Some(system)
 }
 
 pub fn processes() -> Look<ProcessTable> {
     let what = ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always).with_exe(UpdateKind::Always);
-    let system = system(ProcessesToUpdate::All, what);
-    if system.processes().is_empty() {
-        return Err(Blind::Hidden("this platform does not list its processes".to_owned()));
-    }
+    let system = system(ProcessesToUpdate::All, what).filter(|system| !system.processes().is_empty());
+    let system = system.ok_or_else(|| Blind::Hidden("this platform does not list its processes".to_owned()))?;
     let alive = system.processes().values().filter(|it| it.status() != ProcessStatus::Zombie);
     let convert = |found: &sysinfo::Process| {
         let argv: Vec<_> = found.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect();
@@ -41,21 +39,28 @@ pub fn processes() -> Look<ProcessTable> {
 pub fn details(pid: u32) -> Details {
     let pid = Pid::from_u32(pid);
     let system = system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_user(UpdateKind::Always));
-    let id = system.process(pid).and_then(|process| process.effective_user_id().or(process.user_id()));
-    let user = id.and_then(|id| Some(Users::new_with_refreshed_list().get_user_by_id(id)?.name().to_owned()));
+    let id = system
+        .as_ref()
+        .and_then(|system| system.process(pid))
+        .and_then(|process| process.effective_user_id().or(process.user_id()));
+    let user = id.and_then(|id| Some(Users::new_with_refreshed_list().ok()?.get_user_by_id(id)?.name().to_owned()));
     Details { uid: id.and_then(|id| id.to_string().parse().ok()), user, cgroup: None, other_network: false }
 }
 
 pub fn resident_bytes() -> Option<u64> {
     let pid = Pid::from_u32(std::process::id());
-    Some(system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_memory()).process(pid)?.memory())
+    Some(system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_memory())?.process(pid)?.memory())
 }
 
 pub fn environment(pid: u32) -> Look<Environment> {
     let pid = Pid::from_u32(pid);
     let system =
         system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_environ(UpdateKind::Always));
-    let entries = system.process(pid).map(sysinfo::Process::environ).filter(|entries| !entries.is_empty());
+    let entries = system
+        .as_ref()
+        .and_then(|system| system.process(pid))
+        .map(sysinfo::Process::environ)
+        .filter(|entries| !entries.is_empty());
     let entries = entries.ok_or_else(|| Blind::Hidden(format!("the environment of pid {pid} cannot be seen")))?;
     Ok(parse_environment(entries.iter().filter_map(|entry| entry.to_str())))
 }

@@ -163,7 +163,7 @@ impl ProcessClaim {
             (Some(_), ..) => ("no command line matches".to_owned(), "start it, or correct `command`".to_owned()),
             (_, Some(other), _) => (
                 format!("only the project `{other}` runs one"),
-                format!("start it; if that one is meant, set `project = \"{other}\"`"),
+                format!("start it; if that of the project `{other}` is meant, set `project = \"{other}\"`"),
             ),
             _ if self.target.only_own_project => {
                 ("it has no container".to_owned(), format!("start it: `docker compose up -d {name}`"))
@@ -181,7 +181,10 @@ impl ProcessClaim {
 
     fn nearest<'a>(&self, seen: &'a Observations) -> Result<Option<&'a str>, Pending> {
         let names = seen.processes.get(&())?.iter().flat_map(|table| table.others()).map(|process| process.name());
-        Ok(words::nearest(self.target.name.get(), names).filter(|near| near != self.target.name.get()))
+        let name = self.target.name.get();
+let names: Vec<&str> = names.filter(|other| other != name).collect();
+let longer = || names.iter().copied().find(|other| other.strip_prefix(name.as_str()).is_some_and(|rest| rest.starts_with(['-', '_', '.'])));
+Ok(longer().or_else(|| words::nearest(name, names.iter().copied())))
     }
 
     /// The finding for a service that is down or unhealthy, with what its supervisor knows.

@@ -75,8 +75,8 @@ impl Target {
             startup: keys.take("startup").filter(|startup| *startup.get() != Startup::Unknown),
             command: keys.take("command"),
             project: keys.take("project"),
-            only_own_project: matches!(hint, Hint::ComposeService),
-            folder: scope.folder.clone(),
+            only_own_project: matches!(hint, Hint::ComposeService(_)),
+            folder: if let Hint::ComposeService(folder) = hint { folder.clone() } else { scope.folder.clone() },
         }
     }
 
@@ -113,7 +113,7 @@ impl Target {
             Ok(table) => self.add_processes(&mut survey, table, seen)?,
             Err(blind) => survey.blind.push((Startup::Manual, blind.clone())),
         }
-        self.keep_own_project(&mut survey, seen);
+        self.keep_own_project(&mut survey, seen)?;
         Ok(survey)
     }
 
@@ -237,37 +237,34 @@ impl Target {
     }
 
     /// Passes over other Compose projects' services, where it is known which project is meant.
-    fn keep_own_project(&self, survey: &mut Survey, seen: &Observations) {
-        let is_here =
-            |service: &Service| service.project_folder.as_ref().is_some_and(|folder| folder.starts_with(&self.folder));
-        let is_own = |service: &Service| match &self.project {
-            Some(project) => {
-                service.project.as_ref() == Some(project.get())
-                    || (self.only_own_project && service.project_folder.as_ref() == Some(&self.folder))
-            }
-            None => is_here(service),
-        };
-        let is_container = |instance: &&Instance| instance.engine.is_some();
-        let own_project_exists = || {
-            let containers = seen.supervisors.containers.get(&()).ok().and_then(|look| look.as_ref().ok());
-            containers.is_some_and(|containers| containers.all.iter().any(|(_, container)| is_own(container)))
-        };
-        if survey.instances.iter().filter(is_container).count() > 0 && (self.only_own_project || own_project_exists()) {
-            // A container that the claim names by its own name is meant, whichever project it is in.
-            let is_named = |service: &Service| !self.only_own_project && service.names.first() == Some(self.name.get());
-            let is_foreign = |it: &mut Instance| {
-                it.engine.is_some()
-                    && !is_own(&it.service)
-                    && !is_named(&it.service)
-                    && (self.only_own_project || it.service.project.is_some())
-            };
-            survey.other_projects = survey
-                .instances
-                .extract_if(.., is_foreign)
-                .filter(Instance::is_up)
-                .filter_map(|it| it.service.project)
-                .collect();
+    fn keep_own_project(&self, survey: &mut Survey, seen: &Observations) -> Result<(), Pending> {
+        if survey.instances.iter().all(|instance| instance.engine.is_none()) {
+            return Ok(());
         }
+        let is_own = |service: &Service| match (&self.project, &service.project_folder) {
+            (Some(project), folder) => {
+                // `docker compose -p other` renames the project, but not its folder.
+                service.project.as_ref() == Some(project.get())
+                    || (self.only_own_project && folder.as_ref() == Some(&self.folder))
+            }
+            (None, folder) => folder.as_ref().is_some_and(|folder| folder.starts_with(&self.folder)),
+        };
+        let containers = seen.supervisors.containers.get(&())?;
+        let has_containers = containers.iter().flat_map(|it| &it.all).any(|(_, container)| is_own(container));
+        let compose_files = seen.entries.get_all(crate::import::COMPOSE_FILES.map(|name| self.folder.join(name)))?;
+        let has_compose_file = self.project.is_none() && compose_files.iter().any(|entry| matches!(entry, Ok(Some(_))));
+        let is_foreign = |instance: &mut Instance| {
+            let service = &instance.service;
+            let is_by_own_name = service.names.first() == Some(self.name.get());
+            let is_known_apart =
+                (has_containers && service.project.is_some()) || (has_compose_file && service.project_folder.is_some());
+            instance.engine.is_some()
+                && !is_own(service)
+                && (self.only_own_project || (is_known_apart && !is_by_own_name))
+        };
+        let foreign = survey.instances.extract_if(.., is_foreign);
+        survey.other_projects = foreign.filter(Instance::is_up).filter_map(|it| it.service.project).collect();
+        Ok(())
     }
 
     /// The environment of each running instance, with words for where it is.

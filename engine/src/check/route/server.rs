@@ -2,7 +2,6 @@
 
 use std::path::Path;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering};
 
 use base64::Engine;
 use indexmap::IndexMap;
@@ -50,7 +49,7 @@ pub struct Server {
 
 impl Server {
     pub fn read(node: &Node, folder: &Path, problems: &mut Vec<Finding>) -> Self {
-        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        let id = http::new_id();
         let mut keys = Keys::new("a server", node.as_table());
         let written = keys.take::<HttpUrl>("url");
         let headers = keys.table::<String>("headers");
@@ -84,14 +83,14 @@ impl Server {
         let shown = written.as_ref().and_then(Setting::hidden_as).map_or_else(plain, secret::mask_credentials);
         let is_loopback = url.is_some_and(http::is_loopback);
         Self {
-            id: NEXT_ID.fetch_add(1, Ordering::Relaxed),
+            id,
             shown: shown.trim_end_matches('/').to_owned(),
             span: written.as_ref().map_or(node.span, |written| written.span),
             path: Secret::new(url.map_or("", |url| url.path().trim_end_matches('/'))),
             query: url.and_then(|url| url.query()).map(Secret::new),
             made_up: [(); 2]
                 .map(|()| "truth".chars().chain(std::iter::repeat_with(fastrand::lowercase).take(8)).collect()),
-            endpoint: Arc::new(Endpoint { origin, is_loopback, headers: sent, timeout, concurrency, extra_roots }),
+            endpoint: Arc::new(Endpoint { id, origin, is_loopback, headers: sent, timeout, concurrency, extra_roots }),
             unset: keys.finish(problems),
             headers,
         }
@@ -131,8 +130,9 @@ impl Server {
         let headers = self.endpoint.headers.iter().filter(|(name, _)| !PUBLIC_HEADERS.contains(&&*name.to_lowercase()));
         let tokens = headers.filter_map(|(_, value)| value.expose().rsplit(' ').next()).map(Secret::new);
         let is_hidden = self.shown.contains("${env:");
-        let url = [&self.endpoint.origin, &self.path].into_iter().filter(|_| is_hidden);
-        tokens.chain(url.chain(&self.query).cloned()).collect()
+        let host = self.endpoint.origin.expose().split("://").last().map(Secret::new);
+let url = host.into_iter().chain([self.path.clone()]).filter(|_| is_hidden);
+tokens.chain(url).chain(self.query.clone()).collect()
     }
 }
 

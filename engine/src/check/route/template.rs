@@ -10,10 +10,25 @@ const IN_VALUE: &AsciiSet =
 const IN_PATH: &AsciiSet =
     &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'{').add(b'}').add(b'\\').add(b'^').add(b'|');
 
-pub const UUID: &str = "00000000-0000-4000-8000-000000000001";
+const UUID: &str = "00000000-0000-4000-8000-000000000001";
 /// Tried in turn for a parameter of unknown type, as one may fail the route's converter.
-pub const GUESSES: [&str; 3] = ["1", UUID, "example"];
+const GUESSES: [&str; 3] = ["1", UUID, "example"];
 const MOST_FILLINGS: usize = 27;
+
+/// Values for a parameter of a declared type and format.
+pub fn values_of_type(kind: &str, format: &str) -> Vec<String> {
+    let values: &[&str] = match (kind, format) {
+        ("integer" | "number" | "int", _) => &["1"],
+        ("boolean", _) => &["true"],
+        ("uuid", _) | (_, "uuid" | "uuid4") => &[UUID],
+        (_, "date") => &["2020-01-01"],
+        (_, "date-time") => &["2020-01-01T00:00:00Z"],
+        (_, "email") => &["user@example.com"],
+        (_, "ipv4") => &["192.0.2.1"],
+        _ => &GUESSES,
+    };
+    values.iter().map(|value| (*value).to_owned()).collect()
+}
 
 #[derive(Clone, Debug, PartialEq)]
 enum Piece {

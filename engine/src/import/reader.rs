@@ -1,0 +1,63 @@
+//! Opening the files of an import, so that each can be pointed at.
+
+use std::path::Path;
+
+use crate::code::Code;
+use crate::document::{self, Node, Syntax, Tags};
+use crate::file;
+use crate::finding::Finding;
+use crate::manifest::Project;
+use crate::report::LeftOut;
+use crate::source::{Quote, SourceMap, Span};
+
+pub struct Reader<'a> {
+    pub project: &'a Project,
+    pub sources: &'a mut SourceMap,
+    pub left_out: &'a mut Vec<LeftOut>,
+    /// The manifest's import line.
+    pub named_at: Span,
+}
+
+impl Reader<'_> {
+    /// A problem at a place in the document, or else at the line that imports it.
+    pub fn invalid(&self, path: &Path, span: Span, why: &str) -> Finding {
+        let message = format!("cannot import `{}`: {why}", self.project.name(path));
+        Finding::new(Code::ImportInvalid, message).at(if span == Span::NOWHERE { self.named_at } else { span })
+    }
+
+    pub fn leave_out(&mut self, text: &str, span: Span, why: impl Into<String>) {
+        self.left_out.push(LeftOut { text: text.to_owned(), why: why.into(), span });
+    }
+
+    pub fn text(&self, path: &Path) -> Result<String, Box<Finding>> {
+        file::read_text(path, file::DOCUMENT_LIMIT).map_err(|error| {
+            let help = file::is_absent(&error).then(|| "generate it first, or correct the path".to_owned());
+            Box::new(self.invalid(path, Span::NOWHERE, &file::cause(&error)).help_if_any(help))
+        })
+    }
+
+    pub fn tree(&mut self, path: &Path) -> Result<Node, Box<Finding>> {
+        self.tagged_tree(path).map(|(root, _)| root)
+    }
+
+    /// A JSON or YAML file, whichever it is.
+    pub fn tagged_tree(&mut self, path: &Path) -> Result<(Node, Tags), Box<Finding>> {
+        let text = self.text(path)?;
+        let source = self.sources.add(self.project.name(path), text, Quote::LineOnly);
+        let yaml = || document::parse_yaml_with_tags(&source.text, source.base).map_err(|error| (Syntax::Yaml, error));
+        let json = || {
+            Syntax::Json
+                .parse(&source.text, source.base)
+                .map(|root| (root, Tags::new()))
+                .map_err(|error| (Syntax::Json, error))
+        };
+        let parsed = match source.text.trim_start().starts_with(['{', '[']) {
+            true if path.extension().is_some_and(|extension| extension == "json") => json(),
+            true => json().or_else(|_| yaml()),
+            false => yaml(),
+        };
+        parsed.map_err(|(syntax, error)| {
+            Box::new(self.invalid(path, error.span, &format!("it is not valid {}: {}", syntax.name(), error.message)))
+        })
+    }
+}

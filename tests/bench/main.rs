@@ -1,0 +1,67 @@
+//! Speed, as a ratio to a peer measured in the same run. `cargo bench -- WORD` runs those whose name has the word.
+#![allow(clippy::unwrap_used)]
+
+#[allow(dead_code)]
+#[path = "../support/mod.rs"]
+mod support;
+mod workloads;
+
+use std::process::{Command, Stdio};
+use std::time::{Duration, Instant};
+
+use support::{Project, TRUTH};
+
+fn main() {
+    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
+    println!("| Measure | Ours | Peer | Ratio | Target | Peak memory |\n| --- | --- | --- | --- | --- | --- |");
+    for (name, workload) in workloads::ALL {
+        if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
+            workload();
+        }
+    }
+}
+
+fn once(command: &mut Command) -> Duration {
+    let started = Instant::now();
+    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+    let took = started.elapsed();
+    assert!(matches!(status.code(), Some(0 | 1)), "{command:?} failed");
+    took
+}
+
+/// Prints the median times of ours and of the peer's commands together, run in turns, for about three seconds.
+fn compare(measure: &str, target: f64, mut ours: Command, mut peer: Vec<Command>) {
+    let mut turn = || (once(&mut ours), peer.iter_mut().map(once).sum::<Duration>());
+    let warm_up = turn();
+    let turns = (3.0 / (warm_up.0 + warm_up.1).as_secs_f64()).clamp(9.0, 500.0) as usize;
+    let (mut own, mut other): (Vec<_>, Vec<_>) = (0..turns).map(|_| turn()).unzip();
+    let [own, other] =
+        [&mut own, &mut other].map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0);
+    let missed = if own / other > target { " (missed)" } else { "" };
+    println!(
+        "| {measure} | {own:.1} ms | {other:.1} ms | {:.2}{missed} | {target} | {} MB |",
+        own / other,
+        peak_megabytes(&ours)
+    );
+}
+
+fn peak_megabytes(command: &Command) -> u64 {
+    let mut timed = Command::new("/usr/bin/time");
+    timed
+        .args(["-f", "%M"])
+        .arg(command.get_program())
+        .args(command.get_args())
+        .current_dir(command.get_current_dir().unwrap());
+    let output = timed
+        .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .output()
+        .expect("GNU time is installed");
+    String::from_utf8_lossy(&output.stderr).lines().last().unwrap().parse::<u64>().unwrap() / 1000
+}
+
+/// `truth check`, having made sure that it does the work: so many claims pass, and so many fail.
+fn check(project: &Project, arguments: &[&str], pass: usize, fail: usize) -> Command {
+    let summary = project.check(arguments).json()["summary"].clone();
+    assert_eq!((&summary["pass"], &summary["fail"]), (&pass.into(), &fail.into()));
+    project.command(TRUTH, &[&["check"], arguments].concat())
+}

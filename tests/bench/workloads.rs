@@ -1,0 +1,198 @@
+//! What is measured, each beside the tool that one would use otherwise.
+
+use std::process::Command;
+
+use crate::support::docker::{Container, has_engine};
+use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
+use crate::{check, compare, need, peak_megabytes};
+
+pub const ALL: [(&str, fn()); 7] = [
+    ("small", small),
+    ("symbols", symbols),
+    ("processes", processes),
+    ("containers", containers),
+    ("routes", routes),
+    ("spec", spec),
+    ("rules", rules),
+];
+
+/// By its full path, as `truth` is: a search of `PATH` would count against the peer.
+fn peer(project: &Project, program: &str, arguments: &[&str]) -> Command {
+    project.command(which(program).unwrap(), arguments)
+}
+
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|n| line(n) + "\n").collect()
+}
+
+fn small() {
+    need!("python3", "git");
+    let (project, name, port) = (Project::new(), unique("api"), free_port());
+    let _running = project.listener(&name, port);
+    for (file, text) in [
+        ("AGENTS.md", "Be brief."),
+        ("src/cart.py", "def add_item(): pass"),
+        ("Makefile", "test:"),
+        (".env", "A=1\nB=redis://db"),
+    ] {
+        project.write(file, text);
+    }
+    project.manifest(&format!(
+        "[process]\n{name} = {{ port = {port} }}\n[env]\nHOME = {{}}\nA = {{ from = '.env' }}\nB = {{ from = '.env', format = 'url' }}\nC = {{ forbidden = true }}\n\
+         [memory]\n'src/cart.py' = 'path'\nadd_item = 'symbol'\n'make test' = 'command'\n[rule]\nr = {{ check = 'exists(\"AGENTS.md\")' }}\n"
+    ));
+    project.truth(&["pin", "AGENTS.md"]).exits(0);
+    project.commit();
+    compare(
+        "Ten claims of five kinds, to `true`",
+        10.0,
+        check(&project, &[], 10, 0),
+        vec![peer(&project, "true", &[])],
+    );
+}
+
+/// 10,000 files of 8 kB, in which file n defines `handleEvent{n}`.
+fn source_tree() -> Project {
+    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(1));
+    let words = ["handle", "request", "user", "event", "load", "store", "value", "item", "order", "parse"];
+    for file in 0..10_000 {
+        let mut word = || words[random.usize(..words.len())];
+        let body: String = (0..110)
+            .map(|_| {
+                format!(
+                    "  const {}_{} = {}.{}(\"{} text\", {}); // the {} note\n",
+                    word(),
+                    word(),
+                    word(),
+                    word(),
+                    word(),
+                    word(),
+                    word()
+                )
+            })
+            .collect();
+        project.write(
+            &format!("src/m{}/f{file}.ts", file / 50),
+            format!("export function handleEvent{file}() {{\n{body}}}\n"),
+        );
+    }
+    project.commit();
+    project
+}
+
+/// One in ten is gone, so that every file must be read.
+fn symbol(n: usize) -> String {
+    if n.is_multiple_of(10) { format!("removedName{n}") } else { format!("handleEvent{}", n * 4999 % 10_000) }
+}
+
+fn symbols() {
+    need!("rg", "git");
+    let project = source_tree();
+    let list = project.write("../symbols", lines(200, symbol));
+    let search = || vec![peer(&project, "rg", &["-w", "-F", "-f", list.to_str().unwrap(), "."])];
+    project.manifest(&format!("[memory]\n{}", lines(200, |n| format!("{} = 'symbol'", symbol(n)))));
+    compare("200 symbols in 10,000 files, to `rg -w -F -f`", 1.5, check(&project, &[], 180, 20), search());
+}
+
+fn processes() {
+    need!("python3", "ps", "ss");
+    let (project, name) = (Project::new(), unique("api"));
+    let ports: Vec<_> = (0..50).map(|_| free_port()).collect();
+    let _claimed: Vec<_> =
+        ports.iter().enumerate().map(|(n, port)| project.listener(&format!("{name}{n}"), *port)).collect();
+    let _crowd = project.python("crowd", "for _ in range(1950): os.posix_spawn('/bin/sleep', ['sleep', '600'], {})");
+    project.manifest(&format!("[process]\n{}", lines(50, |n| format!("{name}{n} = {{ port = {} }}", ports[n]))));
+    let peers = vec![peer(&project, "ps", &["-e"]), peer(&project, "ss", &["-ltnp"])];
+    compare(
+        "50 process claims among 2,000 processes, to `ps -e` plus `ss -ltnp`",
+        1.0,
+        check(&project, &[], 50, 0),
+        peers,
+    );
+}
+
+fn containers() {
+    if !has_engine() {
+        return;
+    }
+    let running: Vec<_> = (0..20).map(|_| Container::idle(&["--network=none"])).collect();
+    let project = Project::with(&format!("[process]\n{}", lines(20, |n| format!("{} = 'docker'", running[n].0))));
+    compare(
+        "20 container claims, to `docker ps`",
+        1.0,
+        check(&project, &[], 20, 0),
+        vec![peer(&project, "docker", &["ps"])],
+    );
+}
+
+fn routes() {
+    need!("nginx", "curl");
+    let (project, port) = (Project::new(), free_port());
+    let locations = lines(1000, |n| format!("location = /api/r{n} {{ return 200 ok; }}"));
+    project.write("nginx.conf", format!("daemon off; pid pid; events {{}} http {{ access_log off; server {{ listen 127.0.0.1:{port}; {locations} location / {{ return 404; }} }} }}"));
+    let _running = project.spawn("nginx", &["-p", ".", "-c", "nginx.conf", "-e", "stderr"]);
+    await_port(port);
+    project.manifest(&format!(
+        "[server]\napi = 'http://127.0.0.1:{port}'\n[route]\n{}",
+        lines(1000, |n| format!("'GET /api/r{n}' = {{}}"))
+    ));
+    let curl = peer(
+        &project,
+        "curl",
+        &["-s", "--parallel", "--parallel-max", "8", &format!("http://127.0.0.1:{port}/api/r[0-999]")],
+    );
+    compare("1,000 routes on nginx, to `curl --parallel`, 8 at a time", 1.2, check(&project, &[], 1000, 0), vec![curl]);
+}
+
+fn spec() {
+    let project = Project::new();
+    let fields = lines(12, |n| format!("                  field{n}:\n                    type: string"));
+    let operation = format!(
+        "    get:\n      responses:\n        '200':\n          content:\n            application/json:\n              schema:\n                properties:\n{fields}"
+    );
+    project.write(
+        "openapi.yaml",
+        format!("openapi: 3.0.0\npaths:\n{}", lines(12_000, |n| format!("  /r{n}/{{id}}:\n{operation}"))),
+    );
+    let arguments = ["check", "--base-url", "http://127.0.0.1:9", "--skip", "*"];
+    assert_eq!(project.check(&arguments[1..]).json()["summary"]["skip"], 12_000);
+    let size = project.read("openapi.yaml").len() / 1_000_000;
+    println!(
+        "| Loading a {size} MB spec | | | | 300 MB | {} MB |",
+        peak_megabytes(&project.command(TRUTH, &arguments))
+    );
+}
+
+fn rules() {
+    let project = Project::new();
+    let claims = |count, script: &str| format!("[rule]\n{}", lines(count, |n| format!("r{n} = '{script}'")));
+    project.write(
+        "data.yaml",
+        format!("name: x\ntext: |\n{}", lines(40_000, |n| format!("  line {n} of a long block of text"))),
+    );
+    project.write(
+        "read.rhai",
+        format!("{}read_yaml(\"data.yaml\").name == \"x\"", lines(300, |n| format!("fn f{n}(a) {{ a + {n} }}"))),
+    );
+    project.write("count.rhai", "let sum = 0; for n in 0..200000 { sum += n % 7; } sum > 0");
+    for (file, text) in [
+        ("one.toml", claims(1, "read.rhai")),
+        ("many.toml", claims(200, "read.rhai")),
+        ("busy.toml", claims(20, "count.rhai")),
+    ] {
+        project.write(file, text);
+    }
+    let run = |file, count| check(&project, &["-m", file], count, 0);
+    compare(
+        "200 rules on one script and one file, to 1 such rule",
+        10.0,
+        run("many.toml", 200),
+        vec![run("one.toml", 1)],
+    );
+    let [two, one] = ["2", "1"].map(|threads| {
+        let mut command = run("busy.toml", 20);
+        command.env("RAYON_NUM_THREADS", threads);
+        command
+    });
+    compare("CPU-bound rules on two threads, to one", 0.625, two, vec![one]);
+}

@@ -1,0 +1,182 @@
+//! Containers on a real engine, and Compose files.
+#![cfg(target_os = "linux")]
+
+use crate::support::docker::{Container, IMAGE, docker, has_engine};
+use crate::support::{Project, available, eventually, free_port, succeeds, unique};
+
+/// A Compose stack that goes down with the test.
+pub struct Stack<'a>(&'a Project, Vec<&'static str>);
+
+impl<'a> Stack<'a> {
+    pub fn new(project: &'a Project) -> Option<Self> {
+        let commands = [vec!["docker", "compose"], vec!["docker-compose"]];
+        let command = commands.into_iter().find(|it| succeeds(it[0], &[&it[1..], &["version"]].concat()));
+        (has_engine() && available("Docker Compose", command.is_some())).then(|| Self(project, command.unwrap()))
+    }
+
+    fn compose(&self, arguments: &[&str]) {
+        self.0.run(self.1[0], &[&self.1[1..], arguments].concat()).exits(0);
+    }
+}
+
+impl Drop for Stack<'_> {
+    fn drop(&mut self) {
+        self.0.run(self.1[0], &[&self.1[1..], &["down", "-t", "0", "--remove-orphans"]].concat());
+    }
+}
+
+#[test]
+fn a_container_has_its_published_ports_image_user_and_variables() {
+    if !has_engine() {
+        return;
+    }
+    let port = free_port();
+    let container = Container::idle(&[
+        "-p",
+        &format!("127.0.0.1:{port}:80"),
+        "-e",
+        "KEY=hunter2",
+        "-u",
+        "1234",
+        "--sysctl",
+        "net.ipv4.ip_unprivileged_port_start=0",
+    ]);
+    let project = Project::with(&format!(
+        "[defaults.process]\nsubject = '{}'\n[process]\na = {{ startup = 'docker', port = {port}, image = '{IMAGE}:latest', user = 1234 }}\nb = {{ port = 80 }}\nc = 'pm2'\nd = {{ image = 'other' }}\n[env]\nKEY = {{ from = 'process:a', min_length = 8 }}\n",
+        container.0
+    ));
+    let run = project.check(&[]);
+    assert_eq!(
+        run.says("run by docker, not by pm2").says("inside the container").results(),
+        ["pass", "process/port", "process/startup", "process/config", "env/invalid"]
+    );
+    assert!(!project.every_output().contains("hunter2"));
+    docker(&["pause", &container.0]);
+    project.check(&["--only", "process.a"]).exits(1).says("is paused");
+    docker(&["kill", &container.0]);
+    eventually("its end", || project.check(&["--only", "process.a"]).output.contains("exited with code 137"));
+    project.check(&[]).says(&format!("docker logs --tail 50 {}", container.0));
+}
+
+#[test]
+fn a_sick_container_says_why() {
+    if !has_engine() {
+        return;
+    }
+    let crashing = Container::run(&["--network=none", "--restart=always"], &[IMAGE, "/busybox", "sh", "-c", "exit 3"]);
+    let project = Project::with(&format!("[process]\n{} = 'docker'", crashing.0));
+    eventually("a restart", || {
+        project.check(&[]).output.contains("keeps restarting, last with exit code 3 (restarted")
+    });
+}
+
+#[test]
+fn a_process_in_a_container_is_run_by_docker() {
+    if !has_engine() {
+        return;
+    }
+    let (mark, port) = (unique("mark"), free_port());
+    let _container = Container::run(
+        &["--network=host"],
+        &[IMAGE, "/busybox", "httpd", "-f", "-r", &mark, "-p", &format!("127.0.0.1:{port}")],
+    );
+    crate::support::await_port(port);
+    let project = Project::with(&format!(
+        "[defaults.process]\ncommand = '^/busybox.*{mark}'\n[process]\na = {{ startup = 'docker', image = '{IMAGE}' }}\nb = 'manual'\nc = {{ port = {port} }}\n"
+    ));
+    let port_result = if crate::support::is_root() { "pass" } else { "process/undecided" };
+    assert_eq!(project.check(&[]).results(), ["pass", "process/startup", port_result]);
+}
+
+#[test]
+fn the_engine_is_asked_once_and_only_when_its_answer_matters() {
+    crate::need!("python3");
+    let (mut project, name) = (Project::new(), unique("api"));
+    let _running = project.python(&name, "");
+    let socket = std::os::unix::net::UnixListener::bind(project.root.join("s")).unwrap();
+    let (asked, questions) = std::sync::mpsc::channel();
+    std::thread::spawn(move || socket.incoming().for_each(|_| asked.send(()).unwrap()));
+    let address = format!("unix://{}/s", project.root.display());
+    project.set("DOCKER_HOST", &address).manifest(&format!("[process]\n{name} = {{}}\n")).check(&[]).exits(0);
+    assert_eq!(questions.try_iter().count(), 0);
+    project.manifest(&format!(
+        "[process]\na{name} = 'docker'\nb{name} = {{ running = false }}\nc{name} = {{}}\nd{name} = 'manual'\n"
+    ));
+    assert_eq!(
+        project.check(&[]).results(),
+        ["process/error", "process/error", "process/error", "process/not-running"]
+    );
+    assert_eq!(questions.try_iter().count(), 1);
+}
+
+#[test]
+fn the_current_context_names_the_engine() {
+    if !has_engine() {
+        return;
+    }
+    let project = Project::with(&format!("[process]\n{} = {{ running = false }}", unique("none")));
+    project.check(&[]).exits(0);
+    for (name, host) in
+        [("socket", "unix:///none.sock".to_owned()), ("remote", format!("tcp://127.0.0.1:{}", free_port()))]
+    {
+        project.run("docker", &["context", "create", name, "--docker", &format!("host={host}")]).exits(0);
+        project.run("docker", &["context", "use", name]).exits(0);
+        project.check(&[]).exits(2).says("current Docker context does not answer");
+    }
+}
+
+#[test]
+fn a_real_stack_is_judged_by_its_own_file() {
+    let (ours, theirs, service) =
+        (Project::with("[import]\n'docker-compose.yml' = {}\n"), Project::new(), unique("db"));
+    let (Some(stack), Some(other_stack)) = (Stack::new(&ours), Stack::new(&theirs)) else { return };
+    let base = format!(
+        "x-base: &base\n  image: {IMAGE}\n  network_mode: bridge\n  command: /busybox httpd -f -p 80\nservices:\n  {service}: *base\n"
+    );
+    theirs.write("docker-compose.yml", &base);
+    ours.write("docker-compose.yml", format!(
+        "{base}  migrate:\n    <<: *base\n    command: /busybox true\n  debug:\n    <<: *base\n    profiles: [dev]\n  web:\n    <<: *base\n    ports: ['127.0.0.1:${{WEB:-1}}:80']\n    depends_on:\n      migrate: {{ condition: service_completed_successfully }}\n"
+    ));
+    ours.write("docker-compose.override.yml", "services:\n  web:\n    healthcheck:\n      test: [CMD, /busybox, test, '!', -e, /sick]\n      interval: 200ms\n      retries: 1\n");
+    ours.write(".env", format!("WEB={}\n", free_port()));
+    other_stack.compose(&["up", "-d"]);
+    assert_eq!(ours.check(&[]).says("if that of the project").results(), ["process/not-running"; 2]);
+    stack.compose(&["up", "-d"]);
+    assert_eq!(ours.check(&["--wait", "60s"]).exits(0).ids(), [format!("process.{service}"), "process.web".into()]);
+
+    let elsewhere = Project::with(&format!("[process]\n{service} = 'docker'"));
+    assert_eq!(elsewhere.check(&[]).results(), ["process/undecided"]);
+    stack.compose(&["exec", "-T", "web", "/busybox", "touch", "/sick"]);
+    eventually("the health check", || ours.check(&[]).results()[1] == "process/unhealthy");
+    stack.compose(&["rm", "-sf", &service]);
+    let one_off = Container(unique("truth-test-"));
+    stack.compose(&["run", "-d", "--name", &one_off.0, &service]);
+    assert_eq!(ours.check(&[]).results()[0], "process/not-running");
+    assert_eq!(
+        ours.manifest(&format!("[process]\n{service} = 'docker'")).check(&[]).results(),
+        ["process/not-running"]
+    );
+}
+
+#[test]
+fn ports_are_claimed_in_both_syntaxes_with_ranges_and_overrides() {
+    if !has_engine() {
+        return;
+    }
+    let name = unique("shop");
+    let labels = [format!("com.docker.compose.project={name}"), "com.docker.compose.service=web".to_owned()];
+    let _container = Container::idle(&["--network=none", "-l", &labels[0], "-l", &labels[1]]);
+    let project = Project::with("[import]\n'compose.yaml' = {}\n");
+    project.write("base.yaml", "services:\n  base:\n    ports: ['1:1']\n");
+    project.write("compose.yaml", format!(
+        "name: {name}\nservices:\n  web:\n    extends: {{ file: base.yaml, service: base }}\n    ports:\n      - 80\n      - '[::1]:2:80/udp'\n      - 3-4:5-6\n      - 7-8:80\n      - {{ target: 80, published: '9' }}\n      - {{ target: 80 }}\n"
+    ));
+    assert_eq!(
+        project.check(&[]).places(),
+        ["compose.yaml:7:9", "compose.yaml:8:9", "compose.yaml:8:9", "compose.yaml:10:23", "base.yaml:3:13"]
+    );
+    project.write("compose.override.yaml", "services:\n  web:\n    ports: !override\n      - 10:80\n");
+    assert_eq!(project.check(&[]).says("does not listen on 10").places(), ["compose.override.yaml:4:9"]);
+    project.write("compose.override.yaml", "services:\n  web:\n    ports: !reset []\n");
+    project.check(&[]).exits(0);
+}

@@ -1,0 +1,159 @@
+//! A container that boots real systemd and cron, with `truth` run inside it as root and as an ordinary user.
+#![cfg(target_os = "linux")]
+
+use std::process::Command;
+
+use crate::support::docker::{Container, HOST_IMAGE};
+use crate::support::{Project, Run, TRUTH, available, eventually, succeeds};
+
+struct Host {
+    container: Container,
+    project: Project,
+}
+
+impl Host {
+    fn boot() -> Option<Self> {
+        available("the image that .ci/host-image makes", succeeds("docker", &["image", "inspect", HOST_IMAGE]))
+            .then_some(())?;
+        let project = Project::new();
+        let mounts = [format!("{TRUTH}:/usr/bin/truth:ro"), format!("{}:/project:ro", project.root.display())];
+        // systemd needs to write to its own cgroups, which the engine mounts read-only.
+        let init = "umount -R /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup && exec /sbin/init";
+        let options = [
+            "--network=none",
+            "--cap-add=SYS_ADMIN",
+            "--cap-add=SYS_PTRACE",
+            "--security-opt=apparmor=unconfined",
+            "--cgroupns=private",
+            "--tmpfs=/run",
+            "-e",
+            "container=docker",
+            "-v",
+            &mounts[0],
+            "-v",
+            &mounts[1],
+        ];
+        let host = Self { container: Container::run(&options, &[HOST_IMAGE, "sh", "-c", init]), project };
+        eventually("systemd", || host.exec("root", "systemctl is-active multi-user.target").code == 0);
+        host.sh("useradd -m dev");
+        Some(host)
+    }
+
+    fn exec(&self, user: &str, script: &str) -> Run {
+        Run::of(Command::new("docker").args([
+            "exec",
+            "-u",
+            user,
+            "-w",
+            "/project",
+            &self.container.0,
+            "sh",
+            "-ec",
+            script,
+        ]))
+    }
+
+    fn sh(&self, script: &str) {
+        self.exec("root", script).exits(0);
+    }
+
+    fn check(&self, user: &str, claims: &str) -> Run {
+        self.project.manifest(&format!("[process]\n{claims}"));
+        self.exec(user, "XDG_RUNTIME_DIR=/run/user/$(id -u) truth check --format json")
+    }
+
+    fn unit(&self, name: &str, text: &str) {
+        self.project.write(name, format!("{text}\n[Install]\nWantedBy=multi-user.target\n"));
+        self.sh(&format!("cp {name} /etc/systemd/system/"));
+    }
+}
+
+#[test]
+fn systemd_units_in_every_state() {
+    let Some(host) = Host::boot() else { return };
+    host.unit("web.service", "[Service]\nUser=dev\nExecStart=/bin/busybox httpd -f -p 8001 -r webmark");
+    host.unit("broken.service", "[Service]\nExecStart=/bin/sh -c 'exit 3'");
+    host.unit("flapping.service", "[Service]\nExecStart=/bin/false\nRestart=always\nRestartSec=600");
+    host.unit("once.service", "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true");
+    host.unit("lazy.service", "[Service]\nExecStart=/bin/sleep 600");
+    host.unit("lazy.socket", "[Socket]\nListenStream=127.0.0.1:8002");
+    host.unit("job@.service", "[Service]\nExecStart=/bin/sleep 600");
+    host.unit("idle.service", "[Service]\nExecStart=/bin/sleep 600");
+    host.sh("systemctl daemon-reload; systemctl enable --now web lazy.socket; systemctl start broken flapping once job@a job@b");
+    let claims = concat!(
+        "web = { startup = 'systemd', port = 8001, user = 'dev', enabled = true }\nbroken = 'systemd'\nflapping = {}\n",
+        "once = { startup = 'systemd', enabled = true }\nlazy = { port = 8002, enabled = true }\n'job@' = { count = 2 }\n'job@a.service' = 'systemd'\n",
+        "idle = 'systemd'\nnone = { running = false }\nby-command = { command = 'webmark', startup = 'manual' }\n",
+    );
+    let expected = [
+        "pass",
+        "process/unhealthy",
+        "process/unhealthy",
+        "process/config",
+        "pass",
+        "pass",
+        "pass",
+        "process/not-running",
+        "pass",
+        "process/startup",
+    ];
+    eventually("the units to settle", || host.check("root", claims).results()[..3] == expected[..3]);
+    let run = host.check("root", claims);
+    assert_eq!(run.results(), expected);
+    run.says("has failed (exit code 3)")
+        .says("keeps restarting")
+        .says("journalctl -n 50 -u broken.service")
+        .says("systemctl enable once.service");
+
+    host.sh("systemctl set-environment A=1; mv /bin/systemctl /bin/systemctl.off");
+    assert_eq!(host.check("root", "idle = 'systemd'").results(), ["process/error"]);
+}
+
+#[test]
+fn a_users_own_manager_and_what_a_session_starts() {
+    let Some(host) = Host::boot() else { return };
+    host.sh("loginctl enable-linger dev; systemctl start user@1000; cp /bin/sleep /usr/bin/by-hand; cp /bin/sleep /usr/bin/in-job");
+    host.exec("dev", "export XDG_RUNTIME_DIR=/run/user/1000; systemd-run --user -u mine sleep 600; nohup by-hand 600 >/dev/null 2>&1 &").exits(0);
+    assert_eq!(host.check("dev", "mine = 'systemd'\nby-hand = 'manual'").results(), ["pass", "pass"]);
+    // As in a CI job: the runner is a unit, and both the server and the check are its children.
+    host.project.manifest("[process]\nin-job = 'manual'");
+    host.exec(
+        "root",
+        "systemd-run -qP -u pipeline sh -c '(in-job 600 &); sleep 1; truth check -m /project/truth.toml'",
+    )
+    .exits(0);
+}
+
+#[test]
+fn cron_jobs_hold_while_the_daemon_runs() {
+    let Some(host) = Host::boot() else { return };
+    host.sh("echo '0 3 * * * root /usr/bin/backup --all' | tee /etc/cron.d/backup | sed s/backup/unread/ > /etc/cron.d/a.b; echo '@hourly root rotate' >> /etc/crontab");
+    host.sh("echo '*/5 * * * * cd /srv && python3 report.py' | crontab -u dev -; echo '@daily private' | crontab -");
+    let claims = "backup = { startup = 'cron', schedule = '0 3 * * *' }\nrotate = { schedule = '@daily' }\nreport = { startup = 'cron', user = 'dev' }\nprivate = 'cron'\nunread = 'cron'\n";
+    assert_eq!(host.check("root", claims).results(), ["pass", "process/config", "pass", "pass", "process/not-running"]);
+    assert_eq!(
+        host.check("dev", claims).results(),
+        ["pass", "process/config", "pass", "process/undecided", "process/undecided"]
+    );
+    host.sh("systemctl stop cron");
+    assert_eq!(host.check("root", claims).says("no cron daemon runs").results()[0], "process/not-running");
+}
+
+#[test]
+fn an_ordinary_user_is_told_what_cannot_be_seen() {
+    let Some(host) = Host::boot() else { return };
+    host.sh("systemd-run -u web -E KEY=1 /bin/busybox httpd -f -p 8001");
+    let claims = "web = { port = 8001 }\nclosed = { subject = 'web', port = 8009 }\ngone = {}\n[env]\nKEY = { from = 'process:web' }\n";
+    eventually("the server", || {
+        host.check("root", claims).results() == ["pass", "process/port", "process/not-running", "pass"]
+    });
+    assert_eq!(
+        host.check("dev", claims).says("or as root").results(),
+        ["process/undecided", "process/port", "process/not-running", "env/undecided"]
+    );
+    host.sh("mount -o remount,hidepid=2 /proc");
+    assert_eq!(
+        host.check("dev", "busybox = { running = false }\nweb = 'systemd'").results(),
+        ["process/undecided", "pass"]
+    );
+}

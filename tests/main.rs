@@ -1,0 +1,22 @@
+//! The `truth` binary, driven as a user drives it, against real processes, servers and containers.
+#![cfg(unix)]
+#![allow(clippy::unwrap_used)]
+
+mod support;
+
+mod compose;
+mod dependency;
+mod docs;
+mod env;
+mod examples;
+mod frameworks;
+mod host;
+mod imports;
+mod instruction;
+mod manifest;
+mod memory;
+mod pm2;
+mod process;
+mod report;
+mod route;
+mod rule;

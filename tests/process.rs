@@ -1,0 +1,84 @@
+//! Plain processes of this host.
+#![cfg(target_os = "linux")]
+
+use std::time::{Duration, SystemTime};
+
+use crate::need;
+use crate::support::{Project, TRUTH, await_port, eventually, free_port, unique};
+
+#[test]
+fn a_name_matches_whole_and_only_what_runs() {
+    need!("python3");
+    let (project, name) = (Project::new(), unique("api"));
+    let _gateway = project.python(&format!("{name}-gateway"), "");
+    project.write(&format!("{name}.py"), "");
+    let _reader = project.spawn("tail", &["-f", &format!("{name}.py")]);
+    project.manifest(&format!("[process]\n{name} = {{}}\n{name}-gateway = \"manual\"\n\"{name}-gateway.py\" = {{}}\n"));
+    assert_eq!(
+        project.check(&[]).says(&format!("did you mean `{name}-gateway.py`")).results(),
+        ["process/not-running", "pass", "pass"]
+    );
+}
+
+#[test]
+fn a_zombie_is_not_running() {
+    let (project, name) = (Project::new(), unique("gone"));
+    project.run("cp", &["/bin/sh", &name]).exits(0);
+    let child = project.spawn(project.root.join(&name), &["-c", ":"]);
+    eventually("its end", || std::fs::read_to_string(format!("/proc/{}/stat", child.0.id())).unwrap().contains(") Z "));
+    assert_eq!(project.manifest(&format!("[process.{name}]")).check(&[]).results(), ["process/not-running"]);
+}
+
+#[test]
+fn a_port_is_its_own_or_a_descendants_and_else_the_holder_is_named() {
+    need!("python3");
+    let (project, launcher, other) = (Project::new(), unique("launch"), unique("other"));
+    let (own, udp, taken) = (free_port(), free_port(), free_port());
+    let code = format!(
+        "import socket, time\nu = socket.socket(type=socket.SOCK_DGRAM)\nu.bind(('127.0.0.1', {udp}))\nt = socket.create_server(('127.0.0.1', {own}))\ntime.sleep(600)"
+    );
+    project.write("inner.py", code);
+    project.write(&format!("{launcher}.sh"), "python3 inner.py\ntrue\n");
+    let _running = (project.spawn("sh", &[&format!("{launcher}.sh")]), project.listener(&other, taken));
+    await_port(own);
+    project.manifest(&format!("[process.{launcher}]\nport = [{own}, {udp}]\n")).check(&[]).exits(0);
+    let run = project.manifest(&format!("[process.{launcher}]\nport = {taken}\n")).check(&[]);
+    assert_eq!(
+        run.says(&format!("it listens on {own}")).says(&format!("held by `{other}.py`")).places(),
+        ["truth.toml:2:1"]
+    );
+}
+
+#[test]
+fn forked_workers_are_one_instance() {
+    need!("python3");
+    let (project, name) = (Project::new(), unique("web"));
+    let _running = (project.python(&name, "os.fork() or time.sleep(600)"), project.python(&name, ""));
+    project.manifest(&format!(
+        "[defaults.process]\nsubject = \"{name}\"\n[process]\na = {{ count = 2 }}\nb = {{ count = {{ min = 3 }} }}\nc = {{ user = \"nobody\" }}\nd = {{ running = false }}\n"
+    ));
+    assert_eq!(project.check(&[]).results(), ["pass", "process/count", "process/user", "process/unexpected"]);
+}
+
+#[test]
+fn a_command_does_not_match_what_started_the_check() {
+    need!("python3", "timeout");
+    let (project, name) = (Project::with("[vars]\nn = \"x\"\n[process.p]\ncommand = \"${n}\"\n"), unique("queue"));
+    let wrapped =
+        || project.run("sh", &["-c", &format!("(timeout 60 {TRUTH} check --var n={name}; exit $?); exit $?")]);
+    wrapped().exits(1).says("process/not-running");
+    let _running = project.python(&name, "");
+    wrapped().exits(0);
+}
+
+#[test]
+fn a_process_older_than_its_files_is_stale() {
+    need!("python3");
+    let (project, name) = (Project::new(), unique("worker"));
+    let settings = project.write("conf/app.ini", "");
+    let _running = project.python(&name, "");
+    project.manifest(&format!("[defaults.process]\nsubject = \"{name}\"\n[process]\na = {{ newer_than = \"conf\" }}\nb = {{ newer_than = \"none/*\" }}\n"));
+    assert_eq!(project.check(&[]).results(), ["pass", "process/undecided"]);
+    std::fs::File::open(settings).unwrap().set_modified(SystemTime::now() + Duration::from_secs(1)).unwrap();
+    assert_eq!(project.check(&[]).says("conf/app.ini").results()[0], "process/stale");
+}

@@ -1,0 +1,147 @@
+//! Rules and their sandbox.
+
+use crate::need;
+use crate::support::server::Server;
+use crate::support::{Project, Run, free_port, unique};
+
+fn run(project: &Project, script: &str) -> Run {
+    project.write("r.rhai", script);
+    project.manifest("[rule]\nr = 'r.rhai'\n").check(&[])
+}
+
+#[test]
+fn every_function_gives_what_the_reference_says() {
+    let mut project = Project::new();
+    project.set("MODE", "dev").write("a/p.json", "{\n\"a.b\": [\n{\"c\": 1}]}");
+    project.write("a/p.toml", "[t]\nv = '1.10.0'");
+    project.write("a/p.yaml", "v: 1.10\n---\nv: x");
+    project.write(".env", "A=1\n# B=\n");
+    for check in [
+        r#"env("MODE") == "dev" && env("NONE") == ()"#,
+        r#"glob("a/*.{json,toml}") == ["a/p.json", "a/p.toml"] && exists("a") && !exists("b")"#,
+        r#"read_json("a/p.json")["a.b"][0].c == 1 && read_yaml("a/p.yaml")[0].v == "1.10""#,
+        r#"line_of("a/p.json", ["a.b", 0, "c"]) == 3 && line_of("a/p.toml", "t.v") == 2 && line_of("a/p.toml", "x") == ()"#,
+        r#"compare_versions(read_toml("a/p.toml").t.v, "v1.9") == 1 && compare_versions("1.0.0-rc.1", "1") == -1"#,
+        r#"version_matches("20.1", ">= 18 <22") && version_matches("18.2", "16.x || 18") && !version_matches("19", "18")"#,
+        r#"find_all("a\nk=1 k=", "k=(\\d)?").map(|m| [m.line, m.groups]) == [[2, ["1"]], [2, [()]]] && !"a".matches("b")"#,
+        r#"dotenv_names(".env") == [#{ name: "A", line: 1, commented: false, empty: false }, #{ name: "B", line: 2, commented: true, empty: true }]"#,
+        r#"sha256("a\n").starts_with("87428fc5") && sha256_file(".env") == sha256(read_text(".env"))"#,
+        r#"glob_matches("a/b.c", "**/*.c") && !glob_matches("a/b.c", "*.c") && "a/p.toml" in source_files() && tracked_files() == []"#,
+    ] {
+        assert_eq!(run(&project, check).results(), ["pass"], "{check}");
+        assert_eq!(run(&project, &format!("!({check})")).results(), ["rule/failed"], "{check}");
+    }
+}
+
+#[test]
+fn a_rule_sees_processes_listeners_and_other_claims() {
+    need!("python3");
+    let (project, name, port, server) = (Project::new(), unique("api"), free_port(), Server::with(&[("GET /a", 200)]));
+    let _running = project.listener(&name, port);
+    project.manifest(&format!(
+        r#"[rule]
+p = {{ check = 'processes().some(|it| it.name == "{name}.py" && it.ports == [{port}] && it.startup == "manual")' }}
+l = {{ check = 'listeners().some(|it| it.port == {port} && !it["public"] && it.process == "{name}.py")' }}
+c = {{ check = 'claims().map(|it| [it.id, it.evidence.status]) == [["route.GET /a", 200]]' }}
+[route]
+'GET /a' = {{}}"#
+    ));
+    assert_eq!(project.check(&["--base-url", &server.url]).results(), ["pass"; 4]);
+}
+
+#[test]
+fn an_error_points_into_the_manifests_string() {
+    for (value, place) in [
+        ("'true && raed_text(\"a\")'", "truth.toml:2:18"),
+        ("\"\\\"\\u00e9\\\" == nothing\"", "truth.toml:2:24"),
+        ("'''\r\nlet a = 1;\r\n  throw a;\r\n'''", "truth.toml:4:3"),
+    ] {
+        assert_eq!(Project::with(&format!("[rule.r]\ncheck = {value}\n")).check(&[]).exits(2).places(), [place]);
+    }
+}
+
+#[test]
+fn errors_teach() {
+    let project = Project::new();
+    project.write("config.json", "{}");
+    let scripts = [
+        "if false { raed_text(\"a\") }",
+        "glob(\"a\", 2).is_emtpy()",
+        "fn defaults() { #{ files: [] } }\nparams.flies.is_empty()",
+        "read_json(\"config.json\").package == 1",
+        "exists(1)",
+        "fn load() {\n    read_json(\"confg.json\")\n}\nload()",
+        "glob(\"*\")",
+    ];
+    let report = |script| {
+        run(&project, script);
+        project.truth(&["check"]).exits(2).timeless().to_owned() + "\n\n"
+    };
+    insta::assert_snapshot!(scripts.map(report).concat());
+}
+
+#[test]
+fn with_is_checked_against_what_the_script_declares() {
+    let project = Project::with(
+        "[rule.a]\nscript = 'r.rhai'\n[rule.b]\nscript = 'r.rhai'\nwith = { name = 'x', mots = 1, most = 'x' }\n",
+    );
+    project.write("r.rhai", "fn defaults() { #{ name: (), most: 3, files: [] } }\nfn all() { params.files }\nall() == [\"a\"] && params.most == 3");
+    assert_eq!(
+        project.check(&[]).says("did you mean `most`?").places(),
+        ["truth.toml:1:1", "truth.toml:5:22", "truth.toml:5:32"]
+    );
+    project.manifest("[rule]\na = { script = 'r.rhai', with = { name = 'x', files = 'a' } }").check(&[]).exits(0);
+}
+
+#[test]
+fn modules_come_from_inside_the_project() {
+    let project = Project::new();
+    project.write("lib/a.rhai", "import \"b\" as b;\nfn check() {\n  b::yes() && read_text(\"none\")\n}");
+    project.write("lib/b.rhai", "fn yes() { true }");
+    assert_eq!(run(&project, "import \"lib/b\" as b; b::yes()").results(), ["pass"]);
+    assert_eq!(run(&project, "import \"lib/a\" as a; a::check()").places(), ["lib/a.rhai:3:15"]);
+    project.write("lib/b.rhai", "import \"a\" as a;");
+    run(&project, "import \"lib/a\" as a;").says("lib/a.rhai -> lib/b.rhai -> lib/a.rhai");
+}
+
+#[test]
+fn a_script_stays_inside_the_project() {
+    let project = Project::new();
+    project.write("../private.rhai", "// hunter2");
+    std::os::unix::fs::symlink("..", project.root.join("up")).unwrap();
+    for script in [
+        "fail(read_text(\"../private.rhai\"))",
+        "fail(read_text(\"up/private.rhai\"))",
+        "exists(\"up/none\")",
+        "glob(\"../*\") == []",
+        "import \"../private\" as p;",
+    ] {
+        assert!(!run(&project, script).exits(2).says("outside the project").output.contains("hunter2"));
+    }
+}
+
+#[test]
+fn a_script_that_runs_away_is_stopped() {
+    let hoard =
+        "let s = \"x\"; for i in 0..24 { s += s; } let all = []; loop { let own = s + \"y\"; all.push(|| own); }";
+    for script in [
+        "loop { try { loop {} } catch {} }",
+        "fn f(n) { f(n) } f(0)",
+        "let s = \"x\"; loop { s += s }",
+        "sleep(9); true",
+        "eval(\"true\")",
+        hoard,
+    ] {
+        run(&Project::new(), script).exits(2);
+    }
+}
+
+#[test]
+fn values_are_masked_and_a_named_file_is_not_quoted() {
+    let mut project = Project::new();
+    project.set("TOKEN", "hunter2").write(".env", "A=hunter3\n");
+    let script = "print(env(\"TOKEN\")); fail(read_text(\".env\"), #{ file: \".env\", line: 1, help: env(\"TOKEN\").to_upper() }); throw env(\"TOKEN\")";
+    assert_eq!(run(&project, script).places()[0], ".env:1:1");
+    let output = project.every_output();
+    assert!(output.contains("print: ***") && !output.to_lowercase().contains("hunter"), "{output}");
+}
