@@ -54,7 +54,7 @@ fn only_code_proves_a_symbol() {
         project.write(file, text);
     }
     project.commit();
-project.git(&["rm", "-rq", "--cached", "dist"]);
+    project.git(&["rm", "-rq", "--cached", "dist"]);
     let gone = ["Car", "inDocstring", "inComment", "inProse", "built", "ignored", "Cart.remove", "Basket.add"]
         .map(|name| (name, "fail"));
     assert_statuses(

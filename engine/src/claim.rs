@@ -17,6 +17,17 @@ pub trait Check: Send + Sync {
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending>;
 }
 
+/// For a kind whose claims are of several types.
+impl Check for Box<dyn Check> {
+    fn announce(&self, seen: &mut Observations, selected: bool) {
+        (**self).announce(seen, selected);
+    }
+
+    fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
+        (**self).judge(seen)
+    }
+}
+
 /// A claim that cannot be looked at, for a reason known at load time.
 pub(crate) struct Blocked(pub Vec<Finding>);
 

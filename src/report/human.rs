@@ -153,7 +153,9 @@ impl Human {
         let mut parts = vec![match (summary.fail, summary.pass) {
             (0, 1) if summary.unknown + summary.error == 0 => format!("{judged} holds"),
             (0, _) if summary.unknown + summary.error == 0 => format!("{judged} hold"),
-            (0, pass) => format!("{pass} of {judged} {}", if pass == 1 || judged == "1 claim" { "holds" } else { "hold" }),
+            (0, pass) => {
+                format!("{pass} of {judged} {}", if pass == 1 || judged == "1 claim" { "holds" } else { "hold" })
+            }
             (fail, _) => format!("{fail} of {judged} {} not hold", if fail == 1 { "does" } else { "do" }),
         }];
         let with = |codes: &[Code]| {

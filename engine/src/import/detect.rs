@@ -5,7 +5,21 @@ use std::path::{Path, PathBuf};
 use super::{Format, lists};
 use crate::document::Node;
 use crate::manifest::Scope;
+use crate::paths;
 
+const INSTRUCTION_FILES: [&str; 7] = [
+    "AGENTS.md",
+    "CLAUDE.md",
+    "GEMINI.md",
+    "AGENTS.override.md",
+    "CLAUDE.local.md",
+    ".cursorrules",
+    ".github/copilot-instructions.md",
+];
+const RULE_FOLDERS: [&str; 3] = [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
+/// An instruction file in one of these is about another project.
+const OTHERS_FOLDERS: [&str; 8] =
+    ["fixtures", "__fixtures__", "testdata", "template", "templates", "vendor", "third_party", "node_modules"];
 const ENV_EXAMPLES: [&str; 4] = [".env.example", ".env.sample", ".env.template", ".env.dist"];
 const SPEC_FOLDERS: [&str; 6] = ["", "api", "docs", "openapi", "spec", "public"];
 const SPEC_NAMES: [&str; 6] =
@@ -16,6 +30,7 @@ pub fn by_name(path: &Path) -> Option<Format> {
     let parts: Vec<&str> = name.split('.').collect();
     match parts.as_slice() {
         ["compose" | "docker-compose" | "podman-compose", .., "yaml" | "yml"] => Some(Format::Compose),
+        [.., "md" | "mdc" | "mdx" | "markdown" | "cursorrules"] => Some(Format::Markdown),
         [.., "json" | "yaml" | "yml"] => None,
         _ => parts.contains(&"env").then_some(Format::Dotenv),
     }
@@ -43,5 +58,26 @@ pub fn documents(scope: &Scope) -> Vec<PathBuf> {
     let has_values = scope.folder.join(".env").is_file() || !scope.env_files.is_empty();
     let routes = first(&mut [truthpack("routes.json")].into_iter().chain(specs)).filter(|_| !scope.servers.is_empty());
     let example = first(&mut ENV_EXAMPLES.into_iter().map(PathBuf::from)).filter(|_| has_values);
-    [routes, first(&mut [truthpack("env.json")].into_iter()), example].into_iter().flatten().collect()
+    [routes, first(&mut [truthpack("env.json")].into_iter()), example]
+        .into_iter()
+        .flatten()
+        .chain(instruction_files(scope))
+        .collect()
+}
+
+fn is_instruction_file(path: &str) -> bool {
+    let is_in = |folder: &&str| path.starts_with(folder) || path.contains(&format!("/{folder}"));
+    let is_rule = RULE_FOLDERS.iter().any(is_in) && matches!(paths::extension(path), Some("md" | "mdc"));
+    let is_named = INSTRUCTION_FILES
+        .iter()
+        .any(|name| path.strip_suffix(name).is_some_and(|folder| folder.is_empty() || folder.ends_with('/')));
+    (is_rule || is_named) && !paths::parent(path).split('/').any(|folder| OTHERS_FOLDERS.contains(&folder))
+}
+
+fn instruction_files(scope: &Scope) -> Vec<PathBuf> {
+    // Those at the top count even if git ignores them.
+    let at_top = INSTRUCTION_FILES.iter().map(|name| scope.folder.join(name));
+    let tree = scope.project.walk_ahead();
+    let below = tree.files.iter().filter(|file| is_instruction_file(file)).map(|file| scope.project.root.join(file));
+    at_top.chain(below).filter(|path| path.is_file()).collect()
 }

@@ -3,6 +3,7 @@
 mod compose;
 mod detect;
 mod lists;
+mod markdown;
 mod openapi;
 mod reader;
 
@@ -12,6 +13,7 @@ use std::sync::Arc;
 use serde::Deserialize;
 
 pub(crate) use self::compose::FILE_NAMES as COMPOSE_FILES;
+pub(crate) use self::markdown::has_file_extension;
 use self::reader::Reader;
 use crate::code::Code;
 use crate::document::{Node, Table, Value};
@@ -32,6 +34,7 @@ enum Format {
     Dotenv,
     Compose,
     Expectations,
+    Markdown,
 }
 
 /// The drafts in a document, or what is wrong with it.
@@ -42,6 +45,7 @@ pub struct Importer<'a> {
     pub sources: &'a mut SourceMap,
     pub problems: &'a mut Vec<Finding>,
     pub left_out: &'a mut Vec<LeftOut>,
+    pub markdown_read: std::collections::HashSet<PathBuf>,
 }
 
 /// One entry of `[import]`, or what stands for one on the command line.
@@ -101,7 +105,7 @@ impl Importer<'_> {
 
     fn import(&mut self, files: &[PathBuf], import: &Import) {
         let mut unused: Vec<_> = import.except.iter().collect();
-        for path in files {
+        for path in &self.documents(files, import) {
             let drafts = self.read(path, import).unwrap_or_else(|problem| {
                 self.problems.push(*problem);
                 Vec::new()
@@ -129,6 +133,28 @@ impl Importer<'_> {
         self.left_out.extend(unused.into_iter().map(idle));
     }
 
+    /// The files to read: a folder stands for its Markdown files, and a file with two names is read once.
+    fn documents(&mut self, named: &[PathBuf], import: &Import) -> Vec<PathBuf> {
+        let mut documents = Vec::new();
+        for path in named {
+            let notes = paths::FileGlob::new(path, "**/*.{md,mdc,markdown}")
+                .ok()
+                .filter(|_| path.is_dir())
+                .map(|glob| globs::project_files(&glob));
+            for path in notes.filter(|notes| !notes.is_empty()).unwrap_or_else(|| vec![path.clone()]) {
+                if import.format.or_else(|| detect::by_name(&path)) != Some(Format::Markdown) {
+                    documents.push(path);
+                    continue;
+                }
+                let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+                if self.markdown_read.insert(real.clone()) {
+                    documents.push(if real.starts_with(&self.scope.project.root) { real } else { path });
+                }
+            }
+        }
+        documents
+    }
+
     fn add(&mut self, mut draft: Draft, document: &Path) {
         let is_written = |draft: Option<&Draft>| draft.is_some_and(|draft| draft.import.is_none());
         if is_written(self.scope.sibling(draft.kind, &draft.key)) && draft.prefix.is_empty() {
@@ -151,6 +177,7 @@ impl Importer<'_> {
         };
         let format = import.format.or_else(|| detect::by_name(path));
         match format {
+            Some(Format::Markdown) => return markdown::read(path, &mut reader),
             Some(Format::Dotenv) => return lists::dotenv(path, &mut reader),
             Some(Format::Compose) => return compose::read(path, &mut reader),
             _ => {}

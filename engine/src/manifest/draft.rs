@@ -20,6 +20,7 @@ pub(crate) enum Hint {
     Operation(crate::check::route::Operation),
     /// A service of the Compose file in this folder, which no other project's container can be.
     ComposeService(PathBuf),
+    Cited(Arc<crate::check::memory::Cited>),
 }
 
 pub(crate) struct Draft {

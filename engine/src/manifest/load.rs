@@ -199,7 +199,7 @@ impl Loader<'_> {
 
         let imports = self.section(&mut manifest, "import");
         let Found { sources, problems, left_out, .. } = &mut self.found;
-        let mut importer = Importer { scope: &mut scope, sources, problems, left_out };
+        let mut importer = Importer { scope: &mut scope, sources, problems, left_out, markdown_read: HashSet::new() };
         imports.into_iter().for_each(|(key, entry)| importer.import_entry(&key, entry));
         if is_root {
             importer.import_named(self.options, path.is_none());

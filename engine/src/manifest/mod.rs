@@ -8,12 +8,13 @@ mod load;
 pub mod values;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use self::draft::{Draft, Hint};
 pub use self::draft::{Entry, Scope};
 pub use self::keys::{Keys, List, Setting};
 use crate::claim::{Claim, Kind};
+use crate::observe::tree::Tree;
 use crate::paths;
 use crate::report::{Gate, LeftOut, Report};
 use crate::source::SourceMap;
@@ -41,17 +42,35 @@ pub struct Project {
     pub folder: PathBuf,
     /// The manifests, the root one first. What they say is never proof.
     pub manifests: Vec<PathBuf>,
+    /// A walk that loading needed, kept for the first look.
+    walked: Arc<Mutex<Option<Arc<Tree>>>>,
 }
 
 impl Project {
     pub fn at(folder: &Path) -> Self {
         let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
-        Self { root: paths::git_root(&folder).unwrap_or(&folder).to_owned(), folder, manifests: Vec::new() }
+        Self {
+            root: paths::git_root(&folder).unwrap_or(&folder).to_owned(),
+            folder,
+            manifests: Vec::new(),
+            walked: Arc::default(),
+        }
     }
 
     /// The project of a command that is run in this folder and needs no manifest.
     pub fn around(directory: &Path) -> Self {
         Self::at(&Self::at(directory).root)
+    }
+
+    pub(crate) fn walk_ahead(&self) -> Arc<Tree> {
+        let tree = Arc::new(Tree::walk(&self.root));
+        *self.walked.lock().unwrap_or_else(PoisonError::into_inner) = Some(tree.clone());
+        tree
+    }
+
+    pub(crate) fn take_tree(&self) -> Arc<Tree> {
+        let walked = self.walked.lock().unwrap_or_else(PoisonError::into_inner).take();
+        walked.unwrap_or_else(|| Arc::new(Tree::walk(&self.root)))
     }
 
     /// The name that reports give to a path.

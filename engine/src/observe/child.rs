@@ -10,47 +10,68 @@ use crate::{platform, words};
 const OUTPUT_LIMIT: u64 = 256 << 20;
 const COMPLAINT_LIMIT: u64 = 64 << 10;
 
-/// What the program printed, if it ended well. `NotFound` means that it is not installed.
-pub fn run(command: &mut Command) -> io::Result<Vec<u8>> {
-    run_with(command, &[], super::TIMEOUT)
+pub enum Input {
+    None,
+    Closed(Vec<u8>),
+    /// It stays open after these bytes, as some programs end when it closes.
+    Open(Vec<u8>),
 }
 
-/// As `run`, with a short input. The input stays open, as some programs end when it closes.
-pub fn run_with(command: &mut Command, input: &[u8], timeout: Duration) -> io::Result<Vec<u8>> {
+pub struct Captured {
+    /// What it printed before it ended, or was ended.
+    pub output: Vec<u8>,
+    pub failure: Option<io::Error>,
+}
+
+/// What the program printed, if it ended well. `NotFound` means that it is not installed.
+pub fn run(command: &mut Command) -> io::Result<Vec<u8>> {
+    run_with(command, Input::None, super::TIMEOUT)
+}
+
+pub fn run_with(command: &mut Command, input: Input, timeout: Duration) -> io::Result<Vec<u8>> {
+    capture(command, input, timeout).and_then(|captured| captured.failure.map_or(Ok(captured.output), Err))
+}
+
+pub fn capture(command: &mut Command, input: Input, timeout: Duration) -> io::Result<Captured> {
     let name = command.get_program().to_string_lossy().into_owned();
     platform::own_group(command);
-    let stdin = if input.is_empty() { Stdio::null() } else { Stdio::piped() };
+    let stdin = if matches!(input, Input::None) { Stdio::null() } else { Stdio::piped() };
     let mut child = command.stdin(stdin).stdout(Stdio::piped()).stderr(Stdio::piped()).env("LC_ALL", "C").spawn()?;
-    if let Some(stdin) = &mut child.stdin {
-        // A program that will not read says why on its way out.
-        let _ = stdin.write_all(input);
+    // A program that will not read says why on its way out, so a failed write is passed over.
+    match input {
+        Input::None => {}
+        Input::Open(bytes) => drop(child.stdin.as_mut().map(|stdin| stdin.write_all(&bytes))),
+        Input::Closed(bytes) => {
+            drop(child.stdin.take().map(|mut stdin| std::thread::spawn(move || stdin.write_all(&bytes))))
+        }
     }
     let deadline = Instant::now() + timeout;
-    let (output, complaint) = (drain(child.stdout.take(), OUTPUT_LIMIT), drain(child.stderr.take(), COMPLAINT_LIMIT));
-    let output = output.recv_timeout(timeout).ok();
+    let (printed, complaint) = (drain(child.stdout.take(), OUTPUT_LIMIT), drain(child.stderr.take(), COMPLAINT_LIMIT));
+    let whole = printed.recv_timeout(timeout).ok();
     let mut pause = Duration::from_micros(50);
-    while output.is_some() && matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
+    while matches!(child.try_wait(), Ok(None)) && Instant::now() < deadline {
         std::thread::sleep(pause);
         pause = (pause * 2).min(Duration::from_millis(20));
     }
     let status = child.try_wait();
     platform::end_group(&mut child);
     child.wait()?;
-    match (output, status?) {
+    let rest = |pipe: &mpsc::Receiver<Vec<u8>>| pipe.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
+    let failure = match (&whole, status?) {
         (Some(output), _) if output.len() as u64 >= OUTPUT_LIMIT => {
-            Err(io::Error::other(format!("`{name}` printed more than the limit of {} MiB", OUTPUT_LIMIT >> 20)))
+            Some(io::Error::other(format!("`{name}` printed more than the limit of {} MiB", OUTPUT_LIMIT >> 20)))
         }
-        (Some(output), Some(status)) if status.success() => Ok(output),
+        (Some(_), Some(status)) if status.success() => None,
         (Some(_), Some(status)) => {
-            let complaint = complaint.recv_timeout(Duration::from_secs(1)).unwrap_or_default();
-            let first = String::from_utf8_lossy(&complaint).lines().next().map(str::to_owned);
-            Err(io::Error::other(format!("`{name}` failed: {}", first.unwrap_or_else(|| status.to_string()))))
+            let first = String::from_utf8_lossy(&rest(&complaint)).lines().next().map(str::to_owned);
+            Some(io::Error::other(format!("`{name}` failed: {}", first.unwrap_or_else(|| status.to_string()))))
         }
-        _ => Err(io::Error::new(
+        _ => Some(io::Error::new(
             io::ErrorKind::TimedOut,
             format!("`{name}` gave no answer in {}", words::duration(timeout)),
         )),
-    }
+    };
+    Ok(Captured { output: whole.unwrap_or_else(|| rest(&printed)), failure })
 }
 
 fn drain(pipe: Option<impl Read + Send + 'static>, limit: u64) -> mpsc::Receiver<Vec<u8>> {
@@ -72,7 +93,7 @@ mod tests {
         let folder = tempfile::tempdir().unwrap();
         let mut command = Command::new("sh");
         command.args(["-c", "sleep 60 & echo $! > pid; wait"]).current_dir(&folder);
-        let error = run_with(&mut command, &[], Duration::from_secs(1)).unwrap_err();
+        let error = run_with(&mut command, Input::None, Duration::from_secs(1)).unwrap_err();
         assert_eq!(error.kind(), io::ErrorKind::TimedOut);
         let pid = std::fs::read_to_string(folder.path().join("pid")).unwrap().trim().parse().unwrap();
         let gone = (0..200).any(|_| {

@@ -5,6 +5,7 @@ pub mod files;
 mod git;
 pub mod globs;
 pub mod handshake;
+pub mod history;
 pub mod http;
 pub(crate) mod names;
 pub mod process;
@@ -51,6 +52,7 @@ pub struct Sources {
     pub fingerprints: Source<PathBuf, Look<Option<files::Fingerprint>>>,
     pub globs: Source<FileGlob, globs::Matches>,
     pub tree: Source<(), Arc<Tree>>,
+    pub history: history::History,
     pub searches: Source<search::Search, search::Found>,
 }
 
@@ -87,7 +89,7 @@ impl Observations {
     pub fn observe(&mut self) -> bool {
         let Self { project, clients, sources, walked, .. } = self;
         let (project, clients) = (&**project, &*clients);
-        let tree = || walked.get_or_init(|| Arc::new(Tree::walk(&project.root)));
+        let tree = || walked.get_or_init(|| project.take_tree());
         let quick = [
             sources.shell.each(|name| secret::shell_variable(name)),
             sources.env_files.each(|path| files::env_file(path)),
@@ -108,7 +110,8 @@ impl Observations {
             sources.tree.each(|()| tree().clone()),
             sources.searches.job(|searches| search::search(project, tree(), searches)),
         ];
-        let slow = slow.into_iter().chain(sources.supervisors.jobs()).flatten();
+        let slow =
+            slow.into_iter().chain(sources.supervisors.jobs()).chain(sources.history.jobs(&project.root)).flatten();
         let jobs = std::thread::scope(|scope| {
             slow.map(|job| scope.spawn(job)).count() + quick.into_iter().flatten().map(|job| job()).count()
         });

@@ -44,31 +44,10 @@ pub fn parse(line: &str) -> Vec<Invocation> {
     for words in shell::simple_commands(line) {
         match words.as_slice() {
             [cd, to] if cd == "cd" => folder.push(to),
-            _ => invocations.extend(invocation(&words, &folder)),
+            _ => invocations.extend(Invocation::of(&words, &folder)),
         }
     }
     invocations
-}
-
-pub fn invocation(words: &[String], folder: &Path) -> Option<Invocation> {
-    let start =
-        words.iter().position(|word| !word.contains('=') && !["sudo", "env", "time"].contains(&word.as_str()))?;
-    let (program, arguments) = words[start..].split_first()?;
-    let new = |tool| Invocation {
-        tool,
-        folder: folder.to_owned(),
-        file: None,
-        names: Vec::new(),
-        workspace: None,
-        may_be_program: false,
-    };
-    let invocation = match program.as_str() {
-        "make" | "gmake" => makefile::read_arguments(new(Tool::Make), arguments),
-        "just" => makefile::read_arguments(new(Tool::Just), arguments),
-        "npm" | "pnpm" | "yarn" | "bun" => scripts::read_arguments(new(Tool::Package), program, arguments)?,
-        _ => return None,
-    };
-    (!invocation.names.is_empty()).then_some(invocation)
 }
 
 pub fn look(line: &str, folder: &Path, seen: &Observations) -> Result<Presence, Pending> {
@@ -83,6 +62,27 @@ pub fn look(line: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
 }
 
 impl Invocation {
+    pub fn of(words: &[String], folder: &Path) -> Option<Invocation> {
+        let start =
+            words.iter().position(|word| !word.contains('=') && !["sudo", "env", "time"].contains(&word.as_str()))?;
+        let (program, arguments) = words[start..].split_first()?;
+        let new = |tool| Invocation {
+            tool,
+            folder: folder.to_owned(),
+            file: None,
+            names: Vec::new(),
+            workspace: None,
+            may_be_program: false,
+        };
+        let invocation = match program.as_str() {
+            "make" | "gmake" => makefile::read_arguments(new(Tool::Make), arguments),
+            "just" => makefile::read_arguments(new(Tool::Just), arguments),
+            "npm" | "pnpm" | "yarn" | "bun" => scripts::read_arguments(new(Tool::Package), program, arguments)?,
+            _ => return None,
+        };
+        (!invocation.names.is_empty()).then_some(invocation)
+    }
+
     pub(super) fn look(&self, from: &Path, seen: &Observations) -> Result<Presence, Pending> {
         let folder = paths::normalize(&from.join(&self.folder));
         if self.folder.is_relative() && !folder.starts_with(&seen.project.root) {

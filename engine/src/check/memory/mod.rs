@@ -1,5 +1,6 @@
 //! Claims that a path, symbol, flag or command that somebody remembers is still there.
 
+mod cited;
 mod code;
 mod command;
 mod makefile;
@@ -12,11 +13,14 @@ use std::sync::Arc;
 use serde::Deserialize;
 use serde_json::json;
 
+pub(crate) use self::cited::{Citation, Cited, Form, Mentioned, Stance};
+pub(crate) use self::code::is_identifier;
+pub(crate) use self::command::Invocation;
 pub use self::reference::{Verification, verify};
 use crate::claim::Check;
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
-use crate::manifest::{Entry, Keys, Setting};
+use crate::manifest::{Entry, Hint, Keys, Setting};
 use crate::observe::search::{Bare, Reach};
 use crate::observe::{Blind, Observations, Pending};
 use crate::paths::Picks;
@@ -112,7 +116,7 @@ impl Reference {
     }
 }
 
-pub struct MemoryClaim {
+struct MemoryClaim {
     name: Setting<String>,
     reference: Reference,
     exists: bool,
@@ -125,7 +129,7 @@ enum NoExtension {
     Names(Vec<String>),
 }
 
-pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<MemoryClaim> {
+pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<Box<dyn Check>> {
     let (name, folder) = (entry.subject.clone(), entry.scope.folder.clone());
     let kind = keys.plain("kind");
     let exists = keys.plain("exists").unwrap_or(true);
@@ -149,6 +153,9 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<MemoryClaim> {
         );
     }
     let reach = Arc::new(Reach { folder, within, ignore, extensions, bare, max_files });
+    if let Hint::Cited(cited) = entry.hint {
+        return Some(Box::new(cited::CitedClaim { text: name.get().clone(), cited: cited.clone(), reach, defined }));
+    }
     let reference = Reference { kind: kind?, text: name.get().clone(), defined, reach, exhaustive: false };
     let unused: &[&str] = match reference.kind {
         MemoryKind::Symbol => &[],
@@ -161,7 +168,7 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<MemoryClaim> {
     if let Some((why, help)) = reference.problem() {
         keys.invalid(entry.span, format!("`{name}` {why}"), help);
     }
-    Some(MemoryClaim { name, reference, exists })
+    Some(Box::new(MemoryClaim { name, reference, exists }))
 }
 
 impl Check for MemoryClaim {

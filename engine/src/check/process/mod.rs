@@ -182,9 +182,14 @@ impl ProcessClaim {
     fn nearest<'a>(&self, seen: &'a Observations) -> Result<Option<&'a str>, Pending> {
         let names = seen.processes.get(&())?.iter().flat_map(|table| table.others()).map(|process| process.name());
         let name = self.target.name.get();
-let names: Vec<&str> = names.filter(|other| other != name).collect();
-let longer = || names.iter().copied().find(|other| other.strip_prefix(name.as_str()).is_some_and(|rest| rest.starts_with(['-', '_', '.'])));
-Ok(longer().or_else(|| words::nearest(name, names.iter().copied())))
+        let names: Vec<&str> = names.filter(|other| other != name).collect();
+        let longer = || {
+            names
+                .iter()
+                .copied()
+                .find(|other| other.strip_prefix(name.as_str()).is_some_and(|rest| rest.starts_with(['-', '_', '.'])))
+        };
+        Ok(longer().or_else(|| words::nearest(name, names.iter().copied())))
     }
 
     /// The finding for a service that is down or unhealthy, with what its supervisor knows.

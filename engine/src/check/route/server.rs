@@ -131,8 +131,8 @@ impl Server {
         let tokens = headers.filter_map(|(_, value)| value.expose().rsplit(' ').next()).map(Secret::new);
         let is_hidden = self.shown.contains("${env:");
         let host = self.endpoint.origin.expose().split("://").last().map(Secret::new);
-let url = host.into_iter().chain([self.path.clone()]).filter(|_| is_hidden);
-tokens.chain(url).chain(self.query.clone()).collect()
+        let url = host.into_iter().chain([self.path.clone()]).filter(|_| is_hidden);
+        tokens.chain(url).chain(self.query.clone()).collect()
     }
 }
 

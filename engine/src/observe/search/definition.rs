@@ -50,6 +50,16 @@ pub fn proof(hit: &Hit) -> Proof {
     }
 }
 
+/// Whether the name is a whole string, or a field: how tools, events and settings are declared.
+pub fn is_registered(hit: &Hit) -> bool {
+    let (before, after) = (hit.text[..hit.range.start].last(), hit.text.get(hit.range.end));
+    let is_data = [".json", ".yaml", ".yml", ".toml"].iter().any(|ending| hit.path.ends_with(ending));
+    let is_field = after == Some(&b':')
+        && ["", "pub"].contains(&last_line(&hit.before()).trim())
+        && !hit.after().starts_with("::");
+    !is_data && (is_field || (before == after && matches!(before, Some(b'"' | b'\''))))
+}
+
 fn is_assignment(after: &str) -> bool {
     let line = after.lines().next().unwrap_or_default();
     let is_annotated = line.starts_with(": ") && line.contains(" = ");

@@ -87,6 +87,18 @@ pub fn is_declared(hit: &Hit, form: Form) -> bool {
     }
 }
 
+/// Whether a flag that is written out is being declared, and not passed to another program.
+pub fn is_given_to_parser(hit: &Hit) -> bool {
+    let (before, after) = (hit.before(), hit.after());
+    let call = before.rsplit('\n').take(3).collect::<String>();
+    let is_shell_case = after.starts_with(')')
+        && last_line(&before).trim_start().chars().all(|char| "-|".contains(char) || char.is_alphanumeric());
+    is_shell_case
+        || ["add_argument(", "addoption(", "option(", "Option(", "argv", "args.includes", "case "]
+            .iter()
+            .any(|it| call.contains(it))
+}
+
 fn is_quoted_declaration(before: &str, after: &str) -> bool {
     // The call may open on the line before, as may the struct of a `Name:` field.
     let continued = last_line(before).trim().is_empty() || last_line(before).trim() == "Name:";

@@ -74,6 +74,7 @@ struct Searcher<'a> {
     proven_in: Vec<AtomicUsize>,
     unproven: AtomicUsize,
     last_proof: AtomicUsize,
+    wants_declarations: bool,
 }
 
 pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found> {
@@ -114,6 +115,18 @@ pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found>
         }
     }
     answers
+}
+
+/// For each term, the first of these files that declares it as the project's own: as a definition, as a whole
+/// string (a name in a registry), or to an argument parser.
+pub(super) fn declarations(terms: &[Term], files: &[(&str, &[u8])]) -> Vec<Option<String>> {
+    let reach = std::sync::Arc::new(Reach::all_in(Default::default()));
+    let searches: Vec<_> =
+        terms.iter().map(|term| Search { term: term.clone(), reach: reach.clone(), exhaustive: false }).collect();
+    let Ok(searcher) = Searcher::new(&searches) else { return vec![None; terms.len()] };
+    let searcher = Searcher { wants_declarations: true, ..searcher };
+    files.par_iter().enumerate().for_each(|(index, (path, text))| drop(searcher.scan(index, path, text, |_| true)));
+    searcher.proven_in.iter().map(|file| Some(files.get(file.load(Relaxed))?.0.to_owned())).collect()
 }
 
 impl Found {
@@ -171,6 +184,7 @@ impl<'a> Searcher<'a> {
             proven_in: searches.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
             unproven: AtomicUsize::new(searches.len()),
             last_proof: AtomicUsize::new(0),
+            wants_declarations: false,
         })
     }
 
@@ -199,7 +213,13 @@ impl<'a> Searcher<'a> {
                     continue;
                 }
                 let proof = match (&self.searches[at].term, form) {
+                    (_, Some(flag::Form::Literal)) if self.wants_declarations && !flag::is_given_to_parser(&hit) => {
+                        continue;
+                    }
                     (_, Some(form)) if flag::is_declared(&hit, form) => Proof::Yes,
+                    (Term::Symbol { .. }, _) if self.wants_declarations && definition::is_registered(&hit) => {
+                        Proof::Yes
+                    }
                     (Term::Symbol { name, owner, defined }, _) if hit.is_whole(name.contains('-')) => {
                         let owned = owner.as_ref().is_none_or(|owner| {
                             *has_owner.entry(at).or_insert_with(|| names_owner(path, text, owner, in_comment))

@@ -123,7 +123,11 @@ impl Engine {
 
     fn exchange(&self, request: &[u8]) -> io::Result<Vec<u8>> {
         let Self::Socket(path) = self else {
-            return child::run_with(Command::new("docker").args(["system", "dial-stdio"]), request, TIMEOUT);
+            return child::run_with(
+                Command::new("docker").args(["system", "dial-stdio"]),
+                child::Input::Open(request.to_vec()),
+                TIMEOUT,
+            );
         };
         let mut stream = platform::connect_local(path, TIMEOUT)?;
         stream.write_all(request)?;

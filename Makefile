@@ -1,0 +1,31 @@
+SHELL_SCRIPTS = .ci/run .ci/host-image examples/shop/demo.sh
+PYTHON_SOURCES = examples/ghost-route/server.py
+
+.PHONY: help demo test lint bench docs check
+
+help: ## List these commands
+	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile
+
+demo: ## Start the example shop, check it, break it five ways, check again
+	cargo build --locked
+	@$(MAKE) -s -C examples/shop demo TRUTH="$(CURDIR)/target/debug/truth"
+
+test: ## Run the tests; one whose program is missing says that it was left out
+	cargo test --locked
+
+lint: ## Check the format, and run every language's linter
+	cargo fmt --all --check
+	rustfmt --edition 2021 --check examples/shop/src/main.rs
+	cargo clippy --locked --workspace --all-targets -- -D warnings
+	shellcheck $(SHELL_SCRIPTS)
+	pyflakes3 $(PYTHON_SOURCES)
+	mypy --strict --cache-dir=/dev/null $(PYTHON_SOURCES)
+
+bench: ## Measure speed against peers; needs rg, nginx, curl, ss, GNU time and Docker
+	cargo bench --locked --bench ratios
+
+docs: ## Write the generated pages anew
+	WRITE_DOCS=1 cargo test --locked --test truth docs::
+
+check: ## Check this repository's own truth.toml
+	cargo run --locked --quiet -- check --strict
