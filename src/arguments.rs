@@ -24,12 +24,40 @@ pub enum Command {
     Pin(Pin),
     /// Check that one path, symbol, flag or command exists
     Ref(Reference),
+    /// Write, test and list rules
+    Rule(Rule),
+}
+
+#[derive(Args)]
+pub struct Rule {
+    #[command(flatten)]
+    pub which: WhichManifest,
+    #[command(subcommand)]
+    pub command: RuleCommand,
+}
+
+#[derive(Subcommand)]
+pub enum RuleCommand {
+    /// Start a rule: its script, two tests, and its entry in the manifest
+    New { name: String },
+    /// Run rules' tests
+    Test {
+        /// Rules, by name or file [default: all of this project's]
+        names: Vec<String>,
+        /// List each test, with what its script printed
+        #[arg(short, long)]
+        verbose: bool,
+    },
+    /// List this project's rules and the bundled ones, with their parameters
+    List,
+    /// Print a definitions file for rhai's language server
+    Definitions,
 }
 
 #[derive(Args)]
 pub struct WhichManifest {
     /// The manifest [default: the nearest truth.toml]
-    #[arg(short, long, value_name = "FILE")]
+    #[arg(short, long, global = true, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
     /// Lay [profile.NAME] over the manifest
     #[arg(long, value_name = "NAME", env = "TRUTH_PROFILE", hide_env_values = true)]

@@ -26,7 +26,7 @@ pub fn assert_current(name: &str, expected: &str) {
 }
 
 #[test]
-fn every_manifest_in_the_docs_loads() {
+fn every_manifest_in_the_docs_and_every_starter_loads() {
     let pages = std::fs::read_dir(format!("{REPOSITORY}/docs"))
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
@@ -34,7 +34,11 @@ fn every_manifest_in_the_docs_loads() {
     let manifests: Vec<_> =
         pages.chain(["README.md".to_owned()]).flat_map(|name| blocks(&page(&name), "toml")).collect();
     assert!(manifests.len() >= 5);
-    for manifest in manifests {
+    let starters = std::fs::read_dir(format!("{REPOSITORY}/manifests")).unwrap().map(|entry| entry.unwrap().path());
+    let starters = starters
+        .filter(|path| path.extension().is_some_and(|it| it == "toml"))
+        .map(|path| std::fs::read_to_string(path).unwrap());
+    for manifest in manifests.into_iter().chain(starters) {
         let project = Project::with(&manifest);
         project.copy("examples/ghost-route");
         project.copy("examples/stack");
@@ -42,6 +46,7 @@ fn every_manifest_in_the_docs_loads() {
             ("truth.toml", &*manifest),
             (".env.example", "A=1"),
             ("AGENTS.md", "`a/b.c`"),
+            ("README.md", ""),
             ("services/api/truth.toml", ""),
         ] {
             project.write(file, text);
@@ -67,4 +72,29 @@ fn the_list_of_codes_is_current() {
     };
     let head = "# Codes\n\nMade by `make docs` from `engine/src/code.rs`. `critical` and `warning` fail a claim, and its `severity` replaces them.\n\n| Code | Effect | Meaning |\n| --- | --- | --- |\n";
     assert_current("docs/codes.md", &(head.to_owned() + &*Code::ALL.iter().map(row).collect::<String>()));
+}
+
+#[test]
+fn the_reference_for_rules_is_current() {
+    let here = std::path::Path::new(REPOSITORY);
+    let row = |rule: &truth_rules::bundled::Bundled| {
+        let about = truth_rules::reference::About::of(rule.script, here, here).unwrap();
+        let parameters: Vec<_> = about.parameters.iter().map(|it| format!("`{it}`")).collect();
+        format!("| `{}` | {} | {} |\n", rule.name, about.description, parameters.join("<br>"))
+    };
+    let (functions, rules) =
+        (truth_rules::reference::function_table(), truth_rules::bundled::ALL.iter().map(row).collect::<String>());
+    let head = "# Functions and bundled rules\n\nMade by `make docs` from `rules/`. rhai's own functions work too; `?` is any type.";
+    let text =
+        format!("{head}\n\n{functions}\n## Bundled rules\n\n| `use` | Claims | `with` |\n| --- | --- | --- |\n{rules}");
+    assert_current("docs/rule-functions.md", &text);
+    assert_current("rules/truth.d.rhai", &Project::new().truth(&["rule", "definitions"]).stdout);
+}
+
+#[test]
+fn the_readme_shows_a_real_diagnostic() {
+    let (project, readme) = (Project::new(), page("README.md"));
+    project.write("AGENTS.md", "Totals are in `src/cart.ts`.\n");
+    project.write("src/cart/cart.ts", "");
+    assert!(blocks(&readme, "text")[0].contains(project.truth(&["check"]).timeless()));
 }

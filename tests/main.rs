@@ -4,6 +4,7 @@
 
 mod support;
 
+mod authoring;
 mod compose;
 mod dependency;
 mod docs;
@@ -14,6 +15,7 @@ mod host;
 mod imports;
 mod instruction;
 mod manifest;
+mod markdown;
 mod memory;
 mod pm2;
 mod process;

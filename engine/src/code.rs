@@ -113,6 +113,7 @@ codes! {
     MemoryError "memory/error" Error "A file that would decide the claim cannot be read."
     RuleInvalid "rule/invalid" Error "A script does not compile, or calls a function that does not exist."
     RuleFailed "rule/failed" CRITICAL "The script called `fail`, or ended in `false`."
+    RuleTest "rule/test-failed" CRITICAL "In `truth rule test`, the rule's findings are not the expected ones."
     RuleUndecided "rule/undecided" Undecided "The script called `undecided`, or asked for what cannot be seen from here."
     RuleError "rule/error" Error "The script threw, or passed a limit."
 }

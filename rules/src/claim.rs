@@ -19,6 +19,7 @@ use truth_engine::secret::Secret;
 use truth_engine::source::Span;
 use truth_engine::{paths, words};
 
+use crate::bundled;
 use crate::functions::LISTS;
 use crate::run::Rule;
 use crate::script::{Script, Text};
@@ -42,10 +43,11 @@ struct RuleClaim {
 
 fn read(keys: &mut Keys, entry: &mut Entry, compiled: &Compiled) -> Option<RuleClaim> {
     let (file, inline, with) = (keys.take::<String>("script"), keys.node("check"), keys.node("with"));
-    if ["script", "check"].iter().filter(|key| keys.has(key)).count() != 1 {
+    let bundled = keys.take::<String>("use");
+    if ["script", "check", "use"].iter().filter(|key| keys.has(key)).count() != 1 {
         keys.invalid(
             entry.span,
-            "a rule takes exactly one of `script` and `check`",
+            "a rule takes exactly one of `script`, `check` and `use`",
             "write `script = \"rules/name.rhai\"`",
         );
         return None;
@@ -53,7 +55,18 @@ fn read(keys: &mut Keys, entry: &mut Entry, compiled: &Compiled) -> Option<RuleC
     let (folder, project) = (&entry.scope.folder, &entry.scope.project);
     let files = Files::on_disk(project.root.clone());
     let mut compiled = compiled.lock().unwrap_or_else(PoisonError::into_inner);
-    let text = match (file, inline) {
+    let text = match (file, bundled) {
+        (_, Some(name)) => {
+            let help = || words::suggest(name.get(), bundled::ALL.iter().map(|rule| rule.name));
+            let rule = bundled::named(name.get()).or_else(|| {
+                keys.invalid(name.span, format!("there is no bundled rule `{name}`"), help());
+                None
+            })?;
+            if let Some(script) = compiled.get(&rule.file()) {
+                return claim(script.clone()?, with, keys, entry);
+            }
+            Text::added(rule.file(), rule.script.to_owned(), folder, entry.sources)
+        }
         (Some(file), _) => {
             let path = paths::resolve(folder, file.get());
             let name = project.name(&path);
@@ -63,7 +76,7 @@ fn read(keys: &mut Keys, entry: &mut Entry, compiled: &Compiled) -> Option<RuleC
             let help = "the path is relative to this manifest; rhai in the manifest itself goes in `check`";
             Text::file(&path, name, entry.sources).map_err(|why| keys.invalid(file.span, why, help)).ok()?
         }
-        (_, inline) => {
+        (None, None) => {
             Text::inline(keys.read::<String>("check", inline?)?.into_value(), inline?, folder, entry.sources)
         }
     };

@@ -2,12 +2,15 @@
 //!
 //! This crate is internal to `truth-check`, which pins its exact version. Nothing here is a stable interface.
 
+pub mod bundled;
 mod claim;
 mod functions;
 mod lint;
+pub mod reference;
 mod run;
 mod sandbox;
 mod script;
+pub mod testing;
 mod world;
 
 pub use claim::kind;

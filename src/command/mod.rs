@@ -3,6 +3,7 @@
 mod check;
 mod pin;
 mod reference;
+mod rule;
 
 use truth_engine::claim::Kind;
 use truth_engine::code::Code;
@@ -18,6 +19,7 @@ pub type Ending = Result<Verdict, String>;
 pub fn run(arguments: Arguments) -> Ending {
     match arguments.command {
         Command::Check(check) => check::run(*check, arguments.color),
+        Command::Rule(rule) => rule::run(&rule, arguments.color),
         Command::Pin(pin) => pin::run(&pin),
         Command::Ref(reference) => reference::run(&reference),
     }

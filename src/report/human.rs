@@ -60,7 +60,7 @@ impl Human {
         items.iter().for_each(|item| by_code.entry(item.0.code).or_default().push(*item));
         let snippets = |code: Code, all: usize| match code.effect() {
             Effect::Undecided | Effect::Remark if !self.verbose => 0,
-            _ if all > MANY => FEW,
+            _ if all > MANY && code != Code::RuleTest => FEW,
             _ => all,
         };
         let mut shown: IndexMap<Code, usize> = IndexMap::new();
@@ -138,13 +138,17 @@ impl Human {
         out.push_str(if out.is_empty() { "" } else { "\n" });
     }
 
-    pub fn verdict(&self, report: &Report) -> String {
-        let (word, style) = match report.verdict {
+    pub fn word(&self, verdict: Verdict) -> String {
+        let (word, style) = match verdict {
             Verdict::Pass => ("PASS", "1;32"),
             Verdict::Drift => ("DRIFT", "1;31"),
             Verdict::Error => ("ERROR", "1;33"),
         };
-        let word = self.paint(style, word);
+        self.paint(style, word)
+    }
+
+    pub fn verdict(&self, report: &Report) -> String {
+        let word = self.word(report.verdict);
         if report.claims.is_empty() {
             return format!("{word}  {} · no claim was judged\n", words::count(report.problems.len(), "problem"));
         }

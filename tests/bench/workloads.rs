@@ -92,6 +92,16 @@ fn symbols() {
     let search = || vec![peer(&project, "rg", &["-w", "-F", "-f", list.to_str().unwrap(), "."])];
     project.manifest(&format!("[memory]\n{}", lines(200, |n| format!("{} = 'symbol'", symbol(n)))));
     compare("200 symbols in 10,000 files, to `rg -w -F -f`", 1.5, check(&project, &[], 180, 20), search());
+
+    std::fs::remove_file(project.root.join("truth.toml")).unwrap();
+    for (file, count) in [("AGENTS.md", 200), ("many.md", 2000)] {
+        project.write(file, lines(count, |n| format!("- `{}` handles it.", symbol(n))));
+    }
+    project.commit();
+    compare("No manifest, 200 references, to the same `rg`", 2.0, check(&project, &[], 180, 0), search());
+    let (many, few) =
+        (check(&project, &["--import", "many.md"], 1800, 0), check(&project, &["--import", "AGENTS.md"], 180, 0));
+    compare("2,000 references, to 200", 2.0, many, vec![few]);
 }
 
 fn processes() {

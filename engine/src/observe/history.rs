@@ -171,32 +171,50 @@ pub struct Lost {
 
 /// For each name, a file that once declared it. Only the files that have changed since can have lost it.
 fn former_homes(root: &Path, lost: &[Lost]) -> Vec<Option<String>> {
-    let versions: BTreeSet<&Commit> = lost.iter().filter_map(|it| it.cited_in.as_ref()).collect();
-    let versions =
-        versions.iter().step_by(versions.len().div_ceil(MOST_VERSIONS).max(1)).map(|commit| commit.id.as_str());
-    let diffs = versions.chain(["HEAD~1"]).map(|id| vec!["diff-tree", "-r", id, "HEAD"]);
-    let diffs: Vec<_> = [vec!["diff-index", "HEAD"]].into_iter().chain(diffs).collect();
-    let listed = super::source::on_threads(&diffs, 4, |arguments| text(root, &[arguments]));
+    let cited: BTreeSet<&Commit> = lost.iter().filter_map(|it| it.cited_in.as_ref()).collect();
+    let sampled = cited
+        .iter()
+        .step_by(cited.len().div_ceil(MOST_VERSIONS).max(1))
+        .rev()
+        .map(|commit| (commit.time, commit.id.as_str()));
+    // The newest first.
+    let versions: Vec<(u64, &str)> = [(u64::MAX, "HEAD"), (u64::MAX, "HEAD~1")].into_iter().chain(sampled).collect();
+    let listed = super::source::on_threads(&versions, 4, |(_, id)| match *id {
+        "HEAD" => text(root, &[&["diff-index", "HEAD"]]),
+        _ => text(root, &[&["diff-tree", "-r", id, "HEAD"]]),
+    });
     let old_blob = |line| {
         let (fields, path) = str::split_once(line, '\t')?;
-        Some((fields.split(' ').nth(2).filter(|_| fields.starts_with(":100") && search::is_code(path))?, path))
+        let is_source = fields.starts_with(":100") && search::is_code(path) && !path.contains("fixtures/");
+        Some((fields.split(' ').nth(2).filter(|_| is_source)?, path))
     };
-    let blobs: IndexMap<&str, &str> =
-        listed.iter().flat_map(|diff| diff.lines()).filter_map(old_blob).take(MOST_BLOBS).collect();
+    let mut blobs: IndexMap<&str, (&str, u64)> = IndexMap::new();
+    for (diff, (time, _)) in listed.iter().zip(&versions) {
+        for (id, path) in diff.lines().filter_map(old_blob).take(MOST_BLOBS.saturating_sub(blobs.len())) {
+            blobs.entry(id).or_insert((path, *time));
+        }
+    }
     if blobs.is_empty() {
         return vec![None; lost.len()];
     }
     let wanted: String = blobs.keys().flat_map(|id| [id, "\n"]).collect();
     let contents = output(root, &["cat-file", "--batch", "--buffer"], Input::Closed(wanted.into_bytes()));
-    let (mut files, mut rest) = (Vec::new(), contents.as_slice());
-    for path in blobs.values() {
+    let (mut files, mut times, mut rest) = (Vec::new(), Vec::new(), contents.as_slice());
+    for (path, time) in blobs.values() {
         let Some(end) = memchr::memchr(b'\n', rest) else { break };
         // A blob that the clone lacks has a header and no size.
         let size = String::from_utf8_lossy(&rest[..end]).split(' ').nth(2).and_then(|size| size.parse::<usize>().ok());
         files.extend(size.and_then(|size| Some((*path, rest.get(end + 1..end + 1 + size)?))));
+        times.resize(files.len(), *time);
         rest = rest.get(end + 1 + size.map_or(0, |size| size + 1)..).unwrap_or_default();
     }
-    search::declarations(&lost.iter().map(|it| it.term.clone()).collect::<Vec<_>>(), &files)
+    // A name that went before it was cited is more likely a namesake.
+    let since = |lost: &Lost| {
+        versions.iter().map(|(time, _)| *time).find(|time| lost.cited_in.as_ref().is_none_or(|it| *time <= it.time))
+    };
+    let since: Vec<u64> = lost.iter().map(|lost| since(lost).unwrap_or(0)).collect();
+    let terms: Vec<_> = lost.iter().map(|it| it.term.clone()).collect();
+    search::declarations(&terms, &files, |term, file| times[file] >= since[term])
 }
 
 /// The commit that took a text out of a file; one that is not committed if the last commit still has it.

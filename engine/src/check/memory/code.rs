@@ -87,5 +87,6 @@ fn presence(found: &Found, missing_owner: Option<String>, defined: bool, seen: &
         (_, _, Some(place), _) => ("is not in the code".to_owned(), format!("only in comments, as at {}", show(place))),
         _ => ("is not in the code".to_owned(), searched),
     };
-    Presence::Gone(Gone { how, label, lead: None })
+    let lead = found.longer.as_ref().map(|place| format!("did you mean `{}`, at {}?", place.word, show(place)));
+    Presence::Gone(Gone { how, label, lead })
 }

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::{Gone, Presence, Proof, makefile, scripts};
-use crate::observe::{Blind, Observations, Pending};
+use crate::observe::{Blind, Look, Observations, Pending};
 use crate::{paths, shell, words};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -122,7 +122,7 @@ pub fn first_file<'a, 'f>(
     folders: impl Iterator<Item = &'f Path>,
     names: &[&str],
     seen: &'a Observations,
-) -> Result<Result<Option<(PathBuf, &'a str)>, Blind>, Pending> {
+) -> Result<Look<Option<(PathBuf, &'a str)>>, Pending> {
     let candidates: Vec<_> = folders.flat_map(|folder| names.iter().map(|name| paths::resolve(folder, name))).collect();
     for (path, text) in candidates.iter().zip(seen.texts.get_all(candidates.iter().cloned())?) {
         match text {

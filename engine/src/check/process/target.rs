@@ -156,7 +156,8 @@ impl Target {
             _ => {
                 let (tables, table) = (seen.supervisors.cron_jobs.get(&())?, table()?);
                 let mut jobs = named(&tables.jobs);
-                let mut blind = (is_claimed && tables.partial).then(|| "other users' crontabs are closed to this one");
+                let mut blind =
+                    (is_claimed && tables.partial).then_some("other users' crontabs are closed to this one");
                 match table.map(|table| (table.others().any(|it| it.is_any_of(cron::DAEMONS)), table.partial)) {
                     Some((true, _)) => {}
                     Some((false, false)) => {

@@ -12,6 +12,7 @@ pub struct Entry<'a> {
     pub remark: &'a str,
 }
 
+const WIDEST_STEP: usize = 10;
 const STROKES: &str = "│├└┌─┬┃┣┗━|+`\\ \t\u{a0}";
 
 /// The entries of a block whose lines are given with their offsets; none if it is no drawing.
@@ -39,6 +40,10 @@ pub fn entries<'a>(lines: &[(usize, &'a str)]) -> Vec<Entry<'a>> {
             continue;
         }
         let depth = line[..indent].chars().count();
+        // A remark that goes on below stands far to the right.
+        if open.last().is_some_and(|(outer, _)| depth > outer + WIDEST_STEP) {
+            continue;
+        }
         open.retain(|(outer, _)| *outer < depth);
         nested += usize::from(!open.is_empty());
         let parent = open

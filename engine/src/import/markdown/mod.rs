@@ -202,11 +202,15 @@ impl<'a> Walk<'a> {
     }
 
     fn code_span(&mut self, code: &str, range: Range<usize>) {
-        let path = |path: &str| Mentioned::Path { path: path.to_owned(), form: Form::Span, folder: PathBuf::new() };
+        let is_pointer = ["see ", "See "].iter().any(|word| self.block.ends_with(word));
+        let path = |path: &str| Mentioned::path(path, if is_pointer { Form::Pointer } else { Form::Span });
         let single = (shape::flag(code).map(|flag| Mentioned::Flag(flag.to_owned())))
             .or_else(|| shape::path(code).map(path))
             .or_else(|| shape::symbol(code).map(|name| Mentioned::Symbol(name.to_owned())));
+        let link = self.mentions.last().filter(|last| range.start < last.range.start);
         match single {
+            // As the text of a link, it names what the link does.
+            Some(Mentioned::Path { .. }) if link.is_some() => {}
             Some(what) => self.mention(code, what, range, Stance::Plain),
             None if code.contains(' ') && !code.contains(['(', '{']) => {
                 for cited in commands::cited(code, &mut PathBuf::new()) {
@@ -218,16 +222,26 @@ impl<'a> Walk<'a> {
         self.block.push_str(OTHER);
     }
 
-    /// Prose cites only by Claude's `@path` imports.
+    /// Prose cites by Claude's `@path` imports, and by whole paths of files.
     fn prose(&mut self, text: &str, range: Range<usize>) {
         for piece in text.split_inclusive(char::is_whitespace) {
-            let import = piece.strip_prefix('@').map(|it| it.trim_end().trim_end_matches(['.', ',', ';', ':', ')']));
-            let starts_word = !self.block.ends_with(|char: char| char.is_alphanumeric());
-            match import.and_then(shape::path).filter(|path| starts_word && has_file_extension(path)) {
+            let word = piece.trim_start_matches('(').trim_end().trim_end_matches(['.', ',', ';', ':', ')']);
+            let (word, form) = word.strip_prefix('@').map_or((word, Form::Span), |path| (path, Form::Link));
+            // The parser cuts text at `_` and `*`, so a piece may be part of a word.
+            let is_whole = |path: &&str| {
+                let at = self.text[range.clone()].find(path).map_or(range.start, |at| range.start + at);
+                let after = self.text.get(at + path.len()..).unwrap_or_default();
+                (at == 0 || self.text[..at].ends_with([' ', '(', '@', '\n'])) && !after.starts_with(['_', '*', ']'])
+            };
+            let is_file = |path: &&str| {
+                has_file_extension(path)
+                    && (form == Form::Link || !has_file_extension(paths::parent(path)) && path.contains('/'))
+            };
+            let is_link_text = self.mentions.last().is_some_and(|last| range.end <= last.range.start);
+            match shape::path(word).filter(is_file).filter(is_whole).filter(|_| !is_link_text) {
                 Some(path) => {
-                    let what = Mentioned::Path { path: path.to_owned(), form: Form::Link, folder: PathBuf::new() };
-                    self.mention(path, what, range.clone(), Stance::Plain);
-                    self.block.extend([OTHER, &piece[1 + path.len()..]]);
+                    self.mention(path, Mentioned::path(path, form), range.clone(), Stance::Plain);
+                    self.block.extend([OTHER, piece.rsplit(path).next().unwrap_or_default()]);
                 }
                 None => self.block.push_str(piece),
             }
@@ -241,7 +255,7 @@ impl<'a> Walk<'a> {
         let is_file = paths::extension(path).is_some() || path.contains('/');
         if is_file && !path.contains([':', '@']) && !path.starts_with("//") && !path.starts_with("www.") {
             let start = self.text[range.clone()].rfind("](").map_or(range.start, |at| range.start + at);
-            let what = Mentioned::Path { path: path.to_owned(), form: Form::Link, folder: PathBuf::new() };
+            let what = Mentioned::path(path, Form::Link);
             self.mention(target, what, start..range.end, Stance::Plain);
         }
     }
@@ -253,8 +267,7 @@ impl<'a> Walk<'a> {
         let entries = if is_unlabelled || has_strokes { drawing::entries(&lines) } else { Vec::new() };
         let drawn: Arc<[String]> = entries.iter().map(|entry| entry.path.clone()).collect();
         for entry in &entries {
-            let what =
-                Mentioned::Path { path: entry.path.clone(), form: Form::Drawn(drawn.clone()), folder: PathBuf::new() };
+            let what = Mentioned::path(&entry.path, Form::Drawn(drawn.clone()));
             let stance = stance::in_text(&format!("{THIS} {}", entry.remark.replace('#', " ")));
             self.mention(&self.text[entry.range.clone()], what, entry.range.clone(), stance);
         }

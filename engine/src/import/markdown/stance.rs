@@ -11,15 +11,16 @@ type Cue = (&'static [&'static str], usize, Stance);
 
 #[rustfmt::skip]
 const BEFORE: &[Cue] = &[
-    (&["not", "no", "never", "nor", "instead of", "rather than", "without", "avoid", "was", "were", "old", "former", "legacy", "deprecated"], 0, Stance::Denied),
+    (&["instead of", "rather than", "avoid"], 1, Stance::Denied),
+    (&["not", "no", "never", "nor", "without", "was", "were", "old", "former", "legacy", "deprecated"], 0, Stance::Denied),
     (&["removed", "deleted", "dropped", "renamed", "replaces", "replaced", "replacing", "supersedes", "formerly", "previously", "used to", "no longer",
        "moved from", "migrated from", "there is no", "there are no", "not use", "n't use", "never use", "not create", "n't create", "never create",
        "not add a", "n't add a", "not commit", "n't commit", "never commit", "reintroduce", "re-add", "recreate", "retired", "the old"], 3, Stance::Denied),
     (&["if there is", "if there's", "if you have", "if a", "if no", "optional", "optionally", "check for", "look for", "looks for", "falls back to"], 2, Stance::Optional),
-    (&["create", "creates", "creating", "created at", "created in", "generate", "generates", "produces", "writes", "written to", "outputs", "output to", "output",
+    (&["create", "creates", "creating", "created at", "created in", "generate", "generates", "produces", "writes", "written to", "outputs", "output to",
        "saved to", "saved in", "saved as", "save to", "save as", "save it", "saves", "write to", "emits", "add a", "add an", "a new", "new file", "named", "called", "scaffolds"], 3, Stance::ToBeMade),
     (&["add", "write", "new", "copy \u{2} to"], 0, Stance::ToBeMade),
-    (&["e.g", "eg", "for example", "for instance", "such as", "like", "example", "examples", "suppose", "imagine"], 8, Stance::Example),
+    (&["e.g", "eg", "for example", "for instance", "such as", "like", "example", "examples", "suppose", "imagine", "upstream"], 14, Stance::Example),
 ];
 
 #[rustfmt::skip]
@@ -32,6 +33,7 @@ const AFTER: &[Cue] = &[
        "gitignored", "git-ignored", "not committed", "not tracked", "untracked", "not checked in", "optional", "planned", "coming soon", "not yet"], 5, Stance::Optional),
     (&["exists", "is present", "is missing"], 0, Stance::Optional),
     (&["is created", "be created", "are created", "is generated", "are generated", "be generated", "auto-generated", "generated", "at runtime", "at run time"], 2, Stance::ToBeMade),
+    (&["that repo", "that repository", "their repo", "other repo", "separate repo", "upstream", "your project", "your app"], 3, Stance::Example),
 ];
 
 /// Words in a heading that make all below it examples.
@@ -87,7 +89,13 @@ pub fn in_text(text: &str) -> Stance {
     };
     let before = outward(words(before).into_iter().rev().collect());
     let stances = [nearest(AFTER, &outward(words(after)), false), nearest(BEFORE, &before, true)];
-    stances.into_iter().flatten().max().unwrap_or(Stance::Plain)
+    let is_prohibition = before.iter().any(|word| ["n't", "never", "avoid"].contains(&word.as_str()))
+        || before.windows(2).any(|it| it == ["not", "do"]);
+    match stances.into_iter().flatten().max() {
+        // An example of what not to do.
+        Some(Stance::Example) if is_prohibition => Stance::Denied,
+        stance => stance.unwrap_or(Stance::Plain),
+    }
 }
 
 /// The stance that a heading, or a line that introduces a list or a block, lends to what follows.
@@ -116,6 +124,7 @@ mod tests {
             ("Use %, not @", Stance::Denied),
             ("Don't create % or @", Stance::Denied),
             ("Read @ first if it exists", Stance::Optional),
+            ("Do not keep lists (e.g. @)", Stance::Denied),
             ("Then create @", Stance::ToBeMade),
             ("Name it well (e.g. %, @)", Stance::Example),
         ] {

@@ -57,7 +57,9 @@ pub fn is_registered(hit: &Hit) -> bool {
     let is_field = after == Some(&b':')
         && ["", "pub"].contains(&last_line(&hit.before()).trim())
         && !hit.after().starts_with("::");
-    !is_data && (is_field || (before == after && matches!(before, Some(b'"' | b'\''))))
+    // Tests set the variables of the programs that they run.
+    let is_others_variable = hit.path.contains("test") && !hit.word().contains(char::is_lowercase);
+    !is_data && !is_others_variable && (is_field || (before == after && matches!(before, Some(b'"' | b'\''))))
 }
 
 fn is_assignment(after: &str) -> bool {

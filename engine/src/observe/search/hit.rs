@@ -35,6 +35,21 @@ impl Hit<'_> {
         !continues(self.text[start], self.text[..start].last()) && !continues(self.text[end - 1], self.text.get(end))
     }
 
+    /// The hit with the rest of the word that it is in.
+    pub fn widened(&self) -> Self {
+        let length =
+            |bytes: &mut dyn Iterator<Item = &u8>| bytes.take(REACH).take_while(|byte| is_word_byte(**byte)).count();
+        let (before, after) = (&self.text[..self.range.start], &self.text[self.range.end..]);
+        Self {
+            range: self.range.start - length(&mut before.iter().rev())..self.range.end + length(&mut after.iter()),
+            ..*self
+        }
+    }
+
+    pub fn word(&self) -> String {
+        String::from_utf8_lossy(&self.text[self.range.clone()]).into_owned()
+    }
+
     pub fn before(&self) -> String {
         String::from_utf8_lossy(&self.text[self.range.start.saturating_sub(REACH)..self.range.start]).into_owned()
     }

@@ -48,6 +48,8 @@ pub struct Place {
     pub line: usize,
     /// How many hits the file has.
     pub hits: usize,
+    /// The whole word that was hit.
+    pub word: String,
 }
 
 #[derive(Clone, Debug, Default)]
@@ -57,13 +59,25 @@ pub struct Found {
     pub perhaps: Option<Place>,
     pub other_use: Option<Place>,
     pub comment: Option<Place>,
+    /// The first definition of a longer name that has this one in it.
+    pub longer: Option<Place>,
     pub files_searched: usize,
     /// Why not all that is in reach was searched.
     pub cut_short: Option<String>,
 }
 
-/// What a file shows of one search; `None` is a hit in a comment.
-type Sighting = (usize, Option<Proof>);
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Sight {
+    Code(Proof),
+    Comment,
+    LongerName,
+}
+
+/// What a file shows of one search.
+type Sighting = (usize, Sight);
+
+/// A shorter name is inside too many others for that to mean anything.
+const TELLING_LENGTH: usize = 6;
 
 struct Searcher<'a> {
     searches: &'a [Search],
@@ -72,6 +86,7 @@ struct Searcher<'a> {
     wanted_by: Vec<Vec<(usize, Option<flag::Form>)>>,
     /// For each search, the first file known to prove it: later files need not be looked at.
     proven_in: Vec<AtomicUsize>,
+    longer_in: Vec<AtomicUsize>,
     unproven: AtomicUsize,
     last_proof: AtomicUsize,
     wants_declarations: bool,
@@ -118,25 +133,33 @@ pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found>
 }
 
 /// For each term, the first of these files that declares it as the project's own: as a definition, as a whole
-/// string (a name in a registry), or to an argument parser.
-pub(super) fn declarations(terms: &[Term], files: &[(&str, &[u8])]) -> Vec<Option<String>> {
+/// string (a name in a registry), or to an argument parser. `counts` says whether a file bears on a term.
+pub(super) fn declarations(
+    terms: &[Term],
+    files: &[(&str, &[u8])],
+    counts: impl Fn(usize, usize) -> bool + Sync,
+) -> Vec<Option<String>> {
     let reach = std::sync::Arc::new(Reach::all_in(Default::default()));
     let searches: Vec<_> =
         terms.iter().map(|term| Search { term: term.clone(), reach: reach.clone(), exhaustive: false }).collect();
     let Ok(searcher) = Searcher::new(&searches) else { return vec![None; terms.len()] };
     let searcher = Searcher { wants_declarations: true, ..searcher };
-    files.par_iter().enumerate().for_each(|(index, (path, text))| drop(searcher.scan(index, path, text, |_| true)));
+    files
+        .par_iter()
+        .enumerate()
+        .for_each(|(index, (path, text))| drop(searcher.scan(index, path, text, |term| counts(term, index))));
     searcher.proven_in.iter().map(|file| Some(files.get(file.load(Relaxed))?.0.to_owned())).collect()
 }
 
 impl Found {
-    fn add(&mut self, proof: Option<Proof>, place: Place, search: &Search) {
-        match proof {
-            Some(Proof::Yes) if search.exhaustive || self.proofs.is_empty() => self.proofs.push(place),
-            Some(Proof::Yes) => {}
-            Some(Proof::Perhaps) => drop(self.perhaps.get_or_insert(place)),
-            Some(Proof::No) => drop(self.other_use.get_or_insert(place)),
-            None => drop(self.comment.get_or_insert(place)),
+    fn add(&mut self, sight: Sight, place: Place, search: &Search) {
+        match sight {
+            Sight::Code(Proof::Yes) if search.exhaustive || self.proofs.is_empty() => self.proofs.push(place),
+            Sight::Code(Proof::Yes) => {}
+            Sight::Code(Proof::Perhaps) => drop(self.perhaps.get_or_insert(place)),
+            Sight::Code(Proof::No) => drop(self.other_use.get_or_insert(place)),
+            Sight::Comment => drop(self.comment.get_or_insert(place)),
+            Sight::LongerName => drop(self.longer.get_or_insert(place)),
         }
     }
 }
@@ -182,6 +205,7 @@ impl<'a> Searcher<'a> {
             automaton: AhoCorasick::builder().kind(is_small.then_some(AhoCorasickKind::DFA)).build(texts.keys())?,
             wanted_by: texts.into_values().collect(),
             proven_in: searches.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
+            longer_in: searches.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
             unproven: AtomicUsize::new(searches.len()),
             last_proof: AtomicUsize::new(0),
             wants_declarations: false,
@@ -212,34 +236,50 @@ impl<'a> Searcher<'a> {
                 if self.proven_in[at].load(Relaxed) <= file || !in_reach(at) {
                     continue;
                 }
-                let proof = match (&self.searches[at].term, form) {
-                    (_, Some(flag::Form::Literal)) if self.wants_declarations && !flag::is_given_to_parser(&hit) => {
-                        continue;
-                    }
-                    (_, Some(form)) if flag::is_declared(&hit, form) => Proof::Yes,
-                    (Term::Symbol { .. }, _) if self.wants_declarations && definition::is_registered(&hit) => {
-                        Proof::Yes
-                    }
-                    (Term::Symbol { name, owner, defined }, _) if hit.is_whole(name.contains('-')) => {
-                        let owned = owner.as_ref().is_none_or(|owner| {
-                            *has_owner.entry(at).or_insert_with(|| names_owner(path, text, owner, in_comment))
-                        });
-                        let proof = if *defined { definition::proof(&hit) } else { Proof::Yes };
-                        if owned { proof } else { proof.min(Proof::Perhaps) }
-                    }
-                    _ => continue,
+                let is_owned =
+                    |owner: &str| *has_owner.entry(at).or_insert_with(|| names_owner(path, text, owner, in_comment));
+                let sight = match self.sight(at, form, &hit, file, is_owned) {
+                    Some(Sight::Code(_)) if in_comment(found.start()) => Sight::Comment,
+                    Some(Sight::LongerName) if in_comment(found.start()) => continue,
+                    Some(sight) => sight,
+                    None => continue,
                 };
-                let proof = (!in_comment(found.start())).then_some(proof);
-                sightings
-                    .entry((at, proof))
-                    .or_insert_with(|| Place { file: path.to_owned(), line: hit.line(), hits: 0 })
-                    .hits += 1;
-                if proof == Some(Proof::Yes) && !self.searches[at].exhaustive {
-                    self.note_proof(at, file);
+                let place = || Place { file: path.to_owned(), line: hit.line(), hits: 0, word: hit.widened().word() };
+                sightings.entry((at, sight)).or_insert_with(place).hits += 1;
+                match sight {
+                    Sight::Code(Proof::Yes) if !self.searches[at].exhaustive => self.note_proof(at, file),
+                    Sight::LongerName => drop(self.longer_in[at].fetch_min(file, Relaxed)),
+                    _ => {}
                 }
             }
         }
         sightings
+    }
+
+    /// What a hit would show if it is in no comment.
+    fn sight(
+        &self,
+        search: usize,
+        form: Option<flag::Form>,
+        hit: &Hit,
+        file: usize,
+        is_owned: impl FnOnce(&str) -> bool,
+    ) -> Option<Sight> {
+        let proof = match (&self.searches[search].term, form) {
+            (_, Some(flag::Form::Literal)) if self.wants_declarations && !flag::is_given_to_parser(hit) => return None,
+            (_, Some(form)) => flag::is_declared(hit, form).then_some(Proof::Yes)?,
+            (Term::Symbol { name, .. }, _) if !hit.is_whole(name.contains('-')) => {
+                let is_wanted = name.len() >= TELLING_LENGTH && file < self.longer_in[search].load(Relaxed);
+                return (is_wanted && definition::proof(&hit.widened()) == Proof::Yes).then_some(Sight::LongerName);
+            }
+            (Term::Symbol { .. }, _) if self.wants_declarations && definition::is_registered(hit) => Proof::Yes,
+            (Term::Symbol { owner, defined, .. }, _) => {
+                let proof = if *defined { definition::proof(hit) } else { Proof::Yes };
+                if owner.as_deref().is_none_or(is_owned) { proof } else { proof.min(Proof::Perhaps) }
+            }
+            (Term::Flag(_), None) => return None,
+        };
+        Some(Sight::Code(proof))
     }
 
     fn note_proof(&self, search: usize, file: usize) {

@@ -37,6 +37,8 @@ pub enum Stance {
 #[derive(Clone, PartialEq)]
 pub enum Form {
     Span,
+    /// After "see".
+    Pointer,
     /// A link or an `@` import.
     Link,
     /// The script that a command runs.
@@ -60,6 +62,10 @@ pub enum Mentioned {
 }
 
 impl Mentioned {
+    pub fn path(path: &str, form: Form) -> Self {
+        Self::Path { path: path.to_owned(), form, folder: PathBuf::new() }
+    }
+
     pub fn kind(&self) -> MemoryKind {
         match self {
             Self::Path { .. } => MemoryKind::Path,
@@ -127,7 +133,10 @@ impl CitedClaim {
         let is_example = citation.stance == Stance::Example;
         match &citation.what {
             Mentioned::Path { path, form, folder } => {
-                path::Cite { claim: self, path, form, folder, is_example, seen }.read(excuse)
+                // A file that is generated into the tree, and was once there, is gone like any other.
+                let was_made = citation.stance == Stance::ToBeMade && path.trim_start_matches("./").contains('/');
+                let cite = path::Cite { claim: self, path, form, folder, is_example: is_example || was_made, seen };
+                cite.read(excuse.filter(|_| !was_made))
             }
             // `new`, `called` and `add` stand before a name in any sentence about code.
             Mentioned::Symbol(name) | Mentioned::Flag(name) => self.read_name(

@@ -43,29 +43,27 @@ impl CitedClaim {
         let (Term::Symbol { name: word, .. } | Term::Flag(word)) = term.clone();
         let cited_in = Self::first_cited(&word, seen)?.cloned();
         let lost = Lost { term, cited_in };
-        let lead = match seen.history.former_homes.get(&lost)? {
-            Some(file) => {
-                let removal = seen.history.name_removals.get(&(word, file.clone()))?;
-                let file = seen.project.name(&seen.project.root.join(file));
-                removal.as_ref().map_or(format!("it used to be in `{file}`"), |commit| {
-                    format!("removed from `{file}` {}", commit.when())
-                })
-            }
-            // With no history to ask, a member of a type that the project defines is taken to be its own.
-            None if self.is_own_member(name, owner_presence.as_ref(), is_example)
-                && found.comment.is_none()
-                && !seen.history.removals.get(&())?.is_deep =>
-            {
-                "its type is still there: look for the new name in it".to_owned()
-            }
-            None => return Ok(Err("nothing shows that this project ever declared it".to_owned())),
-        };
-        Ok(Ok(Presence::Gone(Gone { lead: Some(lead), ..gone })))
-    }
-
-    fn is_own_member(&self, name: &str, owner: Option<&Presence>, is_example: bool) -> bool {
-        let is_coined =
-            |(owner, member): (&str, &str)| [owner, member].iter().all(|it| super::unclaimed::words(it).len() > 1);
-        !is_example && matches!(owner, Some(Presence::There(_))) && code::qualified(name).is_some_and(is_coined)
+        if let Some(file) = seen.history.former_homes.get(&lost)? {
+            let removal = seen.history.name_removals.get(&(word, file.clone()))?;
+            let file = seen.project.name(&seen.project.root.join(file));
+            let fate = removal.as_ref().map_or(format!("it used to be in `{file}`"), |commit| {
+                format!("removed from `{file}` {}", commit.when())
+            });
+            let lead = gone.lead.as_ref().map_or(fate.clone(), |near| format!("{fate}; {near}"));
+            return Ok(Ok(Presence::Gone(Gone { lead: Some(lead), ..gone })));
+        }
+        // With no history to ask: the project defines nearly this name, or the type that it is a member of.
+        let is_coined = |name: &str| super::unclaimed::words(name).len() > 1;
+        let is_near_miss = found
+            .longer
+            .as_ref()
+            .is_some_and(|longer| longer.word.len() <= word.len() + 2 && longer.word.contains(&word));
+        let is_member = matches!(owner_presence, Some(Presence::There(_)))
+            && owner.is_some_and(|owner| is_coined(&owner.text))
+            && found.comment.is_none();
+        if !is_example && is_coined(&word) && (is_near_miss || is_member) && !seen.history.removals.get(&())?.is_deep {
+            return Ok(Ok(Presence::Gone(gone)));
+        }
+        Ok(Err("nothing shows that this project ever declared it".to_owned()))
     }
 }

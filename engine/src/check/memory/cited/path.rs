@@ -11,6 +11,8 @@ use crate::observe::{Observations, Pending, all};
 use crate::paths;
 
 const MODULE_ENDINGS: [&str; 8] = ["ts", "tsx", "js", "jsx", "py", "rs", "vue", "md"];
+/// Names that every tool and project has its own of.
+const COMMON_DOCUMENTS: [&str; 6] = ["README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "SKILL.md", "MEMORY.md"];
 const LONGEST_TRAIL: usize = 8;
 
 pub struct Cite<'a> {
@@ -51,7 +53,7 @@ fn split_at_gap<'p>(path: &'p str, tree: &Tree) -> (&'p str, &'p str) {
 impl Cite<'_> {
     /// The path without what says where it starts.
     fn tail(&self) -> &str {
-        self.path.trim_start_matches("@/").trim_start_matches("./").trim_matches('/')
+        self.path.trim_start_matches("@/").trim_start_matches("./").trim_start_matches("../").trim_matches('/')
     }
 
     fn there(&self, path: &str) -> Reading {
@@ -80,14 +82,13 @@ impl Cite<'_> {
             return Ok(elsewhere.map_or(Err(why.to_owned()), |found| self.there(found)));
         }
         let (removals, cited_in) = (seen.history.removals.get(&()), CitedClaim::first_cited(&self.claim.text, seen));
-        let ignored = all(places.iter().map(|place| unclaimed::is_ignored(place, seen)));
-        let (removals, cited_in, is_ignored) = (removals?, cited_in?, ignored?.contains(&true));
+        let (removals, cited_in) = (removals?, cited_in?);
         let removal = self.removal(&places, &bases[0], removals, cited_in, tree);
         if let Some(found) = elsewhere.filter(|_| *self.form != Form::Link) {
             // A namesake does not stand in for the file that was meant, unless it is that file, moved.
             let was_exact = removal
                 .filter(|(path, commit)| places.contains(path) && cited_in.is_some_and(|it| it.time <= commit.time));
-            let is_loose = !self.path.contains('/') && *self.form == Form::Span;
+            let is_loose = !self.path.contains('/') && matches!(self.form, Form::Span | Form::Pointer);
             let is_replaced = match was_exact {
                 Some((path, commit)) => {
                     self.follow(path, commit, removals, tree)?.is_some_and(|to| is_loose && ends_with(&to, self.tail()))
@@ -99,9 +100,7 @@ impl Cite<'_> {
                 return Ok(self.there(found));
             }
         }
-        if is_ignored {
-            return Ok(Err("git ignores it".to_owned()));
-        }
+
         if let Form::Drawn(_) = self.form
             && self.tail().contains('/')
             && !places.iter().any(|place| tree.has(paths::parent(place)))
@@ -122,6 +121,9 @@ impl Cite<'_> {
                 Err(why) => return Ok(Err(why.to_owned())),
             },
         };
+        if all(places.iter().map(|place| unclaimed::is_ignored(place, seen)))?.contains(&true) {
+            return Ok(Err("git ignores it".to_owned()));
+        }
         Ok(Ok(Presence::Gone(Gone {
             how: "does not exist".to_owned(),
             label: "no such file or folder".to_owned(),
@@ -143,7 +145,7 @@ impl Cite<'_> {
         let path = self.path.strip_prefix(&root).unwrap_or(self.path);
         if let Form::Drawn(entries) = self.form {
             return drawn_at(entries, bases, tree)
-                .and_then(|(base, label)| join(&base, &format!("{}/", self.tail()).strip_prefix(label)?.to_owned()))
+                .and_then(|(base, label)| join(&base, format!("{}/", self.tail()).strip_prefix(label)?))
                 .into_iter()
                 .collect();
         }
@@ -181,7 +183,7 @@ impl Cite<'_> {
         tree: &Tree,
     ) -> Option<(&'r String, &'r Commit)> {
         let tail = self.tail();
-        let is_bare = !tail.contains('/') && matches!(self.form, Form::Span | Form::Argument);
+        let is_bare = !tail.contains('/') && matches!(self.form, Form::Span | Form::Pointer | Form::Argument);
         let was_there_when_cited = |commit: &Commit| cited_in.is_none_or(|cited| cited.time <= commit.time);
         // A bare name such as `config.json` fits many things, so it must have been there when it was written down.
         let counts = |path: &String, commit: &Commit| match places.contains(path) {
@@ -195,8 +197,8 @@ impl Cite<'_> {
         };
         let found =
             removals.named(paths::file_name(tail)).filter(|(path, commit)| !tree.has(path) && counts(path, commit));
-        // `/users` and `feat/` are routes and branches more often than folders.
-        let is_wordlike = !tail.contains(['/', '.']) && self.path.starts_with('/');
+        // `/users` and `/logo.png` are URLs more often than files at the root.
+        let is_wordlike = !tail.contains('/') && self.path.starts_with('/') && *self.form != Form::Link;
         found.filter(|_| !is_wordlike).max_by_key(|(path, commit)| (places.contains(path), commit.time))
     }
 
@@ -239,19 +241,23 @@ impl Cite<'_> {
         let is_file = has_file_extension(tail);
         let is_named_folder = self.path.ends_with('/') || self.path.starts_with("./") || tail.matches('/').count() >= 2;
         // Tools keep files of many optional kinds in their dot folders.
-        let is_in_tool_folder = tail.starts_with('.') && tail.matches('/').count() == 1 && !tail.starts_with("..");
+        let is_in_tool_folder =
+            place.starts_with('.') && place.contains('/') && !place.starts_with(".github/workflows/");
         let is_claimed = match self.form {
-            _ if self.is_example => return Err("it is an example"),
+            _ if self.is_example => return Err("it is an example, or still to be made"),
             _ if self.path.starts_with('/') && !(is_file && anchor.is_some()) => {
                 return Err("it is a URL path, or outside the project");
             }
             Form::Link => is_file || anchor.is_some(),
-            Form::Drawn(_) => is_file || self.path.ends_with('/'),
+            Form::Drawn(_) => (is_file || self.path.ends_with('/')) && !is_in_tool_folder,
             Form::Program => {
                 is_file && (anchor.is_some() || self.path.starts_with("./") && self.folder.as_os_str().is_empty())
             }
             Form::Argument => anchor.is_some() && (is_file || is_named_folder) && !has_history,
-            Form::Span => anchor.is_some() && (is_file || is_named_folder) && !is_in_tool_folder,
+            Form::Pointer if tail.ends_with(".md") && !tail.contains('/') => !COMMON_DOCUMENTS.contains(&tail),
+            // A whole folder that history does not know is more likely another project's.
+            Form::Span | Form::Pointer if missing.contains('/') && (has_history || !is_file) => false,
+            Form::Span | Form::Pointer => anchor.is_some() && (is_file || is_named_folder) && !is_in_tool_folder,
         };
         if is_claimed { Ok(place) } else { Err("nothing shows it to be a path of this project") }
     }

@@ -59,8 +59,9 @@ pub fn made_up(missing: &str) -> Option<&'static str> {
         .iter()
         .any(|word| STAND_INS.contains(&word.as_str()) || word.starts_with("my") && word.len() > 5 && word != "mysql")
         || words(stem).iter().all(|word| GENERIC_NAMES.contains(&word.as_str()))
-        || missing.contains("path/to")
-        || missing.contains('[');
+        || words(missing).windows(2).any(|pair| pair == ["path", "to"])
+        || missing.contains('[')
+        || words(stem).last().is_some_and(|word| ["1", "2", "123"].contains(&word.as_str()));
     let is_made = missing.split('/').any(|part| MADE_FOLDERS.contains(&part))
         || paths::extension(missing).is_some_and(|it| ["log", "db", "sqlite"].contains(&it));
     is_stand_in.then_some("it reads as an example").or(is_made.then_some("it is made at run time"))

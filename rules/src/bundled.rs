@@ -1,0 +1,40 @@
+//! The rules that come with `truth`. They are written on the same functions as anyone's.
+
+pub struct Bundled {
+    pub name: &'static str,
+    pub script: &'static str,
+    pub tests: &'static str,
+}
+
+macro_rules! bundled {
+    ($($name:literal)*) => {
+        &[$(Bundled {
+            name: $name,
+            script: include_str!(concat!("../bundled/", $name, ".rhai")),
+            tests: include_str!(concat!("../bundled/", $name, ".test.toml")),
+        }),*]
+    };
+}
+
+pub const ALL: &[Bundled] = bundled! {
+    "actions-pinned"
+    "env-example-complete"
+    "images-pinned"
+    "lockfiles-present"
+    "no-hidden-unicode"
+    "no-public-listeners"
+    "openapi-auth"
+    "secrets-untracked"
+    "versions-agree"
+};
+
+pub fn named(name: &str) -> Option<&'static Bundled> {
+    ALL.iter().find(|bundled| bundled.name == name)
+}
+
+impl Bundled {
+    /// What reports call its file.
+    pub fn file(&self) -> String {
+        format!("<bundled>/{}.rhai", self.name)
+    }
+}

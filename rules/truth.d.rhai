@@ -1,0 +1,79 @@
+module static;
+
+/// The rule's `with`, over what `defaults()` returns.
+const params: Map;
+
+/// Reports that the rule does not hold. The script goes on.
+fn fail(message: String);
+
+/// As above, with any of `file`, `line`, `severity` and `help`.
+fn fail(message: String, place: Map);
+
+/// Reports that the rule cannot be decided. The script goes on.
+fn undecided(reason: String);
+
+/// The variable's value, or `()`. The value is masked in messages.
+fn env(name: String) -> ?;
+
+/// Every process: `name`, `pid`, `command`, `user`, `startup`, `ports`.
+fn processes() -> Array;
+
+/// Every listening socket: `address`, `port`, `protocol`, `public` (not on loopback), and `process` and `pid` where they can be seen.
+fn listeners() -> Array;
+
+/// The typed checkers' results: `id`, `kind`, `subject`, `status`, `tags`, `codes`, and `evidence`, a map such as a route's `status`, `headers` and `latency_ms`.
+fn claims() -> Array;
+
+/// The paths that git tracks under the manifest's folder.
+fn tracked_files() -> Array;
+
+/// The files that a symbol search reads: code that git does not ignore, no prose.
+fn source_files() -> Array;
+
+/// The matching files, sorted, whether git ignores them or not. Folders such as `node_modules` are entered only by name.
+fn glob(pattern: String) -> Array;
+
+/// Whether the file or folder is there.
+fn exists(path: String) -> bool;
+
+/// The file's text.
+fn read_text(path: String) -> String;
+
+/// The file as maps and arrays.
+fn read_json(path: String) -> ?;
+
+/// The file as maps and arrays.
+fn read_toml(path: String) -> Map;
+
+/// The file as maps and arrays; several documents give an array.
+fn read_yaml(path: String) -> ?;
+
+/// The line of a key such as `"package.version"` in a JSON, TOML or YAML file, or `()`.
+fn line_of(path: String, key: String) -> ?;
+
+/// As above, for keys with dots: `["paths", "/v1.0/users"]`.
+fn line_of(path: String, steps: Array) -> ?;
+
+/// The variables of a dotenv file: `name`, `line`, `commented`, `empty`. Never their values.
+fn dotenv_names(path: String) -> Array;
+
+/// Whether the regular expression matches anywhere in the text.
+fn matches(text: String, regex: String) -> bool;
+
+/// Every match: `text`, `line`, and `groups`, an array with `()` for a group that took no part.
+fn find_all(text: String, regex: String) -> Array;
+
+/// Whether a path fits a glob, without a look at the disk.
+fn glob_matches(path: String, pattern: String) -> bool;
+
+/// -1, 0 or 1, by semantic versioning. `v1.2` is `1.2.0`.
+fn compare_versions(a: String, b: String) -> int;
+
+/// Whether a version is in a range such as `>=18, <22`, `^1.2` or `18.x || 20.x`.
+fn version_matches(version: String, range: String) -> bool;
+
+/// The SHA-256 of a text, in hex.
+fn sha256(text: String) -> String;
+
+/// The SHA-256 of a file's bytes, in hex.
+fn sha256_file(path: String) -> String;
