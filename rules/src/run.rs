@@ -35,7 +35,7 @@ struct State {
     prints: Vec<String>,
     secrets: indexmap::IndexSet<Secret>,
     regexes: HashMap<String, Arc<Regex>>,
-    globs: HashMap<String, Box<dyn Fn(&str) -> bool + Send>>,
+    globs: HashMap<String, paths::GlobMatcher>,
 }
 
 /// Ends a script in a way that `try` cannot catch.
@@ -95,9 +95,9 @@ impl Session {
         let globs = &mut self.state().globs;
         if !globs.contains_key(pattern) {
             let glob = paths::glob(pattern).map_err(|why| format!("`{pattern}` is not a valid glob: {why}"))?;
-            globs.insert(pattern.to_owned(), Box::new(move |path| glob.is_match(path)));
+            globs.insert(pattern.to_owned(), glob);
         }
-        Ok(globs[pattern](path))
+        Ok(globs[pattern].is_match(path))
     }
 }
 

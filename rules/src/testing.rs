@@ -132,10 +132,12 @@ impl Tested {
         let root = Syntax::Toml
             .parse(&source.text, source.base)
             .map_err(|error| invalid(format!("is not valid TOML: {}", error.message), error.span));
-        let root = root.and_then(|root| match root.get("test").map(Node::items) {
-            Some([_, ..]) => Ok(root),
-            _ => Err(invalid("has no [[test]]".to_owned(), Span::new(source.base, source.base + 1))),
-        });
+        let root = match root {
+            Ok(root) if root.get("test").is_none_or(|tests| tests.items().is_empty()) => {
+                Err(invalid("has no [[test]]".to_owned(), Span::new(source.base, source.base + 1)))
+            }
+            other => other,
+        };
         let (script, root) = match (script, root) {
             (Ok(script), Ok(root)) => (script, root),
             (script, root) => return self.problems.extend(script.err().into_iter().flatten().chain(root.err())),

@@ -19,7 +19,8 @@ pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub fn available(what: &str, is_there: bool) -> bool {
     if !is_there {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing");
-        writeln!(std::io::stderr(), "LEFT OUT {}: needs {what}", std::thread::current().name().unwrap()).unwrap();
+        let line = format!("LEFT OUT {}: needs {what}\n", std::thread::current().name().unwrap());
+        std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     is_there
 }

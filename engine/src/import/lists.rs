@@ -24,7 +24,7 @@ fn items<'a>(
     let list = under.iter().find_map(|name| root.get(name)).unwrap_or(root);
     let no_list = || reader.invalid(path, Span::NOWHERE, &format!("it has no list under `{}`", under[0]));
     let item = |item: &'a Node| {
-        let named = item.get(key).and_then(|node| Some((item, node.as_str()?, node.span)));
+        let named = item.get(key).and_then(|node| Some((item, node.as_str()?.trim(), node.span)));
         named.ok_or_else(|| Box::new(reader.invalid(path, item.span, &format!("this entry has no `{key}`"))))
     };
     list.as_list().ok_or_else(no_list)?.iter().map(item).collect()

@@ -52,7 +52,7 @@ impl Reader<'_> {
                 .map_err(|error| (Syntax::Json, error))
         };
         let parsed = match source.text.trim_start().starts_with(['{', '[']) {
-            true if path.extension().is_some_and(|extension| extension == "json") => json(),
+            _ if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) => json(),
             true => json().or_else(|_| yaml()),
             false => yaml(),
         };

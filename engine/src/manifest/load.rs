@@ -366,7 +366,7 @@ impl Loader<'_> {
         };
         self.options.profile.iter().for_each(|profile| undeclared("profile", profile, profiles));
         self.options.vars.iter().for_each(|(name, _)| undeclared("[vars] entry", name, vars));
-        if !has_manifest && claims.is_empty() && problems.is_empty() {
+        if !has_manifest && self.options.imports.is_empty() && claims.is_empty() && problems.is_empty() {
             let message = format!("there is no {FILE_NAME} here or in a folder above, and nothing to import");
             let help = format!("write a {FILE_NAME}, or name one with --manifest");
             problems.push(Finding::new(Code::ManifestMissing, message).help(help));

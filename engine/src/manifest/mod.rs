@@ -68,6 +68,10 @@ impl Project {
         tree
     }
 
+    pub(crate) fn has_tree(&self) -> bool {
+        self.walked.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+    }
+
     pub(crate) fn take_tree(&self) -> Arc<Tree> {
         let walked = self.walked.lock().unwrap_or_else(PoisonError::into_inner).take();
         walked.unwrap_or_else(|| Arc::new(Tree::walk(&self.root)))

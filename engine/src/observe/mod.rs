@@ -90,6 +90,7 @@ impl Observations {
         let Self { project, clients, sources, walked, .. } = self;
         let (project, clients) = (&**project, &*clients);
         let tree = || walked.get_or_init(|| project.take_tree());
+        let tree_is_wanted = sources.tree.is_asked() || walked.get().is_some() || project.has_tree();
         let quick = [
             sources.shell.each(|name| secret::shell_variable(name)),
             sources.env_files.each(|path| files::env_file(path)),
@@ -108,15 +109,20 @@ impl Observations {
             sources.identities.each_waiting(handshake::Handshake::identify),
             sources.globs.job(globs::expand),
             sources.tree.each(|()| tree().clone()),
-            sources.searches.job(|searches| search::search(project, tree(), searches)),
+            sources.searches.job(|searches| {
+                let early = (!tree_is_wanted).then(|| search::among_unignored(project, searches, walked)).flatten();
+                early.unwrap_or_else(|| search::search(project, tree(), searches))
+            }),
         ];
-        let slow =
-            slow.into_iter().chain(sources.supervisors.jobs()).chain(sources.history.jobs(&project.root)).flatten();
-        let jobs = std::thread::scope(|scope| {
-            slow.map(|job| scope.spawn(job)).count() + quick.into_iter().flatten().map(|job| job()).count()
+        let slow = slow.into_iter().chain(sources.supervisors.jobs()).chain(sources.history.jobs(&project.root));
+        let (slow, quick): (Vec<_>, Vec<_>) = (slow.flatten().collect(), quick.into_iter().flatten().collect());
+        let any = slow.len() + quick.len() > 0;
+        std::thread::scope(|scope| {
+            slow.into_iter().for_each(|job| drop(scope.spawn(job)));
+            quick.into_iter().for_each(|job| job());
         });
         self.round += 1;
-        jobs > 0
+        any
     }
 
     /// The answer to one question, for a command that judges no claims.

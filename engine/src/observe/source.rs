@@ -64,6 +64,10 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
         self.foreseen.insert(question);
     }
 
+    pub(super) fn is_asked(&self) -> bool {
+        !self.asked.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+    }
+
     /// The work of answering the open questions, in their order, if there are any.
     pub(super) fn job<'a>(&'a mut self, look: impl FnOnce(&[Q]) -> Vec<A> + Send + 'a) -> Option<Job<'a>> {
         let mut asked = std::mem::take(self.asked.get_mut().unwrap_or_else(PoisonError::into_inner));

@@ -24,6 +24,8 @@ pub const GENERATED_FOLDERS: &[&str] = &[
     "target",
 ];
 
+pub(super) const SMALL_TREE: usize = 200;
+
 #[derive(Debug)]
 pub struct Tree {
     /// From the root, sorted.
@@ -37,20 +39,24 @@ pub struct Tree {
 
 impl Tree {
     pub fn walk(root: &Path) -> Self {
-        let (mut tree, tracked) = std::thread::scope(|scope| {
+        std::thread::scope(|scope| {
             let tracked = scope.spawn(|| git::tracked(root));
-            (Self::unignored(root), tracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
-        });
-        let unwalked: Vec<_> =
-            tracked.iter().flatten().filter(|path| tree.files.binary_search(path).is_err()).cloned().collect();
-        tree.files.extend(
-            unwalked.into_iter().filter(|path| root.join(path).symlink_metadata().is_ok_and(|it| it.is_file())),
-        );
-        tree.files.sort();
-        Self { tracked, ..tree }
+            Self::unignored(root)
+                .with_tracked(root, tracked.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)))
+        })
     }
 
-    fn unignored(root: &Path) -> Self {
+    /// Adds the files that the walk left out and git tracks.
+    pub(super) fn with_tracked(mut self, root: &Path, tracked: Look<Vec<String>>) -> Self {
+        let unwalked = tracked.iter().flatten().filter(|path| self.files.binary_search(path).is_err());
+        let unwalked: Vec<_> =
+            unwalked.filter(|path| root.join(path).symlink_metadata().is_ok_and(|it| it.is_file())).cloned().collect();
+        self.files.extend(unwalked);
+        self.files.sort();
+        Self { tracked, ..self }
+    }
+
+    pub(super) fn unignored(root: &Path) -> Self {
         let mut walk = WalkBuilder::new(root);
         walk.hidden(false).ignore(false).parents(false).require_git(false).filter_entry(|entry| {
             let is_folder = entry.file_type().is_some_and(|kind| kind.is_dir());
@@ -59,12 +65,17 @@ impl Tree {
                 .to_str()
                 .is_none_or(|name| name != ".git" && !(is_folder && GENERATED_FOLDERS.contains(&name)))
         });
-        let (sender, entries) = mpsc::channel();
-        walk.build_parallel()
-            .run(|| Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue)));
+        // The parallel walker's idle threads sleep for a millisecond, which is more than a small tree takes.
+        let mut entries: Vec<_> = walk.build().take(SMALL_TREE).collect();
+        if entries.len() == SMALL_TREE {
+            let (sender, all) = mpsc::channel();
+            walk.build_parallel()
+                .run(|| Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue)));
+            entries = all.try_iter().collect();
+        }
         let (files, links, unlisted, by_name) = Default::default();
         let mut tree = Self { files, links, unlisted, tracked: Ok(Vec::new()), by_name };
-        for entry in entries.try_iter() {
+        for entry in entries {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()) => {
                     let path = paths::with_slashes(entry.path().strip_prefix(root).unwrap_or(entry.path()));

@@ -64,7 +64,7 @@ fn has_slot(value: &str) -> bool {
     let inside = |open: &str, close: &str| {
         let slots = value.split(open).skip(1).filter_map(|rest| Some(rest.split_once(close)?.0));
         slots
-            .filter(|name| name.len() > 2 && name.chars().all(|it| it.is_ascii_alphanumeric() || " _-.".contains(it)))
+            .filter(|name| name.len() > 1 && name.chars().all(|it| it.is_ascii_alphanumeric() || " _-.".contains(it)))
             .collect::<Vec<_>>()
     };
     let names_a_thing =

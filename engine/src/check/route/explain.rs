@@ -135,8 +135,9 @@ impl RouteClaim {
                 format!("look at the reply; if it is the route's own, claim `status = {status}`"),
             ),
             Doubt::Write => (
-                "the server does not say which methods a path takes".to_owned(),
-                "against a test server, set `send = true` and pass --allow-writes; or claim a GET beside it".to_owned(),
+                "the server does not list every method that a path takes".to_owned(),
+                "only sending it would tell: against a test server, set `send = true` and pass --allow-writes"
+                    .to_owned(),
             ),
         };
         self.cannot_tell(&why).help(help)

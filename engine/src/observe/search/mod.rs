@@ -11,6 +11,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::io::Read;
 use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use indexmap::{IndexMap, IndexSet};
@@ -18,7 +19,7 @@ use rayon::prelude::*;
 
 use self::hit::{Hit, Proof};
 pub use self::reach::{Bare, Reach, is_code};
-use super::tree::Tree;
+use super::tree::{SMALL_TREE, Tree};
 use crate::file;
 use crate::manifest::Project;
 
@@ -36,7 +37,7 @@ pub enum Term {
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Search {
     pub term: Term,
-    pub reach: std::sync::Arc<Reach>,
+    pub reach: Arc<Reach>,
     /// Find every file, and not just the first.
     pub exhaustive: bool,
 }
@@ -92,6 +93,26 @@ struct Searcher<'a> {
     wants_declarations: bool,
 }
 
+/// Searches before git is asked what it tracks, as starting git takes longer than all else in a small project.
+/// Nothing if the tree is large, or git adds files. `walked` gets the whole tree if that was made.
+pub(super) fn among_unignored(
+    project: &Project,
+    searches: &[Search],
+    walked: &OnceLock<Arc<Tree>>,
+) -> Option<Vec<Found>> {
+    let tree = Tree::unignored(&project.root);
+    let walked_files = tree.files.len();
+    let found = (walked_files < SMALL_TREE).then(|| search(project, &tree, searches));
+    if found
+        .as_ref()
+        .is_some_and(|found| searches.iter().zip(found).all(|(search, it)| !search.exhaustive && !it.proofs.is_empty()))
+    {
+        return found;
+    }
+    let whole = walked.get_or_init(|| Arc::new(tree.with_tracked(&project.root, super::git::tracked(&project.root))));
+    found.filter(|_| whole.files.len() == walked_files)
+}
+
 pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found> {
     let reaches: IndexSet<&Reach> = searches.iter().map(|search| &*search.reach).collect();
     let chosen: Vec<_> = reaches.iter().map(|reach| reach.choose(project, tree)).collect();
@@ -139,7 +160,7 @@ pub(super) fn declarations(
     files: &[(&str, &[u8])],
     counts: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<Option<String>> {
-    let reach = std::sync::Arc::new(Reach::all_in(Default::default()));
+    let reach = Arc::new(Reach::all_in(Default::default()));
     let searches: Vec<_> =
         terms.iter().map(|term| Search { term: term.clone(), reach: reach.clone(), exhaustive: false }).collect();
     let Ok(searcher) = Searcher::new(&searches) else { return vec![None; terms.len()] };
