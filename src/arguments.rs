@@ -26,6 +26,78 @@ pub enum Command {
     Ref(Reference),
     /// Write, test and list rules
     Rule(Rule),
+    /// Record what an agent's runtime, a checkout, a unit, a process or the manifest's claims are now
+    Snapshot(Snapshot),
+    /// Compare two snapshots
+    Diff(Diff),
+    /// Take a snapshot as a baseline was taken, and compare the two
+    Verify(Verify),
+}
+
+#[derive(Args)]
+pub struct Targets {
+    /// Codex in this workspace, as its app-server resolves it
+    #[arg(long, value_name = "DIR")]
+    pub codex: Option<PathBuf>,
+    /// Also start an ephemeral thread, for its model, sandbox and instructions
+    #[arg(long, requires = "codex")]
+    pub resolve_thread: bool,
+    /// Also start its MCP servers, for their tools
+    #[arg(long, requires = "codex")]
+    pub resolve_mcp: bool,
+    /// Claude Code in this workspace, as its files declare it
+    #[arg(long, value_name = "DIR")]
+    pub claude: Option<PathBuf>,
+    /// This git checkout
+    #[arg(long, value_name = "DIR")]
+    pub git: Option<PathBuf>,
+    /// This systemd unit
+    #[arg(long, value_name = "NAME")]
+    pub unit: Option<String>,
+    /// This process
+    #[arg(long)]
+    pub pid: Option<u32>,
+    #[command(flatten)]
+    pub which: WhichManifest,
+}
+
+#[derive(Args)]
+pub struct Snapshot {
+    #[command(flatten)]
+    pub targets: Targets,
+    /// Write it to this file
+    #[arg(short, long, value_name = "FILE")]
+    pub output: Option<PathBuf>,
+}
+
+#[derive(Args)]
+pub struct Comparison {
+    /// Count only changes in this, such as codex.thread.model
+    #[arg(long, value_name = "SELECTOR")]
+    pub protect: Vec<String>,
+    /// The answer's format
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+}
+
+#[derive(Args)]
+pub struct Diff {
+    pub before: PathBuf,
+    pub after: PathBuf,
+    #[command(flatten)]
+    pub comparison: Comparison,
+}
+
+#[derive(Args)]
+pub struct Verify {
+    pub baseline: PathBuf,
+    #[command(flatten)]
+    pub targets: Targets,
+    #[command(flatten)]
+    pub comparison: Comparison,
+    /// Accept the changes: replace the baseline with the new snapshot
+    #[arg(long, conflicts_with = "protect")]
+    pub update: bool,
 }
 
 #[derive(Args)]

@@ -105,7 +105,10 @@ fn systemd_units_in_every_state() {
         .says("journalctl -n 50 -u broken.service")
         .says("systemctl enable once.service");
 
-    host.sh("systemctl set-environment A=1; mv /bin/systemctl /bin/systemctl.off");
+    host.sh("truth snapshot --unit web -o /tmp/b.json; systemctl restart web; truth verify /tmp/b.json");
+    host.exec("root", "systemctl stop web; truth verify /tmp/b.json").exits(1).says("active_state: active -> inactive");
+
+    host.sh("mv /bin/systemctl /bin/systemctl.off");
     assert_eq!(host.check("root", "idle = 'systemd'").results(), ["process/error"]);
 }
 

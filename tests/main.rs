@@ -22,3 +22,4 @@ mod process;
 mod report;
 mod route;
 mod rule;
+mod snapshot;

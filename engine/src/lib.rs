@@ -18,6 +18,7 @@ pub mod run;
 pub mod secret;
 pub mod select;
 mod shell;
+pub mod snapshot;
 pub mod source;
 pub mod words;
 

@@ -202,6 +202,14 @@ impl Report {
         Self { problems, ..Self::new(Vec::new(), Gate::default(), sources) }
     }
 
+    /// The first problem with its place, for a caller that shows one line.
+    #[doc(hidden)]
+    pub fn first_problem(&self) -> String {
+        let describe =
+            |it: &Finding| it.location.as_ref().map_or(it.message.clone(), |place| format!("{place}: {}", it.message));
+        self.problems.first().map(describe).unwrap_or_default()
+    }
+
     pub(crate) fn new(claims: Vec<Outcome>, gate: Gate, sources: Arc<SourceMap>) -> Self {
         let with = |status| claims.iter().filter(move |claim| claim.status == status);
         let summary = Summary {

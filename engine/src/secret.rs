@@ -84,6 +84,35 @@ pub fn mask_credentials(line: &str) -> String {
     String::from_utf8_lossy(&bytes).into_owned()
 }
 
+/// A command line without what reads as a secret: assigned values, options and headers named like one, known tokens.
+pub fn mask_command(command: &str) -> String {
+    const VALUE: &str = r#"("[^"]*"|'[^']*'|[^\s"';&|)]+)"#;
+    const NAMED: &str = r"[\w.-]*(?i:pass|secret|token|key|auth|credential|cookie)[\w.-]*";
+    static SECRET: std::sync::LazyLock<regex::bytes::Regex> = std::sync::LazyLock::new(|| {
+        let patterns = [
+            r#"://[^/\s:@"']*:([^\s"']+)@"#.to_owned(),
+            r#"://([\w-]{16,})@"#.to_owned(),
+            r#"(?i:bearer|basic|token) +([^\s"')]{6,})"#.to_owned(),
+            format!(r#"(?:\b[A-Z][A-Z0-9_]*|{NAMED})={VALUE}"#),
+            format!(r#"{NAMED}\\?["']?: *(?:(?i:bearer|basic|token) +)?\\?{VALUE}"#),
+            format!(r#"\s--{NAMED} +{VALUE}"#),
+            format!(r#"(?:(?:mysql\w*|mariadb|sshpass|login)\b[^;&|]*?\s-p|redis-cli\b[^;&|]*?\s-a) ?{VALUE}"#),
+            r#"\s(?:-u|--user) *["']?[\w.@-]+:([^\s"']+)"#.to_owned(),
+            r"\b((?:sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox[abp])[-_][\w-]{8,}|AKIA\w{12,}|eyJ[\w.-]{20,})"
+                .to_owned(),
+        ];
+        regex::bytes::Regex::new(&format!("(?-u){}", patterns.join("|"))).expect("the patterns are valid")
+    });
+    let (mut masked, mut copied) = (Vec::new(), 0);
+    for value in
+        SECRET.captures_iter(command.as_bytes()).filter_map(|captures| captures.iter().skip(1).flatten().next())
+    {
+        masked.extend([&command.as_bytes()[copied..value.start()], b"***"].concat());
+        copied = value.end();
+    }
+    String::from_utf8_lossy(&[&masked, &command.as_bytes()[copied..]].concat()).into_owned()
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -92,6 +121,21 @@ mod tests {
     fn overlapping_values_leave_nothing_behind() {
         let secrets = [Secret::new("abcdef"), Secret::new("defghi"), Secret::new("1")];
         assert_eq!(mask("x ABCDEFghi 1 100", &secrets), "x *** *** 100");
+    }
+
+    #[test]
+    fn a_command_keeps_its_words_and_loses_its_secrets() {
+        for command in [
+            "A_B='zz zz' ./x --api-key zz --password=zz",
+            "curl -u me:zz -H 'Authorization: Bearer zz' -H \"X-Api-Key: zz\" https://a:zz@h -d '{\"token\": \"zz\"}'",
+            "mysql -uroot -pzz; docker login -p zz; echo ghp_zzzzzzzzzz",
+        ] {
+            assert!(!mask_command(command).contains("zz"), "{}", mask_command(command));
+        }
+        assert_eq!(
+            mask_command("docker compose -p shop up -d --scale web=2"),
+            "docker compose -p shop up -d --scale web=2"
+        );
     }
 
     #[test]

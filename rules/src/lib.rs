@@ -13,4 +13,7 @@ mod script;
 pub mod testing;
 mod world;
 
-pub use claim::kind;
+/// Every kind of claim, for one load.
+pub fn kinds() -> Vec<truth_engine::claim::Kind> {
+    truth_engine::check::kinds().into_iter().chain([claim::kind()]).collect()
+}

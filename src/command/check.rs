@@ -26,7 +26,7 @@ pub fn run(check: Check, color: Color) -> Ending {
     };
     let report = terminal::with_progress(!check.quiet, |say| {
         say("loading".to_owned());
-        Manifest::load(&options, &super::kinds())
+        Manifest::load(&options, &truth_rules::kinds())
             .map_or_else(|refusal| *refusal, |manifest| judge(manifest, &check, say))
     });
     let human = Human { color: terminal::use_color(color), verbose: check.verbose, elapsed: started.elapsed() };

@@ -4,8 +4,8 @@ mod check;
 mod pin;
 mod reference;
 mod rule;
+mod snapshot;
 
-use truth_engine::claim::Kind;
 use truth_engine::code::Code;
 use truth_engine::finding::Finding;
 use truth_engine::manifest::Options;
@@ -20,6 +20,9 @@ pub fn run(arguments: Arguments) -> Ending {
     match arguments.command {
         Command::Check(check) => check::run(*check, arguments.color),
         Command::Rule(rule) => rule::run(&rule, arguments.color),
+        Command::Snapshot(taking) => snapshot::snapshot(&taking),
+        Command::Diff(diff) => snapshot::diff(&diff, arguments.color),
+        Command::Verify(verify) => snapshot::verify(&verify, arguments.color),
         Command::Pin(pin) => pin::run(&pin),
         Command::Ref(reference) => reference::run(&reference),
     }
@@ -43,10 +46,6 @@ pub fn refuse(error: &clap::Error) -> Ending {
     }
     text.lines().for_each(|line| terminal::log(&report::plain(line)));
     Ok(Verdict::Error)
-}
-
-fn kinds() -> Vec<Kind> {
-    truth_engine::check::kinds().into_iter().chain([truth_rules::kind()]).collect()
 }
 
 fn working_directory() -> Result<std::path::PathBuf, String> {

@@ -17,7 +17,7 @@ pub fn run(arguments: &Pin) -> Ending {
     let files: Vec<_> =
         arguments.paths.iter().map(|path| truth_engine::paths::normalize(&directory.join(path))).collect();
     // A manifest that does not load, as with a hash still to be filled in, is pinned without its includes.
-    let loaded = Manifest::load(&Options { manifest: Some(root.clone()), ..options.clone() }, &super::kinds());
+    let loaded = Manifest::load(&Options { manifest: Some(root.clone()), ..options.clone() }, &truth_rules::kinds());
     let included = loaded.map(|manifest| manifest.project.manifests[1..].to_vec()).unwrap_or_default();
     let mut edits: Vec<Edit> =
         [&root].into_iter().chain(&included).map(|path| Edit::open(path)).collect::<Result<_, _>>()?;

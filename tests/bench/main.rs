@@ -21,7 +21,17 @@ fn main() {
     }
 }
 
+/// A variable of a command that names the file to give it as input, anew for each run.
+const INPUT: &str = "BENCH_INPUT";
+
+fn input(command: &Command) -> Stdio {
+    let file = command.get_envs().find(|(name, _)| *name == INPUT).and_then(|(_, file)| file);
+    file.map_or(Stdio::null(), |file| std::fs::File::open(file).unwrap().into())
+}
+
 fn once(command: &mut Command) -> Duration {
+    let input = input(command);
+    command.stdin(input);
     let started = Instant::now();
     let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
     let took = started.elapsed();
@@ -48,6 +58,7 @@ fn compare(measure: &str, target: f64, mut ours: Command, mut peer: Vec<Command>
 fn peak_megabytes(command: &Command) -> u64 {
     let mut timed = Command::new("/usr/bin/time");
     timed
+        .stdin(input(command))
         .args(["-f", "%M"])
         .arg(command.get_program())
         .args(command.get_args())

@@ -6,7 +6,7 @@ use crate::support::docker::{Container, has_engine};
 use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
 use crate::{check, compare, need, peak_megabytes};
 
-pub const ALL: [(&str, fn()); 7] = [
+pub const ALL: [(&str, fn()); 9] = [
     ("small", small),
     ("symbols", symbols),
     ("processes", processes),
@@ -14,6 +14,8 @@ pub const ALL: [(&str, fn()); 7] = [
     ("routes", routes),
     ("spec", spec),
     ("rules", rules),
+    ("codex", codex),
+    ("hook", hook),
 ];
 
 /// By its full path, as `truth` is: a search of `PATH` would count against the peer.
@@ -205,4 +207,60 @@ fn rules() {
         command
     });
     compare("CPU-bound rules on two threads, to one", 0.625, two, vec![one]);
+}
+
+fn codex() {
+    need!("codex", "unshare", "bash", "git");
+    let project = Project::new();
+    project.write("../home/.codex/config.toml", "");
+    project.write("AGENTS.md", "Be brief.");
+    project.commit();
+    let offline = |words: &[&str]| peer(&project, "unshare", &[&["-rn"], words].concat());
+    assert!(
+        offline(&[TRUTH, "snapshot", "--codex", ".", "--resolve-thread", "-o", "b.json"])
+            .output()
+            .unwrap()
+            .status
+            .success()
+    );
+    let bare = r#"coproc exec codex app-server
+        ask() { echo "{\"id\":1,\"method\":\"$1\",\"params\":$2}" >&${COPROC[1]}; until [[ $line = '{"id"'* ]]; do read -r line <&${COPROC[0]} || exit 9; done; line=; }
+        ask initialize '{"clientInfo":{"name":"b","version":"1"},"capabilities":{"experimentalApi":true}}'
+        echo '{"method":"initialized"}' >&${COPROC[1]}
+        ask config/read '{"includeLayers":true}'; ask thread/start '{"ephemeral":true}'; kill -9 $COPROC_PID"#;
+    compare(
+        "`verify` of Codex, to the bare exchange",
+        1.2,
+        offline(&[TRUTH, "verify", "b.json"]),
+        vec![offline(&["bash", "-c", bare])],
+    );
+}
+
+fn hook() {
+    need!("python3", "node");
+    let (project, name) = (Project::new(), unique("api"));
+    let _running: Vec<_> = (0..20).map(|n| project.python(&format!("{name}{n}"), "")).collect();
+    project.manifest(&format!("[process]\n{}", lines(20, |n| format!("{name}{n} = {{}}"))));
+    check(&project, &[], 20, 0);
+    let hook = |command: &str| {
+        let payload = project.write(
+            "payload",
+            serde_json::json!({ "tool_name": "Bash", "tool_input": { "command": command } }).to_string(),
+        );
+        let mut hook = project.command(TRUTH, &["hook"]);
+        hook.env(crate::INPUT, payload);
+        hook
+    };
+    compare(
+        "The hook on no trigger, to `true`",
+        3.0,
+        hook("git status && cargo test | tail"),
+        vec![peer(&project, "true", &[])],
+    );
+    compare(
+        "The hook on a trigger with 20 claims, to `node -e 0`",
+        1.0,
+        hook("./deploy.sh"),
+        vec![peer(&project, "node", &["-e", "0"])],
+    );
 }

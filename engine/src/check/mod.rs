@@ -1,5 +1,7 @@
 //! The typed checkers: one folder for each kind of claim.
 
+pub mod agent;
+pub mod baseline;
 pub mod dependency;
 pub mod env;
 pub mod instruction;
@@ -21,6 +23,8 @@ pub fn kinds() -> Vec<Kind> {
         Kind::new("dependency", "url", dependency::read),
         Kind::new("instruction", "sha256", instruction::read),
         Kind::new("memory", "kind", memory::read),
+        Kind::new("agent", "model", agent::read),
+        Kind { last: true, ..Kind::new("baseline", "protect", baseline::read) },
     ]
 }
 

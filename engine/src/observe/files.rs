@@ -47,7 +47,24 @@ fn present<T>(read: std::io::Result<T>) -> Look<Option<T>> {
 }
 
 pub fn sha256(bytes: &[u8]) -> String {
-    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
+    hex(&Sha256::digest(bytes))
+}
+
+/// The hash of a regular file of any size; nothing if there is none.
+pub fn sha256_of_file(path: &Path) -> Look<Option<String>> {
+    let hash = || {
+        fs::metadata(path)?.is_file().then_some(()).ok_or_else(|| std::io::Error::other("it is not a regular file"))?;
+        let (mut file, mut hasher, mut chunk) = (fs::File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+        while let length @ 1.. = std::io::Read::read(&mut file, &mut chunk)? {
+            hasher.update(&chunk[..length]);
+        }
+        Ok(hex(&hasher.finalize()))
+    };
+    present(hash())
+}
+
+fn hex(bytes: &[u8]) -> String {
+    bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 /// The hashes of a file. Its text goes no further than this.

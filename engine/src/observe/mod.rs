@@ -9,6 +9,7 @@ pub mod history;
 pub mod http;
 pub(crate) mod names;
 pub mod process;
+pub mod runtime;
 pub mod search;
 mod source;
 pub mod supervisor;
@@ -52,6 +53,7 @@ pub struct Sources {
     pub fingerprints: Source<PathBuf, Look<Option<files::Fingerprint>>>,
     pub globs: Source<FileGlob, globs::Matches>,
     pub tree: Source<(), Arc<Tree>>,
+    pub captures: Source<runtime::Capture, Result<Vec<crate::snapshot::Record>, String>>,
     pub history: history::History,
     pub searches: Source<search::Search, search::Found>,
 }
@@ -107,6 +109,8 @@ impl Observations {
             sources.replies.job(|requests| http::send_all(clients, requests)),
             sources.handshakes.each_waiting(handshake::Handshake::perform),
             sources.identities.each_waiting(handshake::Handshake::identify),
+            // One after the other: two Codex servers would contend for its databases.
+            sources.captures.job(|captures| captures.iter().map(|capture| capture.collect(&project.root)).collect()),
             sources.globs.job(globs::expand),
             sources.tree.each(|()| tree().clone()),
             sources.searches.job(|searches| {

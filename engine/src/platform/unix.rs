@@ -34,3 +34,8 @@ pub fn end_group(child: &mut Child) {
     // It fails only where the group has ended by itself.
     let _ = killpg(Pid::from_raw(child.id().cast_signed()), Signal::SIGKILL);
 }
+
+pub fn end_process(pid: u32) {
+    // It fails only where the process has ended by itself.
+    let _ = nix::sys::signal::kill(Pid::from_raw(pid.cast_signed()), Signal::SIGKILL);
+}

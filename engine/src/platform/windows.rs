@@ -17,3 +17,5 @@ pub fn end_group(child: &mut Child) {
     // It fails only where the child has ended by itself.
     let _ = child.kill();
 }
+
+pub fn end_process(_: u32) {}

@@ -33,23 +33,40 @@ fn unit_names(subject: &str) -> Vec<String> {
     }
 }
 
-pub fn units(subjects: &[String]) -> Vec<Look<Vec<Service>>> {
+/// The flags of the managers that run here.
+fn managers() -> Vec<&'static str> {
     let user_socket = std::env::var_os("XDG_RUNTIME_DIR").map(|folder| PathBuf::from(folder).join("systemd/private"));
     let managers = [
         (Path::new("/run/systemd/system").is_dir(), "--system"),
         (user_socket.is_some_and(|it| it.exists()), "--user"),
     ];
+    managers.into_iter().filter(|(runs, _)| *runs).map(|(_, flag)| flag).collect()
+}
+
+fn show<'a>(manager: &str, properties: &str, names: impl IntoIterator<Item = &'a str>) -> Result<String, String> {
+    let output =
+        child::run(Command::new("systemctl").args([manager, "show", "--no-pager", "-p", properties, "--"]).args(names));
+    output
+        .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+        .map_err(|error| format!("systemd does not answer: {error}"))
+}
+
+/// These properties of one unit, from the first manager that has it.
+pub fn properties(name: &str, wanted: &str) -> Result<HashMap<String, String>, String> {
+    let managers =
+        Some(managers()).filter(|managers| !managers.is_empty()).ok_or("systemd does not run on this host")?;
+    for manager in managers {
+        if let [unit] = parse(&show(manager, wanted, [name])?).as_slice() {
+            return Ok(unit.0.keys().map(|key| ((*key).to_owned(), unit.get(key).to_owned())).collect());
+        }
+    }
+    Err(format!("systemd has no unit `{name}`"))
+}
+
+pub fn units(subjects: &[String]) -> Vec<Look<Vec<Service>>> {
     let names: indexmap::IndexSet<String> = subjects.iter().flat_map(|subject| unit_names(subject)).collect();
-    let managers: Vec<_> =
-        managers.into_iter().filter(|(runs, _)| *runs && !names.is_empty()).map(|(_, flag)| flag).collect();
-    let shown = source::on_threads(&managers, 2, |flag| {
-        let output = child::run(
-            Command::new("systemctl").args([flag, "show", "--no-pager", "-p", PROPERTIES, "--"]).args(&names),
-        );
-        output
-            .map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-            .map_err(|error| format!("systemd does not answer: {error}"))
-    });
+    let managers = if names.is_empty() { Vec::new() } else { managers() };
+    let shown = source::on_threads(&managers, 2, |flag| show(flag, PROPERTIES, names.iter().map(String::as_str)));
     let parsed: Vec<_> = shown.iter().map(|text| text.as_ref().map(|text| parse(text))).collect();
     let answer = |subject: &String| {
         let found = parsed
