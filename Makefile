@@ -1,4 +1,4 @@
-SHELL_SCRIPTS = .ci/run .ci/host-image examples/shop/demo.sh
+SHELL_SCRIPTS = .ci/run .ci/host-image .ci/outside-crate examples/shop/demo.sh
 PYTHON_SOURCES = examples/ghost-route/server.py
 
 .PHONY: help demo test lint bench docs check

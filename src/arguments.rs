@@ -32,6 +32,25 @@ pub enum Command {
     Diff(Diff),
     /// Take a snapshot as a baseline was taken, and compare the two
     Verify(Verify),
+    /// Gate an agent's risky commands: read a PreToolUse payload on stdin, exit 2 to block
+    Hook {
+        #[command(subcommand)]
+        command: Option<HookCommand>,
+    },
+    /// Serve MCP on stdio
+    Mcp,
+}
+
+#[derive(Subcommand)]
+pub enum HookCommand {
+    /// Register the hook in this project's settings
+    Install { client: Client },
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+pub enum Client {
+    Claude,
+    Codex,
 }
 
 #[derive(Args)]

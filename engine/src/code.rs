@@ -49,6 +49,7 @@ macro_rules! codes {
                 match self { $(Self::$variant => $name),* }
             }
 
+            #[doc(hidden)]
             pub fn effect(self) -> Effect {
                 match self { $(Self::$variant => $effect),* }
             }

@@ -20,12 +20,15 @@ pub struct Finding {
     pub location: Option<Location>,
     /// What was found, in a few words to stand under the line.
     #[serde(skip)]
+    #[doc(hidden)]
     pub label: String,
     #[serde(skip)]
+    #[doc(hidden)]
     pub span: Span,
 }
 
 impl Finding {
+    #[doc(hidden)]
     pub fn new(code: Code, message: impl Into<String>) -> Self {
         Self {
             code,
@@ -39,30 +42,36 @@ impl Finding {
         }
     }
 
+    #[doc(hidden)]
     pub fn at(mut self, span: Span) -> Self {
         self.span = span;
         self
     }
 
+    #[doc(hidden)]
     pub fn label(mut self, label: impl Into<String>) -> Self {
         self.label = label.into();
         self
     }
 
+    #[doc(hidden)]
     pub fn help(mut self, help: impl Into<String>) -> Self {
         self.help = Some(help.into());
         self
     }
 
+    #[doc(hidden)]
     pub fn help_if_any(self, help: Option<String>) -> Self {
         Self { help, ..self }
     }
 
+    #[doc(hidden)]
     pub fn detail(mut self, line: impl Into<String>) -> Self {
         self.details.push(line.into());
         self
     }
 
+    #[doc(hidden)]
     pub fn severity(mut self, severity: Severity) -> Self {
         self.severity = severity;
         self

@@ -20,6 +20,7 @@ pub enum Status {
 }
 
 impl Status {
+    #[doc(hidden)]
     pub fn of(findings: &[Finding]) -> Self {
         let any = |effect| findings.iter().any(|finding| finding.code.effect() == effect);
         if findings.iter().any(Finding::is_drift) {
@@ -108,12 +109,16 @@ pub struct Outcome {
     pub findings: Vec<Finding>,
     pub evidence: Vec<Evidence>,
     #[serde(skip)]
+    #[doc(hidden)]
     pub log: Vec<String>,
     #[serde(skip)]
+    #[doc(hidden)]
     pub span: Span,
     #[serde(skip)]
+    #[doc(hidden)]
     pub imported: bool,
     #[serde(skip)]
+    #[doc(hidden)]
     pub imported_at: Span,
 }
 
@@ -184,15 +189,41 @@ pub struct Report {
     pub problems: Vec<Finding>,
     pub claims: Vec<Outcome>,
     #[serde(skip)]
+    #[doc(hidden)]
     pub left_out: Vec<LeftOut>,
     #[serde(skip)]
+    #[doc(hidden)]
     pub gate: Gate,
     #[serde(skip)]
+    #[doc(hidden)]
     pub sources: Arc<SourceMap>,
 }
 
 impl Report {
+    /// Each finding that shows a claim not to hold, with that claim.
+    pub fn drift(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
+        self.claims
+            .iter()
+            .flat_map(|claim| claim.findings.iter().filter(|it| it.is_drift()).map(move |finding| (claim, finding)))
+    }
+
+    /// The drift that makes `ready_for_diagnosis` false.
+    pub fn critical_drift(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
+        self.drift().filter(|(_, finding)| finding.severity == Severity::Critical)
+    }
+
+    /// How many routes are not served.
+    pub fn ghost_routes(&self) -> usize {
+        self.drift().filter(|(_, finding)| finding.code == Code::RouteGhost).count()
+    }
+
+    /// How many required variables are missing or hold a placeholder.
+    pub fn ghost_variables(&self) -> usize {
+        self.drift().filter(|(_, finding)| matches!(finding.code, Code::EnvMissing | Code::EnvPlaceholder)).count()
+    }
+
     /// The report of a run that judged nothing.
+    #[doc(hidden)]
     pub fn refused(mut problems: Vec<Finding>, sources: Arc<SourceMap>) -> Self {
         // A bad default is met once for each claim that takes it.
         let mut met = std::collections::HashSet::new();

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
 
-use rhai::{ASTNode, Engine, Expr, FnCallExpr, Position, Stmt};
+use rhai::{ASTNode, Expr, FnCallExpr, Position, Stmt};
 use truth_engine::code::Code;
 use truth_engine::finding::Finding;
 use truth_engine::words;
@@ -15,10 +15,13 @@ use crate::script::{Script, Unit};
 const KEYWORDS: &[&str] =
     &["print", "debug", "type_of", "Fn", "call", "curry", "is_shared", "is_def_var", "is_def_fn", "contains"];
 
-fn standard_names(engine: &Engine) -> &'static BTreeSet<String> {
+fn standard_names() -> &'static BTreeSet<String> {
     static NAMES: OnceLock<BTreeSet<String>> = OnceLock::new();
     NAMES.get_or_init(|| {
-        engine.collect_fn_metadata(None, |info| Some(info.metadata.name.to_string()), true).into_iter().collect()
+        crate::sandbox::engine()
+            .collect_fn_metadata(None, |info| Some(info.metadata.name.to_string()), true)
+            .into_iter()
+            .collect()
     })
 }
 
@@ -29,7 +32,7 @@ pub fn usage(name: &str) -> Option<String> {
     (!signatures.is_empty()).then(|| format!("call it as {}", words::one_of(signatures)))
 }
 
-pub fn problems(script: &Script, engine: &Engine) -> Vec<Finding> {
+pub fn problems(script: &Script) -> Vec<Finding> {
     let mut problems = Vec::new();
     for unit in &script.units {
         let mut report = |found: Option<(String, String)>, position: Position| {
@@ -39,10 +42,10 @@ pub fn problems(script: &Script, engine: &Engine) -> Vec<Finding> {
         unit.ast.walk(&mut |path| {
             match path.last() {
                 Some(ASTNode::Expr(Expr::FnCall(call, position)) | ASTNode::Stmt(Stmt::FnCall(call, position))) => {
-                    report(bad_call(call, call.args.len(), script, unit, engine), *position);
+                    report(bad_call(call, call.args.len(), script, unit), *position);
                 }
                 Some(ASTNode::Expr(Expr::MethodCall(call, position))) => {
-                    report(bad_call(call, call.args.len() + 1, script, unit, engine), *position);
+                    report(bad_call(call, call.args.len() + 1, script, unit), *position);
                 }
                 Some(ASTNode::Expr(Expr::Dot(dot, ..))) if matches!(&dot.lhs, Expr::Variable(it, ..) if it.1 == "params") => {
                     if let Some((name, position)) = first_property(&dot.rhs) {
@@ -73,13 +76,7 @@ fn bad_parameter(name: &str, script: &Script) -> Option<(String, String)> {
     ))
 }
 
-fn bad_call(
-    call: &FnCallExpr,
-    arguments: usize,
-    script: &Script,
-    unit: &Unit,
-    engine: &Engine,
-) -> Option<(String, String)> {
+fn bad_call(call: &FnCallExpr, arguments: usize, script: &Script, unit: &Unit) -> Option<(String, String)> {
     let name = call.name.as_str();
     let defined = || script.units.iter().flat_map(|unit| unit.ast.iter_functions());
     let ours = || functions::all().iter().filter(|it| it.name() == name);
@@ -96,7 +93,7 @@ fn bad_call(
     if let Some(usage) = usage(name) {
         return Some((format!("`{name}` does not take {}", words::count(arguments, "argument")), usage));
     }
-    let standard = standard_names(engine);
+    let standard = standard_names();
     if standard.contains(name) {
         return None;
     }

@@ -14,14 +14,27 @@ const MEMORY_LIMIT: u64 = 512 << 20;
 /// Enough for the deepest calls and for data nested as deep as there is time to nest it.
 const STACK: usize = 64 << 20;
 
-/// An engine with the language and the functions, and no way to reach a file, a program or the network.
-pub fn engine() -> Engine {
-    static STANDARD: LazyLock<Arc<Module>> = LazyLock::new(|| StandardPackage::new().as_shared_module());
+static STANDARD: LazyLock<Arc<Module>> = LazyLock::new(|| StandardPackage::new().as_shared_module());
+
+/// Starts to build rhai's standard functions, which takes as long as a small project's whole look.
+pub fn warm_up() {
+    static STARTED: std::sync::Once = std::sync::Once::new();
+    STARTED.call_once(|| drop(std::thread::Builder::new().spawn(|| LazyLock::force(&STANDARD))));
+}
+
+/// An engine with the language and its limits, and no functions: enough to compile.
+pub fn parser() -> Engine {
     let mut engine = Engine::new_raw();
-    engine.register_global_module(STANDARD.clone()).register_global_module(crate::functions::module());
     engine.set_optimization_level(OptimizationLevel::None).set_strict_variables(true).disable_symbol("eval");
     engine.set_max_operations(OPERATION_LIMIT).set_max_call_levels(CALL_DEPTH_LIMIT).set_max_expr_depths(128, 128);
     engine.set_max_string_size(32 << 20).set_max_array_size(1 << 20).set_max_map_size(1 << 20).set_max_modules(64);
+    engine
+}
+
+/// An engine that can run a script, with no way to reach a file, a program or the network.
+pub fn engine() -> Engine {
+    let mut engine = parser();
+    engine.register_global_module(STANDARD.clone()).register_global_module(crate::functions::module());
     // The standard `sleep` counts no operations, so no limit would stop it.
     let refuse = || -> Result<(), Box<EvalAltResult>> { Err("a rule cannot sleep; `truth check --wait` waits".into()) };
     engine.register_fn("sleep", move |_: rhai::INT| refuse()).register_fn("sleep", move |_: rhai::FLOAT| refuse());

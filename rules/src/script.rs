@@ -128,9 +128,10 @@ impl Script {
         report_folder: &Path,
         sources: &mut SourceMap,
     ) -> Result<Arc<Self>, Vec<Finding>> {
+        sandbox::warm_up();
         let compiled = sandbox::on_own_stack(|| {
             let mut compiler = Compiler {
-                engine: sandbox::engine(),
+                engine: sandbox::parser(),
                 files,
                 report_folder,
                 sources,
@@ -138,21 +139,21 @@ impl Script {
                 chain: Vec::new(),
             };
             compiler.add(text).map_err(|problem| vec![*problem])?;
-            let Compiler { mut engine, units, .. } = compiler;
-            let mut script = Script { units, defaults: None };
-            script.defaults = script.read_defaults(&mut engine).map_err(|problem| vec![*problem])?;
-            let problems = lint::problems(&script, &engine);
+            let mut script = Script { units: compiler.units, defaults: None };
+            script.defaults = script.read_defaults().map_err(|problem| vec![*problem])?;
+            let problems = lint::problems(&script);
             if problems.is_empty() { Ok(Arc::new(script)) } else { Err(problems) }
         });
         compiled.unwrap_or_else(|why| Err(vec![Finding::new(Code::RuleInvalid, why)]))
     }
 
-    fn read_defaults(&self, engine: &mut rhai::Engine) -> Result<Option<Map>, Box<Finding>> {
+    fn read_defaults(&self) -> Result<Option<Map>, Box<Finding>> {
         let Unit { text, ast, .. } = &self.units[0];
         if !ast.iter_functions().any(|function| function.name == "defaults" && function.params.is_empty()) {
             return Ok(None);
         }
-        sandbox::start_clock(engine);
+        let mut engine = sandbox::engine();
+        sandbox::start_clock(&mut engine);
         let defaults =
             engine.call_fn_with_options(CallFnOptions::new().eval_ast(false), &mut Scope::new(), ast, "defaults", ());
         let start = text.base + text.as_written(text.text.find("fn defaults").unwrap_or(0));

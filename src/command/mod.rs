@@ -1,6 +1,8 @@
 //! One file for each command. Each gives a verdict, or the message for an ERROR.
 
 mod check;
+pub mod hook;
+mod mcp;
 mod pin;
 mod reference;
 mod rule;
@@ -11,7 +13,7 @@ use truth_engine::finding::Finding;
 use truth_engine::manifest::Options;
 use truth_engine::report::{Report, Verdict};
 
-use crate::arguments::{Arguments, Command, WhichManifest};
+use crate::arguments::{Arguments, Command, HookCommand, WhichManifest};
 use crate::{report, terminal};
 
 pub type Ending = Result<Verdict, String>;
@@ -23,6 +25,9 @@ pub fn run(arguments: Arguments) -> Ending {
         Command::Snapshot(taking) => snapshot::snapshot(&taking),
         Command::Diff(diff) => snapshot::diff(&diff, arguments.color),
         Command::Verify(verify) => snapshot::verify(&verify, arguments.color),
+        Command::Hook { command: None } => Ok(hook::gate()),
+        Command::Hook { command: Some(HookCommand::Install { client }) } => hook::install(client),
+        Command::Mcp => mcp::run(),
         Command::Pin(pin) => pin::run(&pin),
         Command::Ref(reference) => reference::run(&reference),
     }
@@ -45,7 +50,16 @@ pub fn refuse(error: &clap::Error) -> Ending {
         )))?;
     }
     text.lines().for_each(|line| terminal::log(&report::plain(line)));
-    Ok(Verdict::Error)
+    let is_gate = words.iter().take(4).any(|word| word == "hook")
+        && !words.iter().any(|word| word == "install" || word == "check" || word == "ref");
+    Ok(if is_gate { hook::fail_open() } else { Verdict::Error })
+}
+
+/// The folder that references are looked for in: the manifest's, or else the git root.
+fn project_folder() -> Result<std::path::PathBuf, String> {
+    let directory = working_directory()?;
+    let of_manifest = truth_engine::manifest::discover(&directory).and_then(|path| Some(path.parent()?.to_owned()));
+    Ok(of_manifest.unwrap_or_else(|| truth_engine::manifest::Project::around(&directory).root))
 }
 
 fn working_directory() -> Result<std::path::PathBuf, String> {

@@ -1,7 +1,6 @@
 //! `truth ref`.
 
 use truth_engine::check::memory::{MemoryKind, verify};
-use truth_engine::manifest::{Project, discover};
 use truth_engine::report::{Status, Verdict};
 
 use super::Ending;
@@ -9,9 +8,7 @@ use crate::arguments::{Format, Reference, ReferenceKind};
 use crate::{report, terminal};
 
 pub fn run(reference: &Reference) -> Ending {
-    let directory = super::working_directory()?;
-    let of_manifest = || Some(discover(&directory)?.parent()?.to_owned());
-    let folder = reference.root.clone().or_else(of_manifest).unwrap_or_else(|| Project::around(&directory).root);
+    let folder = reference.root.clone().map_or_else(super::project_folder, Ok)?;
     let kind = match reference.kind {
         ReferenceKind::Path => MemoryKind::Path,
         ReferenceKind::Symbol => MemoryKind::Symbol,

@@ -162,15 +162,14 @@ impl Human {
             }
             (fail, _) => format!("{fail} of {judged} {} not hold", if fail == 1 { "does" } else { "do" }),
         }];
-        let with = |codes: &[Code]| {
-            let imported = report.claims.iter().filter(|claim| claim.imported && claim.status == Status::Fail);
-            imported.filter(|claim| claim.findings.iter().any(|finding| codes.contains(&finding.code))).count()
-        };
-        let ghosts = [
-            (with(&[Code::RouteGhost]), "ghost route"),
-            (with(&[Code::EnvMissing, Code::EnvPlaceholder]), "ghost variable"),
-        ];
-        parts.extend(ghosts.iter().filter(|(number, _)| *number > 0).map(|(number, noun)| words::count(*number, noun)));
+        let has_imports = report.claims.iter().any(|claim| claim.imported && claim.kind != "memory");
+        let ghosts = [(report.ghost_routes(), "ghost route"), (report.ghost_variables(), "ghost variable")];
+        parts.extend(
+            ghosts
+                .iter()
+                .filter(|(number, _)| has_imports && *number > 0)
+                .map(|(number, noun)| words::count(*number, noun)),
+        );
         let undecided = if gate.strict { "undecided (strict)" } else { "undecided" };
         let others = [(summary.error, "could not be checked"), (summary.unknown, undecided), (summary.skip, "skipped")];
         parts.extend(others.iter().filter(|(number, _)| *number > 0).map(|(number, what)| format!("{number} {what}")));

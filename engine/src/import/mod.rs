@@ -74,8 +74,7 @@ impl Importer<'_> {
         let (format, except) = (keys.plain("format"), keys.list("except").map(Setting::into_value).unwrap_or_default());
         let glob = keys.glob(&Setting::new(key.to_owned(), span), &self.scope.folder);
         let is_readable = format.is_some() || !keys.has("format");
-        let unset = keys.finish(self.problems);
-        self.problems.extend(unset);
+        keys.finish_strictly(self.problems);
         let Some(glob) = glob.filter(|_| is_readable) else { return };
         let is_plain = glob.pattern.is_empty() || glob.literal.exists();
         let files = if is_plain { vec![glob.literal] } else { globs::project_files(&glob) };
@@ -90,7 +89,22 @@ impl Importer<'_> {
     pub fn import_named(&mut self, options: &Options, no_manifest: bool) {
         let directory = crate::manifest::Project::at(&options.directory).folder;
         let named: Vec<_> = options.imports.iter().map(|path| paths::normalize(&directory.join(path))).collect();
-        let found = if no_manifest && named.is_empty() { detect::documents(self.scope) } else { named };
+        if let Some(text) = &options.markdown {
+            let (path, import) = (self.scope.folder.join("(text)"), Import::unwritten(Table::new()));
+            let mut reader = Reader {
+                project: &self.scope.project,
+                sources: self.sources,
+                left_out: self.left_out,
+                named_at: Span::NOWHERE,
+            };
+            let drafts = markdown::read(&path, text.clone(), &mut reader);
+            drafts.into_iter().for_each(|draft| self.add(Draft { import: Some(import.entry.clone()), ..draft }, &path));
+        }
+        let found = if no_manifest && named.is_empty() && options.markdown.is_none() {
+            detect::documents(self.scope)
+        } else {
+            named
+        };
         for path in found {
             // With no manifest to say so, the variables of `.env.example` are expected in the `.env` beside it.
             let env_file = path.with_file_name(".env");
@@ -177,7 +191,7 @@ impl Importer<'_> {
         };
         let format = import.format.or_else(|| detect::by_name(path));
         match format {
-            Some(Format::Markdown) => return markdown::read(path, &mut reader),
+            Some(Format::Markdown) => return Ok(markdown::read(path, reader.text(path)?, &mut reader)),
             Some(Format::Dotenv) => return lists::dotenv(path, &mut reader),
             Some(Format::Compose) => return compose::read(path, &mut reader),
             _ => {}

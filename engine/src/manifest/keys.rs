@@ -194,6 +194,12 @@ impl<'a> Keys<'a> {
         &self.known
     }
 
+    /// As `finish`, for a table that is no claim, and so cannot be put in error by itself.
+    pub(crate) fn finish_strictly(self, problems: &mut Vec<Finding>) {
+        let unset = self.finish(problems);
+        problems.extend(unset);
+    }
+
     /// Reports the keys that nobody took, hands over all problems, and returns what needs an unset variable.
     pub fn finish(self, problems: &mut Vec<Finding>) -> Vec<Finding> {
         problems.extend(self.problems);

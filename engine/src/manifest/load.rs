@@ -26,7 +26,7 @@ use crate::{file, words};
 
 const DEEPEST_INCLUDE: usize = 16;
 /// The top-level keys that hold no claims.
-const SETTINGS: [&str; 8] = ["name", "include", "vars", "server", "import", "defaults", "gate", "profile"];
+const SETTINGS: [&str; 9] = ["name", "include", "vars", "server", "import", "defaults", "gate", "hook", "profile"];
 
 pub fn load(options: &Options, kinds: &[Kind]) -> Result<Manifest, Box<Report>> {
     let path = options.manifest_path();
@@ -60,6 +60,7 @@ struct Found {
     left_out: Vec<LeftOut>,
     name: Option<String>,
     gate: Gate,
+    hook_only: Vec<String>,
     manifests: IndexSet<PathBuf>,
     profiles: IndexSet<String>,
     vars: IndexSet<String>,
@@ -117,7 +118,9 @@ impl Loader<'_> {
         if !self.found.manifests.insert(real.clone()) {
             return;
         }
-        match parse(path, &self.project.name(path), included_at, &mut self.found.sources) {
+        let given = self.options.manifest_text.clone().filter(|_| inherited.chain.is_empty());
+        let text = given.map_or_else(|| file::read_text(path, file::MANIFEST_LIMIT), Ok);
+        match parse(text, &self.project.name(path), included_at, &mut self.found.sources) {
             Ok(table) => self.tables(table, path.parent().unwrap_or(path).to_owned(), inherited, Some(real)),
             Err(problems) => {
                 self.found.incomplete = true;
@@ -208,15 +211,16 @@ impl Loader<'_> {
 
         let gate = self.section(&mut manifest, "gate");
         let gate = self.gate(&gate);
+        let hook = self.section(&mut manifest, "hook");
+        let hook_only = self.hook_only(&hook);
         let mut keys = Keys::new("a manifest", [&manifest]);
         let name = keys.shown("name");
         let includes = keys.list::<String>("include");
         let includes = includes.iter().flat_map(|list| list.iter());
         let includes: Vec<_> = includes.filter_map(|text| Some((text, keys.glob(text, &scope.folder)?))).collect();
-        let unset = keys.finish(&mut self.found.problems);
-        self.found.problems.extend(unset);
+        keys.finish_strictly(&mut self.found.problems);
         if is_root {
-            (self.found.name, self.found.gate) = (name, gate);
+            (self.found.name, self.found.gate, self.found.hook_only) = (name, gate, hook_only);
         }
         let chain = inherited.chain.iter().cloned().chain(path.clone()).collect();
         let passed_on = Inherited { vars, servers: scope.servers, chain, env_values: inherited.env_values };
@@ -351,9 +355,15 @@ impl Loader<'_> {
             min_score: keys.plain::<Between<0, 100>>("min_score").map_or(0, |score| score.0 as u8),
             strict: keys.plain("strict").unwrap_or_default(),
         };
-        let unset = keys.finish(&mut self.found.problems);
-        self.found.problems.extend(unset);
+        keys.finish_strictly(&mut self.found.problems);
         gate
+    }
+
+    fn hook_only(&mut self, table: &Table) -> Vec<String> {
+        let mut keys = Keys::new("[hook]", [table]);
+        let only = keys.some::<String>("only").iter().flat_map(|only| only.iter()).map(|it| it.to_string()).collect();
+        keys.finish_strictly(&mut self.found.problems);
+        only
     }
 
     fn check_call(&mut self, has_manifest: bool) {
@@ -366,7 +376,12 @@ impl Loader<'_> {
         };
         self.options.profile.iter().for_each(|profile| undeclared("profile", profile, profiles));
         self.options.vars.iter().for_each(|(name, _)| undeclared("[vars] entry", name, vars));
-        if !has_manifest && self.options.imports.is_empty() && claims.is_empty() && problems.is_empty() {
+        if !has_manifest
+            && self.options.imports.is_empty()
+            && self.options.markdown.is_none()
+            && claims.is_empty()
+            && problems.is_empty()
+        {
             let message = format!("there is no {FILE_NAME} here or in a folder above, and nothing to import");
             let help = format!("write a {FILE_NAME}, or name one with --manifest");
             problems.push(Finding::new(Code::ManifestMissing, message).help(help));
@@ -383,18 +398,23 @@ impl Loader<'_> {
             .iter()
             .filter(|claim| !ids.insert(&claim.id))
             .for_each(|claim| self.claimed_twice(&claim.id, claim.span));
-        let Found { sources, problems, left_out, name, gate, manifests, .. } = self.found;
+        let Found { sources, problems, left_out, name, gate, hook_only, manifests, .. } = self.found;
         let sources = Arc::new(sources);
         if !problems.is_empty() {
             return Err(Box::new(Report::refused(problems, sources)));
         }
         let project = Arc::new(Project { manifests: manifests.into_iter().collect(), ..Project::clone(&self.project) });
-        Ok(Manifest { name, project, claims, gate, left_out, sources })
+        Ok(Manifest { name, project, claims, gate, hook_only, left_out, sources })
     }
 }
 
-pub(super) fn parse(path: &Path, name: &str, named_at: Span, sources: &mut SourceMap) -> Result<Table, Vec<Finding>> {
-    let text = file::read_text(path, file::MANIFEST_LIMIT).map_err(|error| {
+fn parse(
+    text: std::io::Result<String>,
+    name: &str,
+    named_at: Span,
+    sources: &mut SourceMap,
+) -> Result<Table, Vec<Finding>> {
+    let text = text.map_err(|error| {
         vec![Finding::new(Code::ManifestMissing, format!("cannot read `{name}`: {}", file::cause(&error))).at(named_at)]
     })?;
     let source = sources.add(name.to_owned(), text, Quote::WithContext);

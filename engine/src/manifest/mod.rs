@@ -26,6 +26,11 @@ pub const FILE_NAME: &str = "truth.toml";
 pub struct Options {
     pub directory: PathBuf,
     pub manifest: Option<PathBuf>,
+    /// Read in place of a `truth.toml` in `directory`.
+    pub manifest_text: Option<String>,
+    pub no_manifest: bool,
+    /// One more document, which is in no file.
+    pub markdown: Option<String>,
     pub profile: Option<String>,
     pub vars: Vec<(String, String)>,
     pub imports: Vec<PathBuf>,
@@ -88,6 +93,8 @@ pub struct Manifest {
     pub project: Arc<Project>,
     pub claims: Vec<Claim>,
     pub gate: Gate,
+    /// The claims that the hook checks; with none, those about processes.
+    pub hook_only: Vec<String>,
     pub left_out: Vec<LeftOut>,
     pub sources: Arc<SourceMap>,
 }
@@ -116,7 +123,10 @@ pub fn discover(directory: &Path) -> Option<PathBuf> {
 impl Options {
     /// The manifest that is named, or else the one that is found.
     pub fn manifest_path(&self) -> Option<PathBuf> {
-        let Some(named) = &self.manifest else { return discover(&self.directory) };
+        if self.manifest_text.is_some() {
+            return Some(self.directory.join(FILE_NAME));
+        }
+        let Some(named) = &self.manifest else { return discover(&self.directory).filter(|_| !self.no_manifest) };
         let path = self.directory.join(named);
         Some(if path.is_dir() { path.join(FILE_NAME) } else { path })
     }

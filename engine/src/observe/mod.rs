@@ -66,6 +66,8 @@ pub struct Observations {
     pub(crate) clients: HashMap<usize, http::Client>,
     /// How many looks there have been.
     pub(crate) round: usize,
+    /// The processes that a caller has observed, in place of the host's.
+    pub(crate) told: Option<Vec<supervisor::Service>>,
     sources: Sources,
     walked: OnceLock<Arc<Tree>>,
     announced: HashMap<TypeId, Box<dyn Any + Send + Sync>>,
@@ -74,7 +76,17 @@ pub struct Observations {
 impl Observations {
     pub fn new(project: Arc<Project>) -> Self {
         let (outcomes, clients, sources, walked, announced) = Default::default();
-        Self { project, allow_writes: false, outcomes, clients, round: 0, sources, walked, announced }
+        Self { project, allow_writes: false, outcomes, clients, round: 0, told: None, sources, walked, announced }
+    }
+
+    /// Observations in which these are all the processes there are, so that process claims need no look.
+    pub fn told(project: Arc<Project>, services: Vec<supervisor::Service>) -> Self {
+        let mut seen = Self { told: Some(services), ..Self::new(project) };
+        seen.processes.supply((), Ok(ProcessTable::default()));
+        [Transport::Tcp, Transport::Udp]
+            .into_iter()
+            .for_each(|transport| seen.listeners.supply(transport, Ok(Vec::new())));
+        seen
     }
 
     /// What the claims of one kind tell each other, by a type of that kind's own.

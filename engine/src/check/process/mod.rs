@@ -97,7 +97,13 @@ impl ProcessClaim {
             None => self.judge_running(&meant, &listening, survey, seen)?,
         };
         let describe = |it: &&Instance| json!({ "startup": it.service.startup, "name": it.service.names.first(), "image": it.service.image, "pid": it.pids.first() });
-        let data = json!({ "running": !up.is_empty(), "instances": up.iter().map(describe).collect::<Vec<_>>(), "ports": listening.ports });
+        let down: Vec<_> = survey
+            .instances
+            .iter()
+            .filter(|it| it.service.state != State::Running)
+            .filter_map(|it| it.service.names.first())
+            .collect();
+        let data = json!({ "down": down, "running": !up.is_empty(), "instances": up.iter().map(describe).collect::<Vec<_>>(), "ports": listening.ports });
         // A cron job is known from its table alone.
         let is_declared =
             !up.is_empty() && up.iter().all(|it| it.service.startup == Startup::Cron && it.pids.is_empty());
@@ -204,7 +210,8 @@ impl ProcessClaim {
         let why = troubles.map_or(why.to_owned(), |troubles| format!("{why} ({troubles})"));
         let help = match (&instance.service.logs, &instance.service.restart) {
             (Some(logs), Some(restart)) => format!("see why with `{logs}`, then run `{restart}`"),
-            _ => "start the cron daemon".to_owned(),
+            _ if instance.service.startup == Startup::Cron => "start the cron daemon".to_owned(),
+            _ => "start it".to_owned(),
         };
         Ok(Finding::new(code, format!("`{}` {verdict}: {} {why}", self.target.name, instance.label))
             .label(format!("it {why}"))

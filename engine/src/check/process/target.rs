@@ -52,7 +52,8 @@ impl Instance {
             Startup::Docker => "container",
             Startup::Systemd => "unit",
             Startup::Pm2 => "pm2 app",
-            _ => "cron job",
+            Startup::Cron => "cron job",
+            _ => "process",
         };
         let label = format!("{noun} `{}`", service.names.first().unwrap_or(&service.id));
         Self { pids: service.pid.into_iter().collect(), service, engine, label }
@@ -101,6 +102,21 @@ impl Target {
 
     /// The matches among the plain processes and under these supervisors.
     pub fn survey(&self, supervisors: &[Startup], seen: &Observations) -> Result<Survey, Pending> {
+        if let Some(told) = &seen.told {
+            let instances: Vec<_> = told
+                .iter()
+                .filter(|it| it.names.contains(self.name.get()))
+                .map(|it| Instance::of(it.clone(), None))
+                .collect();
+            let unsaid = self
+                .claimed_startup()
+                .filter(|_| instances.iter().any(|it| it.is_up() && it.service.startup == Startup::Unknown));
+            let blind = unsaid
+                .map(|claimed| (claimed, Blind::Hidden("it was not said who runs it".to_owned())))
+                .into_iter()
+                .collect();
+            return Ok(Survey { instances, blind, ..Survey::default() });
+        }
         let table = seen.processes.get(&());
         let by_name = supervisors.iter().filter(|_| self.command.is_none());
         let services = all(by_name.map(|startup| Ok((*startup, self.services(*startup, seen)?))))?;

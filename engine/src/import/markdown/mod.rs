@@ -15,7 +15,7 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 pub(crate) use self::shape::has_file_extension;
 use self::stance::{OTHER, THIS};
-use super::Imported;
+
 use super::reader::Reader;
 use crate::check::memory::{Citation, Cited, Form, Mentioned, Stance};
 use crate::document::{Node, Value};
@@ -53,8 +53,7 @@ struct Walk<'a> {
     directives: Vec<(String, Range<usize>)>,
 }
 
-pub fn read(path: &Path, reader: &mut Reader) -> Imported {
-    let text = reader.text(path)?;
+pub fn read(path: &Path, text: String, reader: &mut Reader) -> Vec<Draft> {
     let source = reader.sources.add(reader.project.name(path), text, Quote::LineOnly);
     let mut walk = Walk { text: &source.text, ..Walk::default() };
     let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH | Options::ENABLE_YAML_STYLE_METADATA_BLOCKS;
@@ -87,7 +86,7 @@ pub fn read(path: &Path, reader: &mut Reader) -> Imported {
             Draft { prefix: prefix.clone(), subject: Node::text(text, span), hint, ..Draft::new("memory", key, span) };
         draft.with("kind", Value::Text(kind.to_owned()), span)
     };
-    Ok(cited.into_iter().map(draft).collect())
+    cited.into_iter().map(draft).collect()
 }
 
 /// What `<!-- truth: ignore -->`, `<!-- truth: ignore NAME -->` and `<!-- truth: off -->` cover.

@@ -104,6 +104,9 @@ impl Codex<'_> {
                         "Codex cannot load its settings: see {}",
                         self.workspace.name(Path::new(place.trim_end_matches(':')))
                     ),
+                    None if method == "config/read" => {
+                        "Codex cannot load a config.toml; run `codex` here to see why".to_owned()
+                    }
                     None => format!("Codex refused `{method}`; run `codex` here to see why"),
                 },
             ),

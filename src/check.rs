@@ -1,0 +1,104 @@
+//! `truth check` for a caller.
+
+use std::path::PathBuf;
+
+use truth_engine::manifest::{Manifest, Options};
+use truth_engine::run::Run;
+
+use crate::Report;
+
+/// One run of `truth check`. It never sends a write. Relative paths start at its folder.
+///
+/// ```no_run
+/// let report = truth::Check::new(".")
+///     .without_manifest()
+///     .import("openapi.yaml")
+///     .import(".env.example")
+///     .base_url("http://127.0.0.1:3000")
+///     .run();
+/// println!("{} ghost routes, {} ghost variables", report.ghost_routes(), report.ghost_variables());
+/// ```
+#[derive(Clone, Debug)]
+pub struct Check {
+    options: Options,
+    run: Run,
+}
+
+impl Check {
+    /// Checks the manifest that governs this folder, or with none, the documents that its project has.
+    pub fn new(folder: impl Into<PathBuf>) -> Self {
+        let folder = folder.into();
+        Self {
+            options: Options { directory: std::path::absolute(&folder).unwrap_or(folder), ..Options::default() },
+            run: Run::default(),
+        }
+    }
+
+    fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
+        change(&mut self.options);
+        self
+    }
+
+    /// As `--manifest`.
+    pub fn manifest(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|options| options.manifest = Some(path.into()))
+    }
+
+    /// A manifest's text, as if it were the folder's `truth.toml`.
+    pub fn manifest_text(self, text: impl Into<String>) -> Self {
+        self.with(|options| options.manifest_text = Some(text.into()))
+    }
+
+    /// Looks for no manifest.
+    pub fn without_manifest(self) -> Self {
+        self.with(|options| options.no_manifest = true)
+    }
+
+    /// As `--profile`.
+    pub fn profile(self, name: impl Into<String>) -> Self {
+        self.with(|options| options.profile = Some(name.into()))
+    }
+
+    /// As `--var`.
+    pub fn var(self, name: impl Into<String>, value: impl Into<String>) -> Self {
+        self.with(|options| options.vars.push((name.into(), value.into())))
+    }
+
+    /// As `--import`.
+    pub fn import(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|options| options.imports.push(path.into()))
+    }
+
+    /// Also checks what this Markdown cites, as if it were a file at the top of the project.
+    pub fn markdown(self, text: impl Into<String>) -> Self {
+        self.with(|options| options.markdown = Some(text.into()))
+    }
+
+    /// As `--base-url`.
+    pub fn base_url(self, url: impl Into<String>) -> Self {
+        self.with(|options| options.base_url = Some(url.into()))
+    }
+
+    /// As `--env-file`.
+    pub fn env_file(self, path: impl Into<PathBuf>) -> Self {
+        self.with(|options| options.env_files.push(path.into()))
+    }
+
+    /// As `--only`.
+    pub fn only(mut self, selector: impl Into<String>) -> Self {
+        self.run.selection.only.push(selector.into());
+        self
+    }
+
+    /// As `--skip`.
+    pub fn skip(mut self, selector: impl Into<String>) -> Self {
+        self.run.selection.skip.push(selector.into());
+        self
+    }
+
+    /// Loads, observes and judges. What is wrong with the input is in the report's `problems`.
+    pub fn run(&self) -> Report {
+        Manifest::load(&self.options, &truth_rules::kinds())
+            .map_or_else(|refusal| *refusal, |manifest| self.run.check(&manifest, &|_| {}))
+    }
+}

@@ -1,0 +1,53 @@
+//! The hook's settings.
+
+use std::path::PathBuf;
+
+use serde::Serialize;
+
+/// The switches that move the hook's decision. All are off by default.
+#[derive(Clone, Copy, Debug, Default, Serialize)]
+#[non_exhaustive]
+pub struct Switches {
+    pub disable: bool,
+    pub warn_as_block: bool,
+    pub critical_as_warn: bool,
+    pub probe_fail_block: bool,
+}
+
+/// How the hook decides.
+#[derive(Clone, Debug, Default)]
+#[non_exhaustive]
+pub struct Settings {
+    pub switches: Switches,
+    /// A JSON list of `{toolNames, commandPattern, category}` in place of the built-in triggers.
+    pub triggers_file: Option<PathBuf>,
+}
+
+/// A setting, under either of its prefixes.
+pub(crate) fn variable(name: &str) -> Option<String> {
+    ["TRUTH_HOOK_", "RUNTIME_REALITY_"]
+        .iter()
+        .find_map(|prefix| std::env::var(format!("{prefix}{name}")).ok().filter(|it| !it.is_empty()))
+}
+
+/// A path that is set, or else this one under `~/.runtime-reality`.
+pub(crate) fn path(name: &str, default: &str) -> Option<PathBuf> {
+    let set =
+        variable(name).map(|path| truth_engine::paths::resolve(&std::env::current_dir().unwrap_or_default(), &path));
+    set.or_else(|| Some(std::env::home_dir()?.join(".runtime-reality").join(default)))
+}
+
+impl Settings {
+    /// From the `TRUTH_HOOK_*` and `RUNTIME_REALITY_*` variables.
+    pub fn from_environment() -> Self {
+        let is_on =
+            |name| variable(name).is_some_and(|value| ["1", "true", "yes"].contains(&&*value.trim().to_lowercase()));
+        let switches = Switches {
+            disable: is_on("DISABLE"),
+            warn_as_block: is_on("WARN_AS_BLOCK"),
+            critical_as_warn: is_on("CRITICAL_AS_WARN"),
+            probe_fail_block: is_on("PROBE_FAIL_BLOCK"),
+        };
+        Self { switches, triggers_file: variable("TRIGGERS_FILE").map(PathBuf::from) }
+    }
+}

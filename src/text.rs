@@ -1,0 +1,31 @@
+//! Text that is safe to show. Shared with the program, and no part of the library's interface.
+
+use crate::Report;
+
+/// A character that a terminal would act on, or that would reorder the text around it.
+pub fn is_active(char: char) -> bool {
+    char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
+}
+
+/// Text from a manifest, a document or a server, as one line that neither a terminal nor a CI runner obeys.
+pub fn plain(text: &str) -> String {
+    let mut line = String::with_capacity(text.len());
+    for char in text.chars() {
+        if is_active(char) { line.extend(char.escape_default()) } else { line.push(char) }
+    }
+    if line.trim_start().starts_with("::") {
+        line.insert(0, '\\');
+    }
+    if line.contains("##") { line.replace("##[", "#_[").replace("##vso[", "#_vso[") } else { line }
+}
+
+/// A report in a few lines, for a model.
+pub fn brief(report: &Report) -> String {
+    const MOST: usize = 30;
+    let crate::Summary { pass, fail, unknown, error, .. } = report.summary;
+    let verdict = format!("{:?}", report.verdict).to_uppercase();
+    let head = format!("{verdict}: {pass} hold, {fail} do not, {unknown} undecided, {error} could not be checked");
+    let findings = report.problems.iter().chain(report.claims.iter().flat_map(|claim| &claim.findings));
+    let lines: indexmap::IndexSet<_> = findings.map(crate::hook::describe).collect();
+    [head].into_iter().chain(lines.into_iter().take(MOST)).collect::<Vec<_>>().join("\n")
+}
