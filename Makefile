@@ -1,4 +1,4 @@
-SHELL_SCRIPTS = .ci/run .ci/host-image .ci/outside-crate examples/shop/demo.sh
+SHELL_SCRIPTS = .ci/run .ci/host-image .ci/outside-crate .ci/packaging examples/shop/demo.sh
 PYTHON_SOURCES = examples/ghost-route/server.py
 
 .PHONY: help demo test lint bench docs check
@@ -17,15 +17,16 @@ lint: ## Check the format, and run every language's linter
 	cargo fmt --all --check
 	rustfmt --edition 2021 --check examples/shop/src/main.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	actionlint
 	shellcheck $(SHELL_SCRIPTS)
 	pyflakes3 $(PYTHON_SOURCES)
 	mypy --strict --cache-dir=/dev/null $(PYTHON_SOURCES)
 
-bench: ## Measure speed against peers; needs rg, nginx, curl, ss, GNU time and Docker
+bench: ## Measure speed against peers; needs rg, nginx, curl, ss, GNU time, Docker, node, codex, pytest-testinfra
 	cargo bench --locked --bench ratios
 
 docs: ## Write the generated pages anew
-	WRITE_DOCS=1 cargo test --locked --test truth docs::
+	WRITE_DOCS=1 cargo test --locked --test truth -- docs:: the_schema
 
 check: ## Check this repository's own truth.toml
 	cargo run --locked --quiet -- check --strict

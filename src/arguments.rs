@@ -20,6 +20,8 @@ pub struct Arguments {
 pub enum Command {
     /// Observe the system and judge every claim
     Check(Box<Check>),
+    /// Write a first manifest from what this folder has and runs
+    Init,
     /// Write or renew the fingerprints of instruction files in the manifest
     Pin(Pin),
     /// Check that one path, symbol, flag or command exists
@@ -39,6 +41,37 @@ pub enum Command {
     },
     /// Serve MCP on stdio
     Mcp,
+    /// Give one verdict from many hosts' JSON reports
+    Merge(Merge),
+    /// Say what a finding's code means, or list the codes
+    Explain { code: Option<String> },
+    /// Print the manifest's JSON Schema, for editors
+    Schema,
+    /// Print completions for a shell
+    Completions { shell: clap_complete::Shell },
+    /// Print the man page of truth, or of one of its commands
+    Man { command: Option<String> },
+}
+
+#[derive(Args)]
+pub struct Merge {
+    /// One for each host, named after it
+    #[arg(required = true)]
+    pub reports: Vec<PathBuf>,
+    /// The answer's format
+    #[arg(long, default_value = "human")]
+    pub format: Format,
+}
+
+#[derive(Clone, Copy, PartialEq, ValueEnum)]
+pub enum ReportFormat {
+    Human,
+    Json,
+    Sarif,
+    Junit,
+    Github,
+    Markdown,
+    Prometheus,
 }
 
 #[derive(Subcommand)]
@@ -194,7 +227,7 @@ pub struct Check {
     pub allow_writes: bool,
     /// The report's format
     #[arg(long, default_value = "human")]
-    pub format: Format,
+    pub format: ReportFormat,
     /// Write the report to this file; the verdict is still shown
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,

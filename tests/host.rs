@@ -160,3 +160,30 @@ fn an_ordinary_user_is_told_what_cannot_be_seen() {
         ["process/undecided", "pass"]
     );
 }
+
+#[test]
+fn the_playbook_checks_a_fleet_and_the_timer_writes_metrics() {
+    crate::need!("ansible-playbook");
+    let (Some(good), Some(drifting)) = (Host::boot(), Host::boot()) else { return };
+    drifting.sh("systemctl stop cron");
+    let project = &good.project;
+    project.copy("examples/fleet");
+    let manifest = project.write("fleet.toml", "[process]\ncron = 'systemd'");
+    let hosts = [("good", &*good.container.0), ("drifting", &drifting.container.0), ("gone", "truth-test-none")];
+    project.write(
+        "hosts",
+        hosts.map(|(name, container)| format!("{name} ansible_connection=docker ansible_host={container}\n")).concat(),
+    );
+    let variables = format!("truth_binary={TRUTH} truth_manifest={}", manifest.display());
+    let played = Run::of(
+        project.command("ansible-playbook", &["-i", "hosts", "check.yml", "-e", &variables]).env("LC_ALL", "C.UTF-8"),
+    );
+    played.says("unreachable=1");
+    let merged = project.truth(&["merge", "reports/good.json", "reports/drifting.json", "reports/gone.json"]);
+    assert!(merged.stdout.contains("1 pass · 1 drift · 1 error"), "{}{}", played.output, merged.output);
+
+    good.sh("mkdir -p /var/lib/prometheus/node-exporter; cp truth.service truth.timer /etc/systemd/system; systemctl start truth.timer");
+    eventually("the metrics", || {
+        good.exec("dev", "cat /var/lib/prometheus/node-exporter/truth.prom").output.contains("truth_score 100")
+    });
+}

@@ -4,6 +4,7 @@
 
 mod support;
 
+mod adoption;
 mod authoring;
 mod compose;
 mod dependency;

@@ -18,6 +18,7 @@ fn every_function_gives_what_the_reference_says() {
     project.write(".env", "A=1\n# B=\n");
     for check in [
         r#"env("MODE") == "dev" && env("NONE") == ()"#,
+        r#"" a ".trim() == "a" && "aXb".replace("X", "") == "ab""#,
         r#"glob("a/*.{json,toml}") == ["a/p.json", "a/p.toml"] && exists("a") && !exists("b")"#,
         r#"read_json("a/p.json")["a.b"][0].c == 1 && read_yaml("a/p.yaml")[0].v == "1.10""#,
         r#"line_of("a/p.json", ["a.b", 0, "c"]) == 3 && line_of("a/p.toml", "t.v") == 2 && line_of("a/p.toml", "x") == ()"#,

@@ -5,11 +5,12 @@ use std::sync::{Arc, LazyLock};
 use std::time::{Duration, Instant};
 
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Dynamic, Engine, EvalAltResult, Module, OptimizationLevel};
+use rhai::{Dynamic, Engine, EvalAltResult, ImmutableString, Module, OptimizationLevel};
 
 pub const TIME_LIMIT: Duration = Duration::from_secs(5);
 pub const OPERATION_LIMIT: u64 = 200_000_000;
 pub const CALL_DEPTH_LIMIT: usize = 64;
+const STRING_LIMIT: usize = 32 << 20;
 const MEMORY_LIMIT: u64 = 512 << 20;
 /// Enough for the deepest calls and for data nested as deep as there is time to nest it.
 const STACK: usize = 64 << 20;
@@ -27,7 +28,7 @@ pub fn parser() -> Engine {
     let mut engine = Engine::new_raw();
     engine.set_optimization_level(OptimizationLevel::None).set_strict_variables(true).disable_symbol("eval");
     engine.set_max_operations(OPERATION_LIMIT).set_max_call_levels(CALL_DEPTH_LIMIT).set_max_expr_depths(128, 128);
-    engine.set_max_string_size(32 << 20).set_max_array_size(1 << 20).set_max_map_size(1 << 20).set_max_modules(64);
+    engine.set_max_string_size(STRING_LIMIT).set_max_array_size(1 << 20).set_max_map_size(1 << 20).set_max_modules(64);
     engine
 }
 
@@ -35,6 +36,21 @@ pub fn parser() -> Engine {
 pub fn engine() -> Engine {
     let mut engine = parser();
     engine.register_global_module(STANDARD.clone()).register_global_module(crate::functions::module());
+    // rhai's own give `()`, so that `a.trim() == b.trim()` would hold of any two texts.
+    engine.register_fn("trim", |text: &mut ImmutableString| {
+        *text = text.trim().into();
+        text.clone()
+    });
+    engine.register_fn(
+        "replace",
+        |text: &mut ImmutableString, old: &str, new: &str| -> Result<ImmutableString, Box<EvalAltResult>> {
+            if text.matches(old).count().saturating_mul(new.len()) > STRING_LIMIT {
+                return Err("the length of string is over the limit".into());
+            }
+            *text = str::replace(text, old, new).into();
+            Ok(text.clone())
+        },
+    );
     // The standard `sleep` counts no operations, so no limit would stop it.
     let refuse = || -> Result<(), Box<EvalAltResult>> { Err("a rule cannot sleep; `truth check --wait` waits".into()) };
     engine.register_fn("sleep", move |_: rhai::INT| refuse()).register_fn("sleep", move |_: rhai::FLOAT| refuse());

@@ -154,7 +154,7 @@ impl Tested {
         let with = keys.node("with");
         let rule = rule(rule_name.to_owned(), script.clone(), with, test.span, &mut keys);
         let world = read_world(&mut keys);
-        let expected = keys.take::<Vec<Expected>>("expect");
+        let expected = keys.node("expect").and_then(|node| keys.read::<Vec<Expected>>("expect", node));
         if !keys.has("expect") {
             keys.invalid(
                 test.span,
@@ -193,12 +193,17 @@ impl Tested {
     }
 }
 
+fn data<T: serde::de::DeserializeOwned>(keys: &mut Keys, key: &'static str) -> Option<T> {
+    let node = keys.node(key)?;
+    keys.read(key, node).map(|it| it.into_value())
+}
+
 fn read_world(keys: &mut Keys) -> World {
     // No such folder is on any disk, and nothing looks for it there.
     let root = PathBuf::from("/made-up project");
-    let files: IndexMap<String, String> = keys.plain("files").unwrap_or_default();
-    let variables: IndexMap<String, String> = keys.plain("env").unwrap_or_default();
-    let tracked: Vec<String> = keys.plain("tracked").unwrap_or_else(|| files.keys().cloned().collect());
+    let files: IndexMap<String, String> = data(keys, "files").unwrap_or_default();
+    let variables: IndexMap<String, String> = data(keys, "env").unwrap_or_default();
+    let tracked: Vec<String> = data(keys, "tracked").unwrap_or_else(|| files.keys().cloned().collect());
     let claim = |claim: OtherClaim| {
         let (kind, subject) = claim.id.split_once('.').unwrap_or_default();
         let mut value = serde_json::json!(claim);
@@ -206,9 +211,9 @@ fn read_world(keys: &mut Keys) -> World {
         value
     };
     let lists = [
-        ("processes", list_of(keys.plain::<Vec<ProcessRecord>>("processes").unwrap_or_default())),
-        ("listeners", list_of(keys.plain::<Vec<ListenerRecord>>("listeners").iter().flatten().map(listener))),
-        ("claims", list_of(keys.plain::<Vec<OtherClaim>>("claims").into_iter().flatten().map(claim))),
+        ("processes", list_of(data::<Vec<ProcessRecord>>(keys, "processes").unwrap_or_default())),
+        ("listeners", list_of(data::<Vec<ListenerRecord>>(keys, "listeners").iter().flatten().map(listener))),
+        ("claims", list_of(data::<Vec<OtherClaim>>(keys, "claims").into_iter().flatten().map(claim))),
         ("source_files", list_of(files.keys().filter(|file| is_code(file)))),
         ("tracked_files", list_of(tracked)),
     ];

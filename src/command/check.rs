@@ -4,14 +4,14 @@ use std::cell::RefCell;
 use std::io::IsTerminal;
 use std::time::Instant;
 
-use truth_engine::manifest::{Manifest, Options};
+use truth_engine::manifest::{Manifest, Options, Project};
 use truth_engine::report::{self as engine, Report, Status, Verdict};
 use truth_engine::run::{Progress, Run};
 use truth_engine::select::Selection;
 use truth_engine::{file, words};
 
 use super::Ending;
-use crate::arguments::{Check, Color, FailOn, Format};
+use crate::arguments::{Check, Color, FailOn, ReportFormat};
 use crate::report::{self, Human};
 use crate::terminal;
 
@@ -31,8 +31,15 @@ pub fn run(check: Check, color: Color) -> Ending {
     });
     let human = Human { color: terminal::use_color(color), verbose: check.verbose, elapsed: started.elapsed() };
     let render = |human: &Human| match check.format {
-        Format::Human => human.report(&report),
-        Format::Json => report::json(&report),
+        ReportFormat::Human => human.report(&report),
+        ReportFormat::Json => report::json(&report),
+        ReportFormat::Sarif => report::sarif::render(&report),
+        ReportFormat::Junit => report::junit::render(&report),
+        ReportFormat::Github => {
+            report::github::render(&report, &folder_in_checkout(&options)) + human.verdict(&report).as_str()
+        }
+        ReportFormat::Markdown => report::markdown::render(&report, &Human { color: false, ..*human }.verdict(&report)),
+        ReportFormat::Prometheus => report::prometheus::render(&report),
     };
     let verdict = if check.quiet && report.verdict == Verdict::Pass { String::new() } else { human.verdict(&report) };
     match &check.output {
@@ -41,12 +48,17 @@ pub fn run(check: Check, color: Color) -> Ending {
             written.map_err(|error| format!("cannot write `{}`: {}", path.display(), file::cause(&error)))?;
             terminal::print(&verdict)?;
         }
-        None if check.quiet && check.format == Format::Human && report.problems.is_empty() => {
+        None if check.quiet && check.format == ReportFormat::Human && report.problems.is_empty() => {
             terminal::print(&verdict)?
         }
         None => terminal::print(&render(&human))?,
     }
     Ok(report.verdict)
+}
+
+fn folder_in_checkout(options: &Options) -> std::path::PathBuf {
+    let project = options.manifest_path().and_then(|path| Some(Project::at(path.parent()?)));
+    project.and_then(|project| Some(project.folder.strip_prefix(&project.root).ok()?.to_owned())).unwrap_or_default()
 }
 
 fn judge(mut manifest: Manifest, check: &Check, say: &dyn Fn(String)) -> Report {

@@ -2,7 +2,10 @@
 
 mod check;
 pub mod hook;
+mod init;
+mod manual;
 mod mcp;
+mod merge;
 mod pin;
 mod reference;
 mod rule;
@@ -28,6 +31,12 @@ pub fn run(arguments: Arguments) -> Ending {
         Command::Hook { command: None } => Ok(hook::gate()),
         Command::Hook { command: Some(HookCommand::Install { client }) } => hook::install(client),
         Command::Mcp => mcp::run(),
+        Command::Init => init::run(arguments.color),
+        Command::Merge(merge) => merge::run(&merge, arguments.color),
+        Command::Explain { code } => manual::explain(code.as_deref()),
+        Command::Schema => manual::schema(),
+        Command::Completions { shell } => manual::completions(shell),
+        Command::Man { command } => manual::man(command.as_deref()),
         Command::Pin(pin) => pin::run(&pin),
         Command::Ref(reference) => reference::run(&reference),
     }

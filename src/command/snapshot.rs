@@ -119,7 +119,7 @@ fn conclude(changes: Result<Vec<Change>, String>, comparison: &Comparison, color
     };
     let (problems, changes) =
         (Vec::from_iter(changes.as_ref().err().map(|why| json!({ "message": why }))), changes.unwrap_or_default());
-    let word = Human { color: terminal::use_color(color), verbose: false, elapsed: Default::default() }.word(verdict);
+    let word = Human::plain(terminal::use_color(color)).word(verdict);
     terminal::print(&match comparison.format {
         Format::Json => {
             report::json(&json!({ "schema_version": 1, "verdict": verdict, "changes": changes, "problems": problems }))

@@ -1,6 +1,5 @@
 //! The report for people: a diagnostic for each finding, then the verdict.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use indexmap::IndexMap;
@@ -29,6 +28,10 @@ pub struct Human {
 type Item<'a> = (&'a Finding, Option<&'a Outcome>);
 
 impl Human {
+    pub fn plain(color: bool) -> Self {
+        Self { color, verbose: false, elapsed: Duration::ZERO }
+    }
+
     fn paint(&self, style: &str, text: &str) -> String {
         if self.color { format!("\x1b[{style}m{text}\x1b[0m") } else { text.to_owned() }
     }
@@ -38,24 +41,12 @@ impl Human {
         if self.verbose {
             self.list_claims(report, &mut out);
         }
-        let of_claims =
-            report.claims.iter().flat_map(|claim| claim.findings.iter().map(move |finding| (finding, Some(claim))));
-        self.findings(
-            of_claims.chain(report.problems.iter().map(|problem| (problem, None))),
-            &report.sources,
-            &mut out,
-        );
+        self.findings(super::findings(report), &report.sources, &mut out);
         out + self.verdict(report).as_str()
     }
 
     pub fn findings<'a>(&self, items: impl Iterator<Item = Item<'a>>, sources: &SourceMap, out: &mut String) {
-        // A server that is down is one finding, though each of its routes carries it.
-        let mut met = HashSet::new();
-        let items: Vec<Item> = items
-            .filter(|(it, _)| {
-                met.insert((it.code, it.span, &it.message, it.location.as_ref().map(|at| (&at.file, at.line))))
-            })
-            .collect();
+        let items: Vec<Item> = items.collect();
         let mut by_code: IndexMap<Code, Vec<Item>> = IndexMap::new();
         items.iter().for_each(|item| by_code.entry(item.0.code).or_default().push(*item));
         let snippets = |code: Code, all: usize| match code.effect() {

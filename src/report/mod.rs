@@ -1,11 +1,38 @@
 //! The formats of a report. They read the finished report and its source map, and nothing else.
 
 mod diagnostic;
+pub mod github;
 mod human;
+pub mod junit;
+pub mod markdown;
+pub mod prometheus;
+pub mod sarif;
 
 pub use self::human::Human;
-use truth::is_active;
 pub use truth::plain;
+use truth::{Finding, Outcome, Report, is_active};
+
+/// Every finding with its claim, then every problem. A server that is down is one finding, though each of its routes
+/// carries it.
+fn findings(report: &Report) -> impl Iterator<Item = (&Finding, Option<&Outcome>)> {
+    let of_claims =
+        report.claims.iter().flat_map(|claim| claim.findings.iter().map(move |finding| (finding, Some(claim))));
+    let mut met = std::collections::HashSet::new();
+    of_claims.chain(report.problems.iter().map(|problem| (problem, None))).filter(move |(it, _)| {
+        met.insert((it.code, it.span, &it.message, it.location.as_ref().map(|at| (&at.file, at.line))))
+    })
+}
+
+fn place(finding: &Finding) -> String {
+    finding.location.as_ref().map(|at| format!("{}:{}", at.file, at.line)).unwrap_or_default()
+}
+
+/// A finding in one line, for the formats that have no more.
+fn sentence(finding: &Finding, claim: Option<&Outcome>) -> String {
+    let reason = claim.and_then(|claim| claim.reason.as_ref()).map(|reason| format!(" (reason: {reason})"));
+    let help = finding.help.as_ref().map(|help| format!("; help: {help}"));
+    [Some(finding.message.clone()), reason, help].into_iter().flatten().collect()
+}
 
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("reports have only string keys");

@@ -49,7 +49,7 @@ fn compare(measure: &str, target: f64, mut ours: Command, mut peer: Vec<Command>
         [&mut own, &mut other].map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0);
     let missed = if own / other > target { " (missed)" } else { "" };
     println!(
-        "| {measure} | {own:.1} ms | {other:.1} ms | {:.2}{missed} | {target} | {} MB |",
+        "| {measure} | {own:.1} ms | {other:.1} ms | {:.3}{missed} | {target} | {} MB |",
         own / other,
         peak_megabytes(&ours)
     );

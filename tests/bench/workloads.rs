@@ -6,7 +6,7 @@ use crate::support::docker::{Container, has_engine};
 use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
 use crate::{check, compare, need, peak_megabytes};
 
-pub const ALL: [(&str, fn()); 9] = [
+pub const ALL: [(&str, fn()); 11] = [
     ("small", small),
     ("symbols", symbols),
     ("processes", processes),
@@ -16,6 +16,8 @@ pub const ALL: [(&str, fn()); 9] = [
     ("rules", rules),
     ("codex", codex),
     ("hook", hook),
+    ("testinfra", testinfra),
+    ("growth", growth),
 ];
 
 /// By its full path, as `truth` is: a search of `PATH` would count against the peer.
@@ -154,6 +156,8 @@ fn routes() {
         &["-s", "--parallel", "--parallel-max", "8", &format!("http://127.0.0.1:{port}/api/r[0-999]")],
     );
     compare("1,000 routes on nginx, to `curl --parallel`, 8 at a time", 1.2, check(&project, &[], 1000, 0), vec![curl]);
+    let tenth = check(&project, &["--only", "route.GET /api/r*0"], 100, 0);
+    compare("1,000 routes, to 100", 12.0, check(&project, &[], 1000, 0), vec![tenth]);
 }
 
 fn spec() {
@@ -263,4 +267,52 @@ fn hook() {
         hook("./deploy.sh"),
         vec![peer(&project, "node", &["-e", "0"])],
     );
+}
+
+fn testinfra() {
+    need!("python3", "pytest");
+    let (project, name) = (Project::new(), unique("api"));
+    let ports: Vec<_> = (0..50).map(|_| free_port()).collect();
+    let _running: Vec<_> =
+        ports.iter().enumerate().map(|(n, port)| project.listener(&format!("{name}{n}"), *port)).collect();
+    (0..100).for_each(|n| drop(project.write(&format!("f{n}"), "")));
+    let processes =
+        lines(50, |n| format!("{name}{n} = {{}}\nport{n} = {{ subject = '{name}{n}', port = {} }}", ports[n]));
+    project.manifest(&format!("[process]\n{processes}[memory]\n{}", lines(100, |n| format!("f{n} = 'path'"))));
+    let of_processes = lines(50, |n| {
+        format!(
+            "def test_p{n}(host): assert any('{name}{n}.py' in it.args for it in host.process.filter())\ndef test_s{n}(host): assert host.socket('tcp://127.0.0.1:{}').is_listening",
+            ports[n]
+        )
+    });
+    project.write(
+        "test_host.py",
+        of_processes + lines(100, |n| format!("def test_f{n}(host): assert host.file('f{n}').exists")).as_str(),
+    );
+    project.run("pytest", &["-q"]).exits(0);
+    compare(
+        "200 process, port and file checks, to pytest-testinfra",
+        0.02,
+        check(&project, &[], 200, 0),
+        vec![peer(&project, "pytest", &["-q"])],
+    );
+}
+
+fn growth() {
+    let [many, few] = [10, 1].map(|scale| {
+        let project = Project::with(&format!("[env]\n{}", lines(5000 * scale, |n| format!("V{n} = {{}}"))));
+        project.write("search.toml", "[memory]\nabsent = 'symbol'");
+        (0..1000 * scale)
+            .for_each(|n| drop(project.write(&format!("src/{}/{n}.js", n / 50), "let a = 1;\n".repeat(200))));
+        let report = project.check(&["-m", "search.toml"]).stdout;
+        let reports: Vec<_> = (0..1000 * scale).map(|n| format!("{n}.json")).collect();
+        reports.iter().for_each(|name| drop(project.write(&format!("../{name}"), &report)));
+        let mut merge = project.command(TRUTH, &["merge"]);
+        merge.args(reports).current_dir(project.root.join(".."));
+        ([check(&project, &[], 0, 5000 * scale), check(&project, &["-m", "search.toml"], 0, 1), merge], project)
+    });
+    let measures = ["50,000 claims, to 5,000", "10,000 files, to 1,000", "Merging 10,000 reports, to 1,000"];
+    for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
+        compare(&format!("{measure} ({} MB)", peak_megabytes(&few)), 12.0, many, vec![few]);
+    }
 }

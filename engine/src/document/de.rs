@@ -17,6 +17,8 @@ pub struct Mismatch {
     pub help: Option<String>,
     /// The place and the description of the value.
     pub found: Option<(Span, String)>,
+    /// The names that an enum takes.
+    pub variants: &'static [&'static str],
 }
 
 impl Node {
@@ -55,7 +57,7 @@ impl de::Error for Mismatch {
     fn custom<T: fmt::Display>(message: T) -> Self {
         let message = message.to_string();
         let (expected, help) = message.split_once('\n').map_or((&*message, None), |(first, rest)| (first, Some(rest)));
-        Self { expected: expected.to_owned(), help: help.map(str::to_owned), found: None }
+        Self { expected: expected.to_owned(), help: help.map(str::to_owned), ..Self::default() }
     }
 
     fn invalid_type(_: Unexpected, expected: &dyn Expected) -> Self {
@@ -78,12 +80,13 @@ impl de::Error for Mismatch {
             expected: words::one_of(known.iter().map(|it| format!("\"{it}\""))),
             help: words::nearest(found, known.iter().copied()).map(|near| format!("did you mean \"{near}\"?")),
             found: None,
+            variants: known,
         }
     }
 
     fn unknown_field(found: &str, known: &'static [&'static str]) -> Self {
         let help = format!("`{found}` is not a key here; {}", words::suggest(found, known.iter().copied()));
-        Self { expected: "a table of known keys".to_owned(), help: Some(help), found: None }
+        Self { expected: "a table of known keys".to_owned(), help: Some(help), ..Self::default() }
     }
 
     fn missing_field(field: &'static str) -> Self {

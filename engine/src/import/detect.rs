@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Format, lists};
 use crate::document::Node;
-use crate::manifest::Scope;
+use crate::manifest::{Project, Scope};
 use crate::paths;
 
 const INSTRUCTION_FILES: [&str; 7] = [
@@ -49,20 +49,26 @@ pub fn by_content(root: &Node) -> Option<Format> {
     signs.into_iter().find(|(fits, _)| *fits).map(|(_, format)| format)
 }
 
-pub fn documents(scope: &Scope) -> Vec<PathBuf> {
-    let first = |names: &mut dyn Iterator<Item = PathBuf>| {
-        names.map(|name| scope.folder.join(name)).find(|path| path.is_file())
-    };
-    let truthpack = |name: &str| Path::new(".shipgate/truthpack").join(name);
+fn first_in(folder: &Path, names: impl IntoIterator<Item = impl AsRef<Path>>) -> Option<PathBuf> {
+    names.into_iter().map(|name| folder.join(name)).find(|path| path.is_file())
+}
+
+pub fn route_list(folder: &Path) -> Option<PathBuf> {
     let specs = SPEC_FOLDERS.iter().flat_map(|folder| SPEC_NAMES.map(|name| Path::new(folder).join(name)));
-    let has_values = scope.folder.join(".env").is_file() || !scope.env_files.is_empty();
-    let routes = first(&mut [truthpack("routes.json")].into_iter().chain(specs)).filter(|_| !scope.servers.is_empty());
-    let example = first(&mut ENV_EXAMPLES.into_iter().map(PathBuf::from)).filter(|_| has_values);
-    [routes, first(&mut [truthpack("env.json")].into_iter()), example]
-        .into_iter()
-        .flatten()
-        .chain(instruction_files(scope))
-        .collect()
+    first_in(folder, [".shipgate/truthpack/routes.json".into()].into_iter().chain(specs))
+}
+
+pub fn env_example(folder: &Path) -> Option<PathBuf> {
+    first_in(folder, ENV_EXAMPLES)
+}
+
+pub fn documents(scope: &Scope) -> Vec<PathBuf> {
+    let folder = &scope.folder;
+    let has_values = folder.join(".env").is_file() || !scope.env_files.is_empty();
+    let routes = route_list(folder).filter(|_| !scope.servers.is_empty());
+    let lists =
+        [routes, first_in(folder, [".shipgate/truthpack/env.json"]), env_example(folder).filter(|_| has_values)];
+    lists.into_iter().flatten().chain(instruction_files(folder, &scope.project)).collect()
 }
 
 fn is_instruction_file(path: &str) -> bool {
@@ -74,10 +80,10 @@ fn is_instruction_file(path: &str) -> bool {
     (is_rule || is_named) && !paths::parent(path).split('/').any(|folder| OTHERS_FOLDERS.contains(&folder))
 }
 
-fn instruction_files(scope: &Scope) -> Vec<PathBuf> {
+pub fn instruction_files(folder: &Path, project: &Project) -> Vec<PathBuf> {
     // Those at the top count even if git ignores them.
-    let at_top = INSTRUCTION_FILES.iter().map(|name| scope.folder.join(name));
-    let tree = scope.project.walk_ahead();
-    let below = tree.files.iter().filter(|file| is_instruction_file(file)).map(|file| scope.project.root.join(file));
-    at_top.chain(below).filter(|path| path.is_file()).collect()
+    let at_top = INSTRUCTION_FILES.iter().map(|name| folder.join(name));
+    let tree = project.walk_ahead();
+    let below = tree.files.iter().filter(|file| is_instruction_file(file)).map(|file| project.root.join(file));
+    at_top.chain(below).filter(|path| path.starts_with(folder) && path.is_file()).collect()
 }

@@ -1,7 +1,7 @@
 //! Documents that already hold claims. Each format is one file that turns a document into drafts.
 
 mod compose;
-mod detect;
+pub(crate) mod detect;
 mod lists;
 mod markdown;
 mod openapi;
@@ -27,7 +27,7 @@ use crate::source::{SourceMap, Span};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
-enum Format {
+pub(crate) enum Format {
     Openapi,
     RouteMap,
     EnvList,
@@ -56,6 +56,10 @@ struct Import {
     entry: Arc<Node>,
 }
 
+pub(crate) fn read_entry(keys: &mut Keys) -> (Option<Format>, Vec<Setting<String>>) {
+    (keys.plain("format"), keys.list("except").map(Setting::into_value).unwrap_or_default())
+}
+
 impl Import {
     fn unwritten(keys: Table) -> Self {
         Self { format: None, except: Vec::new(), entry: Arc::new(Node::table(keys, Span::NOWHERE)) }
@@ -71,7 +75,7 @@ impl Importer<'_> {
             .flat_map(|it| it.extract_if(.., |key, _| key == "format" || key == "except"))
             .collect();
         let mut keys = Keys::new("an import", [&own]);
-        let (format, except) = (keys.plain("format"), keys.list("except").map(Setting::into_value).unwrap_or_default());
+        let (format, except) = read_entry(&mut keys);
         let glob = keys.glob(&Setting::new(key.to_owned(), span), &self.scope.folder);
         let is_readable = format.is_some() || !keys.has("format");
         keys.finish_strictly(self.problems);
@@ -217,3 +221,5 @@ impl Draft {
         self
     }
 }
+
+impl crate::manifest::Shape for Format {}

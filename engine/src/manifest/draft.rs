@@ -7,7 +7,7 @@ use indexmap::IndexMap;
 
 use super::{Keys, Project, Setting};
 use crate::check::route::Server;
-use crate::claim::{Blocked, Claim, Kind};
+use crate::claim::{Blocked, Check, Claim, Kind};
 use crate::document::{Node, Table, Value};
 use crate::finding::Finding;
 use crate::source::{SourceMap, Span};
@@ -71,18 +71,29 @@ impl Draft {
     ) -> Option<Claim> {
         let what = describe(kind);
         let mut keys = self.keys(&what, scope);
+        let (claim, check) = self.read(kind, scope, sources, &mut keys);
+        let unset = keys.finish(problems);
+        Some(Claim { check: if unset.is_empty() { check? } else { Box::new(Blocked(unset)) }, ..claim })
+    }
+
+    /// The claim, and apart from it the check, which may not be complete.
+    fn read(
+        &self,
+        kind: &Kind,
+        scope: &Scope,
+        sources: &mut SourceMap,
+        keys: &mut Keys,
+    ) -> (Claim, Option<Box<dyn Check>>) {
         let span = self.subject.span;
-        let subject = self.subject(&mut keys);
+        let subject = self.subject(keys);
         let shown_subject = subject.to_string();
         if shown_subject.trim().is_empty() {
-            keys.invalid(span, format!("{what} needs a subject"), "name what it is about in its key");
+            keys.invalid(span, format!("{} needs a subject", describe(kind)), "name what it is about in its key");
         }
         let (imported, imported_at) = (self.import.is_some(), self.import.as_ref().map_or(Span::NOWHERE, |it| it.span));
-        let check = (kind.read)(
-            &mut keys,
-            &mut Entry { subject, span, scope, sources, hint: &self.hint, imported, imported_at },
-        );
-        let mut claim = Claim {
+        let check =
+            (kind.read)(keys, &mut Entry { subject, span, scope, sources, hint: &self.hint, imported, imported_at });
+        let claim = Claim {
             id: self.id(),
             kind: kind.name,
             subject: shown_subject,
@@ -93,40 +104,21 @@ impl Draft {
             reason: keys.shown("reason"),
             tags: keys.list::<String>("tags").iter().flat_map(|tags| tags.iter()).map(|tag| tag.to_string()).collect(),
             weight: keys.plain("weight").unwrap_or(1),
-            skip: read_skip(&mut keys),
+            skip: read_skip(keys),
             last: kind.last,
             check: Box::new(Blocked(Vec::new())),
         };
-        let unset = keys.finish(problems);
-        claim.check = if unset.is_empty() { check? } else { Box::new(Blocked(unset)) };
-        Some(claim)
+        (claim, check)
     }
 }
-
-/// The keys that every claim takes.
-pub(crate) const COMMON_KEYS: [&str; 6] = ["subject", "severity", "reason", "tags", "weight", "skip"];
 
 pub(crate) fn describe(kind: &Kind) -> String {
     format!("{} {} claim", if kind.name.starts_with(['a', 'e', 'i']) { "an" } else { "a" }, kind.name)
 }
 
-/// Every key that claims of this kind take.
-pub(crate) fn known_keys(kind: &Kind, scope: &Scope) -> Vec<&'static str> {
-    let mut keys = Keys::new("", []);
-    let (subject, span) = (Setting::new(String::new(), Span::NOWHERE), Span::NOWHERE);
-    (kind.read)(
-        &mut keys,
-        &mut Entry {
-            subject,
-            span,
-            scope,
-            sources: &mut SourceMap::default(),
-            hint: &Hint::None,
-            imported: false,
-            imported_at: span,
-        },
-    );
-    [keys.known(), &COMMON_KEYS].concat()
+/// Asks for every key that claims of this kind take, by reading one that has none.
+pub(crate) fn take_every_key(kind: &Kind, scope: &Scope, keys: &mut Keys) {
+    Draft::new(kind.name, "", Span::NOWHERE).read(kind, scope, &mut SourceMap::default(), keys);
 }
 
 fn read_skip(keys: &mut Keys) -> Option<String> {

@@ -6,6 +6,7 @@ use std::path::Path;
 use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 
+use super::schema::{self, Shape};
 use crate::code::Code;
 use crate::document::{Node, Table};
 use crate::finding::Finding;
@@ -61,13 +62,16 @@ impl<T: fmt::Display> fmt::Display for Setting<T> {
     }
 }
 
+type Schema = fn() -> serde_json::Value;
+
 /// The keys of one table, over those that it inherits.
 pub struct Keys<'a> {
     /// What the table is, as in "a process claim".
     what: &'a str,
     /// The first layer that has a key gives its value.
     layers: Vec<&'a Table>,
-    known: Vec<&'static str>,
+    /// The keys that were asked for, each with its schema.
+    known: Vec<(&'static str, Schema)>,
     problems: Vec<Finding>,
     unset: Vec<Finding>,
 }
@@ -88,18 +92,23 @@ impl<'a> Keys<'a> {
         self.layers.first().is_some_and(|layer| layer.contains_key(key))
     }
 
+    /// A value that the caller reads by itself.
     pub fn node(&mut self, key: &'static str) -> Option<&'a Node> {
-        self.known.push(key);
+        self.shaped(key, schema::anything)
+    }
+
+    fn shaped(&mut self, key: &'static str, schema: Schema) -> Option<&'a Node> {
+        self.known.push((key, schema));
         self.layers.iter().find_map(|layer| layer.get(key))
     }
 
-    pub fn take<T: DeserializeOwned>(&mut self, key: &'static str) -> Option<Setting<T>> {
-        let node = self.node(key)?;
+    pub fn take<T: Shape>(&mut self, key: &'static str) -> Option<Setting<T>> {
+        let node = self.shaped(key, schema::one::<T>)?;
         self.read(key, node)
     }
 
     /// A value whose place no finding needs.
-    pub fn plain<T: DeserializeOwned>(&mut self, key: &'static str) -> Option<T> {
+    pub fn plain<T: Shape>(&mut self, key: &'static str) -> Option<T> {
         self.take(key).map(Setting::into_value)
     }
 
@@ -109,15 +118,15 @@ impl<'a> Keys<'a> {
     }
 
     /// One value, or a list of them.
-    pub fn list<T: DeserializeOwned>(&mut self, key: &'static str) -> Option<List<T>> {
-        let node = self.node(key)?;
+    pub fn list<T: Shape>(&mut self, key: &'static str) -> Option<List<T>> {
+        let node = self.shaped(key, schema::one_or_many::<T>)?;
         let items = node.as_list().unwrap_or(std::slice::from_ref(node));
         let items: Vec<_> = items.iter().map(|item| self.read(key, item)).collect();
         Some(Setting::new(items.into_iter().collect::<Option<_>>()?, node.span))
     }
 
     /// As `list`, for a key that would claim nothing if it were empty.
-    pub fn some<T: DeserializeOwned>(&mut self, key: &'static str) -> Option<List<T>> {
+    pub fn some<T: Shape>(&mut self, key: &'static str) -> Option<List<T>> {
         let list = self.list(key)?;
         if list.get().is_empty() {
             self.invalid(list.span, format!("`{key}` is an empty list"), "give at least one value, or remove the key");
@@ -126,8 +135,8 @@ impl<'a> Keys<'a> {
         Some(list)
     }
 
-    pub fn table<T: DeserializeOwned>(&mut self, key: &'static str) -> IndexMap<String, Setting<T>> {
-        let Some(node) = self.node(key) else { return IndexMap::new() };
+    pub fn table<T: Shape>(&mut self, key: &'static str) -> IndexMap<String, Setting<T>> {
+        let Some(node) = self.shaped(key, schema::table_of::<T>) else { return IndexMap::new() };
         if node.as_table().is_none() {
             let message = format!("`{key}` must be a table, not {}", node.describe());
             self.invalid(node.span, message, format!("write `{key} = {{ name = \"value\" }}`"));
@@ -190,8 +199,8 @@ impl<'a> Keys<'a> {
         self.unset.extend_from_slice(findings);
     }
 
-    pub(crate) fn known(&self) -> &[&'static str] {
-        &self.known
+    pub(crate) fn shapes(&self) -> impl Iterator<Item = (&'static str, Schema)> {
+        self.known.iter().copied()
     }
 
     /// As `finish`, for a table that is no claim, and so cannot be put in error by itself.
@@ -203,9 +212,10 @@ impl<'a> Keys<'a> {
     /// Reports the keys that nobody took, hands over all problems, and returns what needs an unset variable.
     pub fn finish(self, problems: &mut Vec<Finding>) -> Vec<Finding> {
         problems.extend(self.problems);
+        let known: Vec<_> = self.known.iter().map(|(key, _)| *key).collect();
         let entries = self.layers.iter().flat_map(|layer| layer.iter());
-        let unknown = entries.filter(|(key, _)| !self.known.contains(&key.as_str()));
-        problems.extend(unknown.map(|(key, node)| unknown_key(key, node, self.what, &self.known)));
+        let unknown = entries.filter(|(key, _)| !known.contains(&key.as_str()));
+        problems.extend(unknown.map(|(key, node)| unknown_key(key, node, self.what, &known)));
         self.unset
     }
 }

@@ -209,10 +209,8 @@ impl Loader<'_> {
         }
         self.claims(&scope, &broken);
 
-        let gate = self.section(&mut manifest, "gate");
-        let gate = self.gate(&gate);
-        let hook = self.section(&mut manifest, "hook");
-        let hook_only = self.hook_only(&hook);
+        let (gate, hook_only) =
+            (self.settings(&mut manifest, "gate", read_gate), self.settings(&mut manifest, "hook", read_hook));
         let mut keys = Keys::new("a manifest", [&manifest]);
         let name = keys.shown("name");
         let includes = keys.list::<String>("include");
@@ -306,8 +304,12 @@ impl Loader<'_> {
         if tables.is_empty() {
             return inherited.servers.clone();
         }
-        let read =
-            |(name, node): (String, Node)| (name, Arc::new(Server::read(&node, folder, &mut self.found.problems)));
+        let read = |(name, node): (String, Node)| {
+            let mut keys = Keys::new("a server", node.as_table());
+            let mut server = Server::read(&mut keys, node.span, folder);
+            server.unset = keys.finish(&mut self.found.problems);
+            (name, Arc::new(server))
+        };
         tables.into_iter().map(read).collect()
     }
 
@@ -322,7 +324,9 @@ impl Loader<'_> {
             variables.expand(&mut node, kind.verbatim);
             let span = node.span;
             let table = self.table_in(node, &format!("defaults.{name}"));
-            let known = draft::known_keys(kind, scope);
+            let mut keys = Keys::new("", []);
+            draft::take_every_key(kind, scope, &mut keys);
+            let known: Vec<_> = keys.shapes().map(|(key, _)| key).collect();
             let unknown = table.iter().filter(|(key, _)| !known.contains(&key.as_str()));
             self.found.problems.extend(unknown.map(|(key, it)| unknown_key(key, it, &draft::describe(kind), &known)));
             defaults.insert(name, Node::table(table, span));
@@ -348,22 +352,12 @@ impl Loader<'_> {
         }
     }
 
-    fn gate(&mut self, table: &Table) -> Gate {
-        let mut keys = Keys::new("[gate]", [table]);
-        let gate = Gate {
-            fail_on: keys.plain("fail_on").unwrap_or_default(),
-            min_score: keys.plain::<Between<0, 100>>("min_score").map_or(0, |score| score.0 as u8),
-            strict: keys.plain("strict").unwrap_or_default(),
-        };
+    fn settings<T>(&mut self, manifest: &mut Table, name: &str, read: fn(&mut Keys) -> T) -> T {
+        let (table, what) = (self.section(manifest, name), format!("[{name}]"));
+        let mut keys = Keys::new(&what, [&table]);
+        let settings = read(&mut keys);
         keys.finish_strictly(&mut self.found.problems);
-        gate
-    }
-
-    fn hook_only(&mut self, table: &Table) -> Vec<String> {
-        let mut keys = Keys::new("[hook]", [table]);
-        let only = keys.some::<String>("only").iter().flat_map(|only| only.iter()).map(|it| it.to_string()).collect();
-        keys.finish_strictly(&mut self.found.problems);
-        only
+        settings
     }
 
     fn check_call(&mut self, has_manifest: bool) {
@@ -428,4 +422,16 @@ fn parse(
             })
             .collect()),
     }
+}
+
+pub(super) fn read_gate(keys: &mut Keys) -> Gate {
+    Gate {
+        fail_on: keys.plain("fail_on").unwrap_or_default(),
+        min_score: keys.plain::<Between<0, 100>>("min_score").map_or(0, |score| score.0 as u8),
+        strict: keys.plain("strict").unwrap_or_default(),
+    }
+}
+
+pub(super) fn read_hook(keys: &mut Keys) -> Vec<String> {
+    keys.some::<String>("only").iter().flat_map(|only| only.iter()).map(|it| it.to_string()).collect()
 }

@@ -3,8 +3,10 @@
 mod draft;
 pub mod edit;
 pub(crate) mod expand;
+mod first_draft;
 mod keys;
 mod load;
+mod schema;
 pub mod values;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +14,9 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 pub(crate) use self::draft::{Draft, Hint};
 pub use self::draft::{Entry, Scope};
+pub use self::first_draft::first_draft;
 pub use self::keys::{Keys, List, Setting};
+pub use self::schema::{Shape, schema};
 use crate::claim::{Claim, Kind};
 use crate::observe::tree::Tree;
 use crate::paths;

@@ -69,3 +69,17 @@ impl fmt::Display for Pattern {
         self.0.fmt(f)
     }
 }
+
+impl<const LOW: u16, const HIGH: u16> crate::manifest::Shape for Between<LOW, HIGH> {
+    fn schema() -> serde_json::Value {
+        serde_json::json!({ "type": "integer", "minimum": LOW, "maximum": HIGH })
+    }
+}
+
+impl crate::manifest::Shape for Period {}
+
+impl crate::manifest::Shape for Pattern {}
+
+impl crate::manifest::Shape for crate::code::Severity {}
+
+impl crate::manifest::Shape for crate::report::FailOn {}

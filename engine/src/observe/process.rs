@@ -128,6 +128,8 @@ pub struct Details {
     pub uid: Option<u32>,
     pub user: Option<String>,
     pub cgroup: Option<String>,
+    /// Its working directory.
+    pub folder: Option<std::path::PathBuf>,
     /// It is in another network namespace, whose sockets are not in this host's table.
     pub other_network: bool,
 }

@@ -77,6 +77,7 @@ pub fn details(pid: u32) -> Details {
         uid: effective_uid,
         user: effective_uid.and_then(|uid| User::from_uid(Uid::from_raw(uid)).ok()?).map(|user| user.name),
         cgroup: cgroup_of("name=systemd").or_else(|| cgroup_of("")).or_else(|| cgroup_of("pids")),
+        folder: fs::read_link(format!("/proc/{pid}/cwd")).ok(),
         other_network: network(&pid.to_string()).is_some_and(|theirs| Some(theirs) != network("self")),
     }
 }

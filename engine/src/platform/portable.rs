@@ -44,7 +44,13 @@ pub fn details(pid: u32) -> Details {
         .and_then(|system| system.process(pid))
         .and_then(|process| process.effective_user_id().or(process.user_id()));
     let user = id.and_then(|id| Some(Users::new_with_refreshed_list().ok()?.get_user_by_id(id)?.name().to_owned()));
-    Details { uid: id.and_then(|id| id.to_string().parse().ok()), user, cgroup: None, other_network: false }
+    Details {
+        uid: id.and_then(|id| id.to_string().parse().ok()),
+        user,
+        cgroup: None,
+        folder: None,
+        other_network: false,
+    }
 }
 
 pub fn resident_bytes() -> Option<u64> {

@@ -91,6 +91,8 @@ fn parse(text: &str) -> Option<ServiceUrl> {
     Some(ServiceUrl { protocol, tls, addresses: hosts.split(',').map(address).collect::<Option<_>>()?, http })
 }
 
+impl crate::manifest::Shape for ServiceUrl {}
+
 #[cfg(test)]
 mod tests {
     use super::*;

@@ -83,6 +83,8 @@ fn is_email(value: &str) -> bool {
         && (domain.contains('.') || domain == "localhost")
 }
 
+impl crate::manifest::Shape for Format {}
+
 #[cfg(test)]
 mod tests {
     #[test]

@@ -145,3 +145,5 @@ fn judge_matches(
     let names: Vec<_> = files.iter().map(|path| seen.project.name(path)).collect();
     Ok(Judgement::default().with(unpinned).with(unlisted).seen(Plane::Live, "tree", json!({ "matches": names })))
 }
+
+impl crate::manifest::Shape for Sha256 {}

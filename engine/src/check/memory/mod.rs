@@ -213,3 +213,11 @@ impl Presence {
         })
     }
 }
+
+impl crate::manifest::Shape for MemoryKind {}
+
+impl crate::manifest::Shape for NoExtension {
+    fn schema() -> serde_json::Value {
+        serde_json::json!({ "type": ["boolean", "array"] })
+    }
+}

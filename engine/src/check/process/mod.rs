@@ -273,3 +273,5 @@ impl ProcessClaim {
         Ok(findings)
     }
 }
+
+impl crate::manifest::Shape for Startup {}

@@ -274,3 +274,9 @@ fn plain_schedule(schedule: &str) -> String {
     let plain = |field: &str| field.parse::<u8>().map_or(field.to_lowercase(), |number| number.to_string());
     fields.split_whitespace().map(plain).collect::<Vec<_>>().join(" ")
 }
+
+impl crate::manifest::Shape for Count {
+    fn schema() -> serde_json::Value {
+        serde_json::json!({ "type": ["integer", "object"], "properties": { "min": {}, "max": {} }, "additionalProperties": false })
+    }
+}

@@ -8,7 +8,6 @@ use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, Error};
 use ureq::http::{HeaderName, HeaderValue};
 
-use crate::document::Node;
 use crate::finding::Finding;
 use crate::manifest::values::{Between, Period};
 use crate::manifest::{Keys, Setting};
@@ -48,20 +47,16 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn read(node: &Node, folder: &Path, problems: &mut Vec<Finding>) -> Self {
+    pub fn read(keys: &mut Keys, place: Span, folder: &Path) -> Self {
         let id = http::new_id();
-        let mut keys = Keys::new("a server", node.as_table());
+
         let written = keys.take::<HttpUrl>("url");
         let headers = keys.table::<String>("headers");
         let timeout = keys.plain::<Period>("timeout").map_or(TIMEOUT, |period| period.0);
         let concurrency = keys.plain::<Between<1, 256>>("concurrency").map_or(CONCURRENCY, |number| number.0).into();
-        let extra_roots = read_ca_file(&mut keys, folder);
+        let extra_roots = read_ca_file(keys, folder);
         if !keys.has("url") {
-            keys.invalid(
-                node.span,
-                "a server needs a `url`",
-                "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url",
-            );
+            keys.invalid(place, "a server needs a `url`", "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url");
         }
         for (name, value) in &headers {
             if HeaderName::try_from(name).is_err() || HeaderValue::try_from(value.get().trim()).is_err() {
@@ -85,13 +80,13 @@ impl Server {
         Self {
             id,
             shown: shown.trim_end_matches('/').to_owned(),
-            span: written.as_ref().map_or(node.span, |written| written.span),
+            span: written.as_ref().map_or(place, |written| written.span),
             path: Secret::new(url.map_or("", |url| url.path().trim_end_matches('/'))),
             query: url.and_then(|url| url.query()).map(Secret::new),
             made_up: [(); 2]
                 .map(|()| "truth".chars().chain(std::iter::repeat_with(fastrand::lowercase).take(8)).collect()),
             endpoint: Arc::new(Endpoint { id, origin, is_loopback, headers: sent, timeout, concurrency, extra_roots }),
-            unset: keys.finish(problems),
+            unset: Vec::new(),
             headers,
         }
     }
@@ -150,3 +145,5 @@ fn basic_authorization(url: &url::Url) -> Option<Secret> {
     let pair: Vec<u8> = percent_encoding::percent_decode_str(&pair).collect();
     (pair != b":").then(|| Secret::new(format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(pair))))
 }
+
+impl crate::manifest::Shape for HttpUrl {}

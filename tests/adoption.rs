@@ -1,0 +1,161 @@
+//! `init`, the report formats, the reference commands and `merge`.
+
+use crate::docs::{assert_current, blocks, page};
+use crate::need;
+use crate::support::{Project, REPOSITORY, available, free_port, succeeds, unique};
+
+/// Debian's Python, which has the validators.
+fn python(project: &Project, modules: &str, code: &str, arguments: &[&str]) -> Option<String> {
+    available(modules, succeeds("/usr/bin/python3", &["-c", &format!("import {modules}")])).then(|| {
+        let code = format!("import json, sys, {modules}\n{code}");
+        project.run("/usr/bin/python3", &[&["-c", &code], arguments].concat()).exits(0).stdout.clone()
+    })
+}
+
+/// A report on a manifest whose text tries to be markup of every kind.
+fn hostile(format: &str) -> Project {
+    let text = r#"</failure>]]>&\"\\ | [x](y) <img> @all %0A \u001b[2J \uffff\n::error::x"#;
+    let project = Project::with(&format!(
+        "[env]\nHOME = {{}}\nLATER = {{ skip = true }}\n[memory]\n\"{text}\" = {{ kind = 'path', reason = \"{text}\" }}\n"
+    ));
+    project.truth(&["check", "--format", format, "--output", "report"]).exits(1);
+    assert!(!project.read("report").contains('\x1b'));
+    project
+}
+
+#[test]
+fn sarif_fits_its_schema() {
+    let schema = format!("{REPOSITORY}/target/tools/sarif.json");
+    if available("the SARIF schema", std::path::Path::new(&schema).exists()) {
+        let code = "log = json.load(open('report')); jsonschema.validate(log, json.load(open(sys.argv[1])))\nprint(log['runs'][0]['results'][0]['ruleId'])";
+        assert!(python(&hostile("sarif"), "jsonschema", code, &[&schema]).is_none_or(|rule| rule == "memory/stale\n"));
+    }
+}
+
+#[test]
+fn junit_is_read_by_a_parser() {
+    let code = "print([[type(it).__name__ for it in case.result] for suite in junitparser.JUnitXml.fromfile('report') for case in suite])";
+    assert!(
+        python(&hostile("junit"), "junitparser", code, &[])
+            .is_none_or(|cases| cases == "[[], ['Skipped'], ['Failure']]\n")
+    );
+}
+
+#[test]
+fn promtool_takes_the_metrics_and_the_alerts() {
+    need!("promtool");
+    let project = hostile("prometheus");
+    assert!(project.read("report").contains("truth_score 50\n"));
+    project.run("sh", &["-c", "promtool check metrics < report"]).exits(0);
+    project.run("promtool", &["check", "rules", &format!("{REPOSITORY}/examples/fleet/alerts.yml")]).exits(0);
+}
+
+#[test]
+fn annotations_and_markdown_keep_text_as_text() {
+    let commands = hostile("github").read("report");
+    assert!(
+        commands.starts_with("::error file=truth.toml,line=5,col=1,title=memory/stale::") && commands.contains("%250A")
+    );
+    assert_eq!(commands.lines().count(), 2);
+    let table = hostile("markdown").read("report");
+    assert!(!["<img", "[x](", "@all"].iter().any(|markup| table.contains(markup)));
+    assert_eq!(table.lines().last().unwrap().replace("\\|", "").matches('|').count(), 5);
+}
+
+#[test]
+fn the_schema_takes_every_manifest_here_and_refuses_slips() {
+    let project = Project::new();
+    let schema = project.truth(&["schema"]).stdout;
+    assert_current("manifests/schema.json", &schema);
+    project.write("schema.json", schema);
+    for (n, manifest) in ["manifest", "checks", "routes", "imports", "baselines", "agents"]
+        .iter()
+        .flat_map(|name| blocks(&page(&format!("docs/{name}.md")), "toml"))
+        .enumerate()
+    {
+        project.write(&format!("{n}.toml"), manifest);
+    }
+    let code = r#"
+valid = jsonschema.Draft7Validator(json.load(open('schema.json')))
+files = [file for where in ['*.toml', *(sys.argv[1] + it for it in ['/truth.toml', '/manifests/*.toml', '/examples/*/truth.toml'])] for file in glob.glob(where)]
+for file in files: valid.validate(tomllib.load(open(file, 'rb')))
+slips = ['[process.a]\nprot = 1', '[process.a]\nport = 0', '[env]\nA = "ulr"', '[gate]\nstrict = 1', '[profile.p.server.s]\nurl = 1', '[proces]']
+print(len(files) > 12, [slip for slip in slips if valid.is_valid(tomllib.loads(slip))])"#;
+    assert!(
+        python(&project, "glob, jsonschema, tomllib", code, &[REPOSITORY]).is_none_or(|printed| printed == "True []\n")
+    );
+}
+
+#[test]
+fn every_code_is_explained_and_every_command_has_a_page() {
+    let project = Project::new();
+    for code in truth::Code::ALL {
+        project.truth(&["explain", code.name()]).exits(0).says(code.meaning());
+    }
+    project.truth(&["explain", "route/gost"]).exits(2).says("did you mean `route/ghost`?");
+    project.truth(&["man", "check"]).says(".TH truth-check").says("allow\\-writes");
+    project.write("completions", project.truth(&["completions", "bash"]).says("--allow-writes").stdout.clone());
+    project.run("bash", &["-n", "completions"]).exits(0);
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn init_describes_what_is_there_and_what_runs() {
+    need!("python3");
+    let (project, name, port) = (Project::new(), unique("api"), free_port());
+    for (file, text) in
+        [("CLAUDE.md", "`src/a.py`"), ("src/a.py", ""), (".env.example", "KEY=x"), (".env", "KEY=hunter2")]
+    {
+        project.write(file, text);
+    }
+    let running = project.listener(&name, port);
+    project.truth(&["init"]).exits(0).says("PASS  5 claims hold");
+    let manifest = project.read("truth.toml");
+    assert!(
+        manifest.contains(&format!("port = [{port}]"))
+            && !manifest.contains("hunter2")
+            && !manifest.contains(project.root.to_str().unwrap())
+    );
+    drop(running);
+    project.truth(&["init"]).exits(2).says("left as it is");
+    project.check(&[]).exits(1);
+}
+
+#[test]
+fn a_kill_in_the_middle_of_a_write_loses_nothing() {
+    let before =
+        format!("{}[instruction]\n'A.md' = ''\n", "# a comment to make the write take a while\n".repeat(20_000));
+    let project = Project::with(&before);
+    project.write("A.md", "");
+    let started = std::time::Instant::now();
+    project.truth(&["pin"]).exits(0);
+    let (whole_run, after) = (started.elapsed(), project.read("truth.toml"));
+    for tenths in 1..14 {
+        let mut running = project.manifest(&before).spawn(crate::support::TRUTH, &["pin"]);
+        std::thread::sleep(whole_run * tenths / 10);
+        running.0.kill().unwrap();
+        running.0.wait().unwrap();
+        assert!([&before, &after].contains(&&project.read("truth.toml")));
+    }
+}
+
+#[test]
+fn what_was_stored_in_format_1_is_still_read() {
+    let project = Project::new();
+    project.copy("tests/format-1");
+    assert_eq!(project.check(&["-m", "manifest.toml", "--skip", "*"]).ids().len(), 9);
+    project.truth(&["merge", "report.json"]).exits(1).says("process.api\n  fail    report");
+}
+
+#[test]
+fn merge_shows_which_hosts_differ_and_misses_none() {
+    let mut project = Project::with("[env]\nHOME = {}\nTOKEN = {}\n");
+    project.write("b.json", project.check(&[]).stdout);
+    let passing = project.set("TOKEN", "k3y").check(&[]).stdout;
+    project.write("a.json", passing);
+    assert_eq!(
+        project.truth(&["merge", "a.json", "b.json"]).exits(1).stdout,
+        "env.TOKEN\n  fail    b\n  pass    a\nDRIFT  2 hosts · 1 pass · 1 drift · 0 error\n"
+    );
+    project.truth(&["merge", "a.json", "c.json"]).exits(2).says("c: no report");
+}
