@@ -17,6 +17,7 @@ lint: ## Check the format, and run every language's linter
 	cargo fmt --all --check
 	rustfmt --edition 2021 --check examples/shop/src/main.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
+	cargo deny --locked check licenses sources
 	actionlint
 	shellcheck $(SHELL_SCRIPTS)
 	pyflakes3 $(PYTHON_SOURCES)

@@ -12,6 +12,7 @@ mod docs;
 mod env;
 mod examples;
 mod frameworks;
+mod fuzz;
 mod hook;
 mod host;
 mod imports;

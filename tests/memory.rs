@@ -46,6 +46,7 @@ fn only_code_proves_a_symbol() {
     project.write("other.py", "def elsewhere(): pass\n");
     for (file, text) in [
         ("NOTES.md", "inProse"),
+        ("a.js", "$dollar"),
         ("dist/a.js", "built()"),
         (".gitignore", "gen/"),
         ("gen/a.js", "ignored()"),
@@ -55,8 +56,9 @@ fn only_code_proves_a_symbol() {
     }
     project.commit();
     project.git(&["rm", "-rq", "--cached", "dist"]);
-    let gone = ["Car", "inDocstring", "inComment", "inProse", "built", "ignored", "Cart.remove", "Basket.add"]
-        .map(|name| (name, "fail"));
+    let gone =
+        ["Car", "dollar", "inDocstring", "inComment", "inProse", "built", "ignored", "Cart.remove", "Basket.add"]
+            .map(|name| (name, "fail"));
     assert_statuses(
         &project,
         "symbol",

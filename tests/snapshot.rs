@@ -89,6 +89,20 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
 }
 
 #[test]
+fn mcp_servers_are_listed_over_all_pages() {
+    if !has_codex() {
+        return;
+    }
+    let project = Project::new();
+    let servers: String =
+        (0..45).map(|n| format!("[mcp_servers.s{n}]\ncommand = 'false'\nenabled = false\n")).collect();
+    project.write("../home/.codex/config.toml", servers);
+    let snapshot = offline(&project, &["snapshot", "--codex", ".", "--resolve-mcp"]).exits(0).json();
+    let listed = snapshot["evidence"].as_array().unwrap().iter().find(|record| record["kind"] == "codex.mcp").unwrap();
+    assert_eq!(listed["data"].as_object().unwrap().len(), 45);
+}
+
+#[test]
 fn a_runtime_that_fails_leaves_no_child_and_the_old_baseline() {
     let (mut project, child) = (Project::new(), unique("orphan"));
     project.write("b.json", "kept");

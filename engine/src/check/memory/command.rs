@@ -61,6 +61,15 @@ pub fn look(line: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
     Ok(Presence::There(Proof { matches: all.files.len(), ..all }))
 }
 
+const NOT_OFFERED: &str = "no such";
+
+impl Gone {
+    /// For a command: its file is there and lacks the name, as against there being no file.
+    pub(super) fn is_not_offered(&self) -> bool {
+        self.label.starts_with(NOT_OFFERED)
+    }
+}
+
 impl Invocation {
     pub fn of(words: &[String], folder: &Path) -> Option<Invocation> {
         let start =
@@ -113,7 +122,7 @@ impl Invocation {
         }
         let lead = (!offer.names.is_empty()).then(|| words::suggest(missing, offer.names.iter().map(String::as_str)));
         let how = format!("cannot run: `{file}` has no {thing} `{missing}`");
-        Ok(Presence::Gone(Gone { how, label: format!("no such {thing}"), lead }))
+        Ok(Presence::Gone(Gone { how, label: format!("{NOT_OFFERED} {thing}"), lead }))
     }
 }
 

@@ -2,6 +2,7 @@
 
 pub mod inventory;
 mod owner;
+mod plain;
 mod ports;
 mod target;
 mod traits;

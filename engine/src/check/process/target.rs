@@ -1,13 +1,9 @@
 //! What a process claim is about, and the processes and services that it matches.
 
-use std::collections::HashSet;
 use std::path::PathBuf;
 
-use super::owner::{Owner, owner};
 use crate::manifest::values::Pattern;
 use crate::manifest::{Hint, Keys, Scope, Setting};
-use crate::observe::names::SHELLS;
-use crate::observe::process::{Process, ProcessTable};
 use crate::observe::supervisor::docker::{Engine, Inspection};
 use crate::observe::supervisor::{Service, Startup, State, cron, pm2};
 use crate::observe::{Blind, Look, Observations, Pending, all};
@@ -47,7 +43,7 @@ pub struct Survey {
 }
 
 impl Instance {
-    fn of(service: Service, engine: Option<Engine>) -> Self {
+    pub(super) fn of(service: Service, engine: Option<Engine>) -> Self {
         let noun = match service.startup {
             Startup::Docker => "container",
             Startup::Systemd => "unit",
@@ -189,70 +185,6 @@ impl Target {
         })
     }
 
-    fn processes<'a>(&self, table: &'a ProcessTable) -> Vec<&'a Process> {
-        let Some(command) = &self.command else { return table.named(self.name.get()).collect() };
-        let own = table.get(std::process::id());
-        let own_arguments = own.and_then(|own| own.command.expose().split_once(' ')).map(|(_, arguments)| arguments);
-        // The shells that started `truth` and their subshells, and wrappers such as `sudo truth check`.
-        let starts_truth =
-            |it: &&Process| it.is_any_of(SHELLS) || own_arguments.is_some_and(|own| it.command.expose().ends_with(own));
-        let starters: Vec<_> = table.ancestors(std::process::id()).filter(starts_truth).map(|it| &it.command).collect();
-        let is_truth = |it: &Process| it.executable.is_some() && own.is_some_and(|own| own.executable == it.executable);
-        table
-            .others()
-            .filter(|it| {
-                command.get().0.is_match(it.command.expose()) && !starters.contains(&&it.command) && !is_truth(it)
-            })
-            .collect()
-    }
-
-    fn add_processes(&self, survey: &mut Survey, table: &ProcessTable, seen: &Observations) -> Result<(), Pending> {
-        let processes = self.processes(table);
-        let owners = all(processes.iter().map(|process| owner(process, table, seen)))?;
-        let pids: HashSet<u32> = processes.iter().map(|process| process.pid).collect();
-        let mut copies: indexmap::IndexMap<u32, (Owner, Vec<u32>)> = indexmap::IndexMap::new();
-        let owner_of: std::collections::HashMap<_, _> = processes.iter().map(|it| it.pid).zip(&owners).collect();
-        for (process, owner) in processes.iter().zip(&owners) {
-            // A worker belongs to the process of the same name that forked it.
-            let forkers =
-                table.ancestors(process.pid).take_while(|it| pids.contains(&it.pid) && owner_of[&it.pid] == owner);
-            let top = forkers.last().map_or(process.pid, |top| top.pid);
-            copies
-                .entry(top)
-                .or_insert_with(|| (owner.clone(), vec![top]))
-                .1
-                .extend((top != process.pid).then_some(process.pid));
-        }
-        let found = all(copies
-            .into_values()
-            .map(|(owner, pids)| plain_instance(&owner, pids, table, seen).map(|it| (owner, it))))?;
-        let named = survey.instances.len();
-        for (owner, (instance, blind)) in found {
-            let is_part = |known: &&mut Instance| match &owner {
-                Owner::Container(id) => known.service.id == *id,
-                Owner::Unit(unit) => known.service.names.contains(unit),
-                Owner::Pm2(_, app) => known.service.pid == Some(*app),
-                Owner::Cron => known.service.startup == Startup::Cron,
-                Owner::Nobody => known.service.pid.is_some_and(|pid| instance.pids.contains(&pid)),
-            };
-            match survey.instances[..named].iter_mut().find(is_part) {
-                Some(known) if known.engine.is_none() => {
-                    let new: Vec<_> = instance.pids.into_iter().filter(|pid| !known.pids.contains(pid)).collect();
-                    known.pids.extend(new);
-                }
-                Some(_) => {}
-                None => survey.instances.push(instance),
-            }
-            survey.blind.extend(blind.map(|blind| (owner.startup(), blind)));
-        }
-        if table.partial {
-            survey
-                .blind
-                .push((Startup::Manual, Blind::Hidden("other users' processes are hidden on this host".to_owned())));
-        }
-        Ok(())
-    }
-
     /// Passes over other Compose projects' services, where it is known which project is meant.
     fn keep_own_project(&self, survey: &mut Survey, seen: &Observations) -> Result<(), Pending> {
         if survey.instances.iter().all(|instance| instance.engine.is_none()) {
@@ -314,43 +246,4 @@ impl Target {
         }
         Ok(environments.into_iter().collect())
     }
-}
-
-/// A process that no supervisor knows by the claimed name, with what its owner says of it.
-fn plain_instance(
-    owner: &Owner,
-    pids: Vec<u32>,
-    table: &ProcessTable,
-    seen: &Observations,
-) -> Result<(Instance, Option<Blind>), Pending> {
-    let pid = pids[0];
-    let started = table.get(pid).and_then(|process| process.started);
-    let unknown = Service { startup: owner.startup(), ..Service::default() };
-    let (known, blind) = match owner {
-        Owner::Container(id) => match seen.supervisors.containers.get(&())? {
-            Ok(containers) => {
-                let found = containers.all.iter().find(|(_, container)| container.id == *id);
-                (found.map(|(engine, container)| Instance::of(container.clone(), Some(engine.clone()))), None)
-            }
-            Err(blind) => (None, Some(blind.clone())),
-        },
-        Owner::Pm2(home, app) => {
-            let apps = seen.supervisors.pm2_apps.get(home)?.iter().flatten();
-            (apps.into_iter().find(|it| it.pid == Some(*app)).map(|app| Instance::of(app.clone(), None)), None)
-        }
-        Owner::Unit(unit) => {
-            let (logs, restart) = (format!("journalctl -n 50 -u {unit}"), format!("systemctl restart {unit}"));
-            (
-                Some(Instance::of(
-                    Service { names: vec![unit.clone()], logs: Some(logs), restart: Some(restart), ..unknown.clone() },
-                    None,
-                )),
-                None,
-            )
-        }
-        Owner::Cron | Owner::Nobody => (None, None),
-    };
-    let label = known.as_ref().map_or(format!("pid {pid}"), |known| format!("pid {pid} in {}", known.label));
-    let (service, engine) = known.map_or((unknown, None), |known| (known.service, known.engine));
-    Ok((Instance { service: Service { started, ..service }, engine, pids, label }, blind))
 }

@@ -27,12 +27,16 @@ pub fn is_word_byte(byte: u8) -> bool {
 impl Hit<'_> {
     /// Whether no word goes on at either end. A flag also goes on through `-`.
     pub fn is_whole(&self, through_hyphen: bool) -> bool {
-        let continues = |edge: u8, next: Option<&u8>| {
-            (is_word_byte(edge) || edge == b'-')
-                && next.is_some_and(|it| is_word_byte(*it) || (through_hyphen && *it == b'-'))
-        };
+        // In JavaScript `$store` is another name than `store`; in PHP and shells it is the same.
+        let has_dollar_names =
+            || matches!(crate::paths::extension(self.path), Some("js" | "jsx" | "mjs" | "cjs" | "ts" | "tsx"));
+        let joins =
+            |byte: u8| is_word_byte(byte) || (through_hyphen && byte == b'-') || (byte == b'$' && has_dollar_names());
+        let continues =
+            |edge: u8, next: Option<&u8>| (is_word_byte(edge) || edge == b'-') && next.is_some_and(|it| joins(*it));
         let Range { start, end } = self.range;
-        !continues(self.text[start], self.text[..start].last()) && !continues(self.text[end - 1], self.text.get(end))
+        !continues(self.text[start], self.text[..start].last())
+            && (self.text[end..].starts_with(b"${") || !continues(self.text[end - 1], self.text.get(end)))
     }
 
     /// The hit with the rest of the word that it is in.

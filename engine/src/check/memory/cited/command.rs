@@ -32,13 +32,13 @@ impl CitedClaim {
             return Ok(Err("it is a pattern".to_owned()));
         }
         let root = &seen.project.root;
-        let near = all(self.bases(seen).iter().map(|base| invocation.look(&root.join(base), seen)))?;
-        let mut near: Vec<_> = near.into_iter().collect();
+        let mut near = all(self.bases(seen).iter().map(|base| invocation.look(&root.join(base), seen)))?;
+
         // The closest to running says the most: it runs, it may, its file lacks it, there is no file.
         near.sort_by_key(|presence| match presence {
             Presence::There(_) => 0,
             Presence::Undecided { .. } | Presence::Failed(_) => 1,
-            Presence::Gone(gone) if gone.label.starts_with("no such") => 2,
+            Presence::Gone(gone) if gone.is_not_offered() => 2,
             _ => 3,
         });
         let gone = match (near.into_iter().next(), excuse) {
@@ -67,7 +67,7 @@ impl CitedClaim {
                     Err(format!("the text does not say where it is run; `{}` has it", proof.files.concat()))
                 }
                 Some(_) => Err("the text does not say where it is run".to_owned()),
-                None if !gone.label.starts_with("no such")
+                None if !gone.is_not_offered()
                     && invocation.workspace.is_none()
                     && seen.history.removals.get(&())?.named(file_name).next().is_none() =>
                 {

@@ -1,14 +1,16 @@
 //! Reading the root manifest and those it includes.
 
+mod claims;
+mod layers;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
-use super::draft::{self, Draft, Scope};
+use super::draft::Scope;
 use super::expand::Variables;
-use super::keys::unknown_key;
 use super::values::Between;
 use super::{FILE_NAME, Keys, Manifest, Options, Project};
 use crate::check::route::Server;
@@ -143,39 +145,6 @@ impl Loader<'_> {
         Table::new()
     }
 
-    fn apply_profile(&mut self, mut manifest: Table) -> Table {
-        let profiles = self.section(&mut manifest, "profile");
-        let mut merged = Node::table(manifest, Span::NOWHERE);
-        for (name, node) in profiles {
-            let mut profile = self.table_in(node, &format!("profile.{name}"));
-            self.drop_unknown_sections(&mut profile, "a profile");
-            if self.options.profile.as_ref() == Some(&name) {
-                merged.merge(Node::table(self.unfold(profile), Span::NOWHERE));
-            }
-            self.found.profiles.insert(name);
-        }
-        self.table_in(merged, "")
-    }
-
-    fn drop_unknown_sections(&mut self, manifest: &mut Table, what: &str) {
-        let settings = SETTINGS.into_iter().filter(|key| *key != "profile" || what != "a profile");
-        let known: Vec<_> = self.kinds.iter().map(|kind| kind.name).chain(settings).collect();
-        let unknown = manifest.extract_if(.., |key, _| !known.contains(&key.as_str()));
-        self.found.problems.extend(unknown.map(|(key, node)| unknown_key(&key, &node, what, &known)));
-    }
-
-    /// Writes each bare value out as a table, so that a profile merges with it key by key.
-    fn unfold(&self, mut manifest: Table) -> Table {
-        let shorthands = self.kinds.iter().map(|kind| (kind.name, kind.shorthand));
-        for (section, shorthand) in shorthands.chain([("server", "url"), ("import", "format")]) {
-            let entries = manifest.get_mut(section).and_then(Node::as_table_mut).into_iter().flatten();
-            for (_, node) in entries.filter(|(_, node)| node.as_table().is_none()) {
-                *node = Node::table(Table::from([(shorthand.to_owned(), node.clone())]), node.span);
-            }
-        }
-        manifest
-    }
-
     fn tables(&mut self, mut manifest: Table, folder: PathBuf, inherited: &Inherited, path: Option<PathBuf>) {
         let is_root = inherited.chain.is_empty();
         self.drop_unknown_sections(&mut manifest, "a manifest");
@@ -231,124 +200,6 @@ impl Loader<'_> {
                 self.invalid(written.span, format!("the include `{written}` matches no file"), help);
             }
             paths.iter().for_each(|path| self.manifest(path, written.span, &passed_on));
-        }
-    }
-
-    fn vars(&mut self, own: Option<Node>, inherited: &Inherited) -> Table {
-        let mut vars = inherited.vars.clone();
-        vars.extend(own.map(|node| self.table_in(node, "vars")).unwrap_or_default());
-        for (name, text) in &self.options.vars {
-            if let Some(node) = vars.get_mut(name) {
-                let as_declared = match node.value {
-                    Value::Int(_) => text.parse().ok().map(Value::Int),
-                    Value::Bool(_) => text.parse().ok().map(Value::Bool),
-                    Value::List(_) => Some(Value::List(text.split(',').map(|it| Node::text(it, node.span)).collect())),
-                    _ => None,
-                };
-                node.value = as_declared.unwrap_or_else(|| Value::Text(text.replace("${", "$${")));
-            }
-        }
-        self.found.vars.extend(vars.keys().cloned());
-        vars
-    }
-
-    /// The claims in the order written, and the ids of those that lost a key to a bad variable.
-    fn drafts(
-        &mut self,
-        manifest: &mut Table,
-        prefix: &str,
-        variables: &mut Variables,
-    ) -> (IndexMap<String, Draft>, HashSet<String>) {
-        let (mut drafts, mut broken) = (Vec::new(), HashSet::new());
-        for kind in self.kinds {
-            for (key, mut node) in self.section(manifest, kind.name) {
-                let mut draft = Draft { prefix: prefix.to_owned(), ..Draft::new(kind.name, key, node.span) };
-                let whole = variables.expand(&mut draft.subject, None) & variables.expand(&mut node, kind.verbatim);
-                draft.key = draft.subject.scalar().unwrap_or(draft.key);
-                draft.keys = self.table_in(node, kind.name);
-                if !whole {
-                    broken.insert(draft.id());
-                }
-                drafts.push(draft);
-            }
-        }
-        drafts.sort_by_key(|draft| draft.subject.span.start);
-        let mut by_id = IndexMap::with_capacity(drafts.len());
-        for draft in drafts {
-            if let Some(first) = by_id.insert(draft.id(), draft) {
-                self.claimed_twice(&first.id(), first.subject.span);
-            }
-        }
-        (by_id, broken)
-    }
-
-    fn claimed_twice(&mut self, id: &str, span: Span) {
-        self.invalid(span, format!("`{id}` is claimed twice"), "give one of them another key, and a `subject`");
-    }
-
-    fn servers(&mut self, manifest: &mut Table, folder: &Path, inherited: &Inherited) -> IndexMap<String, Arc<Server>> {
-        let mut tables = self.section(manifest, "server");
-        if let Some(url) = self.options.base_url.as_ref().filter(|_| inherited.servers.is_empty() || !tables.is_empty())
-        {
-            if tables.len() > 1 {
-                let message = format!("--base-url is ambiguous: there are {} servers", tables.len());
-                let help = "put each URL in [vars] and set it with --var";
-                self.found.problems.push(Finding::new(Code::Usage, message).at(tables[1].span).help(help));
-            }
-            let url = Node::table(Table::from([("url".to_owned(), Node::text(url, Span::NOWHERE))]), Span::NOWHERE);
-            match tables.first_mut() {
-                Some((_, server)) => server.merge(url),
-                None => drop(tables.insert("default".to_owned(), url)),
-            }
-        }
-        if tables.is_empty() {
-            return inherited.servers.clone();
-        }
-        let read = |(name, node): (String, Node)| {
-            let mut keys = Keys::new("a server", node.as_table());
-            let mut server = Server::read(&mut keys, node.span, folder);
-            server.unset = keys.finish(&mut self.found.problems);
-            (name, Arc::new(server))
-        };
-        tables.into_iter().map(read).collect()
-    }
-
-    fn defaults(&mut self, manifest: &mut Table, scope: &Scope, variables: &mut Variables) -> Table {
-        let names: Vec<_> = self.kinds.iter().map(|kind| kind.name).collect();
-        let mut defaults = Table::new();
-        for (name, mut node) in self.section(manifest, "defaults") {
-            let Some(kind) = self.kinds.iter().find(|kind| kind.name == name) else {
-                self.found.problems.push(unknown_key(&name, &node, "[defaults]", &names));
-                continue;
-            };
-            variables.expand(&mut node, kind.verbatim);
-            let span = node.span;
-            let table = self.table_in(node, &format!("defaults.{name}"));
-            let mut keys = Keys::new("", []);
-            draft::take_every_key(kind, scope, &mut keys);
-            let known: Vec<_> = keys.shapes().map(|(key, _)| key).collect();
-            let unknown = table.iter().filter(|(key, _)| !known.contains(&key.as_str()));
-            self.found.problems.extend(unknown.map(|(key, it)| unknown_key(key, it, &draft::describe(kind), &known)));
-            defaults.insert(name, Node::table(table, span));
-        }
-        defaults
-    }
-
-    fn claims(&mut self, scope: &Scope, broken: &HashSet<String>) {
-        let Found { sources, problems, claims, .. } = &mut self.found;
-        let mut drafts: Vec<_> = scope.drafts.iter().collect();
-        // Imported claims stand where their import does.
-        drafts.sort_by_key(|(_, draft)| match draft.import.as_ref().map(|import| import.span) {
-            Some(Span::NOWHERE) => usize::MAX,
-            Some(span) => span.start,
-            None => draft.subject.span.start,
-        });
-        for (id, draft) in drafts {
-            let Some(kind) = self.kinds.iter().find(|kind| kind.name == draft.kind) else { continue };
-            let mut own = Vec::new();
-            claims.extend(draft.to_claim(kind, scope, sources, &mut own));
-            // A key that was dropped is not also missing.
-            problems.extend(own.into_iter().filter(|it| !(it.span == draft.subject.span && broken.contains(id))));
         }
     }
 
