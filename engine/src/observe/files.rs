@@ -113,6 +113,6 @@ pub fn env_file(path: &Path) -> EnvFile {
             lines: dotenv.assignments.into_iter().filter(|it| !it.commented).map(|it| (it.name, it.line)).collect(),
         },
         Ok(Some(Err(error))) => EnvFile::Broken { why: error.message.to_owned(), line: Some(error.line) },
-        Err(Blind::Failed(why) | Blind::Hidden(why)) => EnvFile::Broken { why, line: None },
+        Err(why) => EnvFile::Broken { why: why.to_string(), line: None },
     }
 }

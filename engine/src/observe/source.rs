@@ -2,6 +2,7 @@
 
 use std::borrow::Borrow;
 use std::collections::{BTreeSet, HashMap};
+use std::fmt;
 use std::hash::Hash;
 use std::sync::{Mutex, PoisonError};
 
@@ -16,6 +17,13 @@ pub enum Blind {
     Hidden(String),
     /// The look failed.
     Failed(String),
+}
+
+impl fmt::Display for Blind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (Self::Hidden(why) | Self::Failed(why)) = self;
+        f.write_str(why)
+    }
 }
 
 pub type Look<T> = Result<T, Blind>;

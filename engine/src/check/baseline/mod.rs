@@ -8,7 +8,7 @@ use crate::claim::Check;
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
 use crate::manifest::{Entry, Keys, Setting};
-use crate::observe::{Blind, Observations, Pending};
+use crate::observe::{Observations, Pending};
 use crate::report::Status;
 use crate::snapshot::{Change, Record, Snapshot, diff};
 use crate::source::Span;
@@ -66,7 +66,7 @@ impl BaselineClaim {
         let baseline = match seen.texts.get(&self.path)? {
             Ok(Some(text)) => Snapshot::parse(text),
             Ok(None) => Err("it does not exist; take it with `truth snapshot -o`".to_owned()),
-            Err(Blind::Failed(why) | Blind::Hidden(why)) => Err(why.clone()),
+            Err(why) => Err(why.to_string()),
         };
         let (capture, baseline) = match baseline.and_then(|baseline| Ok((baseline.capture()?, baseline))) {
             Ok(both) => both,

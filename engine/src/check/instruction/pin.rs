@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::document::Node;
 use crate::manifest::edit::{Edit, quoted};
 use crate::observe::files::{self, Fingerprint};
-use crate::observe::{Blind, globs};
+use crate::observe::globs;
 use crate::paths::{self, FileGlob, Picks};
 
 pub struct Pinned {
@@ -65,7 +65,7 @@ pub fn pin(edit: &mut Edit, profile: Option<&str>, file: Option<&Path>) -> Resul
         let found = match files::fingerprint(&path) {
             Ok(Some(found)) => found,
             Ok(None) => return Err(format!("cannot pin `{file}`: it does not exist")),
-            Err(Blind::Failed(why) | Blind::Hidden(why)) => return Err(format!("cannot pin `{file}`: {why}")),
+            Err(why) => return Err(format!("cannot pin `{file}`: {why}")),
         };
         let is_its = |entry: &Written| paths::resolve(&folder, &entry.subject) == path;
         let mut change = "unchanged";

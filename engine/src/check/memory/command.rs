@@ -137,7 +137,7 @@ pub fn first_file<'a, 'f>(
         match text {
             Ok(None) => {}
             Ok(Some(text)) => return Ok(Ok(Some((path.clone(), text)))),
-            Err(Blind::Failed(why) | Blind::Hidden(why)) => {
+            Err(why) => {
                 return Ok(Err(Blind::Failed(format!("`{}` cannot be read: {why}", seen.project.name(path)))));
             }
         }

@@ -10,7 +10,7 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use super::{Blind, files};
+use super::files;
 use crate::paths;
 use crate::snapshot::Record;
 
@@ -118,7 +118,7 @@ impl Workspace {
     fn fingerprint(&self, path: &Path) -> Result<Option<(String, String)>, String> {
         match files::fingerprint(path) {
             Ok(found) => Ok(found.map(|found| (self.name(path), format!("sha256:{}", found.sha256)))),
-            Err(Blind::Failed(why) | Blind::Hidden(why)) => Err(format!("cannot read `{}`: {why}", self.name(path))),
+            Err(why) => Err(format!("cannot read `{}`: {why}", self.name(path))),
         }
     }
 }

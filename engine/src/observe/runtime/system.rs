@@ -21,8 +21,7 @@ const UNIT_PROPERTIES: [(&str, &str); 9] = [
 ];
 
 fn why(blind: Blind) -> String {
-    let (Blind::Failed(why) | Blind::Hidden(why)) = blind;
-    why
+    blind.to_string()
 }
 
 pub fn repository(workspace: &Workspace) -> Collected {
@@ -53,7 +52,7 @@ pub fn repository(workspace: &Workspace) -> Collected {
             Ok(target) => format!("link to {}", target.display()),
             Err(_) if path.is_dir() => "changed folder".to_owned(),
             Err(_) => files::sha256_of_file(&path)
-                .map_err(|blind| format!("cannot read `{name}`: {}", why(blind)))?
+                .map_err(|blind| format!("cannot read `{name}`: {blind}"))?
                 .map_or("deleted".to_owned(), |hash| format!("sha256:{hash}")),
         };
         changes.insert(name.to_owned(), state.into());
