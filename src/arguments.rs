@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
 use truth_engine::manifest::values::Period;
+use truth_engine::settings;
 
 /// Checks whether what a project says about itself is true right now.
 #[derive(Parser)]
@@ -184,7 +185,7 @@ pub struct WhichManifest {
     #[arg(short, long, global = true, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
     /// Lay [profile.NAME] over the manifest
-    #[arg(long, value_name = "NAME", env = "TRUTH_PROFILE", hide_env_values = true)]
+    #[arg(long, value_name = "NAME", env = settings::PROFILE, hide_env_values = true)]
     pub profile: Option<String>,
 }
 

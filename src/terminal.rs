@@ -5,16 +5,19 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
+use truth_engine::settings;
 
 use crate::arguments::Color;
 
 const QUIET_START: Duration = Duration::from_secs(1);
 
 pub fn use_color(choice: Color) -> bool {
-    let set = |name| std::env::var(name).ok().filter(|value| !value.is_empty());
-    let wanted = set("CLICOLOR_FORCE").is_some_and(|it| it != "0")
-        || (io::stdout().is_terminal() && set("TERM").is_none_or(|it| it != "dumb"));
-    choice == Color::Always || (choice == Color::Auto && wanted && set("NO_COLOR").is_none())
+    let is_forced = settings::text("CLICOLOR_FORCE").is_some_and(|it| it != "0");
+    let is_shown = io::stdout().is_terminal() && settings::text("TERM").is_none_or(|it| it != "dumb");
+    match choice {
+        Color::Auto => (is_forced || is_shown) && settings::text("NO_COLOR").is_none(),
+        chosen => chosen == Color::Always,
+    }
 }
 
 /// Prints to standard output. A reader that has gone, as `head` does, is no error and changes no verdict.

@@ -1,6 +1,7 @@
 //! Routes, against servers that record what they are sent.
 
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::SeqCst;
 use std::sync::{Arc, Barrier};
 
 use crate::support::server::{Server, certified, reply, routed};

@@ -33,7 +33,7 @@ pub(crate) struct Blocked(pub Vec<Finding>);
 
 impl Check for Blocked {
     fn judge(&self, _: &Observations) -> Result<Judgement, Pending> {
-        Ok(Judgement::default().with(self.0.clone()))
+        Ok(Judgement::of(self.0.clone()))
     }
 }
 

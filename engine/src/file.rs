@@ -1,8 +1,11 @@
 //! The one reader for text inputs, and the one writer.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
+
+use crate::paths;
 
 const MIB: u64 = 1 << 20;
 /// The most bytes in a manifest, a script or a dotenv file.
@@ -94,13 +97,22 @@ pub fn cause(error: &io::Error) -> String {
     }
 }
 
+pub fn cannot_read(name: impl Display, error: &io::Error) -> String {
+    format!("cannot read `{name}`: {}", cause(error))
+}
+
+pub fn cannot_write(name: impl Display, error: &io::Error) -> String {
+    let why = if error.kind() == ErrorKind::NotFound { "its folder does not exist".to_owned() } else { cause(error) };
+    format!("cannot write `{name}`: {why}")
+}
+
 /// Replaces a file in one step, keeping its permissions and any link to it. A device or a pipe is written to.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
     if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
         return fs::write(path, bytes);
     }
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let target = paths::follow_links(path).or_else(|_| std::path::absolute(path))?;
     let draft = draft_beside(&target, bytes)?;
     if let Some(metadata) = existing {
         draft.as_file().set_permissions(metadata.permissions())?;

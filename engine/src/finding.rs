@@ -120,6 +120,9 @@ pub struct Judgement {
 }
 
 impl Judgement {
+    pub fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
+        Self::default().with(findings)
+    }
     pub fn with(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
         self.findings.extend(findings);
         self
@@ -137,6 +140,6 @@ impl Judgement {
 
 impl From<Finding> for Judgement {
     fn from(finding: Finding) -> Self {
-        Self::default().with([finding])
+        Self::of([finding])
     }
 }

@@ -17,9 +17,12 @@ pub mod report;
 pub mod run;
 pub mod secret;
 pub mod select;
+pub mod settings;
 mod shell;
 pub mod snapshot;
 pub mod source;
+pub mod threads;
+mod wildcard;
 pub mod words;
 
 pub use platform::resident_bytes;

@@ -19,6 +19,16 @@ pub fn normalize(path: &Path) -> PathBuf {
     normal
 }
 
+/// The absolute path with every link resolved. On Windows it has no `\\?\`, which git and people do not read.
+pub fn follow_links(path: &Path) -> std::io::Result<PathBuf> {
+    dunce::canonicalize(path)
+}
+
+/// As `follow_links`; a path that leads nowhere stays as it is.
+pub fn real(path: &Path) -> PathBuf {
+    follow_links(path).unwrap_or_else(|_| path.to_owned())
+}
+
 /// Where a path written in a file of `folder` leads. `~/` is the home folder.
 pub fn resolve(folder: &Path, written: &str) -> PathBuf {
     match (written.strip_prefix("~/"), std::env::home_dir()) {

@@ -3,27 +3,15 @@
 use crate::claim::Claim;
 use crate::code::Code;
 use crate::finding::Finding;
-use crate::words;
-
-/// Whether the id fits the pattern. Only `*` is special, and it matches any text: ids hold `{id}`, `[id]` and `?`.
-pub fn id_matches(pattern: &str, id: &str) -> bool {
-    let mut pieces = pattern.split('*');
-    let Some(mut rest) = pieces.next().and_then(|first| id.strip_prefix(first)) else { return false };
-    let Some(last) = pieces.next_back() else { return rest.is_empty() };
-    for piece in pieces {
-        let Some((_, after)) = rest.split_once(piece) else { return false };
-        rest = after;
-    }
-    rest.ends_with(last)
-}
+use crate::{wildcard, words};
 
 fn picks(selector: &str, claim: &Claim) -> bool {
     match selector.strip_prefix("tag:") {
-        Some(tag) => claim.tags.iter().any(|own| id_matches(tag, own)),
+        Some(tag) => claim.tags.iter().any(|own| wildcard::matches(tag, own)),
         // `process.*` also reaches the claims of included manifests, whose ids start with their folder.
         None => {
             let unprefixed = claim.id.find(&format!(":{}.", claim.kind)).map(|colon| &claim.id[colon + 1..]);
-            id_matches(selector, &claim.id) || unprefixed.is_some_and(|id| id_matches(selector, id))
+            [&*claim.id].into_iter().chain(unprefixed).any(|id| wildcard::matches(selector, id))
         }
     }
 }
@@ -63,18 +51,5 @@ impl Selection {
                     .help(words::suggest(selector, known.iter().map(String::as_str)))
             })
             .collect()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::id_matches;
-
-    #[test]
-    fn only_the_star_is_special() {
-        assert!(id_matches("route.* /api/*", "route.GET /api/a/b"));
-        assert!(id_matches("route.GET /users/{id}", "route.GET /users/{id}"));
-        assert!(!id_matches("env.A", "env.AB"));
-        assert!(!id_matches("a*a", "a"));
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use rhai::{Dynamic, Map};
 use serde::Serialize;
@@ -17,6 +17,7 @@ use truth_engine::observe::{Look, Observations, Pending};
 use truth_engine::report::Outcome;
 use truth_engine::secret::Secret;
 use truth_engine::source::Span;
+use truth_engine::threads::lock;
 use truth_engine::{paths, words};
 
 use crate::bundled;
@@ -54,7 +55,7 @@ fn read(keys: &mut Keys, entry: &mut Entry, compiled: &Compiled) -> Option<RuleC
     }
     let (folder, project) = (&entry.scope.folder, &entry.scope.project);
     let files = Files::on_disk(project.root.clone());
-    let mut compiled = compiled.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut compiled = lock(compiled);
     let text = match (file, bundled) {
         (_, Some(name)) => {
             let help = || words::suggest(name.get(), bundled::ALL.iter().map(|rule| rule.name));
@@ -148,7 +149,7 @@ fn collect_secrets(node: &Node, secrets: &mut Vec<Secret>) {
     if let Value::Hidden(hidden) = &node.value {
         secrets.extend(hidden.value.clone());
     }
-    node.items().iter().chain(node.entries().map(|(_, node)| node)).for_each(|node| collect_secrets(node, secrets));
+    node.children().for_each(|node| collect_secrets(node, secrets));
 }
 
 /// What the rules of one run share, so that each file is parsed and each list is made once.
@@ -168,7 +169,7 @@ impl Check for RuleClaim {
         let shared = seen.announced::<Shared>().expect("every claim is announced before any is judged");
         let names = LISTS.iter().filter_map(|(signature, _)| signature.split('(').next());
         let lists = truth_engine::observe::all(names.filter(|name| self.rule.script.mentions(name)).map(|name| {
-            let mut lists = shared.lists.lock().unwrap_or_else(PoisonError::into_inner);
+            let mut lists = lock(&shared.lists);
             let key = (name, self.folder.clone());
             if !lists.contains_key(&key) {
                 lists.insert(key.clone(), self.list(name, seen)?);

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 
 use regex::Regex;
 use rhai::{Dynamic, Engine, EvalAltResult, Map, Module, ModuleResolver, NativeCallContext, Position, Scope};
@@ -11,6 +11,7 @@ use truth_engine::finding::{Finding, Judgement};
 use truth_engine::observe::Blind;
 use truth_engine::paths;
 use truth_engine::secret::{self, Secret};
+use truth_engine::threads::lock;
 
 use crate::script::Script;
 use crate::world::World;
@@ -51,7 +52,7 @@ impl Session {
     }
 
     fn state(&self) -> MutexGuard<'_, State> {
-        self.state.lock().unwrap_or_else(PoisonError::into_inner)
+        lock(&self.state)
     }
 
     pub fn hide(&self, secrets: impl IntoIterator<Item = Secret>) {

@@ -35,8 +35,7 @@ impl Text {
     }
 
     pub fn file(path: &Path, name: String, sources: &mut SourceMap) -> Result<Self, String> {
-        let text = file::read_text(path, file::MANIFEST_LIMIT)
-            .map_err(|error| format!("cannot read `{name}`: {}", file::cause(&error)))?;
+        let text = file::read_text(path, file::MANIFEST_LIMIT).map_err(|error| file::cannot_read(&name, &error))?;
         Ok(Self::added(name, text, path.parent().unwrap_or(path), sources))
     }
 

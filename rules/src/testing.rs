@@ -110,8 +110,7 @@ impl Tested {
     pub fn run_file(&mut self, tests: &Path, project: &Project) {
         let name = project.name(tests);
         let script = PathBuf::from(format!("{}.rhai", tests.to_string_lossy().trim_end_matches(ENDING)));
-        let text = file::read_text(tests, file::MANIFEST_LIMIT)
-            .map_err(|error| format!("cannot read `{name}`: {}", file::cause(&error)));
+        let text = file::read_text(tests, file::MANIFEST_LIMIT).map_err(|error| file::cannot_read(&name, &error));
         match text.and_then(|text| Ok((text, Text::file(&script, project.name(&script), &mut self.sources)?))) {
             Ok((text, script)) => self.run(name, text, script, project),
             Err(why) => self.problems.push(Finding::new(Code::RuleInvalid, why)),

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use rhai::Dynamic;
 use truth_engine::document::{Node, Syntax, Value};
@@ -10,6 +10,7 @@ use truth_engine::observe::{Look, globs};
 use truth_engine::paths::{self, FileGlob};
 use truth_engine::secret::{self, Environment, Secret};
 use truth_engine::source::{Quote, SourceMap};
+use truth_engine::threads::lock;
 use truth_engine::{file, words};
 
 /// The lists that take a look at the host, each filled only if a script names its function.
@@ -57,7 +58,7 @@ impl<K, V> Default for Once<K, V> {
 
 impl<K: Eq + std::hash::Hash, V: Clone> Once<K, V> {
     fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        let cell = self.0.lock().unwrap_or_else(PoisonError::into_inner).entry(key).or_default().clone();
+        let cell = lock(&self.0).entry(key).or_default().clone();
         cell.get_or_init(work).clone()
     }
 }
@@ -99,7 +100,7 @@ impl Files {
 
     /// Links count as where they lead, so the part of the path that exists is resolved.
     pub fn is_inside(&self, path: &Path) -> bool {
-        let real = || path.ancestors().find_map(|part| part.canonicalize().ok());
+        let real = || path.ancestors().find_map(|part| paths::follow_links(part).ok());
         path.starts_with(&self.root)
             && (self.made_up.is_some() || real().is_some_and(|real| real.starts_with(&self.root)))
     }

@@ -45,7 +45,7 @@ pub fn run(check: Check, color: Color) -> Ending {
     match &check.output {
         Some(path) => {
             let written = file::replace(path, render(&Human { color: color == Color::Always, ..human }).as_bytes());
-            written.map_err(|error| format!("cannot write `{}`: {}", path.display(), file::cause(&error)))?;
+            written.map_err(|error| file::cannot_write(path.display(), &error))?;
             terminal::print(&verdict)?;
         }
         None if check.quiet && check.format == ReportFormat::Human && report.problems.is_empty() => {

@@ -59,7 +59,7 @@ pub fn install(client: Client) -> Ending {
     let path = Project::around(&super::working_directory()?).root.join(name);
     let text = match file::read_text(&path, file::MANIFEST_LIMIT) {
         Err(error) if file::is_absent(&error) => String::new(),
-        read => read.map_err(|error| format!("cannot read `{name}`: {}", file::cause(&error)))?,
+        read => read.map_err(|error| file::cannot_read(name, &error))?,
     };
     let parsed = serde_json::from_str(if text.trim().is_empty() { "{}" } else { &text });
     let mut settings: Value =
@@ -77,7 +77,7 @@ pub fn install(client: Client) -> Ending {
         .parent()
         .map_or(Ok(()), std::fs::create_dir_all)
         .and_then(|()| file::replace(&path, format!("{settings:#}\n").as_bytes()));
-    written.map_err(|error| format!("cannot write `{name}`: {}", file::cause(&error)))?;
+    written.map_err(|error| file::cannot_write(name, &error))?;
     terminal::print(&format!(
         "added the hook to {name}; {next}\n`truth` must be on the client's PATH, or commands run unchecked\n"
     ))

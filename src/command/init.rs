@@ -19,7 +19,7 @@ pub fn run(color: Color) -> Ending {
     }
     file::create(&path, first_draft(project.clone()).as_bytes()).map_err(|error| match error.kind() {
         std::io::ErrorKind::AlreadyExists => exists(),
-        _ => format!("cannot write {FILE_NAME}: {}", file::cause(&error)),
+        _ => file::cannot_write(FILE_NAME, &error),
     })?;
     let report = terminal::with_progress(true, |say| {
         say("checking".to_owned());

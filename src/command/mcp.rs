@@ -12,6 +12,7 @@ use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde::Deserialize;
 use serde_json::{Value, json};
 use truth::{Check, MemoryKind, Report, Verdict};
+use truth_engine::settings;
 
 use super::Ending;
 
@@ -81,7 +82,7 @@ impl Call {
             }
             Self::Check { repo_root, manifest, profile, only, skip } => {
                 let profile =
-                    profile.or_else(|| std::env::var("TRUTH_PROFILE").ok()).filter(|profile| !profile.is_empty());
+                    profile.or_else(|| settings::text(settings::PROFILE)).filter(|profile| !profile.is_empty());
                 let check = manifest.into_iter().fold(Check::new(existing(repo_root)?), Check::manifest);
                 let check =
                     only.into_iter().flatten().fold(profile.into_iter().fold(check, Check::profile), Check::only);

@@ -4,7 +4,6 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use indexmap::IndexSet;
-use truth_engine::document::Node;
 use truth_engine::manifest::Project;
 use truth_engine::manifest::edit::{Edit, quoted};
 use truth_engine::observe::globs;
@@ -53,7 +52,7 @@ fn new(name: &str, manifest: &Path, project: &Project) -> Ending {
     {
         let written = std::fs::create_dir_all(project.folder.join("rules"))
             .and_then(|()| file::create(&project.folder.join(file), text.as_bytes()));
-        written.map_err(|error| format!("cannot write `{file}`: {}", file::cause(&error)))?;
+        written.map_err(|error| file::cannot_write(file, &error))?;
     }
     edit.save()?;
     terminal::print(&format!(
@@ -65,11 +64,7 @@ fn new(name: &str, manifest: &Path, project: &Project) -> Ending {
 /// The files with this ending under `rules/`, and those that go with the manifest's scripts.
 fn own_files(ending: &str, manifest: &Path, project: &Project) -> Result<IndexSet<PathBuf>, String> {
     let root = Edit::open(manifest)?.root;
-    let scripts = root
-        .get("rule")
-        .into_iter()
-        .flat_map(Node::entries)
-        .filter_map(|(_, rule)| rule.get("script").unwrap_or(rule).as_str());
+    let scripts = root.entries_of("rule").filter_map(|(_, rule)| rule.get("script").unwrap_or(rule).as_str());
     let named =
         scripts.map(|script| paths::resolve(&project.folder, &format!("{}{ending}", script.trim_end_matches(".rhai"))));
     let in_folder = globs::project_files(&FileGlob::new(&project.folder, &format!("rules/**/*{ending}"))?);
@@ -141,11 +136,11 @@ fn list(manifest: &Path, project: &Project) -> Ending {
     let mut out = String::new();
     for path in own_files(".rhai", manifest, project)?.iter().filter(|path| !rule_name(path).ends_with(".d")) {
         let text = file::read_text(path, file::MANIFEST_LIMIT)
-            .map_err(|error| format!("cannot read `{}`: {}", project.name(path), file::cause(&error)))?;
+            .map_err(|error| file::cannot_read(project.name(path), &error))?;
         out.push_str(&describe(&project.name(path), &text, path.parent().unwrap_or(path)));
     }
     let root = Edit::open(manifest)?.root;
-    let inline = root.get("rule").into_iter().flat_map(Node::entries).filter(|(_, rule)| rule.get("check").is_some());
+    let inline = root.entries_of("rule").filter(|(_, rule)| rule.get("check").is_some());
     out.extend(inline.map(|(name, _)| format!("  {}  (written in the manifest)\n", plain(name))));
     let own = if out.is_empty() {
         "This project has no rules yet; `truth rule new NAME` starts one.\n".to_owned()

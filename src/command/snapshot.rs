@@ -45,7 +45,7 @@ impl Targets {
 
     fn of_manifest(&self) -> Result<Capture, String> {
         let (options, root) = (self.which.options()?, root()?);
-        let manifest = options.manifest_path().map(|path| portable(&path.canonicalize().unwrap_or(path), &root));
+        let manifest = options.manifest_path().map(|path| portable(&paths::real(&path), &root));
         Ok(Capture { manifest, profile: options.profile, ..Capture::default() })
     }
 }
@@ -69,8 +69,7 @@ fn observe_claims(capture: &Capture, root: PathBuf) -> Result<Vec<Record>, Strin
 }
 
 fn save(snapshot: &Snapshot, path: &Path) -> Result<(), String> {
-    file::replace(path, report::json(snapshot).as_bytes())
-        .map_err(|error| format!("cannot write `{}`: {}", path.display(), file::cause(&error)))
+    file::replace(path, report::json(snapshot).as_bytes()).map_err(|error| file::cannot_write(path.display(), &error))
 }
 
 fn open(path: &Path) -> Result<Snapshot, String> {

@@ -22,7 +22,7 @@ pub fn probe(directory: &Path) -> Probed {
             (options.imports, options.no_manifest) = (vec![folder.join(format!("{keyword}.json"))], true)
         }
         None if discover(directory).is_none() => return Probed::Nothing,
-        None => options.profile = std::env::var("TRUTH_PROFILE").ok().filter(|profile| !profile.is_empty()),
+        None => options.profile = truth_engine::settings::text(truth_engine::settings::PROFILE),
     }
     let (sender, answer) = mpsc::channel();
     let started = std::thread::Builder::new().spawn(move || sender.send(check(&options, keyword)));

@@ -27,7 +27,7 @@ pub struct Settings {
 pub(crate) fn variable(name: &str) -> Option<String> {
     ["TRUTH_HOOK_", "RUNTIME_REALITY_"]
         .iter()
-        .find_map(|prefix| std::env::var(format!("{prefix}{name}")).ok().filter(|it| !it.is_empty()))
+        .find_map(|prefix| truth_engine::settings::text(&format!("{prefix}{name}")))
 }
 
 /// A path that is set, or else this one under `~/.runtime-reality`.

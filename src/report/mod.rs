@@ -8,9 +8,10 @@ pub mod markdown;
 pub mod prometheus;
 pub mod sarif;
 
-pub use self::human::Human;
 pub use truth::plain;
 use truth::{Finding, Outcome, Report, is_active};
+
+pub use self::human::Human;
 
 /// Every finding with its claim, then every problem. A server that is down is one finding, though each of its routes
 /// carries it.

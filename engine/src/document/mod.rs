@@ -143,6 +143,26 @@ impl Node {
         self.as_list().unwrap_or_default()
     }
 
+    /// The entries of the table under a key; none if there is no such table.
+    pub fn entries_of<'a>(&'a self, key: &str) -> impl Iterator<Item = (&'a String, &'a Node)> + use<'a> {
+        self.get(key).into_iter().flat_map(Node::entries)
+    }
+
+    /// The items of the list under a key; none if there is no such list.
+    pub fn items_of(&self, key: &str) -> std::slice::Iter<'_, Node> {
+        self.get(key).map(Node::items).unwrap_or_default().iter()
+    }
+
+    /// The items of a list, or else this value alone.
+    pub fn one_or_many(&self) -> &[Node] {
+        self.as_list().unwrap_or(std::slice::from_ref(self))
+    }
+
+    /// The items of a list or the values of a table.
+    pub fn children(&self) -> impl Iterator<Item = &Node> {
+        self.items().iter().chain(self.entries().map(|(_, child)| child))
+    }
+
     /// The entry of a table or the item of a list that one step of a path names.
     pub fn step(&self, step: &str) -> Option<&Node> {
         self.get(step).or_else(|| self.items().get(step.parse::<usize>().ok()?))
@@ -152,9 +172,7 @@ impl Node {
     pub fn hidden(&self) -> Option<&Hidden> {
         match &self.value {
             Value::Hidden(hidden) => Some(hidden),
-            Value::List(items) => items.iter().find_map(Node::hidden),
-            Value::Table(table) => table.values().find_map(Node::hidden),
-            _ => None,
+            _ => self.children().find_map(Node::hidden),
         }
     }
 

@@ -157,8 +157,7 @@ fn charge(node: &Node, budget: &mut usize, depth: usize, span: Span) -> Result<(
         message: format!("its aliases expand past the limit of {} MiB", ALIAS_BUDGET >> 20),
         span,
     })?;
-    let mut children = node.items().iter().chain(node.entries().map(|(_, child)| child));
-    children.try_for_each(|child| charge(child, budget, depth + 1, span))
+    node.children().try_for_each(|child| charge(child, budget, depth + 1, span))
 }
 
 fn plain(text: &str) -> Value {

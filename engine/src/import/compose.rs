@@ -95,9 +95,9 @@ impl Stack<'_, '_> {
     fn add_file(&mut self, path: &Path, chain: &[&Path]) -> Result<(), Problem> {
         let (root, tags) = self.open(path, Span::NOWHERE)?;
         let chain = [chain, &[path]].concat();
-        for include in root.get("include").iter().flat_map(|list| list.items()) {
+        for include in root.items_of("include") {
             let named = include.get("path").unwrap_or(include);
-            for written in named.as_list().unwrap_or(std::slice::from_ref(named)) {
+            for written in named.one_or_many() {
                 let file = paths::normalize(&path.with_file_name(self.text(written)?.0));
                 if chain.contains(&&*file) || chain.len() > DEEPEST {
                     return Err(self
@@ -111,7 +111,7 @@ impl Stack<'_, '_> {
         if chain.len() == 1 {
             self.name = root.get("name").cloned().or(self.name.take());
         }
-        for (name, node) in root.get("services").iter().flat_map(|services| services.entries()) {
+        for (name, node) in root.entries_of("services") {
             if tags.get(&node.value_start).is_some_and(|tag| tag == "reset") {
                 self.services.shift_remove(name);
                 continue;
@@ -164,7 +164,7 @@ impl Stack<'_, '_> {
         service.is_provided |= node.get("provider").is_some();
         let waits_for_end =
             |needed: &Node| needed.get("condition").and_then(Node::as_str) == Some("service_completed_successfully");
-        let needs = node.get("depends_on").into_iter().flat_map(Node::entries);
+        let needs = node.entries_of("depends_on");
         service.jobs.extend(needs.filter(|(_, needed)| waits_for_end(needed)).map(|(name, _)| name.clone()));
         Ok(())
     }

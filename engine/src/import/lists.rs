@@ -34,13 +34,12 @@ pub fn route_map(path: &Path, root: &Node, reader: &Reader) -> Imported {
     let mut drafts = Vec::new();
     for (route, route_path, span) in items(path, root, &["routes"], "path", reader)? {
         let written = route.get("method").or(route.get("methods")).filter(|node| !node.is_null());
-        let methods = written.map_or(vec!["GET"], |node| {
-            node.as_list().unwrap_or(std::slice::from_ref(node)).iter().map(|it| it.as_str().unwrap_or("?")).collect()
-        });
+        let methods = written
+            .map_or(vec!["GET"], |node| node.one_or_many().iter().map(|it| it.as_str().unwrap_or("?")).collect());
         let parameter = |node: &Node| {
             Some((node.get("name")?.scalar()?, template::values_of_type(node.get("type")?.as_str()?, "")))
         };
-        let likely = route.get("parameters").iter().flat_map(|list| list.items()).filter_map(parameter).collect();
+        let likely = route.items_of("parameters").filter_map(parameter).collect();
         let hint = Hint::Operation(Operation { likely, promises_json: false });
         for method in methods.into_iter().map(str::to_uppercase) {
             let method = if ["ALL", "ANY", "*"].contains(&&*method) { "GET" } else { &method };

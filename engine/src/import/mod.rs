@@ -18,12 +18,11 @@ use self::reader::Reader;
 use crate::code::Code;
 use crate::document::{Node, Table, Value};
 use crate::finding::Finding;
-use crate::manifest::{Draft, Keys, Options, Scope, Setting};
+use crate::manifest::{Draft, Keys, Options, Scope, Setting, Shape};
 use crate::observe::globs;
-use crate::paths;
 use crate::report::LeftOut;
-use crate::select::id_matches;
 use crate::source::{SourceMap, Span};
+use crate::{paths, wildcard};
 
 #[derive(Clone, Copy, PartialEq, Deserialize)]
 #[serde(rename_all = "kebab-case")]
@@ -131,7 +130,9 @@ impl Importer<'_> {
             for draft in drafts {
                 let (short_id, id) =
                     (format!("{}.{}", draft.kind, draft.key), format!("{}{}", self.scope.prefix, draft.id()));
-                let drops = |glob: &Setting<String>| id_matches(glob.get(), &short_id) || id_matches(glob.get(), &id);
+                let drops = |glob: &Setting<String>| {
+                    wildcard::matches(glob.get(), &short_id) || wildcard::matches(glob.get(), &id)
+                };
                 unused.retain(|glob| !drops(glob));
                 match import.except.iter().find(|glob| drops(glob)) {
                     Some(glob) => self.left_out.push(LeftOut {
@@ -164,7 +165,7 @@ impl Importer<'_> {
                     documents.push(path);
                     continue;
                 }
-                let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+                let real = paths::real(&path);
                 if self.markdown_read.insert(real.clone()) {
                     documents.push(if real.starts_with(&self.scope.project.root) { real } else { path });
                 }
@@ -222,4 +223,4 @@ impl Draft {
     }
 }
 
-impl crate::manifest::Shape for Format {}
+impl Shape for Format {}

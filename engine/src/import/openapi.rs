@@ -41,7 +41,7 @@ impl<'a> Part<'a> {
     }
 
     fn children(self) -> impl Iterator<Item = Self> {
-        self.node.items().iter().chain(self.node.entries().map(|(_, node)| node)).map(move |node| Self { node, ..self })
+        self.node.children().map(move |node| Self { node, ..self })
     }
 }
 
@@ -67,7 +67,7 @@ fn collect_references<'a>(node: &'a Node, found: &mut Vec<(&'a str, Span)>) {
     let other_file =
         node.get("$ref").and_then(|it| Some((it.as_str().filter(|text| !text.starts_with('#'))?, it.span)));
     found.extend(other_file);
-    node.items().iter().chain(node.entries().map(|(_, node)| node)).for_each(|child| collect_references(child, found));
+    node.children().for_each(|child| collect_references(child, found));
 }
 
 pub fn read(path: &Path, root: Node, reader: &mut Reader) -> Imported {
@@ -105,7 +105,7 @@ impl<'a> Spec<'a> {
                 files.entry(path).or_insert_with_key(|path| {
                     unvisited.push(path.clone());
                     reader.named_at = span;
-                    let real = path.canonicalize().unwrap_or_else(|_| path.clone());
+                    let real = paths::real(path);
                     let is_near =
                         real.starts_with(&reader.project.root) || main.parent().is_some_and(|it| real.starts_with(it));
                     if is_near {
@@ -289,7 +289,7 @@ impl<'a> Spec<'a> {
 /// The path of a server's URL. Its host is never used.
 fn base_path(server: Part) -> String {
     let mut url = server.text("url").unwrap_or_default().to_owned();
-    for (name, variable) in server.node.get("variables").iter().flat_map(|variables| variables.entries()).take(32) {
+    for (name, variable) in server.node.entries_of("variables").take(32) {
         url = url.replacen(
             &format!("{{{name}}}"),
             &variable.get("default").and_then(Node::scalar).unwrap_or_default(),

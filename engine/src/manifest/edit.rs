@@ -21,7 +21,7 @@ impl Edit {
         let name = path.file_name().unwrap_or_default().to_string_lossy();
         let bytes = match file::read_bytes(path, file::MANIFEST_LIMIT) {
             Err(error) if file::is_absent(&error) => Vec::new(),
-            read => read.map_err(|error| format!("cannot read `{name}`: {}", file::cause(&error)))?,
+            read => read.map_err(|error| file::cannot_read(&name, &error))?,
         };
         let (encoding, text) = (Encoding::of(&bytes), file::decode(bytes.clone()));
         if encoding.encode(&text) != bytes {
@@ -91,7 +91,7 @@ impl Edit {
             return Ok(());
         }
         file::replace(&self.path, &self.encoding.encode(&self.text))
-            .map_err(|error| format!("cannot write `{}`: {}", self.path.display(), file::cause(&error)))
+            .map_err(|error| file::cannot_write(self.path.display(), &error))
     }
 }
 

@@ -10,7 +10,7 @@ use super::schema::{self, Shape};
 use crate::code::Code;
 use crate::document::{Node, Table};
 use crate::finding::Finding;
-use crate::paths::FileGlob;
+use crate::paths::{FileGlob, Picks};
 use crate::source::Span;
 use crate::words;
 
@@ -120,8 +120,7 @@ impl<'a> Keys<'a> {
     /// One value, or a list of them.
     pub fn list<T: Shape>(&mut self, key: &'static str) -> Option<List<T>> {
         let node = self.shaped(key, schema::one_or_many::<T>)?;
-        let items = node.as_list().unwrap_or(std::slice::from_ref(node));
-        let items: Vec<_> = items.iter().map(|item| self.read(key, item)).collect();
+        let items: Vec<_> = node.one_or_many().iter().map(|item| self.read(key, item)).collect();
         Some(Setting::new(items.into_iter().collect::<Option<_>>()?, node.span))
     }
 
@@ -148,6 +147,11 @@ impl<'a> Keys<'a> {
         let written = self.some::<String>(key)?;
         let globs = written.iter().filter_map(|text| Some(Setting::new(self.glob(text, folder)?, text.span)));
         Some(Setting::new(globs.collect(), written.span))
+    }
+
+    /// Globs whose place no finding needs.
+    pub fn picks(&mut self, key: &'static str, folder: &Path) -> Picks {
+        Picks(self.globs(key, folder).iter().flat_map(List::values).cloned().collect())
     }
 
     pub fn glob(&mut self, text: &Setting<String>, folder: &Path) -> Option<FileGlob> {

@@ -10,7 +10,7 @@ mod schema;
 pub mod values;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 pub(crate) use self::draft::{Draft, Hint};
 pub use self::draft::{Entry, Scope};
@@ -22,6 +22,7 @@ use crate::observe::tree::Tree;
 use crate::paths;
 use crate::report::{Gate, LeftOut, Report};
 use crate::source::SourceMap;
+use crate::threads::lock;
 
 pub const FILE_NAME: &str = "truth.toml";
 
@@ -57,7 +58,7 @@ pub struct Project {
 
 impl Project {
     pub fn at(folder: &Path) -> Self {
-        let folder = folder.canonicalize().unwrap_or_else(|_| folder.to_owned());
+        let folder = paths::real(folder);
         Self {
             root: paths::git_root(&folder).unwrap_or(&folder).to_owned(),
             folder,
@@ -73,16 +74,16 @@ impl Project {
 
     pub(crate) fn walk_ahead(&self) -> Arc<Tree> {
         let tree = Arc::new(Tree::walk(&self.root));
-        *self.walked.lock().unwrap_or_else(PoisonError::into_inner) = Some(tree.clone());
+        *lock(&self.walked) = Some(tree.clone());
         tree
     }
 
     pub(crate) fn has_tree(&self) -> bool {
-        self.walked.lock().unwrap_or_else(PoisonError::into_inner).is_some()
+        lock(&self.walked).is_some()
     }
 
     pub(crate) fn take_tree(&self) -> Arc<Tree> {
-        let walked = self.walked.lock().unwrap_or_else(PoisonError::into_inner).take();
+        let walked = lock(&self.walked).take();
         walked.unwrap_or_else(|| Arc::new(Tree::walk(&self.root)))
     }
 

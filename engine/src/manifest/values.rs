@@ -5,6 +5,8 @@ use std::time::Duration;
 
 use serde::de::{Deserialize, Deserializer, Error};
 
+use crate::manifest::Shape;
+
 /// A whole number within bounds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Between<const LOW: u16, const HIGH: u16>(pub u16);
@@ -76,10 +78,10 @@ impl<const LOW: u16, const HIGH: u16> crate::manifest::Shape for Between<LOW, HI
     }
 }
 
-impl crate::manifest::Shape for Period {}
+impl Shape for Period {}
 
-impl crate::manifest::Shape for Pattern {}
+impl Shape for Pattern {}
 
-impl crate::manifest::Shape for crate::code::Severity {}
+impl Shape for crate::code::Severity {}
 
-impl crate::manifest::Shape for crate::report::FailOn {}
+impl Shape for crate::report::FailOn {}

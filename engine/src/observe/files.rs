@@ -8,8 +8,8 @@ use sha2::{Digest, Sha256};
 
 use super::{Blind, Look};
 use crate::document::dotenv::Dotenv;
-use crate::file;
 use crate::secret::{self, Environment};
+use crate::{file, paths};
 
 #[derive(Clone, Debug)]
 pub struct Entry {
@@ -28,7 +28,7 @@ pub fn entry(path: &Path) -> Look<Option<Entry>> {
         }
         Err(_) => return Ok(None),
     };
-    let real = path.canonicalize().map_err(|error| Blind::Failed(file::cause(&error)))?;
+    let real = paths::follow_links(path).map_err(|error| Blind::Failed(file::cause(&error)))?;
     // A file system that ignores case resolves to the stored spelling.
     let other_case = real != path && real.as_os_str().eq_ignore_ascii_case(path) && !path.is_symlink();
     Ok((!other_case).then(|| Entry { real, is_folder: metadata.is_dir(), modified: metadata.modified().ok() }))

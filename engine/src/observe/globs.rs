@@ -2,11 +2,12 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use ignore::{WalkBuilder, WalkState};
 
 use crate::paths::{self, FileGlob};
+use crate::threads::lock;
 
 #[derive(Clone, Debug, Default)]
 pub struct Matches {
@@ -52,7 +53,7 @@ fn expand_with(globs: &[FileGlob], pruned: fn(&str) -> bool) -> Vec<Matches> {
         let mut walk = WalkBuilder::new(base);
         walk.standard_filters(false).max_depth(members.iter().map(|at| depth(&globs[*at].pattern)).max());
         walk.filter_entry(move |entry| entry.file_name().to_str().is_none_or(|name| name != ".git" && !pruned(name)));
-        let answers = || answers.lock().unwrap_or_else(PoisonError::into_inner);
+        let answers = || lock(&answers);
         walk.build_parallel().run(|| {
             Box::new(|entry| {
                 match entry {
@@ -72,7 +73,7 @@ fn expand_with(globs: &[FileGlob], pruned: fn(&str) -> bool) -> Vec<Matches> {
             })
         });
     }
-    let mut answers = answers.into_inner().unwrap_or_else(PoisonError::into_inner);
+    let mut answers = std::mem::take(&mut *lock(&answers));
     for matches in &mut answers {
         [&mut matches.files, &mut matches.folders, &mut matches.unlisted].into_iter().for_each(|paths| paths.sort());
     }

@@ -12,6 +12,7 @@ use super::git::git;
 use super::search::{self, Term};
 use super::source::{Job, Source};
 use crate::paths;
+use crate::threads::on_threads;
 
 /// How long one question may take. git gives the newest first, so a cut loses only the oldest.
 const BUDGET: Duration = Duration::from_secs(4);
@@ -110,7 +111,7 @@ fn removals(root: &Path) -> Removals {
         &[&LOG, &deleted, &[COMMIT_LINE]],
         &[&["rev-parse", "--is-shallow-repository", "HEAD~1"]],
     ];
-    let answers = super::source::on_threads(&questions, 3, |arguments| text(root, arguments));
+    let answers = on_threads(&questions, 3, |arguments| text(root, arguments));
     let mut removals =
         Removals { is_deep: answers[2].starts_with("false") && !answers[2].contains("HEAD"), ..Removals::default() };
     for (commit, files) in [(Commit::uncommitted(), &*answers[0])].into_iter().chain(commits(&answers[1])) {
@@ -179,7 +180,7 @@ fn former_homes(root: &Path, lost: &[Lost]) -> Vec<Option<String>> {
         .map(|commit| (commit.time, commit.id.as_str()));
     // The newest first.
     let versions: Vec<(u64, &str)> = [(u64::MAX, "HEAD"), (u64::MAX, "HEAD~1")].into_iter().chain(sampled).collect();
-    let listed = super::source::on_threads(&versions, 4, |(_, id)| match *id {
+    let listed = on_threads(&versions, 4, |(_, id)| match *id {
         "HEAD" => text(root, &[&["diff-index", "HEAD"]]),
         _ => text(root, &[&["diff-tree", "-r", id, "HEAD"]]),
     });

@@ -2,17 +2,18 @@
 
 use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read};
-use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, OnceLock, PoisonError};
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, Mutex, OnceLock};
 use std::time::{Duration, Instant, SystemTime};
 
 use ureq::http::{self, HeaderMap, Uri};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
 use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
 
-use super::source::on_threads;
 use super::tls;
 use crate::secret::Secret;
+use crate::threads::{lock, on_threads};
 use crate::{file, words};
 
 const BODY_LIMIT: usize = 1 << 20;
@@ -133,7 +134,7 @@ impl Client {
 
     /// Tries a read again when the server asks for a pause, or has closed a kept connection. A write goes once.
     fn send_patiently(&self, request: &Request) -> Answer {
-        let quiet_until = || self.quiet_until.lock().unwrap_or_else(PoisonError::into_inner);
+        let quiet_until = || lock(&self.quiet_until);
         let mut tries = 0;
         loop {
             let pause = quiet_until().saturating_duration_since(Instant::now());
@@ -284,7 +285,7 @@ impl Resolver for ResolveOnce {
         config: &ureq::config::Config,
         timeout: NextTimeout,
     ) -> Result<ResolvedSocketAddrs, ureq::Error> {
-        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.0);
         if let Some(addresses) = known.get(&uri.authority().cloned()) {
             return Ok(addresses.clone());
         }

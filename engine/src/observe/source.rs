@@ -4,7 +4,9 @@ use std::borrow::Borrow;
 use std::collections::{BTreeSet, HashMap};
 use std::fmt;
 use std::hash::Hash;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
+
+use crate::threads::{lock, on_threads};
 
 /// The evidence has been asked for; judge again when it is there.
 #[derive(Clone, Copy, Debug)]
@@ -49,7 +51,7 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
         Q: Borrow<K>,
     {
         self.answers.get(question).ok_or_else(|| {
-            self.asked.lock().unwrap_or_else(PoisonError::into_inner).insert(question.to_owned());
+            lock(&self.asked).insert(question.to_owned());
             Pending(())
         })
     }
@@ -73,12 +75,12 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
     }
 
     pub(super) fn is_asked(&self) -> bool {
-        !self.asked.lock().unwrap_or_else(PoisonError::into_inner).is_empty()
+        !lock(&self.asked).is_empty()
     }
 
     /// The work of answering the open questions, in their order, if there are any.
     pub(super) fn job<'a>(&'a mut self, look: impl FnOnce(&[Q]) -> Vec<A> + Send + 'a) -> Option<Job<'a>> {
-        let mut asked = std::mem::take(self.asked.get_mut().unwrap_or_else(PoisonError::into_inner));
+        let mut asked = std::mem::take(&mut *lock(&self.asked));
         if asked.is_empty() {
             return None;
         }
@@ -109,23 +111,4 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
 /// Every result, having gone through all of them even if one is pending.
 pub fn all<T>(results: impl IntoIterator<Item = Result<T, Pending>>) -> Result<Vec<T>, Pending> {
     results.into_iter().collect::<Vec<_>>().into_iter().collect()
-}
-
-/// Maps on at most this many threads, whatever the number of cores. Items are started in order.
-pub(super) fn on_threads<T: Sync, R: Send>(items: &[T], most: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
-    let next = std::sync::atomic::AtomicUsize::new(0);
-    let worker = || {
-        let claimed = std::iter::repeat_with(|| next.fetch_add(1, std::sync::atomic::Ordering::Relaxed));
-        claimed.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
-    };
-    let mut done = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..most.min(items.len())).map(|_| scope.spawn(worker)).collect();
-        let mut done = worker();
-        for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
-        }
-        done
-    });
-    done.sort_unstable_by_key(|(at, _)| *at);
-    done.into_iter().map(|(_, result)| result).collect()
 }

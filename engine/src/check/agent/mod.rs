@@ -74,11 +74,7 @@ impl Check for AgentClaim {
         ];
         let settings = self.settings.iter().filter_map(|(key, claimed)| judge_setting(key, claimed, thread, config));
         let evidence = json!({ "thread": thread, "instructions": instructions, "mcp_servers": servers });
-        Ok(Judgement::default().with(settings).with(lists.into_iter().flatten()).seen(
-            Plane::Resolved,
-            "codex",
-            evidence,
-        ))
+        Ok(Judgement::of(settings).with(lists.into_iter().flatten()).seen(Plane::Resolved, "codex", evidence))
     }
 }
 

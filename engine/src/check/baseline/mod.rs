@@ -52,11 +52,7 @@ impl Check for BaselineClaim {
                 .label(format!("{} differs", change.selector))
                 .help(&help)
         };
-        Ok(Judgement::default().with(changes.iter().map(finding)).seen(
-            Plane::Declared,
-            "baseline",
-            json!({ "changes": changes }),
-        ))
+        Ok(Judgement::of(changes.iter().map(finding)).seen(Plane::Declared, "baseline", json!({ "changes": changes })))
     }
 }
 

@@ -3,6 +3,7 @@
 use percent_encoding::percent_decode_str;
 use serde::de::{Deserialize, Deserializer, Error};
 
+use crate::manifest::Shape;
 use crate::observe::handshake::{Address, Protocol};
 
 /// Each scheme with its protocol, its default port and whether it means TLS.
@@ -91,7 +92,7 @@ fn parse(text: &str) -> Option<ServiceUrl> {
     Some(ServiceUrl { protocol, tls, addresses: hosts.split(',').map(address).collect::<Option<_>>()?, http })
 }
 
-impl crate::manifest::Shape for ServiceUrl {}
+impl Shape for ServiceUrl {}
 
 #[cfg(test)]
 mod tests {

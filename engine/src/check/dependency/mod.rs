@@ -95,7 +95,7 @@ impl Check for DependencyClaim {
             }
         };
         let data = json!({ "at": self.shown, "ready": matches!(greeting, Greeting::Ready) });
-        Ok(Judgement::default().with(self.finding(&greeting)).seen(Plane::Live, "handshake", data))
+        Ok(Judgement::of(self.finding(&greeting)).seen(Plane::Live, "handshake", data))
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 use serde::Deserialize;
 
+use crate::manifest::Shape;
 use crate::observe::{Observations, Pending};
 use crate::paths;
 use crate::secret::Secret;
@@ -83,7 +84,7 @@ fn is_email(value: &str) -> bool {
         && (domain.contains('.') || domain == "localhost")
 }
 
-impl crate::manifest::Shape for Format {}
+impl Shape for Format {}
 
 #[cfg(test)]
 mod tests {

@@ -12,7 +12,7 @@ pub use self::pin::{Pinned, names, pin};
 use crate::claim::Check;
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
-use crate::manifest::{Entry, Keys, Setting};
+use crate::manifest::{Entry, Keys, Setting, Shape};
 use crate::observe::files::Fingerprint;
 use crate::observe::{Observations, Pending};
 use crate::paths::{self, FileGlob, Picks};
@@ -51,7 +51,7 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<InstructionClaim> {
     let (name, folder) = (entry.subject.clone(), &entry.scope.folder);
     let sha256 = keys.take("sha256");
     let normalize = keys.plain("normalize").unwrap_or(false);
-    let ignore = Picks(keys.globs("ignore", folder).iter().flat_map(|globs| globs.values()).cloned().collect());
+    let ignore = keys.picks("ignore", folder);
     if !keys.has("sha256") {
         return Some(InstructionClaim::AllPinned { glob: keys.glob(&name, folder)?, name, ignore });
     }
@@ -72,7 +72,7 @@ impl Check for InstructionClaim {
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
         match self {
             Self::Pin { name, path, sha256, normalize } => Ok(match seen.fingerprints.get(path)? {
-                Ok(Some(found)) => Judgement::default().with(judge_bytes(name, sha256, *normalize, found)).seen(
+                Ok(Some(found)) => Judgement::of(judge_bytes(name, sha256, *normalize, found)).seen(
                     Plane::Live,
                     "file",
                     json!({ "sha256": found.sha256, "bytes": found.bytes }),
@@ -143,7 +143,7 @@ fn judge_matches(
         .help(format!("make it readable, or add `ignore = [\"{folder}\"]`"))
     });
     let names: Vec<_> = files.iter().map(|path| seen.project.name(path)).collect();
-    Ok(Judgement::default().with(unpinned).with(unlisted).seen(Plane::Live, "tree", json!({ "matches": names })))
+    Ok(Judgement::of(unpinned).with(unlisted).seen(Plane::Live, "tree", json!({ "matches": names })))
 }
 
-impl crate::manifest::Shape for Sha256 {}
+impl Shape for Sha256 {}

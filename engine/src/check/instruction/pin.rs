@@ -89,7 +89,7 @@ fn files_of(entry: &Written, folder: &Path) -> Vec<PathBuf> {
     if entry.hash().is_some() {
         return vec![paths::resolve(folder, &entry.subject)];
     }
-    let ignore = entry.node.get("ignore").map(|node| node.as_list().unwrap_or(std::slice::from_ref(node)));
+    let ignore = entry.node.get("ignore").map(|node| node.one_or_many());
     let ignore =
         Picks(ignore.into_iter().flatten().filter_map(|it| FileGlob::new(folder, it.as_str()?).ok()).collect());
     let is_folder = paths::resolve(folder, &entry.subject).is_dir();

@@ -8,6 +8,7 @@ use indexmap::IndexSet;
 use super::command::{Invocation, Offer, Offered, Tool, first_file, upwards};
 use crate::observe::{Observations, Pending};
 use crate::paths::{self, FileGlob};
+use crate::wildcard;
 
 const MOST_FILES: usize = 256;
 
@@ -141,7 +142,7 @@ pub fn targets(invocation: &Invocation, folder: &Path, seen: &Observations) -> R
     let (patterns, names): (Vec<_>, Vec<_>) = makefile.targets.into_iter().partition(|target| target.contains('%'));
     let fits = |pattern: &String| {
         let glob = pattern.replace('%', "*");
-        invocation.names.iter().any(|name| !names.contains(name) && crate::select::id_matches(&glob, name))
+        invocation.names.iter().any(|name| !names.contains(name) && wildcard::matches(&glob, name))
     };
     let by_pattern =
         patterns.iter().find(|it| fits(it)).map(|_| "a pattern rule or a computed target may make it".to_owned());

@@ -20,10 +20,9 @@ pub use self::reference::{Verification, verify};
 use crate::claim::Check;
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
-use crate::manifest::{Entry, Hint, Keys, Setting};
+use crate::manifest::{Entry, Hint, Keys, Setting, Shape};
 use crate::observe::search::{Bare, Reach};
 use crate::observe::{Blind, Observations, Pending};
-use crate::paths::Picks;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -134,8 +133,7 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<Box<dyn Check>> {
     let kind = keys.plain("kind");
     let exists = keys.plain("exists").unwrap_or(true);
     let defined = keys.plain("defined").unwrap_or(false);
-    let mut picks = |key| Picks(keys.globs(key, &folder).iter().flat_map(|globs| globs.values()).cloned().collect());
-    let (within, ignore) = (picks("in"), picks("ignore"));
+    let (within, ignore) = (keys.picks("in", &folder), keys.picks("ignore", &folder));
     let extensions = keys.some::<String>("extensions");
     let bare = match keys.plain("no_extension").unwrap_or(NoExtension::Switch(extensions.is_none())) {
         NoExtension::Switch(true) => Bare::All,
@@ -214,9 +212,9 @@ impl Presence {
     }
 }
 
-impl crate::manifest::Shape for MemoryKind {}
+impl Shape for MemoryKind {}
 
-impl crate::manifest::Shape for NoExtension {
+impl Shape for NoExtension {
     fn schema() -> serde_json::Value {
         serde_json::json!({ "type": ["boolean", "array"] })
     }

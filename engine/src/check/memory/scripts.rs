@@ -5,8 +5,7 @@ use std::path::Path;
 use super::command::{Invocation, Offer, Offered, first_file, upwards};
 use crate::document::{Node, Syntax};
 use crate::observe::{Blind, Observations, Pending};
-use crate::paths;
-use crate::select::id_matches;
+use crate::{paths, wildcard};
 
 /// The package managers' own verbs, which name no script.
 #[rustfmt::skip]
@@ -65,9 +64,8 @@ pub fn scripts(invocation: &Invocation, folder: &Path, seen: &Observations) -> R
             .and_then(|found| found.map(|(file, text)| Ok((parse(&file, text, seen)?, file))).into_iter().collect()),
     };
     Ok(packages.map(|packages: Vec<(Node, std::path::PathBuf)>| {
-        let keys = |package: &Node, table: &str| {
-            package.get(table).iter().flat_map(|it| it.entries()).map(|(key, _)| key.clone()).collect::<Vec<_>>()
-        };
+        let keys =
+            |package: &Node, table: &str| package.entries_of(table).map(|(key, _)| key.clone()).collect::<Vec<_>>();
         let wanted = invocation.names.first()?;
         let (package, file) =
             packages.iter().find(|(it, _)| keys(it, "scripts").contains(wanted)).or(packages.first())?;
@@ -105,7 +103,7 @@ fn workspace_packages(
         selector.starts_with('!')
             || [name, paths::file_name(name), &place]
                 .iter()
-                .any(|it| id_matches(selector.trim_start_matches("./").trim_end_matches('/'), it))
+                .any(|it| wildcard::matches(selector.trim_start_matches("./").trim_end_matches('/'), it))
     };
     Ok(parsed.filter(picked).collect())
 }

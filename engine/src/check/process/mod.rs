@@ -16,7 +16,7 @@ use crate::claim::Check;
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
 use crate::manifest::values::Port;
-use crate::manifest::{Entry, Keys, List, Setting};
+use crate::manifest::{Entry, Keys, List, Setting, Shape};
 use crate::observe::supervisor::{Startup, State};
 use crate::observe::{Blind, Observations, Pending, all};
 use crate::paths::FileGlob;
@@ -108,11 +108,7 @@ impl ProcessClaim {
         // A cron job is known from its table alone.
         let is_declared =
             !up.is_empty() && up.iter().all(|it| it.service.startup == Startup::Cron && it.pids.is_empty());
-        Ok(Judgement::default().with(findings).seen(
-            if is_declared { Plane::Declared } else { Plane::Live },
-            "processes",
-            data,
-        ))
+        Ok(Judgement::of(findings).seen(if is_declared { Plane::Declared } else { Plane::Live }, "processes", data))
     }
 
     /// The finding for a look that may have missed an instance that counts.
@@ -275,4 +271,4 @@ impl ProcessClaim {
     }
 }
 
-impl crate::manifest::Shape for Startup {}
+impl Shape for Startup {}

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use crate::observe::process::{Process, ProcessTable};
 use crate::observe::supervisor::{Startup, cron, pm2};
 use crate::observe::{Observations, Pending};
-use crate::select::id_matches;
+use crate::wildcard;
 
 /// Units in which people and pipelines start things by hand.
 #[rustfmt::skip]
@@ -70,7 +70,7 @@ pub fn owner(process: &Process, table: &ProcessTable, seen: &Observations) -> Re
         }
     }
     let is_session =
-        |unit: &str| service_name(ours) == Some(unit) || SESSION_UNITS.iter().any(|it| id_matches(it, unit));
+        |unit: &str| service_name(ours) == Some(unit) || SESSION_UNITS.iter().any(|it| wildcard::matches(it, unit));
     let is_units_daemon = process.parent == 1 && process.is_any_of(&["sshd"]);
     Ok(match service_name(theirs).filter(|unit| is_units_daemon || !(is_session(unit) || process.has_terminal)) {
         Some(unit) => Owner::Unit(unit.to_owned()),

@@ -3,12 +3,11 @@
 use std::collections::HashSet;
 
 use super::owner::{Owner, owner};
+use super::target::{Instance, Survey, Target};
 use crate::observe::names::SHELLS;
 use crate::observe::process::{Process, ProcessTable};
 use crate::observe::supervisor::{Service, Startup};
 use crate::observe::{Blind, Observations, Pending, all};
-
-use super::target::{Instance, Survey, Target};
 
 impl Target {
     fn processes<'a>(&self, table: &'a ProcessTable) -> Vec<&'a Process> {

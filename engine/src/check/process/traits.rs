@@ -8,7 +8,7 @@ use super::ProcessClaim;
 use super::target::Instance;
 use crate::code::Code;
 use crate::finding::Finding;
-use crate::manifest::Setting;
+use crate::manifest::{Setting, Shape};
 use crate::observe::supervisor::{Service, Startup};
 use crate::observe::{Observations, Pending, all};
 use crate::source::Span;
@@ -275,7 +275,7 @@ fn plain_schedule(schedule: &str) -> String {
     fields.split_whitespace().map(plain).collect::<Vec<_>>().join(" ")
 }
 
-impl crate::manifest::Shape for Count {
+impl Shape for Count {
     fn schema() -> serde_json::Value {
         serde_json::json!({ "type": ["integer", "object"], "properties": { "min": {}, "max": {} }, "additionalProperties": false })
     }

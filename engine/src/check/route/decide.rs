@@ -1,13 +1,14 @@
 //! Whether a route is served, told from safe requests alone. docs/routes.md gives the method.
 
 use std::collections::HashMap;
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use super::RouteClaim;
 use super::probe::{Compared, Exchange, Probe, Stop, if_comparable};
 use super::template::Spot;
 use crate::observe::Pending;
 use crate::observe::http::{Failure, Turn};
+use crate::threads::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ruling {
@@ -68,7 +69,7 @@ fn is_path_aware(probe: Probe) -> Result<bool, Pending> {
             Err(_) => Ok((false, false)),
         }
     };
-    let mut known = claimed.path_aware.lock().unwrap_or_else(PoisonError::into_inner);
+    let mut known = lock(&claimed.path_aware);
     *known.entry((probe.server.id, probe.seen.round)).or_insert_with(|| {
         let looks = crate::observe::all(claimed.spots.get(&probe.server.id).into_iter().flatten().map(look))?;
         Ok(looks.iter().any(|(tells, _)| *tells) && !looks.iter().any(|(_, misses)| *misses))

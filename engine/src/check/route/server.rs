@@ -10,7 +10,7 @@ use ureq::http::{HeaderName, HeaderValue};
 
 use crate::finding::Finding;
 use crate::manifest::values::{Between, Period};
-use crate::manifest::{Keys, Setting};
+use crate::manifest::{Keys, Setting, Shape};
 use crate::observe::http::{self, Endpoint};
 use crate::observe::{TIMEOUT, tls};
 use crate::secret::{self, Secret};
@@ -146,4 +146,4 @@ fn basic_authorization(url: &url::Url) -> Option<Secret> {
     (pair != b":").then(|| Secret::new(format!("Basic {}", base64::engine::general_purpose::STANDARD.encode(pair))))
 }
 
-impl crate::manifest::Shape for HttpUrl {}
+impl Shape for HttpUrl {}

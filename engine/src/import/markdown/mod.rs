@@ -15,13 +15,12 @@ use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 
 pub(crate) use self::shape::has_file_extension;
 use self::stance::{OTHER, THIS};
-
 use super::reader::Reader;
 use crate::check::memory::{Citation, Cited, Form, Mentioned, Stance};
 use crate::document::{Node, Value};
 use crate::manifest::{Draft, Hint};
-use crate::paths;
 use crate::source::{Quote, SourceFile, Span};
+use crate::{paths, wildcard};
 
 const SHELLS: [&str; 9] = ["sh", "bash", "shell", "zsh", "console", "fish", "terminal", "shell-session", "powershell"];
 const UNLABELLED: [&str; 6] = ["", "text", "txt", "plaintext", "plain", "tree"];
@@ -121,7 +120,7 @@ impl Silence {
 
     fn covers(&self, text: &str, line: usize) -> bool {
         self.lines.iter().any(|lines| lines.contains(&line))
-            || self.names.iter().any(|name| crate::select::id_matches(name, text))
+            || self.names.iter().any(|name| wildcard::matches(name, text))
     }
 }
 

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 
+use super::{Found, Inherited, Loader};
 use crate::check::route::Server;
 use crate::code::Code;
 use crate::document::{Node, Table};
@@ -15,8 +16,6 @@ use crate::manifest::draft::{self, Draft, Scope};
 use crate::manifest::expand::Variables;
 use crate::manifest::keys::unknown_key;
 use crate::source::Span;
-
-use super::{Found, Inherited, Loader};
 
 impl Loader<'_> {
     /// The claims in the order written, and the ids of those that lost a key to a bad variable.

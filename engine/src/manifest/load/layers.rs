@@ -1,10 +1,9 @@
 //! What is laid over a manifest before it is read: its profile, and the variables from above.
 
+use super::{Inherited, Loader, SETTINGS};
 use crate::document::{Node, Table, Value};
 use crate::manifest::keys::unknown_key;
 use crate::source::Span;
-
-use super::{Inherited, Loader, SETTINGS};
 
 impl Loader<'_> {
     pub(super) fn apply_profile(&mut self, mut manifest: Table) -> Table {

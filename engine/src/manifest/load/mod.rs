@@ -24,7 +24,7 @@ use crate::observe::globs;
 use crate::report::{Gate, LeftOut, Report};
 use crate::secret::{self, Environment};
 use crate::source::{Location, Quote, SourceMap, Span};
-use crate::{file, words};
+use crate::{file, paths, words};
 
 const DEEPEST_INCLUDE: usize = 16;
 /// The top-level keys that hold no claims.
@@ -85,7 +85,7 @@ impl Loader<'_> {
 
     fn env_files(&self) -> Vec<PathBuf> {
         let directory = Project::at(&self.options.directory).folder;
-        self.options.env_files.iter().map(|path| crate::paths::normalize(&directory.join(path))).collect()
+        self.options.env_files.iter().map(|path| paths::normalize(&directory.join(path))).collect()
     }
 
     fn read_env_files(&mut self) -> Environment {
@@ -106,7 +106,7 @@ impl Loader<'_> {
     }
 
     fn manifest(&mut self, path: &Path, included_at: Span, inherited: &Inherited) {
-        let real = path.canonicalize().unwrap_or_else(|_| path.to_owned());
+        let real = paths::real(path);
         if let Some(first) = inherited.chain.iter().position(|open| *open == real) {
             let names: Vec<_> =
                 inherited.chain[first..].iter().chain([&real]).map(|it| self.project.name(it)).collect();
@@ -259,9 +259,8 @@ fn parse(
     named_at: Span,
     sources: &mut SourceMap,
 ) -> Result<Table, Vec<Finding>> {
-    let text = text.map_err(|error| {
-        vec![Finding::new(Code::ManifestMissing, format!("cannot read `{name}`: {}", file::cause(&error))).at(named_at)]
-    })?;
+    let text =
+        text.map_err(|error| vec![Finding::new(Code::ManifestMissing, file::cannot_read(name, &error)).at(named_at)])?;
     let source = sources.add(name.to_owned(), text, Quote::WithContext);
     match document::parse_toml(&source.text, source.base).map(|node| node.value) {
         Ok(Value::Table(table)) => Ok(*table),

@@ -12,7 +12,7 @@ use crate::finding::Plane;
 use crate::observe::{child, files, globs};
 use crate::paths::{self, FileGlob};
 use crate::snapshot::Record;
-use crate::{file, secret};
+use crate::{file, secret, settings};
 
 #[rustfmt::skip]
 const SETTINGS: &[&str] = &[
@@ -27,13 +27,13 @@ const IMPORT_HOPS: usize = 5;
 
 pub fn collect(workspace: &Workspace) -> Collected {
     let home = std::env::home_dir().unwrap_or_default();
-    let moved = std::env::var_os("CLAUDE_CONFIG_DIR").filter(|folder| !folder.is_empty()).map(PathBuf::from);
+    let moved = settings::path("CLAUDE_CONFIG_DIR");
     let user = moved.clone().unwrap_or_else(|| home.join(".claude"));
     let managed =
         MANAGED_FOLDERS.iter().map(Path::new).find(|folder| folder.is_dir()).unwrap_or(Path::new(MANAGED_FOLDERS[0]));
     let read = |path: PathBuf| match file::read_text(&path, file::DOCUMENT_LIMIT) {
         Err(error) if file::is_absent(&error) => Ok(Value::Null),
-        Err(error) => Err(format!("cannot read `{}`: {}", workspace.name(&path), file::cause(&error))),
+        Err(error) => Err(file::cannot_read(workspace.name(&path), &error)),
         Ok(text) if text.trim().is_empty() => Ok(Value::Null),
         Ok(text) => serde_json::from_str(&text)
             .map_err(|error| format!("`{}` is not valid JSON: {error}", workspace.name(&path))),

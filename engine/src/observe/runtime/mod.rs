@@ -11,8 +11,8 @@ use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use super::files;
-use crate::paths;
 use crate::snapshot::Record;
+use crate::{paths, settings};
 
 /// What to observe. Folders are from the project's root. With no target, it stands for a manifest's claims.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -60,7 +60,7 @@ impl Capture {
 
     pub fn collect(&self, root: &Path) -> Collected {
         let workspace = |written: &String| {
-            let folder = paths::resolve(root, written).canonicalize().ok().filter(|folder| folder.is_dir());
+            let folder = Some(paths::real(&paths::resolve(root, written))).filter(|folder| folder.is_dir());
             folder.map(Workspace).ok_or_else(|| format!("`{written}` is not a folder"))
         };
         let collected = [
@@ -83,12 +83,10 @@ pub fn portable(path: &Path, folder: &Path) -> String {
     if path.starts_with(paths::git_root(folder).unwrap_or(folder)) {
         return paths::relative(path, folder);
     }
-    let set = |name: &str| {
-        std::env::var_os(name).filter(|value| !value.is_empty()).map(|value| (format!("${name}"), PathBuf::from(value)))
-    };
+    let set = |name: &str| Some((format!("${name}"), settings::path(name)?));
     let homes = [set("CODEX_HOME"), set("CLAUDE_CONFIG_DIR"), std::env::home_dir().map(|home| ("~".to_owned(), home))];
     let under = |(name, home): (String, PathBuf)| {
-        let rest = path.strip_prefix(&home).ok().or_else(|| path.strip_prefix(home.canonicalize().ok()?).ok())?;
+        let rest = path.strip_prefix(&home).or_else(|_| path.strip_prefix(paths::real(&home))).ok()?;
         Some(format!("{name}/{}", paths::with_slashes(rest)))
     };
     homes.into_iter().flatten().find_map(under).unwrap_or_else(|| paths::with_slashes(path))

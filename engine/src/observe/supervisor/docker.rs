@@ -13,7 +13,7 @@ use super::{Service, Startup, State, is_installed};
 use crate::observe::process::parse_environment;
 use crate::observe::{Blind, Look, TIMEOUT, child, files};
 use crate::secret::Environment;
-use crate::{file, platform, words};
+use crate::{file, paths, platform, settings, words};
 
 const REPLY_LIMIT: u64 = 256 << 20;
 
@@ -43,17 +43,13 @@ pub struct Inspection {
     pub troubles: Vec<String>,
 }
 
-fn variable(name: &str) -> Option<String> {
-    std::env::var(name).ok().filter(|value| !value.is_empty())
-}
-
 /// The address in the current Docker context, unless that is the default one.
 fn context_address() -> Option<String> {
-    let folder =
-        variable("DOCKER_CONFIG").map(PathBuf::from).or_else(|| Some(std::env::home_dir()?.join(".docker")))?;
+    let folder = settings::folder_or_in_home("DOCKER_CONFIG", ".docker")?;
     let json = |path: PathBuf| serde_json::from_str::<serde_json::Value>(&files::text(&path).ok()??).ok();
     let current = || Some(json(folder.join("config.json"))?["currentContext"].as_str()?.to_owned());
-    let name = variable("DOCKER_CONTEXT").or_else(current).filter(|name| !["default", ""].contains(&name.as_str()))?;
+    let name =
+        settings::text("DOCKER_CONTEXT").or_else(current).filter(|name| !["default", ""].contains(&name.as_str()))?;
     let meta = json(folder.join("contexts/meta").join(files::sha256(name.as_bytes())).join("meta.json"));
     Some(meta.and_then(|meta| meta["Endpoints"]["docker"]["Host"].as_str().map(str::to_owned)).unwrap_or_default())
 }
@@ -62,16 +58,15 @@ fn context_address() -> Option<String> {
 fn engines() -> Vec<(Engine, String)> {
     let at =
         |address: String| address.strip_prefix("unix://").map_or(Engine::ViaClient, |path| Engine::Socket(path.into()));
-    let named = variable("DOCKER_HOST").map(|address| (at(address), "the engine that DOCKER_HOST names"));
+    let named = settings::text("DOCKER_HOST").map(|address| (at(address), "the engine that DOCKER_HOST names"));
     if let Some((engine, name)) =
         named.or_else(|| Some((at(context_address()?), "the engine of the current Docker context")))
     {
         return vec![(engine, name.to_owned())];
     }
-    let runtime = variable("XDG_RUNTIME_DIR").map(PathBuf::from);
-    let folders = runtime.into_iter().chain(["/var/run".into()]);
+    let folders = settings::path("XDG_RUNTIME_DIR").into_iter().chain(["/var/run".into()]);
     let sockets = folders.flat_map(|folder| ["docker.sock", "podman/podman.sock"].map(|name| folder.join(name)));
-    let sockets: indexmap::IndexSet<_> = sockets.filter_map(|path| path.canonicalize().ok()).collect();
+    let sockets: indexmap::IndexSet<_> = sockets.filter_map(|path| paths::follow_links(&path).ok()).collect();
     sockets
         .into_iter()
         .map(|path| (Engine::Socket(path.clone()), format!("the engine at {}", path.display())))

@@ -9,16 +9,13 @@ use serde_json::Value;
 use super::{Service, Startup, State};
 use crate::observe::process::Process;
 use crate::observe::{Blind, Look, TIMEOUT, files};
-use crate::{file, platform, words};
+use crate::{file, platform, settings, words};
 
 const PART_LIMIT: u64 = 256 << 20;
 
 /// The home of this user's pm2.
 pub fn own_home() -> Option<PathBuf> {
-    std::env::var_os("PM2_HOME")
-        .filter(|home| !home.is_empty())
-        .map(PathBuf::from)
-        .or_else(|| Some(std::env::home_dir()?.join(".pm2")))
+    settings::folder_or_in_home("PM2_HOME", ".pm2")
 }
 
 /// The home that a daemon's title names.

@@ -1,12 +1,13 @@
 //! systemd's system and user managers, each asked once for all the units that claims name.
 
 use std::collections::HashMap;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 
 use super::{Service, Startup, State};
-use crate::observe::{Blind, Look, child, source};
-use crate::words;
+use crate::observe::{Blind, Look, child};
+use crate::threads::on_threads;
+use crate::{settings, wildcard, words};
 
 const PROPERTIES: &str = "Id,Names,LoadState,ActiveState,SubState,Result,UnitFileState,MainPID,ControlGroup,NRestarts,ExecMainStatus,User,Listen,Type";
 const UNIT_TYPES: [&str; 4] = [".service", ".socket", ".timer", ".target"];
@@ -35,7 +36,7 @@ fn unit_names(subject: &str) -> Vec<String> {
 
 /// The flags of the managers that run here.
 fn managers() -> Vec<&'static str> {
-    let user_socket = std::env::var_os("XDG_RUNTIME_DIR").map(|folder| PathBuf::from(folder).join("systemd/private"));
+    let user_socket = settings::path("XDG_RUNTIME_DIR").map(|folder| folder.join("systemd/private"));
     let managers = [
         (Path::new("/run/systemd/system").is_dir(), "--system"),
         (user_socket.is_some_and(|it| it.exists()), "--user"),
@@ -66,7 +67,7 @@ pub fn properties(name: &str, wanted: &str) -> Result<HashMap<String, String>, S
 pub fn units(subjects: &[String]) -> Vec<Look<Vec<Service>>> {
     let names: indexmap::IndexSet<String> = subjects.iter().flat_map(|subject| unit_names(subject)).collect();
     let managers = if names.is_empty() { Vec::new() } else { managers() };
-    let shown = source::on_threads(&managers, 2, |flag| show(flag, PROPERTIES, names.iter().map(String::as_str)));
+    let shown = on_threads(&managers, 2, |flag| show(flag, PROPERTIES, names.iter().map(String::as_str)));
     let parsed: Vec<_> = shown.iter().map(|text| text.as_ref().map(|text| parse(text))).collect();
     let answer = |subject: &String| {
         let found = parsed
@@ -102,9 +103,8 @@ fn parse(text: &str) -> Vec<Unit<'_>> {
 
 fn services(subject: &str, units: &[Unit], manager: &str) -> Vec<Service> {
     let patterns = unit_names(subject);
-    let is_meant = |unit: &&Unit| {
-        unit.get("Names").split(' ').any(|name| patterns.iter().any(|it| crate::select::id_matches(it, name)))
-    };
+    let is_meant =
+        |unit: &&Unit| unit.get("Names").split(' ').any(|name| patterns.iter().any(|it| wildcard::matches(it, name)));
     let (triggers, own): (Vec<&Unit>, Vec<&Unit>) = units.iter().filter(is_meant).partition(|unit| unit.is_trigger());
     if own.is_empty() {
         return triggers.iter().map(|unit| unit.service(manager)).collect();

@@ -3,7 +3,8 @@
 use std::path::Path;
 
 use super::{CitedClaim, Form, Reading, unclaimed};
-use crate::check::memory::{Gone, Presence, Proof, path::nearest};
+use crate::check::memory::path::nearest;
+use crate::check::memory::{Gone, Presence, Proof};
 use crate::import::has_file_extension;
 use crate::observe::history::{Commit, Removals};
 use crate::observe::tree::Tree;
