@@ -18,7 +18,7 @@ pub mod run;
 pub mod secret;
 pub mod select;
 pub mod settings;
-mod shell;
+pub mod shell;
 pub mod snapshot;
 pub mod source;
 pub mod threads;

@@ -12,7 +12,6 @@
 
 mod probe;
 mod settings;
-mod shell;
 mod trigger;
 
 use std::io::Write;
@@ -21,7 +20,7 @@ use std::path::Path;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use truth_engine::code::{Code, Effect};
-use truth_engine::{file, secret};
+use truth_engine::{file, secret, shell};
 
 pub use self::probe::probe;
 pub use self::settings::{Settings, Switches};

@@ -2,8 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 use truth_engine::paths::file_name;
-
-use super::shell::{self, Command};
+use truth_engine::shell::{self, Command, Runs, Unwrapped, after_options, operands};
 
 /// The family of a command that changes the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -23,20 +22,9 @@ pub struct Trigger {
 }
 
 const DEEPEST: usize = 16;
-const SHELLS: &[&str] = &["sh", "bash", "zsh", "dash", "ksh", "ash", "fish"];
 const INTERPRETERS: &[&str] = &["source", ".", "python", "python3", "node", "tsx", "ts-node", "ruby", "perl"];
 
-/// Programs that run the rest of their line: the options that take a value, and how many words of their own follow.
-#[rustfmt::skip]
-const WRAPPERS: &[(&str, &[&str], usize)] = &[
-    ("sudo", &["-u", "-g", "-h", "-p", "-C", "-D", "--user", "--group"], 0), ("doas", &["-u"], 0), ("env", &["-u", "-C", "--unset", "--chdir"], 0),
-    ("xargs", &["-n", "-I", "-P", "-d", "-L", "-a", "-s", "-E"], 0), ("timeout", &["-s", "-k", "--signal"], 1), ("nice", &["-n"], 0),
-    ("ionice", &["-c", "-n"], 0), ("flock", &["-w", "-E"], 1), ("runuser", &["-u"], 0), ("npx", &["-p", "--package"], 0), ("parallel", &["-j"], 0),
-    ("nohup", &[], 0), ("setsid", &[], 0), ("stdbuf", &[], 0), ("time", &[], 0), ("exec", &[], 0), ("command", &[], 0), ("builtin", &[], 0),
-    ("bunx", &[], 0), ("busybox", &[], 0), ("pkexec", &[], 0), ("function", &[], 1), ("if", &[], 0), ("then", &[], 0), ("elif", &[], 0),
-    ("else", &[], 0), ("while", &[], 0), ("until", &[], 0), ("do", &[], 0), ("!", &[], 0), ("{", &[], 0),
-];
-
+/// A tool that takes a verb, then the names of what it acts on.
 struct Family {
     programs: &'static [&'static str],
     category: Category,
@@ -47,33 +35,45 @@ struct Family {
 }
 
 #[rustfmt::skip]
-const FAMILIES: &[Family] = &[
-    Family {
-        programs: &["docker", "podman", "nerdctl", "docker-compose", "podman-compose"], category: Category::ComposeMutation,
-        valued: &["--file", "-p", "--project-name", "--env-file", "--profile", "--project-directory", "--ansi", "--progress", "-H", "--host", "--context", "-c",
-                  "--config", "--log-level", "-t", "--timeout", "--time", "--wait-timeout", "--pull"],
-        starting: &["up", "start", "restart", "unpause"],
-        changing: &["down", "stop", "kill", "rm", "remove", "pause", "scale", "update", "prune", "deploy", "rollback", "rename"],
-    },
-    Family {
-        programs: &["systemctl"], category: Category::SystemctlMutation,
-        valued: &["-p", "--property", "-t", "--type", "-H", "--host", "-M", "--machine", "-s", "--signal", "-n", "-o", "--state"],
-        starting: &["start", "restart", "try-restart", "reload-or-restart"],
-        changing: &["stop", "reload", "force-reload", "try-reload-or-restart", "kill", "enable", "disable", "reenable", "mask", "unmask", "isolate", "edit",
-                    "set-property", "revert", "daemon-reload", "daemon-reexec", "reboot", "poweroff", "halt"],
-    },
-    Family {
-        programs: &["pm2"], category: Category::ProcessKill, valued: &[], starting: &["start", "restart"],
-        changing: &["stop", "delete", "del", "kill", "reload", "scale", "update", "resurrect", "startOrRestart", "startOrReload", "sendSignal"],
-    },
-];
+const CONTAINER_TOOLS: Family = Family {
+    programs: &["docker", "podman", "nerdctl", "docker-compose", "podman-compose"],
+    category: Category::ComposeMutation,
+    valued: &["--file", "-p", "--project-name", "--env-file", "--profile", "--project-directory", "--ansi",
+              "--progress", "-H", "--host", "--context", "-c", "--config", "--log-level", "-t", "--timeout", "--time",
+              "--wait-timeout", "--pull"],
+    starting: &["up", "start", "restart", "unpause"],
+    changing: &["down", "stop", "kill", "rm", "remove", "pause", "scale", "update", "prune", "deploy", "rollback",
+                "rename"],
+};
+#[rustfmt::skip]
+const SYSTEMCTL: Family = Family {
+    programs: &["systemctl"],
+    category: Category::SystemctlMutation,
+    valued: &["-p", "--property", "-t", "--type", "-H", "--host", "-M", "--machine", "-s", "--signal", "-n", "-o",
+              "--state"],
+    starting: &["start", "restart", "try-restart", "reload-or-restart"],
+    changing: &["stop", "reload", "force-reload", "try-reload-or-restart", "kill", "enable", "disable", "reenable",
+                "mask", "unmask", "isolate", "edit", "set-property", "revert", "daemon-reload", "daemon-reexec",
+                "reboot", "poweroff", "halt"],
+};
+#[rustfmt::skip]
+const PM2: Family = Family {
+    programs: &["pm2"],
+    category: Category::ProcessKill,
+    valued: &[],
+    starting: &["start", "restart"],
+    changing: &["stop", "delete", "del", "kill", "reload", "scale", "update", "resurrect", "startOrRestart",
+                "startOrReload", "sendSignal"],
+};
+const FAMILIES: &[Family] = &[CONTAINER_TOOLS, SYSTEMCTL, PM2];
 /// Words between a container tool and its verb.
 const NOUNS: &[&str] = &["compose", "container", "service", "stack", "system", "pod"];
 /// The options with which a start is still only a start of what it names.
 #[rustfmt::skip]
 const HARMLESS: &[&str] = &[
-    "-d", "--detach", "--wait", "--wait-timeout", "--build", "--no-build", "--no-deps", "--force-recreate", "--no-recreate", "-f", "--file", "-p",
-    "--project-name", "--env-file", "--profile", "--project-directory", "-t", "--timeout", "--time", "--user", "--system", "--no-block", "-q", "--update-env",
+    "-d", "--detach", "--wait", "--wait-timeout", "--build", "--no-build", "--no-deps", "--force-recreate",
+    "--no-recreate", "-f", "--file", "-p", "--project-name", "--env-file", "--profile", "--project-directory", "-t",
+    "--timeout", "--time", "--user", "--system", "--no-block", "-q", "--update-env",
 ];
 
 pub fn triggers(line: &str) -> Vec<Trigger> {
@@ -92,88 +92,41 @@ fn in_line(line: &str, depth: usize) -> Vec<Trigger> {
                 .or_else(|| ["echo", "printf"].contains(&&*before.words[0]).then(|| before.words[1..].join(" ")))
         };
         let piped = || commands[..at].last().filter(|_| command.is_piped).and_then(echoed);
-        let words: Vec<&str> = command.words.iter().map(String::as_str).collect();
-        found.extend(in_command(&words, &|| command.input.clone().or_else(piped), depth));
+        found.extend(in_command(&command.words(), &|| command.input.clone().or_else(piped), depth));
     }
     found
 }
 
-/// The words from the first that is no option.
-fn after_options<'a, 'w>(mut words: &'a [&'w str], valued: &[&str]) -> &'a [&'w str] {
-    while let [option, rest @ ..] = words
-        && option.starts_with(['-', '+'])
-    {
-        words = &rest[usize::from(valued.contains(option)).min(rest.len())..];
-    }
-    words
-}
-
-fn operands<'w>(mut words: &[&'w str], valued: &[&str]) -> Vec<&'w str> {
-    let mut found = Vec::new();
-    while let [operand, rest @ ..] = after_options(words, valued) {
-        found.push(*operand);
-        words = rest;
-    }
-    found
-}
-
-fn in_command(mut words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) -> Vec<Trigger> {
+/// `input` gives what the command would read.
+fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) -> Vec<Trigger> {
+    let Unwrapped { wrappers, runs } = shell::unwrap(words);
+    let as_line = |words: &[&str]| {
+        let line = if words.is_empty() { input() } else { Some(words.join(" ")) };
+        line.map(|line| in_line(&line, depth + 1)).unwrap_or_default()
+    };
     // With `xargs`, or on another host, a start is not known to be a repair of this one.
-    let mut is_open_ended = false;
-    let (program, arguments) = loop {
-        let [first, rest @ ..] = words else { return Vec::new() };
-        words = match (file_name(first), rest, WRAPPERS.iter().find(|(name, ..)| *name == file_name(first))) {
-            _ if first.split_once('=').is_some_and(|(name, _)| !name.contains('/')) => rest,
-            ("command", ["-v" | "-V", ..], _) | ("sudo", ["-l", ..], _) => return Vec::new(),
-            ("flock", [.., "-c", line], _) | ("su" | "runuser", [.., "-c", line] | ["-c", line, ..], _) => {
-                return in_line(line, depth + 1);
+    let mut is_open_ended = wrappers.iter().any(|wrapper| ["xargs", "parallel"].contains(wrapper));
+    let found = match runs {
+        Runs::Nothing => Vec::new(),
+        Runs::Line(line) => in_line(line, depth + 1),
+        Runs::Input => as_line(&[]),
+        Runs::Script(script, arguments) => Vec::from_iter(deployment(script, arguments)),
+        Runs::Program(path, arguments) => match file_name(path) {
+            "eval" => as_line(arguments),
+            "watch" => as_line(after_options(arguments, &["-n"])),
+            "ssh" => {
+                is_open_ended = true;
+                let from_host = after_options(arguments, &["-i", "-p", "-o", "-l", "-F", "-J", "-L", "-R"]);
+                as_line(from_host.get(1..).unwrap_or_default())
             }
-            ("uv" | "poetry" | "pipenv", ["run", rest @ ..], _)
-            | ("pnpm" | "npm" | "yarn" | "bundle", ["exec" | "dlx", rest @ ..], _) => after_options(rest, &[]),
-            ("pnpm" | "yarn", ["pm2", ..], _) => rest,
-            (name, _, Some((_, valued, own))) => {
-                is_open_ended |= name == "xargs" || name == "parallel";
-                after_options(rest, valued).get(*own..).unwrap_or_default()
+            "find" if depth < DEEPEST => {
+                let executed = arguments.split(|word| word.starts_with("-exec")).skip(1);
+                executed.flat_map(|words| in_command(words, &|| None, depth + 1)).collect()
             }
-            (name, ..) => break (name, rest),
-        };
+            program => Vec::from_iter(classify(path, program, arguments)),
+        },
     };
-    let joined = |words: &[&str]| {
-        Some(words.join(" "))
-            .filter(|line| !line.is_empty())
-            .or_else(input)
-            .map(|line| in_line(&line, depth + 1))
-            .unwrap_or_default()
-    };
-    let found = match program {
-        "eval" => joined(arguments),
-        "watch" => joined(after_options(arguments, &["-n"])),
-        "ssh" => joined(
-            after_options(arguments, &["-i", "-p", "-o", "-l", "-F", "-J", "-L", "-R"]).get(1..).unwrap_or_default(),
-        ),
-        "find" if depth < DEEPEST => arguments
-            .split(|word| word.starts_with("-exec"))
-            .skip(1)
-            .flat_map(|run| in_command(run, &|| None, depth + 1))
-            .collect(),
-        _ if SHELLS.contains(&program) => {
-            let rest = after_options(arguments, &["-o", "-O", "-euo", "-eo"]);
-            let has = |letter| {
-                arguments[..arguments.len() - rest.len()]
-                    .iter()
-                    .any(|it| it.starts_with('-') && !it.starts_with("--") && it.contains(letter))
-            };
-            match rest {
-                _ if has('n') => Vec::new(),
-                [line, ..] if has('c') => in_line(line, depth + 1),
-                [script, rest @ ..] if !has('s') => Vec::from_iter(deployment(script, rest)),
-                _ => joined(&[]),
-            }
-        }
-        _ => Vec::from_iter(classify(words[0], program, arguments)),
-    };
-    let close = |it: Trigger| Trigger { starts: it.starts.filter(|_| !is_open_ended && program != "ssh"), ..it };
-    found.into_iter().map(close).collect()
+    found.into_iter().map(|it| Trigger { starts: it.starts.filter(|_| !is_open_ended), ..it }).collect()
 }
 
 fn is_rehearsal(arguments: &[&str]) -> bool {
@@ -199,13 +152,9 @@ fn classify(path: &str, program: &str, arguments: &[&str]) -> Option<Trigger> {
     match (program, arguments) {
         _ if is_rehearsal(arguments) => None,
         ("kill" | "pkill" | "killall" | "kill-port", _) => kill.filter(|_| !only_asks),
-        ("fuser", _) => kill.filter(|_| {
-            arguments
-                .iter()
-                .any(|it| *it == "--kill" || (it.starts_with('-') && !it.starts_with("--") && it.contains('k')))
-        }),
-        ("service" | "rc-service" | "invoke-rc.d", [name, verb, ..]) => in_family(&FAMILIES[1], program, &[verb, name]),
-        (_, [verb, ..]) if path.starts_with("/etc/init.d/") => in_family(&FAMILIES[1], program, &[verb, program]),
+        ("fuser", _) => kill.filter(|_| has(&["--kill"]) || shell::has_short_option(arguments, 'k')),
+        ("service" | "rc-service" | "invoke-rc.d", [name, verb, ..]) => in_family(&SYSTEMCTL, program, &[verb, name]),
+        (_, [verb, ..]) if path.starts_with("/etc/init.d/") => in_family(&SYSTEMCTL, program, &[verb, program]),
         ("make" | "just" | "task", _) if has(&["-n", "--just-print", "-q", "--show"]) => None,
         ("make" | "just" | "task", _) => operands(arguments, &["-C", "-f"])
             .into_iter()

@@ -1,6 +1,7 @@
 //! The names that a command line goes by: its program, and the script or module that an interpreter runs.
 
 use crate::paths;
+use crate::shell::SHELLS;
 
 struct Interpreter {
     /// Without a version at the end.
@@ -16,24 +17,28 @@ struct Interpreter {
 }
 
 const PLAIN: Interpreter = Interpreter { names: &[], valued: &[], inline: &[], runs: &[], verbs: &[] };
-pub const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish"];
-
 #[rustfmt::skip]
 const INTERPRETERS: &[Interpreter] = &[
-    Interpreter { names: &["python", "pypy", "pythonw"], valued: &["-X", "-W", "--check-hash-based-pycs"], inline: &["-c"], runs: &["-m"], ..PLAIN },
+    Interpreter {
+        names: &["python", "pypy", "pythonw"], valued: &["-X", "-W", "--check-hash-based-pycs"],
+        inline: &["-c"], runs: &["-m"], ..PLAIN
+    },
     Interpreter {
         names: &["node", "nodejs", "bun", "deno", "tsx", "ts-node"],
-        valued: &["-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions", "--env-file",
-                  "--title", "--inspect-port", "--watch-path", "--config", "--preload", "--cwd"],
+        valued: &["-r", "--require", "--import", "--loader", "--experimental-loader", "-C", "--conditions",
+                  "--env-file", "--title", "--inspect-port", "--watch-path", "--config", "--preload", "--cwd"],
         inline: &["-e", "--eval", "-p", "--print", "eval"], verbs: &["run", "serve", "watch"], ..PLAIN
     },
-    Interpreter { names: SHELLS, valued: &["-o", "+o", "-O", "--rcfile", "--init-file"], inline: &["-c", "-s"], ..PLAIN },
+    Interpreter {
+        names: SHELLS, valued: &["-o", "+o", "-O", "--rcfile", "--init-file"], inline: &["-c", "-s"], ..PLAIN
+    },
     Interpreter { names: &["ruby", "jruby"], valued: &["-I", "-r", "-C", "-E"], inline: &["-e"], ..PLAIN },
     Interpreter { names: &["perl"], valued: &["-I"], inline: &["-e", "-E"], ..PLAIN },
     Interpreter { names: &["php"], valued: &["-d", "-c", "-S", "-t"], inline: &["-r"], runs: &["-f"], ..PLAIN },
     Interpreter {
         names: &["java"], runs: &["-jar", "-m", "--module"],
-        valued: &["-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-modules", "--add-opens", "--add-exports"], ..PLAIN
+        valued: &["-cp", "-classpath", "--class-path", "-p", "--module-path", "--add-modules", "--add-opens",
+                  "--add-exports"], ..PLAIN
     },
     Interpreter { names: &["dotnet", "mono"], valued: &["--runtimeconfig", "--depsfile"], verbs: &["exec"], ..PLAIN },
     Interpreter { names: &["lua", "luajit", "tclsh", "rscript", "julia"], valued: &["-l"], inline: &["-e"], ..PLAIN },

@@ -20,14 +20,15 @@ const WHOLE: &[&str] = &[
 /// Placeholders wherever they stand as a word, or as two words in a row.
 #[rustfmt::skip]
 const ANYWHERE: &[&str] = &[
-    "changeme", "changethis", "changeit", "pleasechange", "tochange", "replaceme", "replacethis", "replacewith", "placeholder",
-    "fillme", "fillthis", "setme", "editme", "goeshere", "fixme", "tobefilled", "tobereplaced",
+    "changeme", "changethis", "changeit", "pleasechange", "tochange", "replaceme", "replacethis", "replacewith",
+    "placeholder", "fillme", "fillthis", "setme", "editme", "goeshere", "fixme", "tobefilled", "tobereplaced",
 ];
 /// What a placeholder asks for, as in `your-api-key` and `token_here`.
 #[rustfmt::skip]
 const THINGS: &[&str] = &[
-    "key", "apikey", "secret", "token", "password", "pass", "value", "id", "url", "uri", "dsn", "name", "username", "user", "email",
-    "domain", "host", "project", "bucket", "account", "org", "app", "company", "string", "database", "db", "endpoint", "region",
+    "key", "apikey", "secret", "token", "password", "pass", "value", "id", "url", "uri", "dsn", "name", "username",
+    "user", "email", "domain", "host", "project", "bucket", "account", "org", "app", "company", "string", "database",
+    "db", "endpoint", "region",
 ];
 
 pub fn is_placeholder(value: &Secret) -> bool {

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use super::{Gone, Presence, Proof, makefile, scripts};
 use crate::observe::{Blind, Look, Observations, Pending};
+use crate::shell::Runs;
 use crate::{paths, shell, words};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -41,7 +42,7 @@ pub type Offered = Result<Option<Offer>, Blind>;
 pub fn parse(line: &str) -> Vec<Invocation> {
     let mut folder = PathBuf::new();
     let mut invocations = Vec::new();
-    for words in shell::simple_commands(line) {
+    for words in shell::in_document(line) {
         match words.as_slice() {
             [cd, to] if cd == "cd" => folder.push(to),
             _ => invocations.extend(Invocation::of(&words, &folder)),
@@ -72,9 +73,8 @@ impl Gone {
 
 impl Invocation {
     pub fn of(words: &[String], folder: &Path) -> Option<Invocation> {
-        let start =
-            words.iter().position(|word| !word.contains('=') && !["sudo", "env", "time"].contains(&word.as_str()))?;
-        let (program, arguments) = words[start..].split_first()?;
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let Runs::Program(program, arguments) = shell::unwrap(&words).runs else { return None };
         let new = |tool| Invocation {
             tool,
             folder: folder.to_owned(),
@@ -83,7 +83,7 @@ impl Invocation {
             workspace: None,
             may_be_program: false,
         };
-        let invocation = match program.as_str() {
+        let invocation = match program {
             "make" | "gmake" => makefile::read_arguments(new(Tool::Make), arguments),
             "just" => makefile::read_arguments(new(Tool::Just), arguments),
             "npm" | "pnpm" | "yarn" | "bun" => scripts::read_arguments(new(Tool::Package), program, arguments)?,

@@ -12,8 +12,8 @@ use crate::wildcard;
 
 const MOST_FILES: usize = 256;
 
-pub fn read_arguments(mut invocation: Invocation, arguments: &[String]) -> Invocation {
-    let mut words = arguments.iter().map(String::as_str);
+pub fn read_arguments(mut invocation: Invocation, arguments: &[&str]) -> Invocation {
+    let mut words = arguments.iter().copied();
     while let Some(word) = words.next() {
         let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));
         let mut value = || attached.or_else(|| words.next()).unwrap_or_default();

@@ -10,15 +10,15 @@ use crate::{paths, wildcard};
 /// The package managers' own verbs, which name no script.
 #[rustfmt::skip]
 const VERBS: &[&str] = &[
-    "add", "approve-builds", "audit", "bin", "cache", "ci", "config", "create", "dedupe", "deploy", "dlx", "doctor", "env", "exec",
-    "fetch", "global", "help", "i", "import", "info", "init", "install", "licenses", "link", "list", "login", "logout", "ls", "node",
-    "npm", "outdated", "pack", "patch", "patch-commit", "plugin", "pm", "prune", "publish", "rebuild", "remove", "repl", "rm", "root",
-    "self-update", "set", "setup", "store", "uninstall", "unlink", "up", "update", "upgrade", "upgrade-interactive", "version", "view",
-    "why", "workspaces", "x",
+    "add", "approve-builds", "audit", "bin", "cache", "ci", "config", "create", "dedupe", "deploy", "dlx", "doctor",
+    "env", "exec", "fetch", "global", "help", "i", "import", "info", "init", "install", "licenses", "link", "list",
+    "login", "logout", "ls", "node", "npm", "outdated", "pack", "patch", "patch-commit", "plugin", "pm", "prune",
+    "publish", "rebuild", "remove", "repl", "rm", "root", "self-update", "set", "setup", "store", "uninstall", "unlink",
+    "up", "update", "upgrade", "upgrade-interactive", "version", "view", "why", "workspaces", "x",
 ];
 
-pub fn read_arguments(mut invocation: Invocation, program: &str, arguments: &[String]) -> Option<Invocation> {
-    let mut words = arguments.iter().map(String::as_str).take_while(|word| *word != "--");
+pub fn read_arguments(mut invocation: Invocation, program: &str, arguments: &[&str]) -> Option<Invocation> {
+    let mut words = arguments.iter().copied().take_while(|word| *word != "--");
     let mut explicit = false;
     while let Some(word) = words.next() {
         let (option, attached) = word.split_once('=').map_or((word, None), |(option, value)| (option, Some(value)));

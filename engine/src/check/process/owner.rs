@@ -10,9 +10,9 @@ use crate::wildcard;
 /// Units in which people and pipelines start things by hand.
 #[rustfmt::skip]
 const SESSION_UNITS: &[&str] = &[
-    "ssh.service", "sshd.service", "ssh@*", "sshd@*", "*getty*", "user@*", "app-*", "gnome-*", "org.gnome.*", "plasma-*", "dbus*", "*tmux*",
-    "code-server*", "actions.runner.*", "runner-provisioner.service", "hosted-compute-agent.service", "gitlab-runner*", "jenkins*",
-    "buildkite-agent*", "circleci*", "vsts.agent.*",
+    "ssh.service", "sshd.service", "ssh@*", "sshd@*", "*getty*", "user@*", "app-*", "gnome-*", "org.gnome.*",
+    "plasma-*", "dbus*", "*tmux*", "code-server*", "actions.runner.*", "runner-provisioner.service",
+    "hosted-compute-agent.service", "gitlab-runner*", "jenkins*", "buildkite-agent*", "circleci*", "vsts.agent.*",
 ];
 
 #[derive(Clone, Debug, PartialEq)]

@@ -4,10 +4,10 @@ use std::collections::HashSet;
 
 use super::owner::{Owner, owner};
 use super::target::{Instance, Survey, Target};
-use crate::observe::names::SHELLS;
 use crate::observe::process::{Process, ProcessTable};
 use crate::observe::supervisor::{Service, Startup};
 use crate::observe::{Blind, Observations, Pending, all};
+use crate::shell::SHELLS;
 
 impl Target {
     fn processes<'a>(&self, table: &'a ProcessTable) -> Vec<&'a Process> {

@@ -13,8 +13,9 @@ use crate::{secret, words};
 /// The reply's headers that evidence may hold. Others, such as cookies, may be secret.
 #[rustfmt::skip]
 const SHOWN_HEADERS: &[&str] = &[
-    "access-control-allow-origin", "allow", "cache-control", "content-security-policy", "content-type", "referrer-policy", "server",
-    "strict-transport-security", "x-content-type-options", "x-frame-options", "x-powered-by",
+    "access-control-allow-origin", "allow", "cache-control", "content-security-policy", "content-type",
+    "referrer-policy", "server", "strict-transport-security", "x-content-type-options", "x-frame-options",
+    "x-powered-by",
 ];
 
 impl RouteClaim {

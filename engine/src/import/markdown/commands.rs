@@ -10,14 +10,15 @@ use crate::shell;
 /// Programs whose arguments are things to make, to remove, or not files at all.
 #[rustfmt::skip]
 const NO_FILES: &[&str] = &[
-    "mkdir", "touch", "rm", "mv", "cp", "ln", "tee", "echo", "printf", "export", "git", "gh", "curl", "wget", "docker", "kubectl", "helm", "brew",
-    "sed", "grep", "rg", "find", "tar", "zip", "ssh", "scp", "tail", "open",
+    "mkdir", "touch", "rm", "mv", "cp", "ln", "tee", "echo", "printf", "export", "git", "gh", "curl", "wget", "docker",
+    "kubectl", "helm", "brew", "sed", "grep", "rg", "find", "tar", "zip", "ssh", "scp", "tail", "open",
 ];
 /// Programs that are not the project's, so that their flags are not either.
 #[rustfmt::skip]
 const TOOLS: &[&str] = &[
-    "cargo", "go", "npm", "npx", "pnpm", "yarn", "bun", "deno", "pip", "uv", "uvx", "poetry", "pytest", "ruff", "black", "mypy", "make", "just",
-    "vitest", "jest", "tsc", "eslint", "prettier", "mvn", "gradle", "./gradlew", "dotnet", "bundle", "pre-commit", "ls", "cat",
+    "cargo", "go", "npm", "npx", "pnpm", "yarn", "bun", "deno", "pip", "uv", "uvx", "poetry", "pytest", "ruff", "black",
+    "mypy", "make", "just", "vitest", "jest", "tsc", "eslint", "prettier", "mvn", "gradle", "./gradlew", "dotnet",
+    "bundle", "pre-commit", "ls", "cat",
 ];
 const OUTPUT_OPTIONS: &[&str] =
     &["-o", "--out", "--output", "--out-dir", "--outdir", "--output-dir", "--dest", "--report", "--log"];
@@ -31,7 +32,7 @@ pub struct Cited {
 /// `folder` is where earlier lines have gone with `cd`, and moves with this one.
 pub fn cited(line: &str, folder: &mut PathBuf) -> Vec<Cited> {
     let mut found = Vec::new();
-    for words in shell::simple_commands(line) {
+    for words in shell::in_document(line) {
         let program = words[0].as_str();
         let path = |word: &str, form| {
             let path = shape::path(word)?.to_owned();

@@ -5,11 +5,12 @@ use crate::paths;
 
 #[rustfmt::skip]
 const EXTENSIONS: &[&str] = &[
-    "astro", "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cmake", "conf", "cpp", "cs", "csproj", "css", "csv", "dart", "env", "erl", "ex",
-    "exs", "go", "gradle", "graphql", "h", "hcl", "hpp", "hs", "html", "ini", "ipynb", "java", "jinja", "js", "json", "jsonc", "jsonl", "jsx",
-    "kt", "kts", "less", "lock", "log", "lua", "md", "mdc", "mdx", "mjs", "mk", "mod", "mts", "nix", "pdf", "php", "pl", "png", "prisma",
-    "properties", "proto", "ps1", "py", "pyi", "rb", "rhai", "rs", "rst", "scala", "scss", "sh", "sol", "sql", "svelte", "svg", "swift",
-    "tf", "toml", "tpl", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig", "zsh",
+    "astro", "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cmake", "conf", "cpp", "cs", "csproj", "css", "csv",
+    "dart", "env", "erl", "ex", "exs", "go", "gradle", "graphql", "h", "hcl", "hpp", "hs", "html", "ini", "ipynb",
+    "java", "jinja", "js", "json", "jsonc", "jsonl", "jsx", "kt", "kts", "less", "lock", "log", "lua", "md", "mdc",
+    "mdx", "mjs", "mk", "mod", "mts", "nix", "pdf", "php", "pl", "png", "prisma", "properties", "proto", "ps1", "py",
+    "pyi", "rb", "rhai", "rs", "rst", "scala", "scss", "sh", "sol", "sql", "svelte", "svg", "swift", "tf", "toml",
+    "tpl", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig", "zsh",
 ];
 const BARE_FILES: &[&str] =
     &["Makefile", "Dockerfile", "justfile", "Justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile"];

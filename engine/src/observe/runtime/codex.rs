@@ -15,8 +15,8 @@ use crate::snapshot::Record;
 #[rustfmt::skip]
 const SETTINGS: &[&str] = &[
     "model", "review_model", "model_provider", "model_reasoning_effort", "model_reasoning_summary", "model_verbosity",
-    "model_context_window", "service_tier", "profile", "personality", "approval_policy", "approvals_reviewer", "sandbox_mode",
-    "default_permissions", "web_search", "project_doc_max_bytes", "project_doc_fallback_filenames",
+    "model_context_window", "service_tier", "profile", "personality", "approval_policy", "approvals_reviewer",
+    "sandbox_mode", "default_permissions", "web_search", "project_doc_max_bytes", "project_doc_fallback_filenames",
 ];
 /// Kept as a hash.
 const TEXTS: [&str; 3] = ["instructions", "developer_instructions", "compact_prompt"];

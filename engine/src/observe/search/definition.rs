@@ -4,9 +4,10 @@ use super::hit::{Hit, Proof, last_line};
 
 #[rustfmt::skip]
 const DEFINES: &[&str] = &[
-    "fn", "def", "defp", "defn", "defun", "defmodule", "defmacro", "func", "function", "function*", "fun", "sub", "proc",
-    "class", "struct", "enum", "union", "trait", "interface", "protocol", "record", "object", "type", "typealias", "mod",
-    "module", "namespace", "const", "let", "var", "val", "local", "macro_rules!", "#define", "message", "service", "rpc",
+    "fn", "def", "defp", "defn", "defun", "defmodule", "defmacro", "func", "function", "function*", "fun", "sub",
+    "proc", "class", "struct", "enum", "union", "trait", "interface", "protocol", "record", "object", "type",
+    "typealias", "mod", "module", "namespace", "const", "let", "var", "val", "local", "macro_rules!", "#define",
+    "message", "service", "rpc",
 ];
 /// Words after which a name is being used.
 const USES: &[&str] = &[

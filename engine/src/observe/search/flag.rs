@@ -20,8 +20,9 @@ pub enum Form {
 
 #[rustfmt::skip]
 const DECLARES: &[&str] = &[
-    "long = ", "long(", "short = ", "short(", "alias", "Flags()", "flag.", "flags.", "Flags.", "fs.", "Flag{", "Flag(", "Var(", "VarP(",
-    "option(", "Option(", "options(", "optflag(", "optopt(", "DEFINE_", "long:", "short:", "char:", "shortFlag:", "GetOptions",
+    "long = ", "long(", "short = ", "short(", "alias", "Flags()", "flag.", "flags.", "Flags.", "fs.", "Flag{", "Flag(",
+    "Var(", "VarP(", "option(", "Option(", "options(", "optflag(", "optopt(", "DEFINE_", "long:", "short:", "char:",
+    "shortFlag:", "GetOptions",
 ];
 const DERIVE_ATTRIBUTES: &[&str] = &["#[arg(", "#[clap(", "#[structopt(", "#[bpaf(", "#[argh("];
 const HELPFUL_PARSERS: &[&str] = &[

@@ -10,8 +10,9 @@ use crate::paths::{self, Picks};
 #[rustfmt::skip]
 const NO_CODE_EXTENSIONS: &[&str] = &[
     "md", "mdx", "mdc", "markdown", "rst", "adoc", "asciidoc", "org", "tex", "txt", "text", "rtf", "pod", "po", "pot",
-    "log", "patch", "diff", "orig", "rej", "bak", "map", "lock", "sum", "snap", "sarif", "prom", "csv", "tsv", "jsonl", "svg",
-    "png", "jpg", "jpeg", "gif", "webp", "ico", "pdf", "woff", "woff2", "ttf", "mp3", "mp4", "zip", "gz", "jar", "wasm", "pyc",
+    "log", "patch", "diff", "orig", "rej", "bak", "map", "lock", "sum", "snap", "sarif", "prom", "csv", "tsv", "jsonl",
+    "svg", "png", "jpg", "jpeg", "gif", "webp", "ico", "pdf", "woff", "woff2", "ttf", "mp3", "mp4", "zip", "gz", "jar",
+    "wasm", "pyc",
 ];
 #[rustfmt::skip]
 const NO_CODE_NAMES: &[&str] = &[

@@ -5,34 +5,15 @@ use std::process::Command;
 
 use super::{Service, Startup};
 use crate::observe::{child, names};
+use crate::shell::{self, Runs, Unwrapped};
 use crate::{file, paths, platform};
 
 pub const DAEMONS: &[&str] = &["cron", "crond", "fcron", "dcron", "cronie"];
 const USER_TABLES: [&str; 4] = ["/var/spool/cron/crontabs", "/var/spool/cron/tabs", "/var/spool/cron", "/var/at/tabs"];
-/// Programs that run the rest of their line, each with how many words of its own follow its options.
-const WRAPPERS: &[(&str, usize)] = &[
-    ("env", 0),
-    ("nice", 0),
-    ("ionice", 0),
-    ("nohup", 0),
-    ("exec", 0),
-    ("sudo", 0),
-    ("time", 0),
-    ("chronic", 0),
-    ("cronic", 0),
-    ("run-one", 0),
-    ("systemd-cat", 0),
-    ("flock", 1),
-    ("timeout", 1),
-    ("then", 0),
-    ("else", 0),
-    ("{", 0),
-];
 /// Words that steer a line and are no job.
-const GLUE: &[&str] = &[
-    "cd", "test", "[", "[[", "if", "fi", "}", ".", "source", "sleep", "true", "command", "exit", "logger", "tee",
-    "mail",
-];
+const GLUE: &[&str] =
+    &["cd", "test", "[", "[[", "fi", "done", "}", ".", "source", "sleep", "true", "exit", "logger", "tee", "mail"];
+const DEEPEST_SHELL: usize = 4;
 
 #[derive(Debug, Default)]
 pub struct Jobs {
@@ -122,32 +103,22 @@ fn parse(table: &str, owner: Option<&str>) -> Vec<Service> {
     table.lines().filter_map(line).filter(|job| !job.names.is_empty()).collect()
 }
 
-/// The names of the programs and scripts that a shell line runs.
+/// The names of the programs and scripts that a shell line runs, each before its wrappers.
 fn programs(line: &str, depth: usize) -> Vec<String> {
     let mut found = Vec::new();
-    for command in crate::shell::simple_commands(line) {
-        let mut words: Vec<&str> = command.iter().map(String::as_str).collect();
-        while let Some((_, own)) =
-            WRAPPERS.iter().find(|(name, _)| words.first().is_some_and(|it| paths::file_name(it) == *name))
-        {
-            let is_option = |at: &usize| {
-                let is_value =
-                    words[at - 1] == "-u" || (words[at - 1].starts_with('-') && words[*at].parse::<i32>().is_ok());
-                words[*at].starts_with('-') || words[*at].contains('=') || is_value
-            };
-            let options = (1..words.len()).take_while(is_option).count();
-            words.drain(..(1 + options + own).min(words.len()));
-        }
-        let script = names::of_script(&words);
-        match words.as_slice() {
-            ["-c", line] | [_, "-c" | "-lc", line, ..]
-                if depth < 4 && (words[0] == "-c" || names::SHELLS.contains(&paths::file_name(words[0]))) =>
-            {
-                found.extend(programs(line, depth + 1));
+    for command in shell::parse(line) {
+        let words = command.words();
+        let Unwrapped { wrappers, runs } = shell::unwrap(&words);
+        found.extend(match runs {
+            Runs::Line(line) if depth < DEEPEST_SHELL => programs(line, depth + 1),
+            Runs::Script(script, _) => names::of_file(script),
+            Runs::Program(program, arguments) if !GLUE.contains(&program) => {
+                let script = names::of_script(&[&[program], arguments].concat());
+                if script.is_empty() { names::of_file(program) } else { script }
             }
-            [program, ..] if script.is_empty() && !GLUE.contains(program) => found.extend(names::of_file(program)),
-            _ => found.extend(script),
-        }
+            _ => continue,
+        });
+        found.extend(wrappers.into_iter().map(str::to_owned));
     }
     found
 }
@@ -160,6 +131,7 @@ mod tests {
             ("*/5  * * * * app cd /srv && /usr/bin/python3 -u report.py >> /var/log/x.log 2>&1", "report.py"),
             ("@daily app flock -w 5 /tmp/l nice -n 10 /usr/local/bin/backup --all", "backup"),
             ("0 3 * * 1 app test -x /bin/x || { TZ=UTC bash -lc 'sync.sh now'; }", "sync.sh"),
+            ("@hourly app cd /srv&&poetry run python jobs/digest.py>/dev/null", "digest.py"),
         ] {
             let jobs = super::parse(&format!("MAILTO=a\n# 1 1 1 1 1 app off\n{line}\n"), None);
             assert_eq!((jobs.len(), &*jobs[0].names[0], jobs[0].user.as_deref()), (1, program, Some("app")));

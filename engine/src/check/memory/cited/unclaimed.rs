@@ -11,8 +11,8 @@ use crate::paths;
 /// Words that people put where a real name would go.
 #[rustfmt::skip]
 const STAND_INS: &[&str] = &[
-    "foo", "bar", "baz", "qux", "xxx", "xyz", "abc", "my", "your", "some", "something", "example", "name", "yyyy", "nnn", "nnnn", "xx", "x", "specific",
-    "whatever", "thing", "filename", "new",
+    "foo", "bar", "baz", "qux", "xxx", "xyz", "abc", "my", "your", "some", "something", "example", "name", "yyyy",
+    "nnn", "nnnn", "xx", "x", "specific", "whatever", "thing", "filename", "new",
 ];
 const GENERIC_NAMES: &[&str] =
     &["file", "module", "feature", "component", "package", "pkg", "path", "dir", "folder", "test", "spec"];

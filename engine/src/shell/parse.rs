@@ -5,6 +5,7 @@ use std::str::Chars;
 
 /// Substitutions nest no deeper; past it their text is read as further commands of the same level.
 const DEEPEST: usize = 64;
+const LONGEST_PLACEHOLDER: usize = 60;
 /// Stands in a word for what a substitution would give.
 const UNKNOWN: char = '$';
 
@@ -17,11 +18,19 @@ pub struct Command {
     pub is_piped: bool,
 }
 
+impl Command {
+    pub fn words(&self) -> Vec<&str> {
+        self.words.iter().map(String::as_str).collect()
+    }
+}
+
 struct Parser<'a> {
     chars: Peekable<Chars<'a>>,
     commands: Vec<Command>,
     /// Quotes are plain characters, in a second reading of a line that leaves one open.
     ignores_quotes: bool,
+    /// `<name>` is part of a word, and no redirection.
+    has_placeholders: bool,
     unclosed: bool,
 }
 
@@ -42,19 +51,31 @@ struct List {
     word: Option<String>,
     is_quoted: bool,
     role: Role,
-    /// The here-documents that start after this line: the delimiter, whether it is quoted, the command's index.
-    documents: Vec<(String, bool, Option<usize>)>,
+    /// The here-documents that start after this line.
+    documents: Vec<HereDocument>,
+}
+
+struct HereDocument {
+    delimiter: String,
+    /// Nothing in it is expanded.
+    is_quoted: bool,
+    /// The index of the command that reads it.
+    reader: Option<usize>,
 }
 
 pub fn parse(line: &str) -> Vec<Command> {
-    parse_at(line, 0)
+    commands(line, false)
 }
 
-fn parse_at(line: &str, depth: usize) -> Vec<Command> {
+pub(super) fn with_placeholders(line: &str) -> Vec<Command> {
+    commands(line, true)
+}
+
+fn commands(line: &str, has_placeholders: bool) -> Vec<Command> {
     let read = |ignores_quotes| {
-        let mut parser =
-            Parser { chars: line.chars().peekable(), commands: Vec::new(), ignores_quotes, unclosed: false };
-        parser.list(None, depth);
+        let chars = line.chars().peekable();
+        let mut parser = Parser { chars, commands: Vec::new(), ignores_quotes, has_placeholders, unclosed: false };
+        parser.list(None, 0);
         parser
     };
     Some(read(false)).filter(|parser| !parser.unclosed).unwrap_or_else(|| read(true)).commands
@@ -71,7 +92,9 @@ impl List {
             Role::Argument => self.command.words.push(word),
             Role::File => {}
             Role::HereString => self.command.input = Some(word),
-            Role::Delimiter => self.documents.push((word, self.is_quoted, None)),
+            Role::Delimiter => {
+                self.documents.push(HereDocument { delimiter: word, is_quoted: self.is_quoted, reader: None })
+            }
         }
         self.is_quoted = false;
     }
@@ -79,7 +102,9 @@ impl List {
     fn end_command(&mut self, commands: &mut Vec<Command>) {
         self.end_word();
         if !self.command.words.is_empty() {
-            self.documents.iter_mut().rev().take_while(|it| it.2.is_none()).for_each(|it| it.2 = Some(commands.len()));
+            for document in self.documents.iter_mut().rev().take_while(|document| document.reader.is_none()) {
+                document.reader = Some(commands.len());
+            }
             commands.push(std::mem::take(&mut self.command));
         }
     }
@@ -97,7 +122,9 @@ impl Parser<'_> {
                 _ if Some(char) == closer && (char != ')' || open_parentheses == 0) => break,
                 '\\' => {
                     self.next_is('\r');
-                    self.chars.next().filter(|it| *it != '\n').into_iter().for_each(|it| list.word().push(it));
+                    if let Some(escaped) = self.chars.next().filter(|it| *it != '\n') {
+                        list.word().push(escaped);
+                    }
                     list.is_quoted |= list.word.is_some();
                 }
                 '\'' | '"' if self.ignores_quotes => {}
@@ -108,6 +135,9 @@ impl Parser<'_> {
                 '$' if self.next_is('\'') => self.quoted(Some('$'), list.word(), depth),
                 '$' | '`' => self.expansion(char, list.word(), depth),
                 '#' if list.word.is_none() => while self.chars.next_if(|it| *it != '\n').is_some() {},
+                '<' if let Some(length) = self.placeholder_length() => {
+                    list.word().extend(['<'].into_iter().chain(self.chars.by_ref().take(length)));
+                }
                 '<' | '>' if depth < DEEPEST && self.next_is('(') => self.list(Some(')'), depth + 1),
                 '<' | '>' => self.redirection(char, &mut list),
                 '&' if self.chars.peek() == Some(&'>') => list.end_word(),
@@ -131,6 +161,13 @@ impl Parser<'_> {
             }
         }
         list.end_command(&mut self.commands);
+    }
+
+    /// After a `<`: the characters up to and with the `>` of a placeholder.
+    fn placeholder_length(&self) -> Option<usize> {
+        let ahead: String = self.has_placeholders.then(|| self.chars.clone().take(LONGEST_PLACEHOLDER).collect())?;
+        let (name, _) = ahead.split_once('>')?;
+        (name.trim() == name && !name.starts_with(['<', '('])).then(|| name.chars().count() + 1)
     }
 
     fn redirection(&mut self, first: char, list: &mut List) {
@@ -180,20 +217,22 @@ impl Parser<'_> {
         }
     }
 
-    fn here_document(&mut self, (delimiter, is_quoted, owner): (String, bool, Option<usize>), depth: usize) {
+    fn here_document(&mut self, document: HereDocument, depth: usize) {
         let mut body = String::new();
         while self.chars.peek().is_some() {
             let line: String = self.chars.by_ref().take_while(|char| *char != '\n').collect();
-            if line.trim() == delimiter {
+            if line.trim() == document.delimiter {
                 break;
             }
             body.extend([&line, "\n"]);
         }
-        if !is_quoted {
+        if !document.is_quoted {
             let mut inner = Parser { chars: body.chars().peekable(), commands: Vec::new(), ..*self };
             inner.quoted(None, &mut String::new(), depth + 1);
             self.commands.extend(inner.commands);
         }
-        owner.into_iter().for_each(|owner| self.commands[owner].input = Some(body.clone()));
+        if let Some(reader) = document.reader {
+            self.commands[reader].input = Some(body);
+        }
     }
 }
