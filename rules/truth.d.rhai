@@ -39,7 +39,7 @@ fn exists(path: String) -> bool;
 /// The file's text.
 fn read_text(path: String) -> String;
 
-/// The file as maps and arrays.
+/// The file as maps and arrays. A `.jsonc` file, `tsconfig.json` and the like may have comments.
 fn read_json(path: String) -> ?;
 
 /// The file as maps and arrays.

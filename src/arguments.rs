@@ -13,7 +13,8 @@ pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
     /// When to use colour
-    #[arg(long, global = true, value_name = "WHEN", default_value = "auto", default_missing_value = "always", num_args = 0..=1)]
+    #[arg(long, global = true, value_name = "WHEN", default_value = "auto")]
+    #[arg(default_missing_value = "always", num_args = 0..=1)]
     pub color: Color,
 }
 
@@ -44,19 +45,25 @@ pub enum Command {
     Mcp,
     /// Give one verdict from many hosts' JSON reports
     Merge(Merge),
-    /// Say what a finding's code means, or list the codes
-    Explain { code: Option<String> },
+    /// Say what a finding's code means and what to do about it
+    Explain {
+        /// A code such as route/ghost, or a family such as route [default: list them all]
+        code: Option<String>,
+    },
     /// Print the manifest's JSON Schema, for editors
     Schema,
     /// Print completions for a shell
     Completions { shell: clap_complete::Shell },
-    /// Print the man page of truth, or of one of its commands
-    Man { command: Option<String> },
+    /// Print a man page
+    Man {
+        /// One of the commands [default: truth itself]
+        command: Option<String>,
+    },
 }
 
 #[derive(Args)]
 pub struct Merge {
-    /// One for each host, named after it
+    /// One for each host, named after it; a folder stands for its .json files
     #[arg(required = true)]
     pub reports: Vec<PathBuf>,
     /// The answer's format
@@ -135,7 +142,9 @@ pub struct Comparison {
 
 #[derive(Args)]
 pub struct Diff {
+    /// The earlier snapshot, in which selectors are looked up
     pub before: PathBuf,
+    /// The later snapshot
     pub after: PathBuf,
     #[command(flatten)]
     pub comparison: Comparison,
@@ -143,6 +152,7 @@ pub struct Diff {
 
 #[derive(Args)]
 pub struct Verify {
+    /// A file that `truth snapshot` wrote
     pub baseline: PathBuf,
     #[command(flatten)]
     pub targets: Targets,
@@ -250,6 +260,7 @@ pub struct Pin {
 
 #[derive(Args)]
 pub struct Reference {
+    /// What sort of thing it is
     pub kind: ReferenceKind,
     /// What to look for; it may start with -
     #[arg(allow_hyphen_values = true)]

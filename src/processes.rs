@@ -1,6 +1,6 @@
 //! Judging processes against what the caller has observed.
 
-use truth_engine::manifest::edit::quoted;
+use truth_engine::manifest::edit::quoted_verbatim;
 use truth_engine::manifest::{Manifest, Options};
 use truth_engine::observe::Observations;
 use truth_engine::observe::supervisor::{Service, State};
@@ -64,18 +64,8 @@ impl ObservedProcess {
 /// assert!(!report.ready_for_diagnosis);
 /// ```
 pub fn judge_processes(expected: &[ExpectedProcess], observed: &[ObservedProcess]) -> Report {
-    let mut text = String::new();
-    for (at, ExpectedProcess(Service { names, startup, ports, .. })) in expected.iter().enumerate() {
-        let name = names[0].replace("${", "$${");
-        let is_repeat = expected[..at].iter().any(|earlier| earlier.0.names == *names);
-        let key = if is_repeat { format!("{name}#{at}") } else { name.clone() };
-        text.push_str(&format!("[process.{}]\nsubject = {}\nstartup = \"{startup}\"\n", quoted(&key), quoted(&name)));
-        text.extend((!ports.is_empty()).then(|| format!("port = {ports:?}\n")));
-    }
-    let mut report = match Manifest::load(
-        &Options { manifest_text: Some(text), ..Options::default() },
-        &truth_engine::check::kinds(),
-    ) {
+    let options = Options { manifest_text: Some(manifest_of(expected)), ..Options::default() };
+    let mut report = match Manifest::load(&options, &truth_engine::check::kinds()) {
         Ok(manifest) => {
             let seen = Observations::told(manifest.project.clone(), observed.iter().map(|it| it.0.clone()).collect());
             Run::default().judge(&manifest, seen, &|_| {})
@@ -88,4 +78,16 @@ pub fn judge_processes(expected: &[ExpectedProcess], observed: &[ObservedProcess
         claim.findings.iter_mut().for_each(|finding| finding.location = None);
     }
     report
+}
+
+fn manifest_of(expected: &[ExpectedProcess]) -> String {
+    let (mut text, mut met) = (String::new(), std::collections::HashSet::new());
+    for (at, ExpectedProcess(Service { names, startup, ports, .. })) in expected.iter().enumerate() {
+        let name = &names[0];
+        let key = if met.insert(name) { name.clone() } else { format!("{name}#{at}") };
+        let (key, subject) = (quoted_verbatim(&key), quoted_verbatim(name));
+        text.push_str(&format!("[process.{key}]\nsubject = {subject}\nstartup = \"{startup}\"\n"));
+        text.extend((!ports.is_empty()).then(|| format!("port = {ports:?}\n")));
+    }
+    text
 }

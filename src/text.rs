@@ -1,6 +1,6 @@
 //! Text that is safe to show. Shared with the program, and no part of the library's interface.
 
-use crate::Report;
+use crate::{Finding, Report};
 
 /// A character that a terminal would act on, or that would reorder the text around it.
 pub fn is_active(char: char) -> bool {
@@ -19,6 +19,13 @@ pub fn plain(text: &str) -> String {
     if line.contains("##") { line.replace("##[", "#_[").replace("##vso[", "#_vso[") } else { line }
 }
 
+/// One finding as an agent reads it: what differs, where it is claimed, what would repair it.
+pub(crate) fn for_agent(finding: &Finding) -> String {
+    let place = finding.location.as_ref().map(|place| format!(" ({}:{})", place.file, place.line)).unwrap_or_default();
+    let help = finding.help.as_ref().map(|help| format!("; help: {help}")).unwrap_or_default();
+    plain(&format!("- {}{place}{help}", finding.message))
+}
+
 /// A report in a few lines, for a model.
 pub fn brief(report: &Report) -> String {
     const MOST: usize = 30;
@@ -26,6 +33,6 @@ pub fn brief(report: &Report) -> String {
     let verdict = format!("{:?}", report.verdict).to_uppercase();
     let head = format!("{verdict}: {pass} hold, {fail} do not, {unknown} undecided, {error} could not be checked");
     let findings = report.problems.iter().chain(report.claims.iter().flat_map(|claim| &claim.findings));
-    let lines: indexmap::IndexSet<_> = findings.map(crate::hook::describe).collect();
+    let lines: indexmap::IndexSet<_> = findings.map(for_agent).collect();
     [head].into_iter().chain(lines.into_iter().take(MOST)).collect::<Vec<_>>().join("\n")
 }

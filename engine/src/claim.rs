@@ -39,12 +39,24 @@ impl Check for Blocked {
 
 pub type ReadCheck = dyn Fn(&mut Keys, &mut Entry) -> Option<Box<dyn Check>> + Send + Sync;
 
+/// What a table of the manifest means, and each of its keys. Editors show it, from the schema.
+pub struct About {
+    pub table: &'static str,
+    /// A bare value is short for the first.
+    pub keys: &'static [(&'static str, &'static str)],
+}
+
+impl About {
+    pub fn shorthand(&self) -> &'static str {
+        self.keys[0].0
+    }
+}
+
 /// A table of the manifest whose entries are claims.
 #[derive(Clone)]
 pub struct Kind {
     pub name: &'static str,
-    /// The key that a bare value is short for.
-    pub shorthand: &'static str,
+    pub about: &'static About,
     /// A key in which `${…}` is not expanded.
     pub verbatim: Option<&'static str>,
     /// Judged after the other kinds, so that it can read their results.
@@ -56,11 +68,11 @@ pub struct Kind {
 impl Kind {
     pub fn new<C: Check + 'static>(
         name: &'static str,
-        shorthand: &'static str,
+        about: &'static About,
         read: impl Fn(&mut Keys, &mut Entry) -> Option<C> + Send + Sync + 'static,
     ) -> Self {
         let read: Arc<ReadCheck> = Arc::new(move |keys, entry| Some(Box::new(read(keys, entry)?)));
-        Self { name, shorthand, verbatim: None, last: false, read }
+        Self { name, about, verbatim: None, last: false, read }
     }
 }
 

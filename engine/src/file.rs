@@ -13,6 +13,9 @@ pub const MANIFEST_LIMIT: u64 = 16 * MIB;
 /// The most bytes in an imported document.
 pub const DOCUMENT_LIMIT: u64 = 64 * MIB;
 
+/// How the name of a file starts while it is being written. A kill leaves it behind.
+pub(crate) const DRAFT_PREFIX: &str = ".truth-draft-";
+
 /// How a text was stored, so that an edit can be written back the same way.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Encoding {
@@ -129,7 +132,7 @@ pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
 fn draft_beside(target: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = target.parent().unwrap_or(target);
     // `create_new` follows the umask, where tempfile's default would make the file private.
-    let mut draft = tempfile::Builder::new().prefix(".truth-").make_in(folder, |path| File::create_new(path))?;
+    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)

@@ -60,6 +60,13 @@ impl Finding {
         self
     }
 
+    /// For a finding that knows no better step than its code's.
+    #[doc(hidden)]
+    pub fn usual_help(self) -> Self {
+        let help = self.code.remedy();
+        self.help(help)
+    }
+
     #[doc(hidden)]
     pub fn help_if_any(self, help: Option<String>) -> Self {
         Self { help, ..self }

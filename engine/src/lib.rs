@@ -22,7 +22,7 @@ pub mod shell;
 pub mod snapshot;
 pub mod source;
 pub mod threads;
-mod wildcard;
+pub mod wildcard;
 pub mod words;
 
 pub use platform::resident_bytes;

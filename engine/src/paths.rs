@@ -98,6 +98,11 @@ impl FileGlob {
         }
         Ok(Self { base: resolve(folder, base), pattern: pattern.to_owned(), literal: resolve(folder, written) })
     }
+
+    /// For one that names a folder: everything in it.
+    pub fn all_inside(&self) -> Self {
+        Self { base: self.literal.clone(), pattern: "**".to_owned(), literal: self.literal.join("**") }
+    }
 }
 
 /// Globs that pick files by their path from a folder. One that names a folder picks all in it.

@@ -1,5 +1,7 @@
 //! Choosing claims by id or tag.
 
+use indexmap::IndexSet;
+
 use crate::claim::Claim;
 use crate::code::Code;
 use crate::finding::Finding;
@@ -34,22 +36,26 @@ impl Selection {
         }
     }
 
-    /// A problem for each selector that matches nothing: a slip in one would check less than was meant.
-    pub fn problems(&self, claims: &[Claim]) -> Vec<Finding> {
-        let flagged = self.only.iter().map(|it| ("--only", it)).chain(self.skip.iter().map(|it| ("--skip", it)));
-        flagged
-            .filter(|(_, selector)| !claims.iter().any(|claim| picks(selector, claim)))
-            .map(|(flag, selector)| {
-                let known: indexmap::IndexSet<String> = match selector.starts_with("tag:") {
-                    true => claims.iter().flat_map(|claim| &claim.tags).map(|tag| format!("tag:{tag}")).collect(),
-                    false if selector.contains('*') || !selector.contains('.') => {
-                        claims.iter().map(|claim| format!("{}.*", claim.kind)).collect()
-                    }
-                    false => claims.iter().map(|claim| claim.id.clone()).collect(),
-                };
-                Finding::new(Code::Usage, format!("{flag} `{selector}` matches no claim"))
-                    .help(words::suggest(selector, known.iter().map(String::as_str)))
-            })
-            .collect()
+    pub(crate) fn problems(&self, claims: &[Claim]) -> Vec<Finding> {
+        [unmatched("--only", &self.only, claims), unmatched("--skip", &self.skip, claims)].concat()
     }
+}
+
+/// A problem for each selector that matches nothing: a slip in one would check less than was meant.
+pub fn unmatched(given_in: &str, selectors: &[String], claims: &[Claim]) -> Vec<Finding> {
+    let problem = |selector: &String| {
+        let known = selectors_like(selector, claims);
+        Finding::new(Code::Usage, format!("{given_in} `{selector}` matches no claim"))
+            .help(words::suggest(selector, known.iter().map(String::as_str)))
+    };
+    selectors.iter().filter(|selector| !claims.iter().any(|claim| picks(selector, claim))).map(problem).collect()
+}
+
+/// The selectors that match something, of the same sort as this one: tags, whole kinds, or ids.
+fn selectors_like(selector: &str, claims: &[Claim]) -> IndexSet<String> {
+    if selector.starts_with("tag:") {
+        return claims.iter().flat_map(|claim| &claim.tags).map(|tag| format!("tag:{tag}")).collect();
+    }
+    let is_id = selector.contains('.') && !selector.contains('*');
+    claims.iter().map(|claim| if is_id { claim.id.clone() } else { format!("{}.*", claim.kind) }).collect()
 }

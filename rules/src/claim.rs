@@ -8,7 +8,7 @@ use rhai::{Dynamic, Map};
 use serde::Serialize;
 use serde_json::json;
 use truth_engine::check::process::inventory::{self, ListenerRecord};
-use truth_engine::claim::{Check, Kind};
+use truth_engine::claim::{About, Check, Kind};
 use truth_engine::document::{Node, Value};
 use truth_engine::finding::Judgement;
 use truth_engine::manifest::{Entry, Keys};
@@ -29,10 +29,20 @@ use crate::world::{Files, World, to_dynamic};
 /// The scripts compiled so far, by the name of their file; nothing for one whose problems are reported.
 type Compiled = Mutex<HashMap<String, Option<Arc<Script>>>>;
 
+const ABOUT: About = About {
+    table: "Claims of your own, in rhai. Each has one of `script`, `check` and `use`",
+    keys: &[
+        ("script", "A .rhai file"),
+        ("check", "The script itself, in which `${…}` is rhai's own"),
+        ("use", "The name of a bundled rule; `truth rule list` shows them"),
+        ("with", "The script's `params`"),
+    ],
+};
+
 /// The kind, for one load: it keeps the scripts that it has compiled.
 pub fn kind() -> Kind {
     let compiled = Compiled::default();
-    let mut kind = Kind::new("rule", "script", move |keys, entry| read(keys, entry, &compiled));
+    let mut kind = Kind::new("rule", &ABOUT, move |keys, entry| read(keys, entry, &compiled));
     (kind.verbatim, kind.last) = (Some("check"), true);
     kind
 }
@@ -43,7 +53,7 @@ struct RuleClaim {
 }
 
 fn read(keys: &mut Keys, entry: &mut Entry, compiled: &Compiled) -> Option<RuleClaim> {
-    let (file, inline, with) = (keys.take::<String>("script"), keys.node("check"), keys.node("with"));
+    let (file, inline, with) = (keys.take::<String>("script"), keys.node_of::<String>("check"), keys.node("with"));
     let bundled = keys.take::<String>("use");
     if ["script", "check", "use"].iter().filter(|key| keys.has(key)).count() != 1 {
         keys.invalid(
@@ -222,5 +232,8 @@ fn outcome(outcome: &Outcome) -> serde_json::Value {
     let codes: Vec<_> = outcome.findings.iter().map(|finding| finding.code).collect();
     let evidence = outcome.evidence.first().map_or(json!({}), |evidence| evidence.data.clone());
     let Outcome { id, kind, subject, status, tags, .. } = outcome;
-    json!({ "id": id, "kind": kind, "subject": subject, "status": status, "tags": tags, "codes": codes, "evidence": evidence })
+    json!({
+        "id": id, "kind": kind, "subject": subject, "status": status, "tags": tags,
+        "codes": codes, "evidence": evidence,
+    })
 }

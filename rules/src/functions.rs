@@ -2,21 +2,19 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rhai::{
-    Array, Dynamic, EvalAltResult, FuncRegistration, INT, ImmutableString, Map, Module, NativeCallContext,
-    RhaiNativeFunc,
-};
+use rhai::{Array, Dynamic, FuncRegistration, INT, ImmutableString, Map, Module, NativeCallContext, RhaiNativeFunc};
 use truth_engine::code::{Code, Severity};
 use truth_engine::document::Syntax;
 use truth_engine::document::dotenv::Dotenv;
 use truth_engine::finding::Finding;
 use truth_engine::observe::files;
+use truth_engine::secret::Secret;
 use truth_engine::source::Location;
 use truth_engine::{paths, words};
 
-use crate::run::Session;
+use crate::run::{Answer, Session};
+use crate::versions;
 
-type Answer<T> = Result<T, Box<EvalAltResult>>;
 type Call<'a> = NativeCallContext<'a>;
 
 pub struct Function {
@@ -56,11 +54,18 @@ impl Registry {
 }
 
 /// The functions that give a list which takes a look at the host.
-#[rustfmt::skip]
 pub const LISTS: [(&str, &str); 5] = [
     ("processes() -> Array", "Every process: `name`, `pid`, `command`, `user`, `startup`, `ports`."),
-    ("listeners() -> Array", "Every listening socket: `address`, `port`, `protocol`, `public` (not on loopback), and `process` and `pid` where they can be seen."),
-    ("claims() -> Array", "The typed checkers' results: `id`, `kind`, `subject`, `status`, `tags`, `codes`, and `evidence`, a map such as a route's `status`, `headers` and `latency_ms`."),
+    (
+        "listeners() -> Array",
+        "Every listening socket: `address`, `port`, `protocol`, `public` (not on loopback), and `process` and `pid` \
+         where they can be seen.",
+    ),
+    (
+        "claims() -> Array",
+        "The typed checkers' results: `id`, `kind`, `subject`, `status`, `tags`, `codes`, and `evidence`, a map such \
+         as a route's `status`, `headers` and `latency_ms`.",
+    ),
     ("tracked_files() -> Array", "The paths that git tracks under the manifest's folder."),
     ("source_files() -> Array", "The files that a symbol search reads: code that git does not ignore, no prose."),
 ];
@@ -78,12 +83,19 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
     for (signature, about) in LISTS {
         all.add(signature, about, |call: Call| Session::of(&call)?.list(call.fn_name()));
     }
-    all.add("glob(pattern: String) -> Array", "The matching files, sorted, whether git ignores them or not. Folders such as `node_modules` are entered only by name.", glob);
+    all.add(
+        "glob(pattern: String) -> Array",
+        "The matching files, sorted, whether git ignores them or not. Folders such as `node_modules` are entered only \
+         by name.",
+        glob,
+    );
     all.add("exists(path: String) -> bool", "Whether the file or folder is there.", exists);
     all.add("read_text(path: String) -> String", "The file's text.", read_text);
-    all.add("read_json(path: String) -> ?", "The file as maps and arrays.", |call: Call, path: &str| {
-        read(&call, path, Syntax::Json)
-    });
+    all.add(
+        "read_json(path: String) -> ?",
+        "The file as maps and arrays. A `.jsonc` file, `tsconfig.json` and the like may have comments.",
+        |call: Call, path: &str| read(&call, path, Syntax::Json),
+    );
     all.add("read_toml(path: String) -> Map", "The file as maps and arrays.", |call: Call, path: &str| {
         read(&call, path, Syntax::Toml)
     });
@@ -125,12 +137,12 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
     all.add(
         "compare_versions(a: String, b: String) -> int",
         "-1, 0 or 1, by semantic versioning. `v1.2` is `1.2.0`.",
-        compare_versions,
+        versions::compare,
     );
     all.add(
         "version_matches(version: String, range: String) -> bool",
         "Whether a version is in a range such as `>=18, <22`, `^1.2` or `18.x || 20.x`.",
-        version_matches,
+        versions::matches,
     );
     all.add("sha256(text: String) -> String", "The SHA-256 of a text, in hex.", |text: &str| {
         files::sha256(text.as_bytes())
@@ -199,11 +211,8 @@ fn with_file<T>(
     let path = world.resolve(written)?;
     read(&world.files, &path).map_err(|why| {
         let near = world.files.nearest(&path).filter(|_| !world.files.exists(&path));
-        format!(
-            "cannot read `{written}`: {why}{}",
-            near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default()
-        )
-        .into()
+        let help = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        format!("cannot read `{written}`: {why}{help}").into()
     })
 }
 
@@ -214,10 +223,7 @@ fn read_text(call: Call, path: &str) -> Answer<ImmutableString> {
         let session = Session::of(&call)?;
         match Dotenv::parse(&text) {
             Ok(dotenv) => session.hide(dotenv.assignments.into_iter().map(|assignment| assignment.value)),
-            Err(_) => session.hide(
-                text.lines()
-                    .map(|line| truth_engine::secret::Secret::new(line.split_once('=').map_or(line, |it| it.1))),
-            ),
+            Err(_) => session.hide(text.lines().map(|line| Secret::new(line.split_once('=').map_or(line, |it| it.1)))),
         }
     }
     Ok(text)
@@ -229,7 +235,7 @@ fn read(call: &Call, path: &str, syntax: Syntax) -> Answer<Dynamic> {
 
 fn line_of(call: Call, path: &str, steps: Array) -> Answer<Dynamic> {
     let syntax = match paths::extension(path) {
-        Some("json") => Syntax::Json,
+        Some("json" | "jsonc") => Syntax::Json,
         Some("toml") => Syntax::Toml,
         Some("yaml" | "yml") => Syntax::Yaml,
         _ => return Err(format!("`line_of` reads .json, .toml and .yaml files, not `{path}`").into()),
@@ -289,38 +295,6 @@ fn find_all(call: Call, text: &str, regex: &str) -> Answer<Array> {
 
 fn glob_matches(call: Call, path: &str, pattern: &str) -> Answer<bool> {
     Session::of(&call)?.glob_matches(pattern, path)
-}
-
-fn version(text: &str) -> Answer<semver::Version> {
-    let bare = text.trim().trim_start_matches(['v', '=']);
-    let (numbers, rest) = bare.split_at(bare.find(['-', '+']).unwrap_or(bare.len()));
-    let padding = ".0".repeat(2_usize.saturating_sub(numbers.matches('.').count()));
-    semver::Version::parse(&format!("{numbers}{padding}{rest}"))
-        .map_err(|_| format!("`{text}` is not a version").into())
-}
-
-fn compare_versions(a: &str, b: &str) -> Answer<INT> {
-    Ok(version(a)?.cmp_precedence(&version(b)?) as INT)
-}
-
-fn version_matches(text: &str, range: &str) -> Answer<bool> {
-    let version = version(text)?;
-    let mut fits = false;
-    for alternative in range.split("||") {
-        // npm separates bounds with spaces, and means a bare version exactly; Cargo does neither.
-        let mut bounds: Vec<String> = Vec::new();
-        for word in alternative.split([' ', ',']).filter(|word| !word.is_empty()) {
-            match bounds.last_mut().filter(|last| last.ends_with(['<', '>', '=', '^', '~'])) {
-                Some(operator) => operator.push_str(word),
-                None if word.starts_with(|char: char| char.is_ascii_digit()) => bounds.push(format!("={word}")),
-                None => bounds.push(word.replace("==", "=")),
-            }
-        }
-        fits |= semver::VersionReq::parse(&bounds.join(", "))
-            .map_err(|_| format!("`{range}` is not a version range"))?
-            .matches(&version);
-    }
-    Ok(fits)
 }
 
 fn sha256_file(call: Call, path: &str) -> Answer<String> {

@@ -11,6 +11,7 @@ mod run;
 mod sandbox;
 mod script;
 pub mod testing;
+mod versions;
 mod world;
 
 /// Every kind of claim, for one load.

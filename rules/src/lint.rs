@@ -47,7 +47,7 @@ pub fn problems(script: &Script) -> Vec<Finding> {
                 Some(ASTNode::Expr(Expr::MethodCall(call, position))) => {
                     report(bad_call(call, call.args.len() + 1, script, unit), *position);
                 }
-                Some(ASTNode::Expr(Expr::Dot(dot, ..))) if matches!(&dot.lhs, Expr::Variable(it, ..) if it.1 == "params") => {
+                Some(ASTNode::Expr(Expr::Dot(dot, ..))) if is_params(&dot.lhs) => {
                     if let Some((name, position)) = first_property(&dot.rhs) {
                         report(bad_parameter(name, script), position);
                     }
@@ -58,6 +58,10 @@ pub fn problems(script: &Script) -> Vec<Finding> {
         });
     }
     problems
+}
+
+fn is_params(expression: &Expr) -> bool {
+    matches!(expression, Expr::Variable(variable, ..) if variable.1 == "params")
 }
 
 fn first_property(expression: &Expr) -> Option<(&str, Position)> {
@@ -99,6 +103,6 @@ fn bad_call(call: &FnCallExpr, arguments: usize, script: &Script, unit: &Unit) -
     }
     let near = words::nearest(name, functions::all().iter().map(|it| it.name()).chain(defined().map(|it| it.name)))
         .or_else(|| words::nearest(name, standard.iter().map(String::as_str).filter(|it| !it.contains('$'))));
-    let help = near.map_or("docs/rule-functions.md lists them".to_owned(), |near| format!("did you mean `{near}`?"));
+    let help = near.map_or("`truth rule definitions` lists them".to_owned(), |near| format!("did you mean `{near}`?"));
     Some((format!("there is no function `{name}`"), help))
 }

@@ -17,7 +17,7 @@ use crate::script::Script;
 use crate::world::World;
 use crate::{lint, sandbox};
 
-type Answer<T> = Result<T, Box<EvalAltResult>>;
+pub type Answer<T> = Result<T, Box<EvalAltResult>>;
 
 const MOST_FINDINGS: usize = 10_000;
 const MOST_PRINTS: usize = 1_000;
@@ -144,11 +144,11 @@ impl Rule {
         for finding in &mut findings {
             (finding.message, finding.help) = (clean(&finding.message), finding.help.as_deref().map(clean));
             // A file that is really there is named by the project, whatever a variable holds.
-            let made_up = finding
-                .location
-                .as_mut()
-                .filter(|it| !session.world.files.exists(&session.report_folder.join(&it.file)));
-            made_up.into_iter().for_each(|location| location.file = clean(&location.file));
+            if let Some(location) = &mut finding.location
+                && !session.world.files.exists(&session.report_folder.join(&location.file))
+            {
+                location.file = clean(&location.file);
+            }
         }
         Judgement { findings, log: prints.iter().map(|text| clean(text)).collect(), ..Judgement::default() }
     }
@@ -175,17 +175,10 @@ impl Rule {
             ["fail", "undecided", "throw", "print", "debug"].iter().any(|word| self.script.mentions(word));
         match value.as_bool() {
             Ok(false) if !has_failed => {
-                let about =
-                    Some(self.script.description()).filter(|about| !about.is_empty()).map(|about| format!(": {about}"));
-                let finding = Finding::new(
-                    Code::RuleFailed,
-                    format!("the rule `{}` does not hold{}", self.name, about.unwrap_or_default()),
-                );
-                Some(
-                    finding
-                        .label("it gives false")
-                        .help("make it true again; a rule that calls `fail(message)` can say more"),
-                )
+                let about = self.script.description();
+                let colon = if about.is_empty() { "" } else { ": " };
+                let message = format!("the rule `{}` does not hold{colon}{about}", self.name);
+                Some(Finding::new(Code::RuleFailed, message).label("it gives false").usual_help())
             }
             // Such a script could never fail: a key that is missing reads as `()`.
             Err(kind) if !reports_itself && (self.script.units[0].text.is_inline() || !value.is_unit()) => Some(

@@ -11,7 +11,14 @@ use truth_engine::paths::{self, FileGlob};
 use truth_engine::secret::{self, Environment, Secret};
 use truth_engine::source::{Quote, SourceMap};
 use truth_engine::threads::lock;
-use truth_engine::{file, words};
+use truth_engine::{file, wildcard, words};
+
+/// The JSON files whose own tools take comments and a comma after the last item.
+#[rustfmt::skip]
+const JSON_WITH_COMMENTS: &[&str] = &[
+    "*.jsonc", "*.code-workspace", "*/tsconfig*.json", "*/jsconfig*.json", "*/.vscode/*", "*devcontainer.json",
+    "*/.eslintrc.json", "*/deno.json", "*/turbo.json", "*/appsettings*.json",
+];
 
 /// The lists that take a look at the host, each filled only if a script names its function.
 pub type Lists = HashMap<&'static str, Look<Dynamic>>;
@@ -139,14 +146,15 @@ impl Files {
     pub fn document(&self, path: &Path, syntax: Syntax) -> Result<Arc<Document>, String> {
         self.documents.get((path.to_owned(), syntax), || {
             let mut sources = SourceMap::default();
-            let source = sources.add(String::new(), self.text(path)?.into(), Quote::LineOnly);
+            let mut text = String::from(self.text(path)?);
+            if syntax == Syntax::Json && may_have_comments(path) {
+                // What cannot be stripped is left for the parser to point at.
+                let _ = json_strip_comments::strip(&mut text);
+            }
+            let source = sources.add(String::new(), text, Quote::LineOnly);
             let root = syntax.parse(&source.text, source.base).map_err(|error| {
-                format!(
-                    "it is not valid {} at line {}: {}",
-                    syntax.name(),
-                    source.locate(error.span).line,
-                    error.message
-                )
+                let line = source.locate(error.span).line;
+                format!("it is not valid {} at line {line}: {}", syntax.name(), error.message)
             })?;
             Ok(Arc::new(Document { value: to_dynamic(&root), root, sources }))
         })
@@ -158,6 +166,11 @@ impl Files {
         let names = neighbours.iter().filter_map(|it| it.file_name()?.to_str());
         words::nearest(path.file_name()?.to_str()?, names).map(str::to_owned)
     }
+}
+
+fn may_have_comments(path: &Path) -> bool {
+    let path = paths::with_slashes(path);
+    JSON_WITH_COMMENTS.iter().any(|pattern| wildcard::matches(pattern, &path))
 }
 
 pub fn to_dynamic(node: &Node) -> Dynamic {

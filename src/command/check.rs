@@ -33,7 +33,7 @@ pub fn run(check: Check, color: Color) -> Ending {
     let render = |human: &Human| match check.format {
         ReportFormat::Human => human.report(&report),
         ReportFormat::Json => report::json(&report),
-        ReportFormat::Sarif => report::sarif::render(&report),
+        ReportFormat::Sarif => report::sarif::render(&report, &folder_in_checkout(&options)),
         ReportFormat::Junit => report::junit::render(&report),
         ReportFormat::Github => {
             report::github::render(&report, &folder_in_checkout(&options)) + human.verdict(&report).as_str()
@@ -57,8 +57,8 @@ pub fn run(check: Check, color: Color) -> Ending {
 }
 
 fn folder_in_checkout(options: &Options) -> std::path::PathBuf {
-    let project = options.manifest_path().and_then(|path| Some(Project::at(path.parent()?)));
-    project.and_then(|project| Some(project.folder.strip_prefix(&project.root).ok()?.to_owned())).unwrap_or_default()
+    let Project { folder, root, .. } = options.locate().project;
+    folder.strip_prefix(root).map(Into::into).unwrap_or_default()
 }
 
 fn judge(mut manifest: Manifest, check: &Check, say: &dyn Fn(String)) -> Report {

@@ -25,11 +25,9 @@ pub fn gate() -> Verdict {
 
 fn answer() -> Verdict {
     let mut payload = Vec::new();
-    if std::io::stdin()
-        .take(file::MANIFEST_LIMIT + 1)
-        .read_to_end(&mut payload)
-        .is_ok_and(|length| length as u64 > file::MANIFEST_LIMIT)
-    {
+    // A payload that breaks off is malformed, which `decide` allows for.
+    let _ = std::io::stdin().take(file::MANIFEST_LIMIT + 1).read_to_end(&mut payload);
+    if payload.len() as u64 > file::MANIFEST_LIMIT {
         terminal::log("truth: the payload is over the limit of 16 MiB, and was not checked");
         return fail_open();
     }
@@ -37,18 +35,18 @@ fn answer() -> Verdict {
     decision.warning.iter().for_each(|warning| terminal::log(&format!("truth: {}", report::plain(warning))));
     // Neither a log nor an output that cannot be written changes the decision.
     let _ = decision.audit.map(|line| line.append());
-    let output = match decision.blocks {
-        true => {
-            json!({ "hookEventName": "PreToolUse", "permissionDecision": "deny", "permissionDecisionReason": decision.message })
-        }
+    let mut output = match decision.blocks {
+        true => json!({ "permissionDecision": "deny", "permissionDecisionReason": decision.message }),
         false if decision.message.is_empty() => return Verdict::Pass,
-        false => json!({ "hookEventName": "PreToolUse", "additionalContext": decision.message }),
+        false => json!({ "additionalContext": decision.message }),
     };
+    output["hookEventName"] = "PreToolUse".into();
     let _ = terminal::print(&format!("{}\n", json!({ "hookSpecificOutput": output })));
-    if decision.blocks {
-        terminal::log(&decision.message);
+    if !decision.blocks {
+        return Verdict::Pass;
     }
-    if decision.blocks { Verdict::Error } else { Verdict::Pass }
+    terminal::log(&decision.message);
+    Verdict::Error
 }
 
 pub fn install(client: Client) -> Ending {
@@ -70,18 +68,15 @@ pub fn install(client: Client) -> Ending {
         hook["command"].as_str().is_some_and(|command| command.replace(['"', '\''], "").ends_with("truth hook"))
     };
     if groups.iter().filter_map(|group| group["hooks"].as_array()).flatten().any(is_ours) {
-        return terminal::print(&format!("the hook is in {name} already\n")).map(|()| Verdict::Pass);
+        return super::show(&format!("the hook is in {name} already\n"));
     }
-    groups.push(json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "truth hook", "timeout": CLIENT_TIMEOUT_SECONDS }] }));
-    let written = path
-        .parent()
-        .map_or(Ok(()), std::fs::create_dir_all)
-        .and_then(|()| file::replace(&path, format!("{settings:#}\n").as_bytes()));
+    let hook = json!({ "type": "command", "command": "truth hook", "timeout": CLIENT_TIMEOUT_SECONDS });
+    groups.push(json!({ "matcher": "Bash", "hooks": [hook] }));
+    let folder = path.parent().map_or(Ok(()), std::fs::create_dir_all);
+    let written = folder.and_then(|()| file::replace(&path, format!("{settings:#}\n").as_bytes()));
     written.map_err(|error| file::cannot_write(name, &error))?;
-    terminal::print(&format!(
-        "added the hook to {name}; {next}\n`truth` must be on the client's PATH, or commands run unchecked\n"
-    ))
-    .map(|()| Verdict::Pass)
+    let caveat = "`truth` must be on the client's PATH, or commands run unchecked";
+    super::show(&format!("added the hook to {name}; {next}\n{caveat}\n"))
 }
 
 fn groups(settings: &mut Value) -> Option<&mut Vec<Value>> {

@@ -31,5 +31,5 @@ pub fn run(color: Color) -> Ending {
     } else {
         "mend what is listed, or take it out"
     };
-    terminal::print(&format!("wrote {FILE_NAME}\n\n{}\n{next}\n", human.report(&report))).map(|()| Verdict::Pass)
+    super::show(&format!("wrote {FILE_NAME}\n\n{}\n{next}\n", human.report(&report)))
 }

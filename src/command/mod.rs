@@ -11,9 +11,11 @@ mod reference;
 mod rule;
 mod snapshot;
 
+use std::path::PathBuf;
+
 use truth_engine::code::Code;
 use truth_engine::finding::Finding;
-use truth_engine::manifest::Options;
+use truth_engine::manifest::{FILE_NAME, Located, Options, Project};
 use truth_engine::report::{Report, Verdict};
 
 use crate::arguments::{Arguments, Command, HookCommand, WhichManifest};
@@ -46,17 +48,15 @@ pub fn run(arguments: Arguments) -> Ending {
 pub fn refuse(error: &clap::Error) -> Ending {
     let text = error.render().to_string();
     if !error.use_stderr() {
-        return terminal::print(&text).map(|()| Verdict::Pass);
+        return show(&text);
     }
     let words: Vec<_> = std::env::args_os().collect();
     let wants_json =
         words.windows(2).any(|pair| pair == ["--format", "json"]) || words.iter().any(|it| it == "--format=json");
     if wants_json && words.iter().any(|word| word == "check") {
         let problem = Finding::new(Code::Usage, text.lines().next().unwrap_or_default().trim_start_matches("error: "));
-        terminal::print(&report::json(&Report::refused(
-            vec![problem.help("see `truth check --help`")],
-            Default::default(),
-        )))?;
+        let refusal = Report::refused(vec![problem.help("see `truth check --help`")], Default::default());
+        terminal::print(&report::json(&refusal))?;
     }
     text.lines().for_each(|line| terminal::log(&report::plain(line)));
     let is_gate = words.iter().take(4).any(|word| word == "hook")
@@ -64,14 +64,17 @@ pub fn refuse(error: &clap::Error) -> Ending {
     Ok(if is_gate { hook::fail_open() } else { Verdict::Error })
 }
 
-/// The folder that references are looked for in: the manifest's, or else the git root.
-fn project_folder() -> Result<std::path::PathBuf, String> {
-    let directory = working_directory()?;
-    let of_manifest = truth_engine::manifest::discover(&directory).and_then(|path| Some(path.parent()?.to_owned()));
-    Ok(of_manifest.unwrap_or_else(|| truth_engine::manifest::Project::around(&directory).root))
+/// The ending of a command that judges nothing.
+fn show(text: &str) -> Ending {
+    terminal::print(text).map(|()| Verdict::Pass)
 }
 
-fn working_directory() -> Result<std::path::PathBuf, String> {
+/// The folder that references are looked for in: the manifest's, or else the git root.
+fn project_folder() -> Result<PathBuf, String> {
+    Ok(Options { directory: working_directory()?, ..Options::default() }.locate().project.folder)
+}
+
+fn working_directory() -> Result<PathBuf, String> {
     std::env::current_dir()
         .map_err(|error| format!("cannot use the working directory: {}", truth_engine::file::cause(&error)))
 }
@@ -82,11 +85,9 @@ impl WhichManifest {
         Ok(Options { directory: working_directory()?, manifest: self.manifest.clone(), profile, ..Options::default() })
     }
 
-    /// The manifest to change: the one in use, or else a new one at the project's root.
-    fn path_to_edit(&self) -> Result<std::path::PathBuf, String> {
-        use truth_engine::manifest::{FILE_NAME, Project};
-        let options = self.options()?;
-        let path = options.manifest_path().unwrap_or_else(|| Project::around(&options.directory).root.join(FILE_NAME));
-        Ok(Project::at(path.parent().unwrap_or(&path)).folder.join(path.file_name().unwrap_or_default()))
+    /// The manifest to change, with its project: the one in use, or else a new one at the root.
+    fn to_edit(&self) -> Result<(PathBuf, Project), String> {
+        let Located { manifest, project } = self.options()?.locate();
+        Ok((manifest.unwrap_or_else(|| project.folder.join(FILE_NAME)), project))
     }
 }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use indexmap::IndexSet;
+use truth_engine::document::Node;
 use truth_engine::manifest::Project;
 use truth_engine::manifest::edit::{Edit, quoted};
 use truth_engine::observe::globs;
@@ -20,13 +21,12 @@ use crate::report::{Human, plain};
 use crate::terminal;
 
 pub fn run(rule: &Rule, color: Color) -> Ending {
-    let manifest = rule.which.path_to_edit()?;
-    let project = Project::at(manifest.parent().unwrap_or(&manifest));
+    let (manifest, project) = rule.which.to_edit()?;
     match &rule.command {
         RuleCommand::New { name } => new(name, &manifest, &project),
         RuleCommand::Test { names, verbose } => test(names, *verbose, &manifest, &project, color),
         RuleCommand::List => list(&manifest, &project),
-        RuleCommand::Definitions => terminal::print(&reference::definitions()).map(|()| Verdict::Pass),
+        RuleCommand::Definitions => super::show(&reference::definitions()),
     }
 }
 
@@ -55,16 +55,12 @@ fn new(name: &str, manifest: &Path, project: &Project) -> Ending {
         written.map_err(|error| file::cannot_write(file, &error))?;
     }
     edit.save()?;
-    terminal::print(&format!(
-        "wrote {script}, {tests} and [rule.{name}]\nedit the first two, and run `truth rule test`\n"
-    ))?;
-    Ok(Verdict::Pass)
+    super::show(&format!("wrote {script}, {tests} and [rule.{name}]\nedit the first two, and run `truth rule test`\n"))
 }
 
 /// The files with this ending under `rules/`, and those that go with the manifest's scripts.
-fn own_files(ending: &str, manifest: &Path, project: &Project) -> Result<IndexSet<PathBuf>, String> {
-    let root = Edit::open(manifest)?.root;
-    let scripts = root.entries_of("rule").filter_map(|(_, rule)| rule.get("script").unwrap_or(rule).as_str());
+fn own_files(ending: &str, manifest: &Node, project: &Project) -> Result<IndexSet<PathBuf>, String> {
+    let scripts = manifest.entries_of("rule").filter_map(|(_, rule)| rule.get("script").unwrap_or(rule).as_str());
     let named =
         scripts.map(|script| paths::resolve(&project.folder, &format!("{}{ending}", script.trim_end_matches(".rhai"))));
     let in_folder = globs::project_files(&FileGlob::new(&project.folder, &format!("rules/**/*{ending}"))?);
@@ -75,31 +71,32 @@ fn rule_name(path: &Path) -> String {
     path.file_name().unwrap_or_default().to_string_lossy().trim_end_matches(ENDING).trim_end_matches(".rhai").to_owned()
 }
 
-fn test(names: &[String], verbose: bool, manifest: &Path, project: &Project, color: Color) -> Ending {
-    let (started, mut tested) = (Instant::now(), Tested::default());
-    let own = own_files(ENDING, manifest, project)?;
+/// Runs the tests of these rules, or with none named, of all the project's own.
+fn run_tests(names: &[String], manifest: &Path, project: &Project) -> Result<Tested, String> {
+    let (own, mut tested) = (own_files(ENDING, &Edit::open(manifest)?.root, project)?, Tested::default());
     if names.is_empty() {
         own.iter().for_each(|file| tested.run_file(file, project));
     }
     for name in names {
-        let as_path = super::working_directory()?
-            .join(format!("{}{ENDING}", name.trim_end_matches(".rhai").trim_end_matches(ENDING)));
-        match (
-            own.iter().find(|file| rule_name(file) == *name).or(as_path.is_file().then_some(&as_path)),
-            bundled::named(name),
-        ) {
+        let stem = name.trim_end_matches(".rhai").trim_end_matches(ENDING);
+        let as_path = super::working_directory()?.join(format!("{stem}{ENDING}"));
+        let file = own.iter().find(|file| rule_name(file) == *name).or(as_path.is_file().then_some(&as_path));
+        match (file, bundled::named(name)) {
             (Some(file), _) => tested.run_file(file, project),
             (None, Some(bundled)) => tested.run_bundled(bundled, project),
             (None, None) => {
                 let known: Vec<_> = own.iter().map(|file| rule_name(file)).collect();
-                return Err(format!(
-                    "`{name}` has no tests; {}",
-                    words::suggest(name, known.iter().map(String::as_str))
-                ));
+                let help = words::suggest(name, known.iter().map(String::as_str));
+                return Err(format!("`{name}` has no tests; {help}"));
             }
         }
     }
-    let Tested { passed, failures, problems, log, sources } = tested;
+    Ok(tested)
+}
+
+fn test(names: &[String], verbose: bool, manifest: &Path, project: &Project, color: Color) -> Ending {
+    let started = Instant::now();
+    let Tested { passed, failures, problems, log, sources } = run_tests(names, manifest, project)?;
     if passed + failures.len() + problems.len() == 0 {
         return Err(format!(
             "there are no tests: put those of rules/NAME.rhai in rules/NAME{ENDING}, as `truth rule new` does"
@@ -108,11 +105,8 @@ fn test(names: &[String], verbose: bool, manifest: &Path, project: &Project, col
     let human = Human { color: terminal::use_color(color), verbose: true, elapsed: started.elapsed() };
     let mut out = String::new();
     for (test, prints) in log.iter().filter(|_| verbose) {
-        out.extend(
-            [format!("{}\n", plain(test))]
-                .into_iter()
-                .chain(prints.iter().map(|line| format!("  print: {}\n", plain(line)))),
-        );
+        out.push_str(&format!("{}\n", plain(test)));
+        out.extend(prints.iter().map(|line| format!("  print: {}\n", plain(line))));
     }
     human.findings(problems.iter().chain(&failures).map(|finding| (finding, None)), &sources, &mut out);
     let tests = words::count(passed + failures.len(), "test");
@@ -133,13 +127,12 @@ fn list(manifest: &Path, project: &Project) -> Ending {
         let parameters = about.iter().flat_map(|about| &about.parameters).map(|it| format!("      {}\n", plain(it)));
         format!("  {}  {}\n{}", plain(name), plain(description), parameters.collect::<String>())
     };
-    let mut out = String::new();
-    for path in own_files(".rhai", manifest, project)?.iter().filter(|path| !rule_name(path).ends_with(".d")) {
+    let (root, mut out) = (Edit::open(manifest)?.root, String::new());
+    for path in own_files(".rhai", &root, project)?.iter().filter(|path| !rule_name(path).ends_with(".d")) {
         let text = file::read_text(path, file::MANIFEST_LIMIT)
             .map_err(|error| file::cannot_read(project.name(path), &error))?;
         out.push_str(&describe(&project.name(path), &text, path.parent().unwrap_or(path)));
     }
-    let root = Edit::open(manifest)?.root;
     let inline = root.entries_of("rule").filter(|(_, rule)| rule.get("check").is_some());
     out.extend(inline.map(|(name, _)| format!("  {}  (written in the manifest)\n", plain(name))));
     let own = if out.is_empty() {
@@ -148,5 +141,5 @@ fn list(manifest: &Path, project: &Project) -> Ending {
         format!("This project's:\n{out}")
     };
     let bundled: String = bundled::ALL.iter().map(|rule| describe(rule.name, rule.script, &project.folder)).collect();
-    terminal::print(&format!("{own}\nBundled, for `use = \"NAME\"`:\n{bundled}")).map(|()| Verdict::Pass)
+    super::show(&format!("{own}\nBundled, for `use = \"NAME\"`:\n{bundled}"))
 }

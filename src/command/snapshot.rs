@@ -21,11 +21,9 @@ fn root() -> Result<PathBuf, String> {
 
 impl Targets {
     /// What the flags ask for; nothing where they name neither a target nor a manifest.
-    fn capture(&self) -> Result<Option<Capture>, String> {
-        let (root, directory) = (root()?, Project::at(&super::working_directory()?).folder);
-        let stored = |path: &Option<PathBuf>| {
-            path.as_ref().map(|path| portable(&Project::at(&directory.join(path)).folder, &root))
-        };
+    fn capture(&self, root: &Path) -> Result<Option<Capture>, String> {
+        let directory = super::working_directory()?;
+        let stored = |path: &Option<PathBuf>| Some(portable(&paths::real(&directory.join(path.as_ref()?)), root));
         let capture = Capture {
             codex: stored(&self.codex),
             resolve_thread: self.resolve_thread,
@@ -37,21 +35,20 @@ impl Targets {
             ..Capture::default()
         };
         if capture.is_of_manifest() {
-            self.which.manifest.as_ref().map(|_| self.of_manifest()).transpose()
+            self.which.manifest.as_ref().map(|_| self.of_manifest(root)).transpose()
         } else {
             Ok(Some(capture))
         }
     }
 
-    fn of_manifest(&self) -> Result<Capture, String> {
-        let (options, root) = (self.which.options()?, root()?);
-        let manifest = options.manifest_path().map(|path| portable(&paths::real(&path), &root));
+    fn of_manifest(&self, root: &Path) -> Result<Capture, String> {
+        let options = self.which.options()?;
+        let manifest = options.manifest_path().map(|path| portable(&paths::real(&path), root));
         Ok(Capture { manifest, profile: options.profile, ..Capture::default() })
     }
 }
 
-fn take(capture: &Capture) -> Result<Snapshot, String> {
-    let root = root()?;
+fn take(capture: &Capture, root: PathBuf) -> Result<Snapshot, String> {
     let records = terminal::with_progress(true, |say| {
         say("observing".to_owned());
         if capture.is_of_manifest() { observe_claims(capture, root) } else { capture.collect(&root) }
@@ -77,7 +74,8 @@ fn open(path: &Path) -> Result<Snapshot, String> {
 }
 
 pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
-    let snapshot = take(&arguments.targets.capture()?.map_or_else(|| arguments.targets.of_manifest(), Ok)?)?;
+    let (targets, root) = (&arguments.targets, root()?);
+    let snapshot = take(&targets.capture(&root)?.map_or_else(|| targets.of_manifest(&root), Ok)?, root)?;
     match &arguments.output {
         Some(path) => save(&snapshot, path).map(|()| terminal::log(&format!("wrote {}", path.display())))?,
         None => terminal::print(&report::json(&snapshot))?,
@@ -93,8 +91,8 @@ pub fn diff(arguments: &arguments::Diff, color: Color) -> Ending {
 
 pub fn verify(arguments: &arguments::Verify, color: Color) -> Ending {
     let compare = || {
-        let baseline = open(&arguments.baseline)?;
-        let now = take(&arguments.targets.capture()?.map_or_else(|| baseline.capture(), Ok)?)?;
+        let (baseline, root) = (open(&arguments.baseline)?, root()?);
+        let now = take(&arguments.targets.capture(&root)?.map_or_else(|| baseline.capture(), Ok)?, root)?;
         let changes = changes_between(&baseline, &now, &arguments.comparison.protect)?;
         if !arguments.update {
             return Ok(changes);

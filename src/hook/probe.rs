@@ -6,7 +6,8 @@ use std::time::Duration;
 
 use truth_engine::manifest::{Manifest, Options, discover};
 use truth_engine::run::Run;
-use truth_engine::select::Selection;
+use truth_engine::select::{self, Selection};
+use truth_engine::settings::{PROFILE, text as setting};
 
 use super::{Probed, settings};
 
@@ -22,7 +23,7 @@ pub fn probe(directory: &Path) -> Probed {
             (options.imports, options.no_manifest) = (vec![folder.join(format!("{keyword}.json"))], true)
         }
         None if discover(directory).is_none() => return Probed::Nothing,
-        None => options.profile = truth_engine::settings::text(truth_engine::settings::PROFILE),
+        None => options.profile = setting(PROFILE),
     }
     let (sender, answer) = mpsc::channel();
     let started = std::thread::Builder::new().spawn(move || sender.send(check(&options, keyword)));
@@ -43,11 +44,13 @@ fn check(options: &Options, keyword: Option<String>) -> Probed {
     if manifest.hook_only.is_empty() {
         manifest.claims.retain(|claim| claim.kind == "process");
     }
+    if let Some(problem) = select::unmatched("[hook] only", &manifest.hook_only, &manifest.claims).pop() {
+        return Probed::Failed(problem.message);
+    }
     let run = Run { selection: Selection { only: manifest.hook_only.clone(), skip: Vec::new() }, allow_writes: false };
     let report = run.check(&manifest, &|_| {});
-    match report.claims.len() {
-        0 if !manifest.hook_only.is_empty() => Probed::Failed(report.first_problem().replace("--only", "[hook] only")),
-        all if all == report.summary.skip => Probed::Nothing,
-        _ => Probed::Checked { keyword: keyword.or(manifest.name), report: Box::new(report) },
+    if report.claims.len() == report.summary.skip {
+        return Probed::Nothing;
     }
+    Probed::Checked { keyword: keyword.or(manifest.name), report: Box::new(report) }
 }

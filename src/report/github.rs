@@ -1,8 +1,8 @@
 //! GitHub Actions' workflow commands: an annotation for each finding.
 
-use truth::{Report, Severity};
+use truth::{Location, Report, Severity};
 
-use super::{findings, plain, sentence};
+use super::{findings, in_checkout, plain, sentence};
 
 fn escape(text: &str) -> String {
     plain(text).replace('%', "%25")
@@ -17,16 +17,10 @@ pub fn render(report: &Report, folder: &std::path::Path) -> String {
             Severity::Warning => "warning",
             Severity::Note => "notice",
         };
-        let place = finding.location.as_ref().map(|at| {
-            let file = truth_engine::paths::with_slashes(&truth_engine::paths::normalize(&folder.join(&at.file)));
-            format!("file={},line={},col={},", property(&file), at.line, at.column)
-        });
-        format!(
-            "::{command} {}title={}::{}\n",
-            place.unwrap_or_default(),
-            finding.code.name(),
-            escape(&sentence(finding, claim))
-        )
+        let place =
+            |at: &Location| format!("file={},line={},col={},", property(&in_checkout(at, folder)), at.line, at.column);
+        let place = finding.location.as_ref().map(place).unwrap_or_default();
+        format!("::{command} {place}title={}::{}\n", finding.code.name(), escape(&sentence(finding, claim)))
     };
     findings(report).map(annotation).collect()
 }

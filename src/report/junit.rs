@@ -9,64 +9,72 @@ fn escape(text: &str) -> String {
     text.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('"', "&quot;")
 }
 
-/// The element that says how a case did not pass, and its whole text.
-fn case(
-    class: &str,
-    name: &str,
-    element: Option<&str>,
-    message: &str,
-    findings: &[Finding],
-    claim: Option<&Outcome>,
-) -> String {
-    let head = format!("    <testcase classname=\"truth.{class}\" name=\"{}\"", escape(name));
-    let Some(element) = element else { return format!("{head}/>\n") };
-    let lines: Vec<_> = findings
-        .iter()
-        .map(|it| escape(&format!("{} {} {}", it.code.name(), place(it), sentence(it, claim))))
-        .collect();
-    format!(
-        "{head}>\n      <{element} message=\"{}\">{}</{element}>\n    </testcase>\n",
-        escape(message),
-        lines.join("\n")
-    )
+#[derive(Clone, Copy, PartialEq)]
+enum Ending {
+    Passed,
+    Failure,
+    Error,
+    Skipped,
+}
+
+struct Case<'a> {
+    class: &'a str,
+    name: &'a str,
+    ending: Ending,
+    message: String,
+    findings: &'a [Finding],
+    claim: Option<&'a Outcome>,
+}
+
+impl<'a> Case<'a> {
+    fn of_claim(claim: &'a Outcome, strict: bool) -> Self {
+        let ending = match claim.status {
+            Status::Pass => Ending::Passed,
+            Status::Fail => Ending::Failure,
+            Status::Error => Ending::Error,
+            Status::Unknown if strict => Ending::Error,
+            Status::Unknown | Status::Skip => Ending::Skipped,
+        };
+        let message = claim.findings.first().map(|finding| &finding.message).or(claim.skipped_because.as_ref());
+        let message = message.cloned().unwrap_or_default();
+        Self { class: claim.kind, name: &claim.id, ending, message, findings: &claim.findings, claim: Some(claim) }
+    }
+
+    fn of_problem(problem: &'a Finding) -> Self {
+        let (message, findings) = (problem.message.clone(), std::slice::from_ref(problem));
+        Self { class: "manifest", name: problem.code.name(), ending: Ending::Error, message, findings, claim: None }
+    }
+
+    /// A reader of the file alone must not take a run that fell short of its score for a pass.
+    fn of_score(report: &Report) -> Option<Self> {
+        let message = format!("the score is {}, under {}", report.score, report.gate.min_score);
+        let case =
+            Self { class: "gate", name: "min_score", ending: Ending::Failure, message, findings: &[], claim: None };
+        (report.verdict == Verdict::Drift && report.summary.fail == 0).then_some(case)
+    }
+
+    fn render(&self) -> String {
+        let head = format!("    <testcase classname=\"truth.{}\" name=\"{}\"", self.class, escape(self.name));
+        let element = match self.ending {
+            Ending::Passed => return format!("{head}/>\n"),
+            Ending::Failure => "failure",
+            Ending::Error => "error",
+            Ending::Skipped => "skipped",
+        };
+        let line = |it: &Finding| escape(&format!("{} {} {}", it.code.name(), place(it), sentence(it, self.claim)));
+        let (message, text) = (escape(&self.message), self.findings.iter().map(line).collect::<Vec<_>>().join("\n"));
+        format!("{head}>\n      <{element} message=\"{message}\">{text}</{element}>\n    </testcase>\n")
+    }
 }
 
 pub fn render(report: &Report) -> String {
-    let mut cases: Vec<(Option<&str>, String)> = Vec::new();
-    for claim in &report.claims {
-        let element = match claim.status {
-            Status::Pass => None,
-            Status::Fail => Some("failure"),
-            Status::Unknown if !report.gate.strict => Some("skipped"),
-            Status::Unknown | Status::Error => Some("error"),
-            Status::Skip => Some("skipped"),
-        };
-        let message = claim.findings.first().map(|finding| &finding.message).or(claim.skipped_because.as_ref());
-        cases.push((
-            element,
-            case(claim.kind, &claim.id, element, message.map_or("", String::as_str), &claim.findings, Some(claim)),
-        ));
-    }
-    for problem in &report.problems {
-        cases.push((
-            Some("error"),
-            case("manifest", problem.code.name(), Some("error"), &problem.message, std::slice::from_ref(problem), None),
-        ));
-    }
-    // A reader of the file alone must not take a run that fell short of its score for a pass.
-    if report.verdict == Verdict::Drift && report.summary.fail == 0 {
-        let message = format!("the score is {}, under {}", report.score, report.gate.min_score);
-        cases.push((Some("failure"), case("gate", "min_score", Some("failure"), &message, &[], None)));
-    }
-    let count = |element| cases.iter().filter(|(own, _)| *own == Some(element)).count();
-    let totals = format!(
-        "name=\"truth\" tests=\"{}\" failures=\"{}\" errors=\"{}\"",
-        cases.len(),
-        count("failure"),
-        count("error")
-    );
-    let (skipped, body) = (count("skipped"), cases.iter().map(|(_, text)| text.as_str()).collect::<String>());
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n  <testsuite {totals} skipped=\"{skipped}\">\n{body}  </testsuite>\n</testsuites>\n"
-    )
+    let of_claims = report.claims.iter().map(|claim| Case::of_claim(claim, report.gate.strict));
+    let cases: Vec<_> =
+        of_claims.chain(report.problems.iter().map(Case::of_problem)).chain(Case::of_score(report)).collect();
+    let count = |ending| cases.iter().filter(|case| case.ending == ending).count();
+    let [failures, errors, skipped] = [Ending::Failure, Ending::Error, Ending::Skipped].map(count);
+    let totals = format!("name=\"truth\" tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\"", cases.len());
+    let body: String = cases.iter().map(Case::render).collect();
+    let suite = format!("  <testsuite {totals} skipped=\"{skipped}\">\n{body}  </testsuite>\n");
+    format!("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {totals}>\n{suite}</testsuites>\n")
 }

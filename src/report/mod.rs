@@ -9,7 +9,8 @@ pub mod prometheus;
 pub mod sarif;
 
 pub use truth::plain;
-use truth::{Finding, Outcome, Report, is_active};
+use truth::{Finding, Location, Outcome, Report, is_active};
+use truth_engine::paths;
 
 pub use self::human::Human;
 
@@ -26,6 +27,11 @@ fn findings(report: &Report) -> impl Iterator<Item = (&Finding, Option<&Outcome>
 
 fn place(finding: &Finding) -> String {
     finding.location.as_ref().map(|at| format!("{}:{}", at.file, at.line)).unwrap_or_default()
+}
+
+/// A location's file from the top of the checkout, given the root manifest's folder from there.
+fn in_checkout(at: &Location, folder: &std::path::Path) -> String {
+    paths::with_slashes(&paths::normalize(&folder.join(&at.file)))
 }
 
 /// A finding in one line, for the formats that have no more.

@@ -1,10 +1,12 @@
 //! SARIF 2.1.0, for code scanning.
 
+use std::path::Path;
+
 use indexmap::IndexSet;
 use serde_json::{Value, json};
-use truth::{Finding, Outcome, Report, Severity, Verdict};
+use truth::{Code, Finding, Location, Outcome, Report, Severity, Verdict};
 
-use super::{findings, plain, sentence};
+use super::{findings, in_checkout, plain, sentence};
 
 fn level(severity: Severity) -> &'static str {
     match severity {
@@ -19,23 +21,45 @@ fn uri(file: &str) -> String {
     file.bytes().map(|byte| if keep(byte) { char::from(byte).to_string() } else { format!("%{byte:02X}") }).collect()
 }
 
-fn result(finding: &Finding, claim: Option<&Outcome>) -> Value {
-    // In a SARIF message, brackets start a link.
-    let text = plain(&sentence(finding, claim)).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]");
-    let location = |at: &truth::Location| json!({ "physicalLocation": { "artifactLocation": { "uri": uri(&at.file) }, "region": { "startLine": at.line, "startColumn": at.column } } });
-    let locations: Vec<_> = finding.location.iter().map(location).collect();
-    let properties = json!({ "claim": claim.map(|claim| &claim.id) });
-    json!({ "ruleId": finding.code, "level": level(finding.severity), "message": { "text": text }, "locations": locations, "properties": properties })
+/// In a SARIF message, brackets start a link.
+fn message(text: &str) -> Value {
+    json!({ "text": plain(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") })
 }
 
-pub fn render(report: &Report) -> String {
+fn location(at: &Location, folder: &Path) -> Value {
+    let region = json!({ "startLine": at.line, "startColumn": at.column });
+    json!({ "physicalLocation": { "artifactLocation": { "uri": uri(&in_checkout(at, folder)) }, "region": region } })
+}
+
+fn result(finding: &Finding, claim: Option<&Outcome>, folder: &Path) -> Value {
+    json!({
+        "ruleId": finding.code,
+        "level": level(finding.severity),
+        "message": message(&sentence(finding, claim)),
+        "locations": finding.location.iter().map(|at| location(at, folder)).collect::<Value>(),
+        "properties": { "claim": claim.map(|claim| &claim.id) },
+    })
+}
+
+fn rule(code: Code) -> Value {
+    json!({
+        "id": code,
+        "shortDescription": { "text": code.meaning() },
+        "help": { "text": code.remedy() },
+        "defaultConfiguration": { "level": level(code.default_severity()) },
+    })
+}
+
+/// `folder` is the root manifest's from the top of the checkout, where code scanning starts its paths.
+pub fn render(report: &Report, folder: &Path) -> String {
     let codes: IndexSet<_> = findings(report).map(|(finding, _)| finding.code).collect();
-    let rule = |code: &truth::Code| json!({ "id": code, "shortDescription": { "text": code.meaning() }, "defaultConfiguration": { "level": level(code.default_severity()) } });
+    let rules: Value = codes.into_iter().map(rule).collect();
+    let verdict = report.verdict;
     let run = json!({
-        "tool": { "driver": { "name": "truth", "version": env!("CARGO_PKG_VERSION"), "rules": codes.iter().map(rule).collect::<Value>() } },
-        "invocations": [{ "executionSuccessful": report.verdict != Verdict::Error, "exitCode": report.verdict.exit_code() }],
+        "tool": { "driver": { "name": "truth", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
+        "invocations": [{ "executionSuccessful": verdict != Verdict::Error, "exitCode": verdict.exit_code() }],
         "columnKind": "unicodeCodePoints",
-        "results": findings(report).map(|(finding, claim)| result(finding, claim)).collect::<Value>(),
+        "results": findings(report).map(|(finding, claim)| result(finding, claim, folder)).collect::<Value>(),
     });
     super::json(&json!({ "version": "2.1.0", "runs": [run] }))
 }

@@ -2,6 +2,7 @@
 
 pub mod agent;
 pub mod baseline;
+mod connection;
 pub mod dependency;
 pub mod env;
 pub mod instruction;
@@ -17,14 +18,14 @@ use crate::report::Outcome;
 
 pub fn kinds() -> Vec<Kind> {
     vec![
-        Kind::new("process", "startup", process::read),
-        Kind::new("route", "status", route::read),
-        Kind::new("env", "format", env::read),
-        Kind::new("dependency", "url", dependency::read),
-        Kind::new("instruction", "sha256", instruction::read),
-        Kind::new("memory", "kind", memory::read),
-        Kind::new("agent", "model", agent::read),
-        Kind { last: true, ..Kind::new("baseline", "protect", baseline::read) },
+        Kind::new("process", &process::ABOUT, process::read),
+        Kind::new("route", &route::ABOUT, route::read),
+        Kind::new("env", &env::ABOUT, env::read),
+        Kind::new("dependency", &dependency::ABOUT, dependency::read),
+        Kind::new("instruction", &instruction::ABOUT, instruction::read),
+        Kind::new("memory", &memory::ABOUT, memory::read),
+        Kind::new("agent", &agent::ABOUT, agent::read),
+        Kind { last: true, ..Kind::new("baseline", &baseline::ABOUT, baseline::read) },
     ]
 }
 
@@ -38,6 +39,6 @@ fn blind(blind: &Blind, undecided: Code, error: Code, question: &str) -> Finding
     match blind {
         Blind::Hidden(why) => Finding::new(undecided, format!("cannot tell {question}: {why}"))
             .help("run truth as the user who owns it, or as root"),
-        Blind::Failed(why) => Finding::new(error, format!("cannot tell {question}: {why}")),
+        Blind::Failed(why) => Finding::new(error, format!("cannot tell {question}: {why}")).usual_help(),
     }
 }

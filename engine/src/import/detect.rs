@@ -58,6 +58,10 @@ pub fn route_list(folder: &Path) -> Option<PathBuf> {
     first_in(folder, [".shipgate/truthpack/routes.json".into()].into_iter().chain(specs))
 }
 
+pub fn compose_file(folder: &Path) -> Option<PathBuf> {
+    first_in(folder, super::COMPOSE_FILES)
+}
+
 pub fn env_example(folder: &Path) -> Option<PathBuf> {
     first_in(folder, ENV_EXAMPLES)
 }

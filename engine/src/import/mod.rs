@@ -15,6 +15,7 @@ use serde::Deserialize;
 pub(crate) use self::compose::FILE_NAMES as COMPOSE_FILES;
 pub(crate) use self::markdown::has_file_extension;
 use self::reader::Reader;
+use crate::claim::About;
 use crate::code::Code;
 use crate::document::{Node, Table, Value};
 use crate::finding::Finding;
@@ -35,6 +36,14 @@ pub(crate) enum Format {
     Expectations,
     Markdown,
 }
+
+pub(crate) const ABOUT: About = About {
+    table: "Documents that already hold claims, by file, glob or folder. Other keys go to each imported claim",
+    keys: &[
+        ("format", "The document's format, where its name and content do not tell"),
+        ("except", "Ids of claims to drop, in which `*` matches any text"),
+    ],
+};
 
 /// The drafts in a document, or what is wrong with it.
 type Imported = Result<Vec<Draft>, Box<Finding>>;
@@ -90,34 +99,38 @@ impl Importer<'_> {
 
     /// Imports what `--import` names, and with neither that nor a manifest, what the project has.
     pub fn import_named(&mut self, options: &Options, no_manifest: bool) {
-        let directory = crate::manifest::Project::at(&options.directory).folder;
-        let named: Vec<_> = options.imports.iter().map(|path| paths::normalize(&directory.join(path))).collect();
-        if let Some(text) = &options.markdown {
-            let (path, import) = (self.scope.folder.join("(text)"), Import::unwritten(Table::new()));
-            let mut reader = Reader {
-                project: &self.scope.project,
-                sources: self.sources,
-                left_out: self.left_out,
-                named_at: Span::NOWHERE,
-            };
-            let drafts = markdown::read(&path, text.clone(), &mut reader);
-            drafts.into_iter().for_each(|draft| self.add(Draft { import: Some(import.entry.clone()), ..draft }, &path));
+        let directory = paths::real(&options.directory);
+        let mut named: Vec<_> = options.imports.iter().map(|path| paths::normalize(&directory.join(path))).collect();
+        match &options.markdown {
+            Some(text) => self.import_text(text),
+            None if no_manifest && named.is_empty() => named = detect::documents(self.scope),
+            None => {}
         }
-        let found = if no_manifest && named.is_empty() && options.markdown.is_none() {
-            detect::documents(self.scope)
-        } else {
-            named
-        };
-        for path in found {
-            // With no manifest to say so, the variables of `.env.example` are expected in the `.env` beside it.
-            let env_file = path.with_file_name(".env");
-            let has_env_file =
-                self.scope.env_files.is_empty() && env_file.is_file() && detect::by_name(&path) == Some(Format::Dotenv);
-            let from = ["shell".to_owned(), paths::relative(&env_file, &self.scope.folder)]
-                .map(|it| Node::text(it, Span::NOWHERE));
-            let from = has_env_file.then(|| ("from".to_owned(), Node::new(Value::List(from.into()), Span::NOWHERE)));
-            self.import(&[path], &Import::unwritten(from.into_iter().collect()));
+        for path in named {
+            let keys = self.env_file_beside(&path).map(|from| ("from".to_owned(), from));
+            self.import(&[path], &Import::unwritten(keys.into_iter().collect()));
         }
+    }
+
+    /// Imports Markdown that is in no file, as if it were at the top of the project.
+    fn import_text(&mut self, text: &str) {
+        let (path, import) = (self.scope.folder.join("(text)"), Import::unwritten(Table::new()));
+        for draft in markdown::read(&path, text.to_owned(), &mut self.reader(Span::NOWHERE)) {
+            self.add(Draft { import: Some(import.entry.clone()), ..draft }, &path);
+        }
+    }
+
+    /// With no manifest to say so, the variables of `.env.example` are expected in the `.env` beside it.
+    fn env_file_beside(&self, document: &Path) -> Option<Node> {
+        let env_file = document.with_file_name(".env");
+        let applies =
+            self.scope.env_files.is_empty() && env_file.is_file() && detect::by_name(document) == Some(Format::Dotenv);
+        let sources = ["shell".to_owned(), paths::relative(&env_file, &self.scope.folder)];
+        applies.then(|| Node::new(Value::List(sources.map(|it| Node::text(it, Span::NOWHERE)).into()), Span::NOWHERE))
+    }
+
+    fn reader(&mut self, named_at: Span) -> Reader<'_> {
+        Reader { project: &self.scope.project, sources: self.sources, left_out: self.left_out, named_at }
     }
 
     fn import(&mut self, files: &[PathBuf], import: &Import) {
@@ -188,12 +201,7 @@ impl Importer<'_> {
     }
 
     fn read(&mut self, path: &Path, import: &Import) -> Imported {
-        let mut reader = Reader {
-            project: &self.scope.project,
-            sources: self.sources,
-            left_out: self.left_out,
-            named_at: import.entry.span,
-        };
+        let mut reader = self.reader(import.entry.span);
         let format = import.format.or_else(|| detect::by_name(path));
         match format {
             Some(Format::Markdown) => return Ok(markdown::read(path, reader.text(path)?, &mut reader)),
@@ -209,7 +217,8 @@ impl Importer<'_> {
             Some(Format::Expectations) => lists::expectations(path, &root, &reader),
             Some(Format::Compose) => compose::read(path, &mut reader),
             _ => {
-                let help = "it can be OpenAPI, Compose, dotenv, Markdown, a route map, an env list or expectations; `format` says which";
+                let help = "it can be OpenAPI, Compose, dotenv, Markdown, a route map, an env list or expectations; \
+                            `format` says which";
                 Err(Box::new(reader.invalid(path, Span::NOWHERE, "it is in no format that holds claims").help(help)))
             }
         }

@@ -12,6 +12,16 @@ use crate::document::{Node, Table, Value};
 use crate::finding::Finding;
 use crate::source::{SourceMap, Span};
 
+/// The keys that every claim takes.
+pub(super) const COMMON_KEYS: &[(&str, &str)] = &[
+    ("subject", "What the claim is about, where its key is only a name"),
+    ("severity", "Replaces the severity of its findings"),
+    ("reason", "Why it matters; shown with its findings"),
+    ("tags", "Names for `--only tag:NAME` and `--skip tag:NAME`"),
+    ("weight", "Its share of the score; 1 by default"),
+    ("skip", "true, or the reason why it is not judged"),
+];
+
 /// What an imported document knows of a claim that no key can say.
 #[derive(Clone, Default)]
 pub(crate) enum Hint {
@@ -122,11 +132,11 @@ pub(crate) fn take_every_key(kind: &Kind, scope: &Scope, keys: &mut Keys) {
 }
 
 fn read_skip(keys: &mut Keys) -> Option<String> {
-    let node = keys.node("skip")?;
+    let node = keys.node_of::<String>("skip")?;
     // Text too, as `skip = "${env:NO_DOCKER:-false}"` gives text.
-    let switch = |text: &str| match text {
-        "" | "0" | "false" => Some(false),
-        "1" | "true" => Some(true),
+    let switch = |text: &str| match text.trim().to_lowercase().as_str() {
+        "" | "0" | "false" | "no" | "off" => Some(false),
+        "1" | "true" | "yes" | "on" => Some(true),
         _ => None,
     };
     if let Value::Hidden(hidden) = &node.value {

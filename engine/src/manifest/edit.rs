@@ -107,6 +107,11 @@ pub fn quoted(text: &str) -> String {
     serde_json::Value::from(text).to_string().replace('\x7f', "\\u007F")
 }
 
+/// As `quoted`, for a place in which `${…}` would be expanded.
+pub fn quoted_verbatim(text: &str) -> String {
+    quoted(&super::expand::escaped(text))
+}
+
 fn key_text(key: &str) -> String {
     let bare = !key.is_empty() && key.chars().all(|char| char.is_ascii_alphanumeric() || "_-".contains(char));
     if bare { key.to_owned() } else { quoted(key) }

@@ -182,6 +182,11 @@ impl<'a> Variables<'a> {
     }
 }
 
+/// The text as it is written so that nothing in it is expanded.
+pub(crate) fn escaped(text: &str) -> String {
+    text.replace("${", "$${")
+}
+
 fn size(value: &Value) -> usize {
     size_of::<Node>()
         + match value {

@@ -97,13 +97,18 @@ impl<'a> Keys<'a> {
         self.shaped(key, schema::anything)
     }
 
+    /// As `node`, for a value of a known type.
+    pub fn node_of<T: Shape>(&mut self, key: &'static str) -> Option<&'a Node> {
+        self.shaped(key, schema::one::<T>)
+    }
+
     fn shaped(&mut self, key: &'static str, schema: Schema) -> Option<&'a Node> {
         self.known.push((key, schema));
         self.layers.iter().find_map(|layer| layer.get(key))
     }
 
     pub fn take<T: Shape>(&mut self, key: &'static str) -> Option<Setting<T>> {
-        let node = self.shaped(key, schema::one::<T>)?;
+        let node = self.node_of::<T>(key)?;
         self.read(key, node)
     }
 
@@ -176,7 +181,7 @@ impl<'a> Keys<'a> {
             Err(mismatch) => {
                 let span = mismatch.found.as_ref().map_or(node.span, |(span, _)| *span);
                 let problem = Finding::new(Code::ManifestInvalid, format!("`{key}` {mismatch}")).at(span);
-                self.problems.push(Finding { help: mismatch.help, ..problem });
+                self.problems.push(problem.help_if_any(mismatch.help));
                 None
             }
         }

@@ -87,6 +87,16 @@ impl Project {
         walked.unwrap_or_else(|| Arc::new(Tree::walk(&self.root)))
     }
 
+    /// What the ids of the claims that are written in this folder start with.
+    pub(crate) fn id_prefix(&self, folder: &Path) -> String {
+        if folder == self.folder { String::new() } else { format!("{}:", self.name(folder)) }
+    }
+
+    /// The name that reports give to a path from the root.
+    pub fn name_from_root(&self, path: &str) -> String {
+        self.name(&self.root.join(path))
+    }
+
     /// The name that reports give to a path.
     pub fn name(&self, path: &Path) -> String {
         paths::relative(path, &self.folder)
@@ -125,7 +135,20 @@ pub fn discover(directory: &Path) -> Option<PathBuf> {
     None
 }
 
+pub struct Located {
+    pub manifest: Option<PathBuf>,
+    pub project: Project,
+}
+
 impl Options {
+    /// The manifest's project, or with none, the one around the directory.
+    pub fn locate(&self) -> Located {
+        let Some(path) = self.manifest_path() else {
+            return Located { manifest: None, project: Project::around(&self.directory) };
+        };
+        let project = Project::at(path.parent().unwrap_or(&path));
+        Located { manifest: Some(project.folder.join(path.file_name().unwrap_or_default())), project }
+    }
     /// The manifest that is named, or else the one that is found.
     pub fn manifest_path(&self) -> Option<PathBuf> {
         if self.manifest_text.is_some() {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use serde::de::DeserializeOwned;
 use serde_json::{Value, json};
 
-use super::{Keys, Project, Scope, draft, load};
+use super::load::settings;
+use super::{Keys, Project, Scope, draft};
 use crate::check::route::Server;
-use crate::claim::Kind;
+use crate::claim::{About, Kind};
 use crate::document::Node;
+use crate::import;
 use crate::source::Span;
 
 /// A type that a key can have.
@@ -56,48 +58,72 @@ fn closed(properties: Value) -> Value {
     json!({ "type": "object", "properties": properties, "additionalProperties": false })
 }
 
+fn described(mut schema: Value, description: &str) -> Value {
+    schema["description"] = description.into();
+    schema
+}
+
 /// The table that a reader takes.
-fn taken_by(read: impl FnOnce(&mut Keys)) -> Value {
+fn taken_by(about: &[(&str, &str)], read: impl FnOnce(&mut Keys)) -> Value {
     let mut keys = Keys::new("", []);
     read(&mut keys);
-    closed(keys.shapes().map(|(key, shape)| (key, shape())).collect())
+    let description = |key: &str| about.iter().find(|(own, _)| *own == key).map_or("", |(_, text)| text);
+    let properties: serde_json::Map<_, _> =
+        keys.shapes().map(|(key, shape)| (key.to_owned(), described(shape(), description(key)))).collect();
+    debug_assert!(about.iter().all(|(key, _)| properties.contains_key(*key)), "a key is described and never read");
+    closed(properties.into())
 }
 
-/// Entries that are such a table, or a bare value for one of its keys.
-fn entries(table: &Value, reference: Value, shorthand: &str) -> Value {
-    each(
-        json!({ "anyOf": [reference, { "allOf": [table["properties"][shorthand], { "not": { "type": "object" } }] }] }),
-    )
+fn reference(name: &str) -> Value {
+    json!({ "$ref": format!("#/definitions/{name}") })
 }
 
-pub fn schema(kinds: &[Kind]) -> Value {
+/// Entries that are the table of this name, or a bare value for its first key.
+fn entries(name: &str, about: &About) -> Value {
+    let first_key = reference(&format!("{name}/properties/{}", about.shorthand()));
+    let bare = json!({ "allOf": [first_key, { "not": { "type": "object" } }] });
+    described(each(json!({ "anyOf": [reference(name), bare] })), about.table)
+}
+
+/// The tables that entries are, by the name of their section.
+fn definitions(kinds: &[Kind]) -> Value {
     let project = Arc::new(Project::at(std::path::Path::new("")));
     let (folder, servers, env_files, defaults, drafts, prefix) = Default::default();
     let scope = Scope { folder, project, servers, env_files, defaults, drafts, prefix };
-    let tables: Value =
-        kinds.iter().map(|kind| (kind.name, taken_by(|keys| draft::take_every_key(kind, &scope, keys)))).collect();
-    let reference = |kind: &Kind| json!({ "$ref": format!("#/definitions/{}", kind.name) });
-    let mut properties: Value =
-        kinds.iter().map(|kind| (kind.name, entries(&tables[kind.name], reference(kind), kind.shorthand))).collect();
-    let server = taken_by(|keys| drop(Server::read(keys, Span::NOWHERE, &scope.folder)));
-    let mut import = taken_by(|keys| drop(crate::import::read_entry(keys)));
+    let of_kind = |kind: &Kind| {
+        taken_by(&[kind.about.keys, draft::COMMON_KEYS].concat(), |keys| draft::take_every_key(kind, &scope, keys))
+    };
+    let mut tables: Value = kinds.iter().map(|kind| (kind.name, of_kind(kind))).collect();
+    tables["server"] = taken_by(Server::ABOUT.keys, |keys| drop(Server::read(keys, Span::NOWHERE, &scope.folder)));
+    tables["import"] = taken_by(import::ABOUT.keys, |keys| drop(import::read_entry(keys)));
     // The other keys are those of the imported claims' kind.
-    import["additionalProperties"] = json!(true);
-    for (key, schema) in [
-        ("name", one::<String>()),
-        ("include", one_or_many::<String>()),
-        ("vars", json!({ "type": "object" })),
-        ("server", entries(&server, server.clone(), "url")),
-        ("import", entries(&import, import.clone(), "format")),
-        ("defaults", closed(kinds.iter().map(|kind| (kind.name, reference(kind))).collect())),
-        ("gate", taken_by(|keys| _ = load::read_gate(keys))),
-        ("hook", taken_by(|keys| drop(load::read_hook(keys)))),
-        ("profile", each(json!({ "$ref": "#" }))),
-    ] {
-        properties[key] = schema;
-    }
-    let mut schema = closed(properties);
-    (schema["$schema"], schema["title"], schema["definitions"]) =
-        (json!("http://json-schema.org/draft-07/schema#"), json!("truth.toml"), tables);
-    schema
+    tables["import"]["additionalProperties"] = json!(true);
+    tables
+}
+
+pub fn schema(kinds: &[Kind]) -> Value {
+    let claims = kinds.iter().map(|kind| (kind.name, entries(kind.name, kind.about)));
+    let default = |kind: &Kind| (kind.name, described(json!({ "allOf": [reference(kind.name)] }), kind.about.table));
+    let gate = taken_by(settings::ABOUT_GATE.keys, |keys| _ = settings::read_gate(keys));
+    let hook = taken_by(settings::ABOUT_HOOK.keys, |keys| drop(settings::read_hook(keys)));
+    let others = [
+        ("name", one::<String>(), "The project's name in the hook's audit log"),
+        ("include", one_or_many::<String>(), "Other manifests, as files or globs"),
+        ("vars", json!({ "type": "object" }), "Values for `${name}`, which `--var` can replace"),
+        ("server", entries("server", &Server::ABOUT), Server::ABOUT.table),
+        ("import", entries("import", &import::ABOUT), import::ABOUT.table),
+        ("defaults", closed(kinds.iter().map(default).collect()), "Keys for every claim of a kind"),
+        ("gate", gate, settings::ABOUT_GATE.table),
+        ("hook", hook, settings::ABOUT_HOOK.table),
+        ("profile", each(json!({ "$ref": "#" })), "Tables that `--profile NAME` lays over the rest"),
+    ];
+    let properties: Value = claims.chain(others.map(|(key, schema, text)| (key, described(schema, text)))).collect();
+    json!({
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": super::FILE_NAME,
+        "type": "object",
+        "properties": properties,
+        "additionalProperties": false,
+        "definitions": definitions(kinds),
+    })
 }

@@ -13,6 +13,8 @@ use crate::{file, words};
 /// How long a service may stay silent before it is asked in other protocols what it is.
 const PATIENCE: Duration = Duration::from_millis(500);
 const POSTGRES_TLS_REQUEST: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
+const REDIS_REPLIES: &[&str] =
+    &["+PONG", "-NOAUTH", "-ERR", "-LOADING", "-DENIED", "-BUSY", "-MASTERDOWN", "-NOPERM", "-MISCONF"];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Protocol {
@@ -56,12 +58,7 @@ impl Protocol {
             [b'R' | b'E' | b'v', 0, 0, ..] | [b'E', b'F', b'A', b'T', b'A', b'L', ..] | [b'S' | b'N'] => Self::Postgres,
             [_, _, 0, 0, 10 | 0xff, ..] => Self::Mysql,
             [0x15 | 0x16, 3, ..] => Self::Tls,
-            _ if ["+PONG", "-NOAUTH", "-ERR", "-LOADING", "-DENIED", "-BUSY", "-MASTERDOWN", "-NOPERM", "-MISCONF"]
-                .iter()
-                .any(|it| reply.starts_with(it.as_bytes())) =>
-            {
-                Self::Redis
-            }
+            _ if REDIS_REPLIES.iter().any(|start| reply.starts_with(start.as_bytes())) => Self::Redis,
             _ if reply.starts_with(b"HTTP/") || reply.starts_with(b"<!DOCTYPE") => Self::Http,
             _ if reply.starts_with(b"SSH-") => Self::Ssh,
             _ => Self::Raw,
@@ -99,6 +96,15 @@ impl Protocol {
 pub enum Address {
     Tcp(String, u16),
     Unix(PathBuf),
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Tcp(host, port) => write!(f, "{host}:{port}"),
+            Self::Unix(path) => path.display().fmt(f),
+        }
+    }
 }
 
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -23,11 +23,6 @@ const RETRIES: u32 = 3;
 /// After this many failures in a row, the server is left alone.
 const GIVE_UP_AFTER: usize = 32;
 
-pub fn new_id() -> usize {
-    static NEXT: AtomicUsize = AtomicUsize::new(0);
-    NEXT.fetch_add(1, Relaxed)
-}
-
 #[derive(Debug)]
 pub struct Endpoint {
     /// What requests name it by.
@@ -39,6 +34,22 @@ pub struct Endpoint {
     pub timeout: Duration,
     pub concurrency: usize,
     pub extra_roots: tls::Certificates,
+}
+
+impl Endpoint {
+    /// With no headers, and one request at a time. Without a URL it is only a stand-in, and is never asked.
+    pub fn new(url: Option<&url::Url>, timeout: Duration, extra_roots: tls::Certificates) -> Self {
+        static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
+        Self {
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            origin: Secret::new(url.map(|url| url.origin().ascii_serialization()).unwrap_or_default()),
+            is_loopback: url.is_some_and(is_loopback),
+            headers: Vec::new(),
+            timeout,
+            concurrency: 1,
+            extra_roots,
+        }
+    }
 }
 
 /// Sorted as they are sent: controls, then other reads, then writes in the order written.
@@ -76,8 +87,33 @@ pub struct Reply {
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub cause: String,
-    /// Nothing on this server can be reached, and not just one route.
-    pub whole_server: bool,
+    pub extent: Extent,
+}
+
+/// How much a failure says of the server.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Extent {
+    /// Only this request failed.
+    Request,
+    /// Nothing on it can be reached.
+    Server,
+    /// Something listens, and no TLS connection to it can be made.
+    Tls,
+}
+
+impl Failure {
+    /// For a server whose rate limiter or gateway answers in its place.
+    pub fn turned_away(status: u16) -> Self {
+        let cause = match status {
+            429 => "it keeps answering 429 (lower `concurrency`)".to_owned(),
+            _ => format!("it answers {status} to any path, as a gateway does whose upstream is down"),
+        };
+        Self { cause, extent: Extent::Server }
+    }
+
+    pub fn is_of_server(&self) -> bool {
+        self.extent != Extent::Request
+    }
 }
 
 pub type Answer = Result<Reply, Failure>;
@@ -116,9 +152,7 @@ impl Client {
         let answer = self.send_patiently(request);
         let failure = match &answer {
             Err(failure) => failure.clone(),
-            Ok(Reply { status: 429, .. }) => {
-                Failure { cause: "it keeps answering 429".to_owned(), whole_server: false }
-            }
+            Ok(Reply { status: 429, .. }) => Failure { extent: Extent::Request, ..Failure::turned_away(429) },
             Ok(_) => {
                 self.has_answered.store(true, Relaxed);
                 self.failures_in_a_row.store(0, Relaxed);
@@ -126,8 +160,8 @@ impl Client {
             }
         };
         let bearable = if self.has_answered.load(Relaxed) { GIVE_UP_AFTER } else { self.endpoint.concurrency.max(4) };
-        if self.failures_in_a_row.fetch_add(1, Relaxed) + 1 >= bearable || failure.whole_server {
-            self.given_up.get_or_init(|| Failure { whole_server: true, ..failure });
+        if self.failures_in_a_row.fetch_add(1, Relaxed) + 1 >= bearable || failure.is_of_server() {
+            self.given_up.get_or_init(|| Failure { extent: Extent::Server, ..failure });
         }
         answer
     }
@@ -198,23 +232,27 @@ impl Client {
 
     fn describe(&self, error: &ureq::Error) -> Failure {
         let timeout = words::duration(self.endpoint.timeout);
-        let (cause, whole_server) = match error {
-            ureq::Error::Timeout(_) => (format!("no reply came within {timeout}"), false),
-            ureq::Error::HostNotFound => ("its name does not resolve".to_owned(), true),
-            ureq::Error::Rustls(error) => (tls::describe(error).to_owned(), true),
-            ureq::Error::Io(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-                Some(error) => (tls::describe(error).to_owned(), true),
-                None if is_hang_up(error) => ("it closed the connection without a reply".to_owned(), false),
-                None if error.raw_os_error().is_some() => (file::cause(error), true),
-                None => (error.kind().to_string(), true),
-            },
-            ureq::Error::ConnectProxyFailed(_) => ("the proxy refused the connection".to_owned(), true),
-            ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => {
-                ("its reply is not HTTP".to_owned(), false)
-            }
-            _ => ("the request could not be sent".to_owned(), false),
+        let of_tls = |error: &rustls::Error| {
+            let is_certificate = matches!(error, rustls::Error::InvalidCertificate(_));
+            (tls::describe(error).to_owned(), if is_certificate { Extent::Server } else { Extent::Tls })
         };
-        Failure { cause, whole_server }
+        let (cause, extent) = match error {
+            ureq::Error::Timeout(_) => (format!("no reply came within {timeout}"), Extent::Request),
+            ureq::Error::HostNotFound => ("its name does not resolve".to_owned(), Extent::Server),
+            ureq::Error::Rustls(error) => of_tls(error),
+            ureq::Error::Io(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+                Some(error) => of_tls(error),
+                None if is_hang_up(error) => ("it closed the connection without a reply".to_owned(), Extent::Request),
+                None if error.raw_os_error().is_some() => (file::cause(error), Extent::Server),
+                None => (error.kind().to_string(), Extent::Server),
+            },
+            ureq::Error::ConnectProxyFailed(_) => ("the proxy refused the connection".to_owned(), Extent::Server),
+            ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => {
+                ("its reply is not HTTP".to_owned(), Extent::Request)
+            }
+            _ => ("the request could not be sent".to_owned(), Extent::Request),
+        };
+        Failure { cause, extent }
     }
 }
 
@@ -296,7 +334,7 @@ impl Resolver for ResolveOnce {
     }
 }
 
-pub fn is_loopback(url: &url::Url) -> bool {
+fn is_loopback(url: &url::Url) -> bool {
     match url.host() {
         Some(url::Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
         Some(url::Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),

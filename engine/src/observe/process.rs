@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, HashMap};
 use std::net::SocketAddr;
 use std::time::SystemTime;
 
-use super::names;
+use super::{Blind, names};
 use crate::paths;
 use crate::secret::{Environment, Secret};
 
@@ -87,6 +87,11 @@ impl ProcessTable {
             }
         }
         table
+    }
+
+    /// What a `partial` table cannot show.
+    pub fn others_are_hidden() -> Blind {
+        Blind::Hidden("other users' processes are hidden on this host".to_owned())
     }
 
     pub fn get(&self, pid: u32) -> Option<&Process> {

@@ -1,11 +1,12 @@
 //! Claims about what an agent's runtime resolves to.
 
 use std::collections::BTreeSet;
+use std::collections::btree_set::Difference;
 use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
-use crate::claim::Check;
+use crate::claim::{About, Check};
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
 use crate::manifest::{Entry, Keys, List, Setting};
@@ -13,6 +14,28 @@ use crate::observe::runtime::{Capture, portable};
 use crate::observe::{Observations, Pending};
 use crate::source::Span;
 use crate::{paths, words};
+
+pub const ABOUT: About = About {
+    table: "What an agent's runtime resolves to, as `[agent.codex]`",
+    keys: &[
+        ("model", "The model of a new thread"),
+        ("provider", "Its model provider"),
+        ("reasoning_effort", "Its reasoning effort"),
+        ("approval_policy", "When it asks before it acts"),
+        ("sandbox", "Its sandbox, such as \"workspace-write\""),
+        ("instructions", "The paths of all the instruction files that it loads"),
+        ("mcp_servers", "The names of all its enabled MCP servers"),
+    ],
+};
+
+/// Each key with the name of the setting in Codex's own files.
+const SETTINGS: [(&str, &str); 5] = [
+    ("model", "model"),
+    ("provider", "model_provider"),
+    ("reasoning_effort", "model_reasoning_effort"),
+    ("approval_policy", "approval_policy"),
+    ("sandbox", "sandbox_mode"),
+];
 
 pub struct AgentClaim {
     folder: PathBuf,
@@ -22,8 +45,7 @@ pub struct AgentClaim {
 }
 
 pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<AgentClaim> {
-    let settings = ["model", "provider", "reasoning_effort", "approval_policy", "sandbox"];
-    let settings = settings.into_iter().filter_map(|key| Some((key, keys.take(key)?))).collect();
+    let settings = SETTINGS.into_iter().filter_map(|(key, _)| Some((key, keys.take(key)?))).collect();
     let (instructions, mcp_servers) = (keys.list("instructions"), keys.list("mcp_servers"));
     if entry.subject.get() != "codex" {
         let help =
@@ -42,40 +64,43 @@ impl Check for AgentClaim {
         };
         let records = match seen.captures.get(&capture)? {
             Ok(records) => records,
-            Err(why) => return Ok(Finding::new(Code::AgentError, format!("cannot ask Codex: {why}")).into()),
+            Err(why) => {
+                return Ok(Finding::new(Code::AgentError, format!("cannot ask Codex: {why}")).usual_help().into());
+            }
         };
         let data =
             |kind: &str| records.iter().find(|record| record.kind == kind).map_or(&Value::Null, |record| &record.data);
         let (thread, config) = (data("codex.thread"), data("codex.config"));
-        let names = |object: &Value| -> BTreeSet<String> {
-            object
-                .as_object()
-                .into_iter()
-                .flatten()
-                .filter(|(_, it)| it["enabled"] != false)
-                .map(|(name, _)| name.clone())
-                .collect()
-        };
-        let (instructions, servers) = (names(data("codex.instructions")), names(&config["mcp_servers"]));
-        let as_stored = |path: &String| {
-            if path.starts_with('$') {
-                path.clone()
-            } else {
-                portable(&paths::resolve(&self.folder, path), &self.folder)
-            }
-        };
-        let lists = [
-            self.instructions
-                .as_ref()
-                .and_then(|it| compare("instructions", it.span, it.values().map(as_stored).collect(), &instructions)),
-            self.mcp_servers
-                .as_ref()
-                .and_then(|it| compare("mcp_servers", it.span, it.values().cloned().collect(), &servers)),
-        ];
-        let settings = self.settings.iter().filter_map(|(key, claimed)| judge_setting(key, claimed, thread, config));
+        let (instructions, servers) = (enabled(data("codex.instructions")), enabled(&config["mcp_servers"]));
+        let mut findings: Vec<_> =
+            self.settings.iter().filter_map(|(key, claimed)| judge_setting(key, claimed, thread, config)).collect();
+        if let Some(claimed) = &self.instructions {
+            let paths = claimed.values().map(|path| self.as_stored(path)).collect();
+            findings.extend(compare("instructions", claimed.span, paths, &instructions));
+        }
+        if let Some(claimed) = &self.mcp_servers {
+            findings.extend(compare("mcp_servers", claimed.span, claimed.values().cloned().collect(), &servers));
+        }
         let evidence = json!({ "thread": thread, "instructions": instructions, "mcp_servers": servers });
-        Ok(Judgement::of(settings).with(lists.into_iter().flatten()).seen(Plane::Resolved, "codex", evidence))
+        Ok(Judgement::of(findings).seen(Plane::Resolved, "codex", evidence))
     }
+}
+
+impl AgentClaim {
+    /// A claimed path as a snapshot would store it. One such as `$CODEX_HOME/AGENTS.md` is so already.
+    fn as_stored(&self, path: &str) -> String {
+        if path.starts_with('$') {
+            path.to_owned()
+        } else {
+            portable(&paths::resolve(&self.folder, path), &self.folder)
+        }
+    }
+}
+
+/// The names in an object, but for those that are switched off.
+fn enabled(object: &Value) -> BTreeSet<String> {
+    let entries = object.as_object().into_iter().flatten();
+    entries.filter(|(_, entry)| entry["enabled"] != false).map(|(name, _)| name.clone()).collect()
 }
 
 fn judge_setting(key: &str, claimed: &Setting<String>, thread: &Value, config: &Value) -> Option<Finding> {
@@ -86,9 +111,7 @@ fn judge_setting(key: &str, claimed: &Setting<String>, thread: &Value, config: &
         "sandbox" | "approval_policy" => text.replace(['-', '_'], "").to_lowercase(),
         _ => text.to_owned(),
     };
-    let setting =
-        [("provider", "model_provider"), ("reasoning_effort", "model_reasoning_effort"), ("sandbox", "sandbox_mode")];
-    let setting = setting.into_iter().find(|(own, _)| *own == key).map_or(key, |(_, theirs)| theirs);
+    let setting = SETTINGS.into_iter().find(|(own, _)| *own == key).map_or(key, |(_, theirs)| theirs);
     let help = match config[setting]["layer"].as_str() {
         Some("default") | None => format!(
             "set `{setting}` in Codex's config.toml (a project's own counts once it is trusted), or correct the claim"
@@ -102,16 +125,13 @@ fn judge_setting(key: &str, claimed: &Setting<String>, thread: &Value, config: &
 }
 
 fn compare(key: &str, span: Span, claimed: BTreeSet<String>, found: &BTreeSet<String>) -> Option<Finding> {
+    let describe = |(verb, names): (&str, Difference<String>)| {
+        let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
+        (!names.is_empty()).then(|| format!("{verb} {}", words::all_of(names)))
+    };
     let sides = [("also has", found.difference(&claimed)), ("lacks", claimed.difference(found))];
-    let differences = sides.map(|(verb, names)| (verb, names.map(|name| format!("`{name}`")).collect::<Vec<_>>()));
-    let differences: Vec<_> = differences
-        .iter()
-        .filter(|(_, names)| !names.is_empty())
-        .map(|(verb, names)| format!("{verb} {}", words::all_of(names)))
-        .collect();
-    let label = format!("it {}", differences.join(", and "));
-    let finding =
-        Finding::new(Code::AgentMismatch, format!("Codex resolves other {key} than the claimed ones: {label}"));
-    (!differences.is_empty())
-        .then(|| finding.at(span).label(label).help("remove what should not be there, or correct the claim"))
+    let differences = sides.into_iter().filter_map(describe).reduce(|more, fewer| format!("{more}, and {fewer}"))?;
+    let message = format!("Codex resolves other {key} than the claimed ones: it {differences}");
+    let finding = Finding::new(Code::AgentMismatch, message).at(span).label(format!("it {differences}"));
+    Some(finding.help("remove what should not be there, or correct the claim"))
 }

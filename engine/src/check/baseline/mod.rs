@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use serde_json::json;
 
-use crate::claim::Check;
+use crate::claim::{About, Check};
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
 use crate::manifest::{Entry, Keys, Setting};
@@ -13,6 +13,11 @@ use crate::report::Status;
 use crate::snapshot::{Change, Record, Snapshot, diff};
 use crate::source::Span;
 use crate::{paths, words};
+
+pub const ABOUT: About = About {
+    table: "Snapshots that still hold, by file: `truth verify` as a claim",
+    keys: &[("protect", "What may not change, such as \"codex.thread.model\"; everything by default")],
+};
 
 pub struct BaselineClaim {
     name: Setting<String>,
@@ -37,22 +42,20 @@ impl Check for BaselineClaim {
         let changes = match self.changes(seen)? {
             Ok(changes) => changes,
             Err(why) => {
-                return Ok(Finding::new(Code::BaselineError, format!("cannot verify `{name}`: {why}"))
-                    .at(self.span)
-                    .into());
+                let finding = Finding::new(Code::BaselineError, format!("cannot verify `{name}`: {why}"));
+                return Ok(finding.at(self.span).usual_help().into());
             }
         };
-        let help = format!(
-            "undo the change, or accept it with `truth verify --update {}`",
-            words::shell_word(&name.to_string())
-        );
+        let file = words::shell_word(&name.to_string());
+        let help = format!("undo the change, or accept it with `truth verify --update {file}`");
         let finding = |change: &Change| {
             Finding::new(Code::BaselineDrift, change.to_string())
                 .at(self.span)
                 .label(format!("{} differs", change.selector))
                 .help(&help)
         };
-        Ok(Judgement::of(changes.iter().map(finding)).seen(Plane::Declared, "baseline", json!({ "changes": changes })))
+        let evidence = json!({ "changes": changes });
+        Ok(Judgement::of(changes.iter().map(finding)).seen(Plane::Declared, "baseline", evidence))
     }
 }
 
@@ -61,7 +64,7 @@ impl BaselineClaim {
     fn changes(&self, seen: &Observations) -> Result<Result<Vec<Change>, String>, Pending> {
         let baseline = match seen.texts.get(&self.path)? {
             Ok(Some(text)) => Snapshot::parse(text),
-            Ok(None) => Err("it does not exist; take it with `truth snapshot -o`".to_owned()),
+            Ok(None) => Err("it does not exist".to_owned()),
             Err(why) => Err(why.to_string()),
         };
         let (capture, baseline) = match baseline.and_then(|baseline| Ok((baseline.capture()?, baseline))) {

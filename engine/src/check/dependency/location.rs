@@ -6,18 +6,23 @@ use serde::de::{Deserialize, Deserializer, Error};
 use crate::manifest::Shape;
 use crate::observe::handshake::{Address, Protocol};
 
-/// Each scheme with its protocol, its default port and whether it means TLS.
-#[rustfmt::skip]
-const SCHEMES: &[(&str, Protocol, u16, bool)] = &[
-    ("postgres", Protocol::Postgres, 5432, false), ("postgresql", Protocol::Postgres, 5432, false), ("postgis", Protocol::Postgres, 5432, false),
-    ("pgsql", Protocol::Postgres, 5432, false), ("mysql", Protocol::Mysql, 3306, false), ("mysql2", Protocol::Mysql, 3306, false),
-    ("mariadb", Protocol::Mysql, 3306, false), ("redis", Protocol::Redis, 6379, false), ("rediss", Protocol::Redis, 6379, true),
-    ("valkey", Protocol::Redis, 6379, false), ("valkeys", Protocol::Redis, 6379, true), ("http", Protocol::Http, 80, false),
-    ("https", Protocol::Http, 443, true), ("tcp", Protocol::Raw, 0, false), ("unix", Protocol::Raw, 0, false),
-    ("amqp", Protocol::Raw, 5672, false), ("amqps", Protocol::Raw, 5671, false), ("mongodb", Protocol::Raw, 27017, false),
-    ("nats", Protocol::Raw, 4222, false), ("memcached", Protocol::Raw, 11211, false), ("smtp", Protocol::Raw, 25, false),
-    ("sqlserver", Protocol::Raw, 1433, false), ("mssql", Protocol::Raw, 1433, false),
+/// Schemes with their protocol and their default port.
+const SCHEMES: &[(&[&str], Protocol, u16)] = &[
+    (&["postgres", "postgresql", "postgis", "pgsql"], Protocol::Postgres, 5432),
+    (&["mysql", "mysql2", "mariadb"], Protocol::Mysql, 3306),
+    (&["redis", "rediss", "valkey", "valkeys"], Protocol::Redis, 6379),
+    (&["http"], Protocol::Http, 80),
+    (&["https"], Protocol::Http, 443),
+    (&["tcp", "unix"], Protocol::Raw, 0),
+    (&["amqp"], Protocol::Raw, 5672),
+    (&["amqps"], Protocol::Raw, 5671),
+    (&["mongodb"], Protocol::Raw, 27017),
+    (&["nats"], Protocol::Raw, 4222),
+    (&["memcached"], Protocol::Raw, 11211),
+    (&["smtp"], Protocol::Raw, 25),
+    (&["sqlserver", "mssql"], Protocol::Raw, 1433),
 ];
+const TLS_SCHEMES: &[&str] = &["https", "rediss", "valkeys"];
 
 pub struct ServiceUrl {
     pub protocol: Protocol,
@@ -39,57 +44,57 @@ fn parse(text: &str) -> Option<ServiceUrl> {
     let (whole_scheme, rest) = text.trim_start_matches("jdbc:").trim_start_matches("r2dbc:").split_once("://")?;
     let whole_scheme = whole_scheme.to_lowercase();
     let (scheme, driver) = whole_scheme.split_once('+').unwrap_or((&whole_scheme, ""));
-    let &(_, protocol, default_port, tls) =
-        SCHEMES.iter().find(|(name, ..)| *name == scheme).filter(|_| driver != "srv")?;
-    let http = (protocol == Protocol::Http).then(|| url::Url::parse(text).ok().ok_or(())).transpose().ok()?;
-    // A password may hold `/`, `?` or `#` unescaped, so the host is what follows the last `@` that is in no option.
-    let before_options = rest
-        .match_indices('?')
-        .map(|(at, _)| at)
-        .find(|at| rest[*at..].split('@').next().is_some_and(|it| it.contains('=')));
-    let host_start = rest[..before_options.unwrap_or(rest.len())].rfind('@').map_or(0, |at| at + 1);
-    let rest = http.as_ref().map_or(&rest[host_start..], |url| &url[url::Position::BeforeHost..]);
+    // The hosts of a `+srv` URL are in DNS.
+    let &(_, protocol, default_port) =
+        SCHEMES.iter().find(|(names, ..)| names.contains(&scheme)).filter(|_| driver != "srv")?;
+    let tls = TLS_SCHEMES.contains(&scheme);
+    if protocol == Protocol::Http {
+        let url = url::Url::parse(text).ok()?;
+        let address = address(url.host_str()?, url.port().unwrap_or(default_port), protocol)?;
+        return Some(ServiceUrl { protocol, tls, addresses: vec![address], http: Some(url) });
+    }
+    let rest = without_login(rest);
     let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
+    if scheme == "unix" || ["unix", "socket"].contains(&driver) {
+        let addresses = vec![Address::Unix(place.into())];
+        return (!place.is_empty()).then_some(ServiceUrl { protocol, tls: false, addresses, http: None });
+    }
     let option = |names: &[&str]| {
-        url::form_urlencoded::parse(query.as_bytes())
-            .find(|(key, _)| names.contains(&&*key.to_lowercase()))
-            .map(|(_, value)| value.into_owned())
+        let mut options = url::form_urlencoded::parse(query.as_bytes());
+        options.find(|(key, _)| names.contains(&&*key.to_lowercase())).map(|(_, value)| value.into_owned())
     };
     let mode = option(&["sslmode", "ssl-mode", "ssl_mode", "ssl", "tls"]).unwrap_or_default().to_lowercase();
     let tls = tls || ["require", "verify", "true"].iter().any(|wanted| mode.starts_with(wanted));
-    let hosts = match option(&["host", "socket", "unix_socket"]).filter(|_| http.is_none()) {
-        _ if scheme == "unix" || ["unix", "socket"].contains(&driver) => {
-            return (!place.is_empty()).then(|| ServiceUrl {
-                protocol,
-                tls: false,
-                addresses: vec![Address::Unix(place.into())],
-                http: None,
-            });
+    let authority = place.split(['/', ';']).next()?;
+    let hosts = option(&["host", "socket", "unix_socket"])
+        .unwrap_or_else(|| percent_decode_str(authority).decode_utf8_lossy().into_owned());
+    let port = option(&["port"]).or(authority.strip_prefix(':').map(str::to_owned));
+    let port = port.map_or(Some(default_port), |port| port.parse().ok())?;
+    let addresses = hosts.split(',').map(|host| address(host, port, protocol)).collect::<Option<_>>()?;
+    Some(ServiceUrl { protocol, tls, addresses, http: None })
+}
+
+/// A password may hold `/`, `?` or `#` unescaped, so the host is what follows the last `@` that is in no option.
+fn without_login(rest: &str) -> &str {
+    let starts_options = |at: &usize| rest[*at..].split('@').next().is_some_and(|it| it.contains('='));
+    let options = rest.match_indices('?').map(|(at, _)| at).find(starts_options).unwrap_or(rest.len());
+    &rest[rest[..options].rfind('@').map_or(0, |at| at + 1)..]
+}
+
+fn address(host: &str, default_port: u16, protocol: Protocol) -> Option<Address> {
+    let (host, port) = match host.rsplit_once(':').filter(|_| !host.ends_with(']')) {
+        Some((host, port)) => (host, port.parse().ok()?),
+        None => (host, default_port),
+    };
+    Some(match host.trim_matches(['[', ']']) {
+        folder if folder.starts_with('/') && protocol == Protocol::Postgres => {
+            Address::Unix(format!("{folder}/.s.PGSQL.{port}").into())
         }
-        Some(host) => host,
-        None => percent_decode_str(place.split(['/', ';']).next()?).decode_utf8_lossy().into_owned(),
-    };
-    let written_port = place.split('/').next()?.strip_prefix(':').map(str::to_owned);
-    let default_port = option(&["port"])
-        .filter(|_| http.is_none())
-        .or(written_port)
-        .map_or(Some(default_port), |port| port.parse().ok())?;
-    let address = |host: &str| {
-        let (host, port) = match host.rsplit_once(':').filter(|_| !host.ends_with(']')) {
-            Some((host, port)) => (host, port.parse().ok()?),
-            None => (host, default_port),
-        };
-        Some(match host.trim_matches(['[', ']']) {
-            folder if folder.starts_with('/') && protocol == Protocol::Postgres => {
-                Address::Unix(format!("{folder}/.s.PGSQL.{port}").into())
-            }
-            path if path.starts_with('/') => Address::Unix(path.into()),
-            _ if port == 0 || host.contains(char::is_whitespace) => return None,
-            "" => Address::Tcp("localhost".to_owned(), port),
-            host => Address::Tcp(host.to_owned(), port),
-        })
-    };
-    Some(ServiceUrl { protocol, tls, addresses: hosts.split(',').map(address).collect::<Option<_>>()?, http })
+        path if path.starts_with('/') => Address::Unix(path.into()),
+        _ if port == 0 || host.contains(char::is_whitespace) => return None,
+        "" => Address::Tcp("localhost".to_owned(), port),
+        host => Address::Tcp(host.to_owned(), port),
+    })
 }
 
 impl Shape for ServiceUrl {}

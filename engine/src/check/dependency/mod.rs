@@ -7,17 +7,25 @@ use std::sync::Arc;
 use serde_json::json;
 
 use self::location::ServiceUrl;
-use super::route::read_ca_file;
-use crate::claim::Check;
+use super::connection;
+use crate::claim::{About, Check};
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
-use crate::manifest::values::Period;
 use crate::manifest::{Entry, Keys, Setting};
 use crate::observe::handshake::{Address, Greeting, Handshake, Protocol};
-use crate::observe::http::{self, Client, Endpoint, Request, Turn};
-use crate::observe::{Observations, Pending, TIMEOUT};
-use crate::secret::Secret;
+use crate::observe::http::{Client, Endpoint, Extent, Request, Turn};
+use crate::observe::{Observations, Pending};
 use crate::source::Span;
+use crate::{secret, words};
+
+pub const ABOUT: About = About {
+    table: "Services that answer, known by their handshake and with no login",
+    keys: &[
+        ("url", "Where it answers: postgres://, mysql://, redis://, http(s)://, tcp:// or unix://"),
+        connection::ABOUT_TIMEOUT,
+        connection::ABOUT_CA_FILE,
+    ],
+};
 
 pub struct DependencyClaim {
     name: Setting<String>,
@@ -31,17 +39,13 @@ pub struct DependencyClaim {
 
 pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<DependencyClaim> {
     let written = keys.take::<ServiceUrl>("url");
-    let timeout = keys.plain::<Period>("timeout").map_or(TIMEOUT, |period| period.0);
-    let extra_roots = read_ca_file(keys, &entry.scope.folder);
+    let timeout = connection::read_timeout(keys);
+    let extra_roots = connection::read_ca_file(keys, &entry.scope.folder);
     if !keys.has("url") {
         keys.invalid(entry.span, "a dependency needs a `url`", "write it as `postgres = \"${env:DATABASE_URL}\"`");
     }
     let written = written?;
     let ServiceUrl { protocol, tls, addresses, http } = written.get();
-    let describe = |address: &Address| match address {
-        Address::Tcp(host, port) => format!("{host}:{port}"),
-        Address::Unix(path) => path.display().to_string(),
-    };
     let handshake = |address: &Address| Handshake {
         address: match address {
             Address::Unix(path) => Address::Unix(entry.scope.folder.join(path)),
@@ -54,23 +58,12 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<DependencyClaim> {
     };
     let handshakes = addresses.iter().map(handshake).collect();
     let http = http.as_ref().map(|url| {
-        let (origin, is_loopback) = (Secret::new(url.origin().ascii_serialization()), http::is_loopback(url));
-        let endpoint = Endpoint {
-            id: http::new_id(),
-            origin,
-            is_loopback,
-            headers: Vec::new(),
-            timeout,
-            concurrency: 1,
-            extra_roots,
-        };
+        let endpoint = Endpoint::new(Some(url), timeout, extra_roots);
         let target = url[url::Position::BeforePath..url::Position::AfterQuery].to_owned();
         let request = Request { server: endpoint.id, turn: Turn::Read, target, method: "GET", needle: None };
         (Arc::new(endpoint), request)
     });
-    let shown = written
-        .hidden_as()
-        .map_or_else(|| crate::words::one_of(addresses.iter().map(describe)), crate::secret::mask_credentials);
+    let shown = written.hidden_as().map_or_else(|| words::one_of(addresses), secret::mask_credentials);
     Some(DependencyClaim {
         name: entry.subject.clone(),
         span: written.span,
@@ -106,11 +99,9 @@ impl DependencyClaim {
                 Greeting::NotReady("it answers that the service is unavailable")
             }
             Ok(_) => Greeting::Ready,
-            Err(failure) if failure.whole_server && !failure.cause.contains("TLS") => {
-                Greeting::Unreachable(failure.cause.clone())
-            }
+            Err(failure) if failure.extent == Extent::Server => Greeting::Unreachable(failure.cause.clone()),
             Err(failure) => match seen.identities.get(&self.handshakes[0])? {
-                Some(Protocol::Http) if self.handshakes[0].tls && failure.whole_server => Greeting::NoTls,
+                Some(Protocol::Http) if failure.extent == Extent::Tls => Greeting::NoTls,
                 Some(Protocol::Http) | None => Greeting::Unreachable(failure.cause.clone()),
                 Some(other) => Greeting::Other(*other),
             },
@@ -119,30 +110,24 @@ impl DependencyClaim {
 
     fn finding(&self, greeting: &Greeting) -> Option<Finding> {
         let Self { name, shown, protocol, .. } = self;
+        let unreachable = |message| Finding::new(Code::DependencyUnreachable, message);
+        let wrong = |message| Finding::new(Code::DependencyWrongService, message);
         let finding = match greeting {
             Greeting::Ready => return None,
             Greeting::Unreachable(why) => {
-                Finding::new(Code::DependencyUnreachable, format!("`{name}` does not answer at {shown}: {why}"))
-                    .label(why)
-                    .help("start it, or correct the URL; `--wait 30s` waits for one that is starting")
+                unreachable(format!("`{name}` does not answer at {shown}: {why}")).label(why).usual_help()
             }
-            Greeting::NotReady(why) => {
-                Finding::new(Code::DependencyUnreachable, format!("`{name}` is not ready at {shown}: {why}"))
-                    .label(*why)
-                    .help("look in its log; `--wait 30s` waits for one that is starting")
+            Greeting::NotReady(why) => unreachable(format!("`{name}` is not ready at {shown}: {why}"))
+                .label(*why)
+                .help("look in its log; `--wait 30s` waits for one that is starting"),
+            Greeting::Other(other) => {
+                wrong(format!("`{name}` should be {}, but {} answers at {shown}", protocol.name(), other.name()))
+                    .label(format!("{} answers here", other.name()))
+                    .usual_help()
             }
-            Greeting::Other(other) => Finding::new(
-                Code::DependencyWrongService,
-                format!("`{name}` should be {}, but {} answers at {shown}", protocol.name(), other.name()),
-            )
-            .label(format!("{} answers here", other.name()))
-            .help("correct the URL's scheme or port, or stop what has taken the port"),
-            Greeting::NoTls => Finding::new(
-                Code::DependencyWrongService,
-                format!("the URL of `{name}` asks for TLS, which is not offered at {shown}"),
-            )
-            .label("no TLS here")
-            .help("turn TLS on in the server, or off in the URL"),
+            Greeting::NoTls => wrong(format!("the URL of `{name}` asks for TLS, which is not offered at {shown}"))
+                .label("no TLS here")
+                .help("turn TLS on in the server, or off in the URL"),
         };
         Some(finding.at(self.span))
     }

@@ -5,7 +5,7 @@ use std::path::Path;
 use serde::Deserialize;
 
 use crate::manifest::Shape;
-use crate::observe::{Observations, Pending};
+use crate::observe::{Look, Observations, Pending};
 use crate::paths;
 use crate::secret::Secret;
 
@@ -36,9 +36,9 @@ impl Format {
         }
     }
 
-    pub fn fits(self, value: &Secret, folder: &Path, seen: &Observations) -> Result<bool, Pending> {
+    pub fn fits(self, value: &Secret, folder: &Path, seen: &Observations) -> Result<Look<bool>, Pending> {
         let value = value.expose();
-        Ok(match self {
+        Ok(Ok(match self {
             Self::Url => is_url(value),
             Self::Int => value.parse::<i128>().is_ok(),
             Self::Port => value.parse::<std::num::NonZeroU16>().is_ok() && !value.starts_with('+'),
@@ -49,8 +49,11 @@ impl Format {
                     && value.chars().all(|char| char == '-' || char.is_ascii_hexdigit())
             }
             Self::Json => serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok(),
-            Self::Path => matches!(seen.entries.get(&paths::resolve(folder, value))?, Ok(Some(_))),
-        })
+            Self::Path => match seen.entries.get(&paths::resolve(folder, value))? {
+                Ok(entry) => entry.is_some(),
+                Err(blind) => return Ok(Err(blind.clone())),
+            },
+        }))
     }
 }
 

@@ -8,7 +8,7 @@ use serde_json::json;
 
 use self::format::Format;
 use self::origin::{Origin, Value};
-use crate::claim::Check;
+use crate::claim::{About, Check};
 use crate::code::{Code, Severity};
 use crate::finding::{Finding, Judgement};
 use crate::manifest::values::Pattern;
@@ -16,6 +16,22 @@ use crate::manifest::{Entry, Keys, List, Setting};
 use crate::observe::{Observations, Pending};
 use crate::secret::Secret;
 use crate::words;
+
+pub const ABOUT: About = About {
+    table: "Environment variables, by name. No value is ever shown",
+    keys: &[
+        ("format", "What the value is; a \"path\" must exist"),
+        ("required", "true, the default: set and not blank. false: checked only where it is set"),
+        ("allow_placeholder", "true: `changeme`, `your-key-here` and the like are accepted"),
+        ("pattern", "A regular expression that matches somewhere in the value"),
+        ("one_of", "The values that it may have"),
+        ("equals", "The value that it has"),
+        ("min_length", "The fewest characters that it has"),
+        ("forbidden", "true: it is not set"),
+        ("from", "Where to look, the first hit winning: \"shell\" (the default), a dotenv file, \"process:NAME\""),
+        ("same_as", "Another source, in which it has the same value"),
+    ],
+};
 
 pub struct EnvClaim {
     name: Setting<String>,
@@ -80,9 +96,12 @@ impl Check for EnvClaim {
             findings.retain(|new| !judgement.findings.iter().any(|old| (old.code, old.span) == (new.code, new.span)));
             judgement = judgement.with(findings);
         }
-        Ok(values.iter().take(1).fold(judgement, |judgement, value| {
-            judgement.seen(value.plane, value.source, json!({ "set": value.secret.is_some(), "from": value.origin }))
-        }))
+        Ok(match values.first() {
+            Some(Value { secret, origin, plane, source, .. }) => {
+                judgement.seen(*plane, source, json!({ "set": secret.is_some(), "from": origin }))
+            }
+            None => judgement,
+        })
     }
 }
 
@@ -103,20 +122,17 @@ impl EnvClaim {
         };
         let is_claimed =
             self.equals.iter().chain(self.one_of.iter().flat_map(List::iter)).any(|it| it.get() == secret.expose());
-        if !self.allow_placeholder && !is_claimed && placeholder::is_placeholder(secret) {
-            let finding = Finding::new(Code::EnvPlaceholder, format!("`{name}` holds a placeholder, not a real value"))
-                .label(format!("a placeholder in {place}"))
-                .help(format!("put the real value in {place}, or set `allow_placeholder = true` if this is it"));
-            if self.required {
-                return Ok(vec![finding]);
-            }
-            // Only a note, so it must not stand in for the checks below.
-            return Ok([finding.severity(Severity::Note)]
-                .into_iter()
-                .chain(self.misfits(secret, place, seen)?)
-                .collect());
+        if self.allow_placeholder || is_claimed || !placeholder::is_placeholder(secret) {
+            return self.misfits(secret, place, seen);
         }
-        self.misfits(secret, place, seen)
+        let placeholder = Finding::new(Code::EnvPlaceholder, format!("`{name}` holds a placeholder, not a real value"))
+            .label(format!("a placeholder in {place}"))
+            .help(format!("put the real value in {place}, or set `allow_placeholder = true` if this is it"));
+        if self.required {
+            return Ok(vec![placeholder]);
+        }
+        // Only a note, so it must not stand in for the other checks.
+        Ok([vec![placeholder.severity(Severity::Note)], self.misfits(secret, place, seen)?].concat())
     }
 
     fn missing(&self, value: &Value) -> Finding {
@@ -134,18 +150,23 @@ impl EnvClaim {
 
     fn misfits(&self, secret: &Secret, place: &str, seen: &Observations) -> Result<Vec<Finding>, Pending> {
         let value = secret.expose();
-        let mut misfits = Vec::new();
-        if let Some(format) = &self.format
-            && !format.get().fits(secret, &self.folder, seen)?
-        {
-            misfits.push((format.span, format!("is not {}", format.get().describe())));
+        let (mut misfits, mut unseen) = (Vec::new(), None);
+        if let Some(format) = &self.format {
+            match format.get().fits(secret, &self.folder, seen)? {
+                Ok(true) => {}
+                Ok(false) => misfits.push((format.span, format!("is not {}", format.get().describe()))),
+                Err(blind) => {
+                    let question = format!("whether `{}` is {}", self.name, format.get().describe());
+                    unseen = Some(super::blind(&blind, Code::EnvUndecided, Code::EnvError, &question).at(format.span));
+                }
+            }
         }
         if let Some(pattern) = self.pattern.as_ref().filter(|pattern| !pattern.get().0.is_match(value)) {
             misfits.push((pattern.span, format!("does not match `{pattern}`")));
         }
         if let Some(choices) = self.one_of.as_ref().filter(|choices| !choices.values().any(|it| it == value)) {
-            misfits
-                .push((choices.span, format!("is not {}", words::one_of(choices.iter().map(|it| format!("`{it}`"))))));
+            let listed = words::one_of(choices.iter().map(|choice| format!("`{choice}`")));
+            misfits.push((choices.span, format!("is not {listed}")));
         }
         // The claimed value is not repeated: it may be what another source really holds.
         if let Some(equals) = self.equals.as_ref().filter(|equals| equals.get() != value) {
@@ -163,7 +184,7 @@ impl EnvClaim {
             let label = format!("the value in {place} does not fit");
             Finding::new(Code::EnvInvalid, format!("`{}` {why}", self.name)).at(span).label(label).help(&help)
         };
-        Ok(misfits.into_iter().map(finding).collect())
+        Ok(misfits.into_iter().map(finding).chain(unseen).collect())
     }
 
     fn judge_same(&self, value: &Value, other: &Value, origin: &Origin) -> Option<Finding> {

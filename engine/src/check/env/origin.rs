@@ -111,9 +111,7 @@ impl Origin {
     }
 
     fn unreadable(&self, why: &str) -> Finding {
-        Finding::new(Code::EnvError, format!("cannot read `{}`: {why}", self.name))
-            .at(self.span)
-            .help("mend the file, or name another source: \"shell\", a dotenv file, or \"process:NAME\"")
+        Finding::new(Code::EnvError, format!("cannot read `{}`: {why}", self.name)).at(self.span).usual_help()
     }
 }
 

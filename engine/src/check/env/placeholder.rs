@@ -23,6 +23,9 @@ const ANYWHERE: &[&str] = &[
     "changeme", "changethis", "changeit", "pleasechange", "tochange", "replaceme", "replacethis", "replacewith",
     "placeholder", "fillme", "fillthis", "setme", "editme", "goeshere", "fixme", "tobefilled", "tobereplaced",
 ];
+/// Words that make a placeholder of a secret's name after them, as in `paste token`.
+const LEADS: &[&str] = &["insert", "enter", "paste", "todo", "dummy", "fake", "example"];
+const SECRETS: &[&str] = &["key", "apikey", "secret", "token", "password", "pass"];
 /// What a placeholder asks for, as in `your-api-key` and `token_here`.
 #[rustfmt::skip]
 const THINGS: &[&str] = &[
@@ -56,7 +59,7 @@ fn has_telling_words(lower: &str, words: &[&str]) -> bool {
         || your.is_some_and(|at| words[at + 1..].iter().take(5).any(|word| is_thing(word) || *word == "here"))
         || matches!(words, [.., thing, "here"] if is_thing(thing))
         || matches!(words, ["insert" | "enter" | "paste" | "put" | "add", .., "here"])
-        || matches!(words, ["insert" | "enter" | "paste" | "todo" | "dummy" | "fake" | "example", .., thing] if THINGS[..6].contains(thing))
+        || matches!(words, [lead, .., last] if LEADS.contains(lead) && SECRETS.contains(last))
         || ["path/to/", "todo:"].iter().any(|start| lower.trim_start_matches('/').starts_with(start))
 }
 

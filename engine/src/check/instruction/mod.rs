@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_json::json;
 
-pub use self::pin::{Pinned, names, pin};
-use crate::claim::Check;
+pub use self::pin::{PinChange, Pinned, names, pin};
+use crate::claim::{About, Check};
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
 use crate::manifest::{Entry, Keys, Setting, Shape};
@@ -17,6 +17,15 @@ use crate::observe::files::Fingerprint;
 use crate::observe::{Observations, Pending};
 use crate::paths::{self, FileGlob, Picks};
 use crate::words;
+
+pub const ABOUT: About = About {
+    table: "Files whose bytes are pinned. A key with no hash claims that each file it matches has a pin",
+    keys: &[
+        ("sha256", "The hash of its bytes, which `truth pin` writes"),
+        ("normalize", "true: line endings and a byte-order mark make no difference"),
+        ("ignore", "Globs for matches that need no pin"),
+    ],
+};
 
 pub enum InstructionClaim {
     Pin { name: Setting<String>, path: PathBuf, sha256: Setting<Sha256>, normalize: bool },
@@ -72,14 +81,13 @@ impl Check for InstructionClaim {
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
         match self {
             Self::Pin { name, path, sha256, normalize } => Ok(match seen.fingerprints.get(path)? {
-                Ok(Some(found)) => Judgement::of(judge_bytes(name, sha256, *normalize, found)).seen(
-                    Plane::Live,
-                    "file",
-                    json!({ "sha256": found.sha256, "bytes": found.bytes }),
-                ),
+                Ok(Some(found)) => {
+                    let evidence = json!({ "sha256": found.sha256, "bytes": found.bytes });
+                    Judgement::of(judge_bytes(name, sha256, *normalize, found)).seen(Plane::Live, "file", evidence)
+                }
                 Ok(None) => Finding::new(Code::InstructionMissing, format!("`{name}` is pinned, but does not exist"))
                     .label("no such file")
-                    .help("restore the file, or remove its pin")
+                    .usual_help()
                     .into(),
                 Err(blind) => {
                     let question = format!("what `{name}` holds");
@@ -123,8 +131,7 @@ fn judge_matches(
 ) -> Result<Judgement, Pending> {
     let (matches, ignored) = (seen.globs.get(glob)?, ignore.compile());
     if glob.pattern.is_empty() && !matches.folders.is_empty() {
-        let inside = FileGlob { pattern: "**".to_owned(), literal: glob.base.join("**"), ..glob.clone() };
-        return judge_matches(name, &inside, ignore, seen);
+        return judge_matches(name, &glob.all_inside(), ignore, seen);
     }
     let is_pinned = |path: &Path| seen.announced::<Pins>().is_some_and(|pins| pins.0.contains(path));
     let files: Vec<_> = matches.files.iter().filter(|path| !ignored(path)).collect();
@@ -136,11 +143,9 @@ fn judge_matches(
     });
     let unlisted = matches.unlisted.iter().find(|folder| !ignored(folder)).map(|folder| {
         let folder = seen.project.name(folder);
-        Finding::new(
-            Code::InstructionUndecided,
-            format!("`{folder}` cannot be listed, and may hold a match of `{name}`"),
-        )
-        .help(format!("make it readable, or add `ignore = [\"{folder}\"]`"))
+        let message = format!("`{folder}` cannot be listed, and may hold a match of `{name}`");
+        Finding::new(Code::InstructionUndecided, message)
+            .help(format!("make it readable, or add `ignore = [\"{folder}\"]`"))
     });
     let names: Vec<_> = files.iter().map(|path| seen.project.name(path)).collect();
     Ok(Judgement::of(unpinned).with(unlisted).seen(Plane::Live, "tree", json!({ "matches": names })))

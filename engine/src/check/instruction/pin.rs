@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use crate::document::Node;
 use crate::manifest::edit::{Edit, quoted};
+use crate::manifest::expand;
 use crate::observe::files::{self, Fingerprint};
 use crate::observe::globs;
 use crate::paths::{self, FileGlob, Picks};
@@ -11,8 +12,14 @@ use crate::paths::{self, FileGlob, Picks};
 pub struct Pinned {
     pub path: PathBuf,
     pub sha256: String,
-    /// "pinned", "renewed" or "unchanged".
-    pub change: &'static str,
+    pub change: PinChange,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum PinChange {
+    Unchanged,
+    Renewed,
+    Added,
 }
 
 /// One entry of an `[instruction]` table.
@@ -68,16 +75,16 @@ pub fn pin(edit: &mut Edit, profile: Option<&str>, file: Option<&Path>) -> Resul
             Err(why) => return Err(format!("cannot pin `{file}`: {why}")),
         };
         let is_its = |entry: &Written| paths::resolve(&folder, &entry.subject) == path;
-        let mut change = "unchanged";
+        let mut change = PinChange::Unchanged;
         let count = written(edit, profile).into_iter().filter(is_its).count();
         if count == 0 {
-            edit.insert(&["instruction"], &file.replace("${", "$${"), &quoted(&format!("sha256:{}", found.sha256)))?;
-            change = "pinned";
+            edit.insert(&["instruction"], &expand::escaped(&file), &quoted(&format!("sha256:{}", found.sha256)))?;
+            change = PinChange::Added;
         }
         // Each edit moves the others, so they are looked up anew.
         for nth in 0..count {
             if let Some(entry) = written(edit, profile).into_iter().filter(is_its).nth(nth) {
-                change = renew(edit, &entry, &found)?.unwrap_or(change);
+                change = change.max(renew(edit, &entry, &found)?);
             }
         }
         pinned.push(Pinned { path, sha256: found.sha256, change });
@@ -99,11 +106,11 @@ fn files_of(entry: &Written, folder: &Path) -> Vec<PathBuf> {
     matches.into_iter().flat_map(|matches| matches.files).filter(|path| !ignored(path)).collect()
 }
 
-fn renew(edit: &mut Edit, entry: &Written, found: &Fingerprint) -> Result<Option<&'static str>, String> {
+fn renew(edit: &mut Edit, entry: &Written, found: &Fingerprint) -> Result<PinChange, String> {
     let fresh = format!("sha256:{}", found.sha256);
     let Some(hash) = entry.hash() else {
         let path: Vec<&str> = entry.table.iter().chain([&entry.key]).map(String::as_str).collect();
-        return edit.insert(&path, "sha256", &quoted(&fresh)).map(|()| Some("pinned"));
+        return edit.insert(&path, "sha256", &quoted(&fresh)).map(|()| PinChange::Added);
     };
     let old = hash.as_str().unwrap_or_default().trim_start_matches("sha256:");
     if old.contains("${") {
@@ -111,11 +118,11 @@ fn renew(edit: &mut Edit, entry: &Written, found: &Fingerprint) -> Result<Option
     }
     let normalize = entry.node.get("normalize").and_then(Node::as_bool) == Some(true);
     if old.eq_ignore_ascii_case(&found.sha256) || (normalize && found.resaved.iter().any(|(hash, _)| hash == old)) {
-        return Ok(None);
+        return Ok(PinChange::Unchanged);
     }
     match old.len() {
         64 => edit.replace_in(hash, old, &found.sha256)?,
         _ => edit.replace_in(hash, "", &fresh)?,
     }
-    Ok(Some("renewed"))
+    Ok(PinChange::Renewed)
 }

@@ -55,7 +55,7 @@ pub fn look(reference: &Reference, seen: &Observations) -> Result<Presence, Pend
 }
 
 fn presence(found: &Found, missing_owner: Option<String>, defined: bool, seen: &Observations) -> Presence {
-    let name = |place: &Place| seen.project.name(&seen.project.root.join(&place.file));
+    let name = |place: &Place| seen.project.name_from_root(&place.file);
     let show = |place: &Place| format!("{}:{}", name(place), place.line);
     if let Some(first) = found.proofs.first() {
         let (files, matches) = (found.proofs.iter().map(name).collect(), found.proofs.iter().map(|it| it.hits).sum());
@@ -88,5 +88,5 @@ fn presence(found: &Found, missing_owner: Option<String>, defined: bool, seen: &
         _ => ("is not in the code".to_owned(), searched),
     };
     let lead = found.longer.as_ref().map(|place| format!("did you mean `{}`, at {}?", place.word, show(place)));
-    Presence::Gone(Gone { how, label, lead })
+    Presence::Gone(Gone::new(how, label, lead))
 }

@@ -62,12 +62,13 @@ pub fn look(line: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
     Ok(Presence::There(Proof { matches: all.files.len(), ..all }))
 }
 
-const NOT_OFFERED: &str = "no such";
-
-impl Gone {
-    /// For a command: its file is there and lacks the name, as against there being no file.
-    pub(super) fn is_not_offered(&self) -> bool {
-        self.label.starts_with(NOT_OFFERED)
+impl Tool {
+    pub fn file_name(self) -> &'static str {
+        match self {
+            Self::Make => "Makefile",
+            Self::Just => "justfile",
+            Self::Package => "package.json",
+        }
     }
 }
 
@@ -97,32 +98,34 @@ impl Invocation {
         if self.folder.is_relative() && !folder.starts_with(&seen.project.root) {
             return Ok(Presence::OutsideRoot);
         }
-        let (offered, thing, file) = match self.tool {
-            Tool::Make => (makefile::targets(self, &folder, seen)?, "target", "Makefile"),
-            Tool::Just => (makefile::recipes(self, &folder, seen)?, "recipe", "justfile"),
-            Tool::Package => (scripts::scripts(self, &folder, seen)?, "script", "package.json"),
+        let (offered, thing) = match self.tool {
+            Tool::Make => (makefile::targets(self, &folder, seen)?, "target"),
+            Tool::Just => (makefile::recipes(self, &folder, seen)?, "recipe"),
+            Tool::Package => (scripts::scripts(self, &folder, seen)?, "script"),
         };
         let offer = match offered {
             Ok(Some(offer)) => offer,
             Err(blind) => return Ok((&blind).into()),
             Ok(None) => {
+                let file = self.file.as_deref().unwrap_or(self.tool.file_name());
                 let label = match &self.workspace {
                     Some(workspace) => format!("no workspace package `{workspace}`"),
-                    None => format!("no {} in `{}`", self.file.as_deref().unwrap_or(file), seen.project.name(&folder)),
+                    None => format!("no {file} in `{}`", seen.project.name(&folder)),
                 };
-                return Ok(Presence::Gone(Gone { how: format!("cannot run: there is {label}"), label, lead: None }));
+                let gone = Gone::new(format!("cannot run: there is {label}"), label, None);
+                return Ok(Presence::Gone(Gone { has_no_file: true, ..gone }));
             }
         };
         let file = seen.project.name(&offer.file);
         let Some(missing) = self.names.iter().find(|name| !offer.names.contains(name)) else {
-            return Ok(Presence::There(Proof { files: vec![file], matches: 1, ..Proof::default() }));
+            return Ok(Presence::There(Proof::file(file)));
         };
         if let Some(why) = offer.open_ended {
             return Ok(Presence::Undecided { why, help: "name it in the file itself, or skip the claim" });
         }
         let lead = (!offer.names.is_empty()).then(|| words::suggest(missing, offer.names.iter().map(String::as_str)));
         let how = format!("cannot run: `{file}` has no {thing} `{missing}`");
-        Ok(Presence::Gone(Gone { how, label: format!("{NOT_OFFERED} {thing}"), lead }))
+        Ok(Presence::Gone(Gone::new(how, format!("no such {thing}"), lead)))
     }
 }
 

@@ -8,6 +8,7 @@ mod path;
 mod reference;
 mod scripts;
 
+use std::path::Path;
 use std::sync::Arc;
 
 use serde::Deserialize;
@@ -17,12 +18,26 @@ pub(crate) use self::cited::{Citation, Cited, Form, Mentioned, Stance};
 pub(crate) use self::code::is_identifier;
 pub(crate) use self::command::Invocation;
 pub use self::reference::{Verification, verify};
-use crate::claim::Check;
+use crate::claim::{About, Check};
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
 use crate::manifest::{Entry, Hint, Keys, Setting, Shape};
 use crate::observe::search::{Bare, Reach};
 use crate::observe::{Blind, Observations, Pending};
+
+pub const ABOUT: About = About {
+    table: "Paths, symbols, flags and commands that somebody remembers",
+    keys: &[
+        ("kind", "What it is. A command is a make target, a package script or a just recipe"),
+        ("exists", "false: it is gone"),
+        ("defined", "true: the symbol is in a definition, and not just used"),
+        ("in", "Globs or folders to search; the manifest's folder by default"),
+        ("ignore", "Globs or folders to leave out of the search"),
+        ("extensions", "Search only files with these endings"),
+        ("no_extension", "Whether files without an ending are searched, or which ones"),
+        ("max_files", "Stop the search after this many files; finding nothing is then undecided"),
+    ],
+};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
 #[serde(rename_all = "lowercase")]
@@ -79,6 +94,24 @@ struct Gone {
     label: String,
     /// Where it went, if that is known.
     lead: Option<String>,
+    /// For a command: there is no Makefile or the like, as against one that lacks the name.
+    has_no_file: bool,
+}
+
+impl Gone {
+    fn new(how: impl Into<String>, label: impl Into<String>, lead: Option<String>) -> Self {
+        Self { how: how.into(), label: label.into(), lead, has_no_file: false }
+    }
+
+    fn path(lead: Option<String>) -> Self {
+        Self::new("does not exist", "no such file or folder", lead)
+    }
+}
+
+impl Proof {
+    fn file(name: String) -> Self {
+        Self { files: vec![name], matches: 1, ..Self::default() }
+    }
 }
 
 impl From<&Blind> for Presence {
@@ -129,28 +162,15 @@ enum NoExtension {
 }
 
 pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<Box<dyn Check>> {
-    let (name, folder) = (entry.subject.clone(), entry.scope.folder.clone());
+    let name = entry.subject.clone();
     let kind = keys.plain("kind");
     let exists = keys.plain("exists").unwrap_or(true);
     let defined = keys.plain("defined").unwrap_or(false);
-    let (within, ignore) = (keys.picks("in", &folder), keys.picks("ignore", &folder));
-    let extensions = keys.some::<String>("extensions");
-    let bare = match keys.plain("no_extension").unwrap_or(NoExtension::Switch(extensions.is_none())) {
-        NoExtension::Switch(true) => Bare::All,
-        NoExtension::Switch(false) => Bare::Named(Vec::new()),
-        NoExtension::Names(names) => Bare::Named(names),
-    };
-    let extensions =
-        extensions.map(|all| all.values().map(|it| it.trim_start_matches(['*', '.']).to_owned()).collect());
-    let max_files = keys.plain::<u32>("max_files").map(|most| most as usize);
+    let reach = Arc::new(read_reach(keys, &entry.scope.folder));
     if !keys.has("kind") {
-        keys.invalid(
-            entry.span,
-            format!("`{name}` needs a kind"),
-            "write \"path\", \"symbol\", \"flag\" or \"command\"",
-        );
+        let help = "write \"path\", \"symbol\", \"flag\" or \"command\"";
+        keys.invalid(entry.span, format!("`{name}` needs a kind"), help);
     }
-    let reach = Arc::new(Reach { folder, within, ignore, extensions, bare, max_files });
     if let Hint::Cited(cited) = entry.hint {
         return Some(Box::new(cited::CitedClaim { text: name.get().clone(), cited: cited.clone(), reach, defined }));
     }
@@ -167,6 +187,19 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<Box<dyn Check>> {
         keys.invalid(entry.span, format!("`{name}` {why}"), help);
     }
     Some(Box::new(MemoryClaim { name, reference, exists }))
+}
+
+fn read_reach(keys: &mut Keys, folder: &Path) -> Reach {
+    let (within, ignore) = (keys.picks("in", folder), keys.picks("ignore", folder));
+    let ending = |written: &String| written.trim_start_matches(['*', '.']).to_owned();
+    let extensions = keys.some::<String>("extensions").map(|all| all.values().map(ending).collect());
+    let bare = match keys.plain("no_extension").unwrap_or(NoExtension::Switch(extensions.is_none())) {
+        NoExtension::Switch(true) => Bare::All,
+        NoExtension::Switch(false) => Bare::Named(Vec::new()),
+        NoExtension::Names(names) => Bare::Named(names),
+    };
+    let max_files = keys.plain::<u32>("max_files").map(|most| most as usize);
+    Reach { folder: folder.to_owned(), within, ignore, extensions, bare, max_files }
 }
 
 impl Check for MemoryClaim {
@@ -196,18 +229,20 @@ impl Presence {
                 let place = format!("{}{line}", proof.files.first().map_or(name, String::as_str));
                 Finding::new(Code::MemoryUnexpected, format!("`{name}` is claimed to be gone, but is at {place}"))
                     .label(format!("found at {place}"))
-                    .help("remove it, or drop the claim")
+                    .usual_help()
             }
-            Self::Gone(Gone { how, label, lead }) => Finding::new(Code::MemoryStale, format!("`{name}` {how}"))
+            Self::Gone(Gone { how, label, lead, .. }) => Finding::new(Code::MemoryStale, format!("`{name}` {how}"))
                 .label(label)
-                .help(lead.as_deref().unwrap_or("correct or remove the reference, here and wherever it is cited")),
+                .help(lead.as_deref().unwrap_or(Code::MemoryStale.remedy())),
             Self::OutsideRoot => Finding::new(Code::MemoryOutsideRoot, format!("`{name}` leads out of the project"))
                 .label("outside the root")
-                .help("write it as an absolute path, if that is what is meant"),
+                .usual_help(),
             Self::Undecided { why, help } => {
                 Finding::new(Code::MemoryUndecided, format!("cannot tell whether `{name}` exists: {why}")).help(*help)
             }
-            Self::Failed(why) => Finding::new(Code::MemoryError, format!("cannot tell whether `{name}` exists: {why}")),
+            Self::Failed(why) => {
+                Finding::new(Code::MemoryError, format!("cannot tell whether `{name}` exists: {why}")).usual_help()
+            }
         })
     }
 }

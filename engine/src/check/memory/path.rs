@@ -1,6 +1,6 @@
 //! Whether a file, folder or glob is there, and where it may have gone.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use super::{Gone, Presence, Proof};
 use crate::observe::tree::Tree;
@@ -42,20 +42,16 @@ pub fn look(text: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
         _ if proof.matches > 0 => Presence::There(proof),
         _ if leaves_root => Presence::OutsideRoot,
         Some(folder) => (&Blind::Hidden(format!("`{}` cannot be listed", seen.project.name(folder)))).into(),
-        None if text.contains('*') => gone("matches nothing", "no match", None),
-        None => gone("does not exist", "no such file or folder", lead(&path, folder, seen)?),
+        None if text.contains('*') => Presence::Gone(Gone::new("matches nothing", "no match", None)),
+        None => Presence::Gone(Gone::path(lead(&path, folder, seen)?)),
     })
 }
 
-fn gone(how: &str, label: &str, lead: Option<String>) -> Presence {
-    Presence::Gone(Gone { how: how.to_owned(), label: label.to_owned(), lead })
-}
-
 /// Where a path that is gone may be now, as seen from `folder`.
-pub fn lead(path: &Path, folder: &Path, seen: &Observations) -> Result<Option<String>, Pending> {
+fn lead(path: &Path, folder: &Path, seen: &Observations) -> Result<Option<String>, Pending> {
     let root = &seen.project.root;
     let Ok(from_root) = path.strip_prefix(root).map(paths::with_slashes) else { return Ok(None) };
-    let show = |path: &str| paths::relative(&PathBuf::from(root).join(path), folder);
+    let show = |path: &str| paths::relative(&root.join(path), folder);
     Ok(nearest(&from_root, seen.tree.get(&())?).map(|near| match near.eq_ignore_ascii_case(&from_root) {
         true if near == from_root => "it is a broken link, or a file where a folder is meant".to_owned(),
         true => format!("it is spelt `{}`; letter case matters", show(&near)),

@@ -5,9 +5,9 @@ use std::collections::{BTreeSet, HashMap};
 use serde::{Deserialize, Serialize};
 
 use super::owner::owner;
-use crate::observe::process::Transport;
+use crate::observe::process::{ProcessTable, Transport};
 use crate::observe::supervisor::Startup;
-use crate::observe::{Blind, Look, Observations, Pending, all};
+use crate::observe::{Look, Observations, Pending, all};
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -40,9 +40,7 @@ fn tcp() -> String {
 pub fn processes(seen: &Observations) -> Result<Look<Vec<ProcessRecord>>, Pending> {
     let (table, listeners) = (seen.processes.get(&()), seen.listeners.get(&Transport::Tcp));
     let table = match table? {
-        Ok(table) if table.partial => {
-            return Ok(Err(Blind::Hidden("other users' processes are hidden on this host".to_owned())));
-        }
+        Ok(table) if table.partial => return Ok(Err(ProcessTable::others_are_hidden())),
         Ok(table) => table,
         Err(blind) => return Ok(Err(blind.clone())),
     };

@@ -1,11 +1,11 @@
 //! The processes that match a target by their own name or command line, grouped into instances.
 
-use std::collections::HashSet;
+use indexmap::IndexMap;
 
 use super::owner::{Owner, owner};
 use super::target::{Instance, Survey, Target};
 use crate::observe::process::{Process, ProcessTable};
-use crate::observe::supervisor::{Service, Startup};
+use crate::observe::supervisor::{Service, Startup, systemd};
 use crate::observe::{Blind, Observations, Pending, all};
 use crate::shell::SHELLS;
 
@@ -33,25 +33,8 @@ impl Target {
         table: &ProcessTable,
         seen: &Observations,
     ) -> Result<(), Pending> {
-        let processes = self.processes(table);
-        let owners = all(processes.iter().map(|process| owner(process, table, seen)))?;
-        let pids: HashSet<u32> = processes.iter().map(|process| process.pid).collect();
-        let mut copies: indexmap::IndexMap<u32, (Owner, Vec<u32>)> = indexmap::IndexMap::new();
-        let owner_of: std::collections::HashMap<_, _> = processes.iter().map(|it| it.pid).zip(&owners).collect();
-        for (process, owner) in processes.iter().zip(&owners) {
-            // A worker belongs to the process of the same name that forked it.
-            let forkers =
-                table.ancestors(process.pid).take_while(|it| pids.contains(&it.pid) && owner_of[&it.pid] == owner);
-            let top = forkers.last().map_or(process.pid, |top| top.pid);
-            copies
-                .entry(top)
-                .or_insert_with(|| (owner.clone(), vec![top]))
-                .1
-                .extend((top != process.pid).then_some(process.pid));
-        }
-        let found = all(copies
-            .into_values()
-            .map(|(owner, pids)| plain_instance(&owner, pids, table, seen).map(|it| (owner, it))))?;
+        let read = |(owner, pids)| plain_instance(&owner, pids, table, seen).map(|instance| (owner, instance));
+        let found = all(copies(&self.processes(table), table, seen)?.into_iter().map(read))?;
         let named = survey.instances.len();
         for (owner, (instance, blind)) in found {
             let is_part = |known: &&mut Instance| match &owner {
@@ -72,12 +55,28 @@ impl Target {
             survey.blind.extend(blind.map(|blind| (owner.startup(), blind)));
         }
         if table.partial {
-            survey
-                .blind
-                .push((Startup::Manual, Blind::Hidden("other users' processes are hidden on this host".to_owned())));
+            survey.blind.push((Startup::Manual, ProcessTable::others_are_hidden()));
         }
         Ok(())
     }
+}
+
+/// The processes in groups, each with its owner: a worker goes with the matching process that forked it.
+fn copies(
+    processes: &[&Process],
+    table: &ProcessTable,
+    seen: &Observations,
+) -> Result<Vec<(Owner, Vec<u32>)>, Pending> {
+    let owners = all(processes.iter().map(|process| Ok((process.pid, owner(process, table, seen)?))))?;
+    let owners: IndexMap<u32, Owner> = owners.into_iter().collect();
+    let mut by_top: IndexMap<u32, (Owner, Vec<u32>)> = IndexMap::new();
+    for (&pid, owner) in &owners {
+        let forkers = table.ancestors(pid).take_while(|parent| owners.get(&parent.pid) == Some(owner));
+        let top = forkers.last().map_or(pid, |top| top.pid);
+        let (_, pids) = by_top.entry(top).or_insert_with(|| (owner.clone(), vec![top]));
+        pids.extend((top != pid).then_some(pid));
+    }
+    Ok(by_top.into_values().collect())
 }
 
 /// A process that no supervisor knows by the claimed name, with what its owner says of it.
@@ -103,14 +102,9 @@ fn plain_instance(
             (apps.into_iter().find(|it| it.pid == Some(*app)).map(|app| Instance::of(app.clone(), None)), None)
         }
         Owner::Unit(unit) => {
-            let (logs, restart) = (format!("journalctl -n 50 -u {unit}"), format!("systemctl restart {unit}"));
-            (
-                Some(Instance::of(
-                    Service { names: vec![unit.clone()], logs: Some(logs), restart: Some(restart), ..unknown.clone() },
-                    None,
-                )),
-                None,
-            )
+            let (logs, restart) = systemd::commands(unit, false);
+            let service = Service { names: vec![unit.clone()], logs, restart, ..unknown.clone() };
+            (Some(Instance::of(service, None)), None)
         }
         Owner::Cron | Owner::Nobody => (None, None),
     };

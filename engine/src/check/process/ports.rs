@@ -33,24 +33,18 @@ fn holders(instance: &Instance, table: &ProcessTable, seen: &Observations) -> Re
     pids.extend(service.socket_holder);
     // A unit's daemon may have left the main process's family, but not its cgroup.
     if service.startup == Startup::Systemd && !service.id.is_empty() {
-        let orphans: Vec<u32> = table
-            .others()
-            .filter(|it| table.get(it.parent).is_none_or(|it| it.is_any_of(&["systemd", "init"])))
-            .map(|it| it.pid)
-            .collect();
-        let details = seen.process_details.get_all(orphans.iter().copied())?;
-        let is_inside = |cgroup: &String| cgroup.ends_with(&service.id) || cgroup.contains(&format!("{}/", service.id));
-        pids.extend(
-            table.families(
-                orphans
-                    .iter()
-                    .zip(details)
-                    .filter(|(_, it)| it.cgroup.as_ref().is_some_and(is_inside))
-                    .map(|(pid, _)| *pid),
-            ),
-        );
+        pids.extend(table.families(orphans_in(&service.id, table, seen)?));
     }
     Ok(pids)
+}
+
+fn orphans_in(cgroup: &str, table: &ProcessTable, seen: &Observations) -> Result<Vec<u32>, Pending> {
+    let is_orphan = |it: &&Process| table.get(it.parent).is_none_or(|parent| parent.is_any_of(&["systemd", "init"]));
+    let orphans: Vec<u32> = table.others().filter(is_orphan).map(|process| process.pid).collect();
+    let details = seen.process_details.get_all(orphans.iter().copied())?;
+    let is_inside = |own: &String| own.ends_with(cgroup) || own.contains(&format!("{cgroup}/"));
+    let inside = orphans.into_iter().zip(details).filter(|(_, it)| it.cgroup.as_ref().is_some_and(is_inside));
+    Ok(inside.map(|(pid, _)| pid).collect())
 }
 
 pub fn listening(instances: &[&Instance], claimed: &[u16], seen: &Observations) -> Result<Listening, Pending> {

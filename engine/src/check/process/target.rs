@@ -2,10 +2,11 @@
 
 use std::path::PathBuf;
 
+use super::supervised::Supervised;
 use crate::manifest::values::Pattern;
 use crate::manifest::{Hint, Keys, Scope, Setting};
 use crate::observe::supervisor::docker::{Engine, Inspection};
-use crate::observe::supervisor::{Service, Startup, State, cron, pm2};
+use crate::observe::supervisor::{Service, Startup, State};
 use crate::observe::{Blind, Look, Observations, Pending, all};
 use crate::secret::Environment;
 use crate::source::Span;
@@ -42,6 +43,13 @@ pub struct Survey {
     pub other_projects: Vec<String>,
 }
 
+impl Survey {
+    /// The instances that run, well or not.
+    pub fn up(&self) -> impl Iterator<Item = &Instance> {
+        self.instances.iter().filter(|instance| instance.is_up())
+    }
+}
+
 impl Instance {
     pub(super) fn of(service: Service, engine: Option<Engine>) -> Self {
         let noun = match service.startup {
@@ -56,7 +64,12 @@ impl Instance {
     }
 
     pub fn is_up(&self) -> bool {
-        matches!(self.service.state, State::Running | State::Unhealthy(_, true))
+        matches!(self.service.state, State::Running | State::Struggling(_))
+    }
+
+    /// A cron job between two runs, which is known from its table alone.
+    pub fn is_only_scheduled(&self) -> bool {
+        self.service.startup == Startup::Cron && self.pids.is_empty()
     }
 
     pub fn inspection<'a>(&self, seen: &'a Observations) -> Result<Option<&'a Look<Inspection>>, Pending> {
@@ -96,30 +109,23 @@ impl Target {
         self.claimed_startup().is_none_or(|claimed| claimed == startup)
     }
 
+    /// The matches among the plain processes, and under the supervisor that the claim names.
+    pub fn survey_as_claimed(&self, seen: &Observations) -> Result<Survey, Pending> {
+        self.survey(self.claimed_startup().filter(|it| SUPERVISORS.contains(it)).as_slice(), seen)
+    }
+
     /// The matches among the plain processes and under these supervisors.
     pub fn survey(&self, supervisors: &[Startup], seen: &Observations) -> Result<Survey, Pending> {
         if let Some(told) = &seen.told {
-            let instances: Vec<_> = told
-                .iter()
-                .filter(|it| it.names.contains(self.name.get()))
-                .map(|it| Instance::of(it.clone(), None))
-                .collect();
-            let unsaid = self
-                .claimed_startup()
-                .filter(|_| instances.iter().any(|it| it.is_up() && it.service.startup == Startup::Unknown));
-            let blind = unsaid
-                .map(|claimed| (claimed, Blind::Hidden("it was not said who runs it".to_owned())))
-                .into_iter()
-                .collect();
-            return Ok(Survey { instances, blind, ..Survey::default() });
+            return Ok(self.survey_told(told));
         }
         let table = seen.processes.get(&());
         let by_name = supervisors.iter().filter(|_| self.command.is_none());
-        let services = all(by_name.map(|startup| Ok((*startup, self.services(*startup, seen)?))))?;
+        let answers = all(by_name.map(|startup| self.supervised(*startup, seen)))?;
         let mut survey = Survey::default();
-        for (startup, look) in services {
-            survey.instances.extend(look.0);
-            survey.blind.extend(look.1.map(|blind| (startup, blind)));
+        for (startup, Supervised { instances, blind }) in supervisors.iter().zip(answers) {
+            survey.instances.extend(instances);
+            survey.blind.extend(blind.map(|blind| (*startup, blind)));
         }
         match table? {
             Ok(table) => self.add_processes(&mut survey, table, seen)?,
@@ -129,60 +135,14 @@ impl Target {
         Ok(survey)
     }
 
-    fn services(&self, startup: Startup, seen: &Observations) -> Result<(Vec<Instance>, Option<Blind>), Pending> {
-        let name = self.name.get();
-        let named = |services: &[Service]| {
-            services
-                .iter()
-                .filter(|it| it.names.contains(name))
-                .map(|it| Instance::of(it.clone(), None))
-                .collect::<Vec<_>>()
-        };
-        // What is closed to an ordinary user on every host counts only where the claim is about it.
-        let is_claimed = self.claimed_startup() == Some(startup);
-        let table = || seen.processes.get(&()).map(|table| table.as_ref().ok());
-        Ok(match startup {
-            Startup::Docker => match seen.supervisors.containers.get(&())? {
-                Ok(containers) => {
-                    let found = containers.all.iter().filter(|(_, container)| container.names.contains(name));
-                    let stopped = containers.stopped.filter(|_| is_claimed).map(|why| Blind::Failed(why.to_owned()));
-                    (found.map(|(engine, it)| Instance::of(it.clone(), Some(engine.clone()))).collect(), stopped)
-                }
-                Err(blind) => (Vec::new(), Some(blind.clone())),
-            },
-            Startup::Systemd => match seen.supervisors.units.get(name)? {
-                Ok(units) => (units.iter().map(|unit| Instance::of(unit.clone(), None)).collect(), None),
-                Err(blind) => (Vec::new(), Some(blind.clone())),
-            },
-            Startup::Pm2 => {
-                let daemons = table()?.into_iter().flat_map(|table| table.named("PM2")).filter_map(pm2::daemon_home);
-                let homes: indexmap::IndexSet<_> =
-                    pm2::own_home().into_iter().chain(daemons).map(|it| crate::paths::normalize(&it)).collect();
-                let looks = seen.supervisors.pm2_apps.get_all(homes)?;
-                let blind = looks
-                    .iter()
-                    .filter_map(|look| look.as_ref().err())
-                    .find(|it| is_claimed || matches!(it, Blind::Failed(_)));
-                (looks.iter().copied().flatten().flat_map(|apps| named(apps)).collect(), blind.cloned())
-            }
-            _ => {
-                let (tables, table) = (seen.supervisors.cron_jobs.get(&())?, table()?);
-                let mut jobs = named(&tables.jobs);
-                let mut blind =
-                    (is_claimed && tables.partial).then_some("other users' crontabs are closed to this one");
-                match table.map(|table| (table.others().any(|it| it.is_any_of(cron::DAEMONS)), table.partial)) {
-                    Some((true, _)) => {}
-                    Some((false, false)) => {
-                        jobs.iter_mut().for_each(|job| {
-                            job.service.state = State::Down("is scheduled, but no cron daemon runs".to_owned())
-                        });
-                    }
-                    _ if jobs.is_empty() => {}
-                    _ => (jobs, blind) = (Vec::new(), Some("the cron daemon cannot be seen")),
-                }
-                (jobs, blind.map(|why| Blind::Hidden(why.to_owned())))
-            }
-        })
+    /// The matches among what a caller has observed.
+    fn survey_told(&self, told: &[Service]) -> Survey {
+        let mut survey = Survey { instances: self.named(told), ..Survey::default() };
+        let is_unsaid = survey.up().any(|instance| instance.service.startup == Startup::Unknown);
+        if let Some(claimed) = self.claimed_startup().filter(|_| is_unsaid) {
+            survey.blind.push((claimed, Blind::Hidden("it was not said who runs it".to_owned())));
+        }
+        survey
     }
 
     /// Passes over other Compose projects' services, where it is known which project is meant.
@@ -218,11 +178,10 @@ impl Target {
 
     /// The environment of each running instance, with words for where it is.
     pub fn environments<'a>(&self, seen: &'a Observations) -> Result<Look<Vec<(String, &'a Environment)>>, Pending> {
-        let is_meant = |it: &&Instance| {
-            it.is_up() && self.accepts(it.service.startup) && (it.engine.is_some() || !it.pids.is_empty())
-        };
-        let mut survey = self.survey(self.claimed_startup().filter(|it| SUPERVISORS.contains(it)).as_slice(), seen)?;
-        if !survey.instances.iter().any(|it| is_meant(&it)) {
+        let is_meant =
+            |it: &&Instance| self.accepts(it.service.startup) && (it.engine.is_some() || !it.pids.is_empty());
+        let mut survey = self.survey_as_claimed(seen)?;
+        if !survey.up().any(|it| is_meant(&it)) {
             survey = self.survey(&SUPERVISORS, seen)?;
         }
         let read = |instance: &Instance| {
@@ -239,7 +198,7 @@ impl Target {
                 Err(blind) => Err(blind.clone()),
             })
         };
-        let environments = all(survey.instances.iter().filter(is_meant).map(read))?;
+        let environments = all(survey.up().filter(is_meant).map(read))?;
         if environments.is_empty() {
             let blind = survey.blind.into_iter().next().map(|(_, blind)| blind);
             return Ok(Err(blind.unwrap_or_else(|| Blind::Failed(format!("`{}` is not running", self.name)))));

@@ -77,14 +77,10 @@ fn is_path_aware(probe: Probe) -> Result<bool, Pending> {
 }
 
 impl RouteClaim {
-    pub(super) fn is_write(&self) -> bool {
-        !["GET", "HEAD", "OPTIONS"].contains(&self.method)
-    }
-
     /// The claim's own request, sent along with its control.
     pub(super) fn read<'a>(&self, probe: Probe<'a, '_>) -> Result<Exchange<'a>, Stop> {
         let method = if self.is_write() { "GET" } else { self.method };
-        let needle = self.contains.as_ref().filter(|_| !self.is_write()).map(|text| text.get().as_str());
+        let needle = self.expected.needle().filter(|_| !self.is_write());
         let (own, _asked) = (probe.send(Turn::Read, method, &probe.spot.target(), needle), probe.control(method, 0));
         own
     }
@@ -113,11 +109,7 @@ impl RouteClaim {
         let own = self.read(probe)?;
         let control = probe.control(own.method, 0);
         if own.reply.status == 429 || (own.reply.is_transient() && matches!(control, Err(Stop::Incomparable(_)))) {
-            let cause = match own.reply.status {
-                429 => "it keeps answering 429 (lower `concurrency`)".to_owned(),
-                status => format!("it answers {status} to any path, as a gateway does whose upstream is down"),
-            };
-            return Err(Stop::Failed(Failure { cause, whole_server: true }));
+            return Err(Stop::Failed(Failure::turned_away(own.reply.status)));
         }
         let read = probe.compared(own, control?)?;
         if let Some(twin) = probe.spot.twin().filter(|twin| follow && read.differs && redirects_to(&read.own, twin)) {
@@ -148,9 +140,9 @@ impl RouteClaim {
                 Some(Ruling::Ghost(Ghost::NotInAllow))
             }
             // Without a parameter, there is no record that a served route could be missing.
-            404 | 410 if self.template.parameters().next().is_none() => None,
+            404 | 410 if !self.has_parameters => None,
             _ if read.differs => Some(Ruling::Served),
-            _ => (is_fallback_page && self.operation.promises_json).then_some(Ruling::Ghost(Ghost::FallbackPage)),
+            _ => (is_fallback_page && self.promises_json).then_some(Ruling::Ghost(Ghost::FallbackPage)),
         }
     }
 
@@ -183,7 +175,7 @@ impl RouteClaim {
         };
         let could_be_absent = !read.differs && matches!(doubt, Doubt::Write | Doubt::MadeUpValue);
         let is_absent = match options.filter(|options| could_be_absent && !options.differs) {
-            // If the control is itself a route, as `/users/{id}` is for `/users/me`, a deeper path is answered otherwise.
+            // The control may itself be a route, as `/users/{id}` is for `/users/me`; a deeper path is not.
             Some(options) => {
                 let (deeper, aware) = (probe.deeper("OPTIONS"), is_path_aware(probe));
                 aware?

@@ -1,15 +1,12 @@
 //! The words for a route's findings: what decided it, and what to do next.
 
-use super::RouteClaim;
 use super::decide::{Decision, Doubt, Ghost, Ruling};
-use super::probe::{Exchange, Probe, Stop, if_comparable};
+use super::probe::{Compared, Exchange, Probe, Stop, if_comparable};
+use super::{METHODS, RouteClaim};
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::observe::http::Failure;
 use crate::words;
-
-/// The methods that a route may name, and that a reply's `Allow` may be quoted with.
-pub const METHODS: [&str; 9] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "TRACE", "QUERY"];
 
 impl Exchange<'_> {
     pub fn allowed(&self) -> Option<Vec<&'static str>> {
@@ -43,21 +40,21 @@ impl RouteClaim {
         let finding = match (decision.ruling, &self.unserved) {
             (Ruling::Ghost(_), Some(_)) => return Ok(None),
             (Ruling::Served, None) => {
-                let redirect =
-                    |to| Finding::new(Code::RouteRedirect, format!("`{name}` is served at `{to}`, after a redirect"));
-                return Ok(decision.redirected.as_ref().map(|to| redirect(to).help("claim the path that is served")));
+                let message =
+                    decision.redirected.as_ref().map(|to| format!("`{name}` is served at `{to}`, after a redirect"));
+                return Ok(message.map(|message| Finding::new(Code::RouteRedirect, message).usual_help()));
             }
             (Ruling::Broken, Some(_)) if !decision.read.differs => self.undecided(Doubt::Guard, status),
             (Ruling::Served | Ruling::Broken, Some(span)) => {
                 Finding::new(Code::RouteUnexpected, format!("`{name}` is served, and is claimed not to be"))
                     .at(*span)
                     .label("it is served")
-                    .help("remove the route from the server, or drop the claim")
+                    .usual_help()
             }
             (Ruling::Broken, None) => Finding::new(Code::RouteBroken, format!("`{name}` answers {status}"))
                 .label(format!("it answers {status}"))
                 .help(match self.made_up.as_slice() {
-                    [] => "look in the server's log for this request".to_owned(),
+                    [] => Code::RouteBroken.remedy().to_owned(),
                     _ => format!("look in the server's log; if the made-up value upsets it, {}", self.give_values()),
                 }),
             (Ruling::Ghost(ghost), None) => self.ghost(ghost, decision, probe)?,
@@ -69,7 +66,7 @@ impl RouteClaim {
     fn ghost(&self, ghost: Ghost, decision: &Decision, probe: Probe) -> Result<Finding, Stop> {
         let listing = decision.options.as_ref().map_or(&decision.read.own, |options| &options.own);
         let takes = listing.allowed().map(|methods| format!("the path takes {}", words::all_of(methods)));
-        let remove = "add the route to the server, or remove the claim";
+        let remove = Code::RouteGhost.remedy();
         let (label, help) = match ghost {
             Ghost::NotFound => ("it is answered as a made-up path is".to_owned(), self.near_path(probe)?),
             Ghost::FallbackPage => {
@@ -99,9 +96,9 @@ impl RouteClaim {
         let looks: Vec<_> =
             near.iter().map(|(spot, _)| if_comparable(Probe { spot, ..probe }.compare("GET"))).collect();
         for ((spot, why), look) in near.iter().zip(looks) {
-            if look?
-                .is_some_and(|read| read.differs && !read.own.reply.is_not_found() && read.own.reply.location.is_none())
-            {
+            let is_served =
+                |read: Compared| read.differs && !read.own.reply.is_not_found() && read.own.reply.location.is_none();
+            if look?.is_some_and(is_served) {
                 return Ok(Some(format!("`{}` is served: {why}", spot.show(&spot.path))));
             }
         }
@@ -123,10 +120,9 @@ impl RouteClaim {
                 format!("the server answers {status} to any path"),
                 "give the server a token: `headers = { Authorization = \"Bearer ${env:TOKEN}\" }`".to_owned(),
             ),
-            Doubt::CatchAll => (
-                "a made-up path gets the same reply".to_owned(),
-                "claim what only this route returns, with `contains`".to_owned(),
-            ),
+            Doubt::CatchAll => {
+                ("a made-up path gets the same reply".to_owned(), Code::RouteCatchAll.remedy().to_owned())
+            }
             Doubt::MadeUpValue => {
                 (format!("a made-up value gets {status}, as a missing record would"), self.give_values())
             }
@@ -148,12 +144,12 @@ impl RouteClaim {
     }
 
     pub(super) fn unreachable(&self, failure: &Failure) -> Finding {
-        let Failure { cause, whole_server } = failure;
-        if *whole_server {
+        let cause = &failure.cause;
+        if failure.is_of_server() {
             return Finding::new(Code::RouteUnreachable, format!("{} does not answer: {cause}", self.server.shown))
                 .at(self.server.span)
                 .label(cause)
-                .help("start the server, or correct its URL; `--wait 30s` waits for one that is starting");
+                .usual_help();
         }
         Finding::new(Code::RouteUnreachable, format!("`{}` got no answer: {cause}", self.name))
             .label(cause)

@@ -95,7 +95,7 @@ impl<'a> Probe<'a, '_> {
             Ok(exchange) if exchange.reply.is_transient() => {
                 Err(incomparable(format!("got {}", exchange.reply.status)))
             }
-            Err(Stop::Failed(failure)) if !failure.whole_server => {
+            Err(Stop::Failed(failure)) if !failure.is_of_server() => {
                 Err(incomparable(format!("failed: {}", failure.cause)))
             }
             other => other,

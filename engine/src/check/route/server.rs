@@ -8,11 +8,12 @@ use indexmap::IndexMap;
 use serde::de::{Deserialize, Deserializer, Error};
 use ureq::http::{HeaderName, HeaderValue};
 
+use crate::check::connection;
+use crate::claim::About;
 use crate::finding::Finding;
-use crate::manifest::values::{Between, Period};
+use crate::manifest::values::Between;
 use crate::manifest::{Keys, Setting, Shape};
-use crate::observe::http::{self, Endpoint};
-use crate::observe::{TIMEOUT, tls};
+use crate::observe::http::Endpoint;
 use crate::secret::{self, Secret};
 use crate::source::Span;
 
@@ -47,45 +48,40 @@ pub struct Server {
 }
 
 impl Server {
-    pub fn read(keys: &mut Keys, place: Span, folder: &Path) -> Self {
-        let id = http::new_id();
+    pub const ABOUT: About = About {
+        table: "Where routes are asked for",
+        keys: &[
+            ("url", "Its http:// or https:// URL, which may have a path"),
+            ("headers", "Sent with every request; write a token as `${env:NAME}`"),
+            ("concurrency", "How many requests are sent at a time; 8 by default"),
+            connection::ABOUT_TIMEOUT,
+            connection::ABOUT_CA_FILE,
+        ],
+    };
 
+    pub fn read(keys: &mut Keys, place: Span, folder: &Path) -> Self {
         let written = keys.take::<HttpUrl>("url");
-        let headers = keys.table::<String>("headers");
-        let timeout = keys.plain::<Period>("timeout").map_or(TIMEOUT, |period| period.0);
-        let concurrency = keys.plain::<Between<1, 256>>("concurrency").map_or(CONCURRENCY, |number| number.0).into();
-        let extra_roots = read_ca_file(keys, folder);
+        let headers = read_headers(keys);
+        let url = written.as_ref().map(|written| &written.get().0);
+        let endpoint = Endpoint {
+            headers: sent_headers(&headers, url),
+            concurrency: keys.plain::<Between<1, 256>>("concurrency").map_or(CONCURRENCY, |number| number.0).into(),
+            ..Endpoint::new(url, connection::read_timeout(keys), connection::read_ca_file(keys, folder))
+        };
         if !keys.has("url") {
             keys.invalid(place, "a server needs a `url`", "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url");
         }
-        for (name, value) in &headers {
-            if HeaderName::try_from(name).is_err() || HeaderValue::try_from(value.get().trim()).is_err() {
-                keys.invalid(
-                    value.span,
-                    format!("`{name}` is not a valid header"),
-                    "look for a space in its name, or a line break in its value",
-                );
-            }
-        }
-        let url = written.as_ref().map(|written| &written.get().0);
-        let mut sent: Vec<_> =
-            headers.iter().map(|(name, value)| (name.clone(), Secret::new(value.get().trim()))).collect();
-        if !headers.keys().any(|name| name.eq_ignore_ascii_case("authorization")) {
-            sent.extend(url.and_then(basic_authorization).map(|value| ("Authorization".to_owned(), value)));
-        }
-        let origin = Secret::new(url.map(|url| url.origin().ascii_serialization()).unwrap_or_default());
-        let plain = || url.map(|url| format!("{}{}", origin.expose(), url.path())).unwrap_or_default();
+        let plain = || format!("{}{}", endpoint.origin.expose(), url.map_or("", url::Url::path));
         let shown = written.as_ref().and_then(Setting::hidden_as).map_or_else(plain, secret::mask_credentials);
-        let is_loopback = url.is_some_and(http::is_loopback);
+        let made_up_word = || "truth".chars().chain(std::iter::repeat_with(fastrand::lowercase).take(8)).collect();
         Self {
-            id,
+            id: endpoint.id,
             shown: shown.trim_end_matches('/').to_owned(),
             span: written.as_ref().map_or(place, |written| written.span),
             path: Secret::new(url.map_or("", |url| url.path().trim_end_matches('/'))),
-            query: url.and_then(|url| url.query()).map(Secret::new),
-            made_up: [(); 2]
-                .map(|()| "truth".chars().chain(std::iter::repeat_with(fastrand::lowercase).take(8)).collect()),
-            endpoint: Arc::new(Endpoint { id, origin, is_loopback, headers: sent, timeout, concurrency, extra_roots }),
+            query: url.and_then(url::Url::query).map(Secret::new),
+            made_up: [made_up_word(), made_up_word()],
+            endpoint: Arc::new(endpoint),
             unset: Vec::new(),
             headers,
         }
@@ -131,13 +127,25 @@ impl Server {
     }
 }
 
-pub fn read_ca_file(keys: &mut Keys, folder: &Path) -> tls::Certificates {
-    let Some(file) = keys.take::<String>("ca_file") else { return Vec::new() };
-    tls::read_pem(&crate::paths::resolve(folder, file.get()))
-        .map_err(|why| {
-            keys.invalid(file.span, format!("cannot use `{file}`: {why}"), "name a PEM file, relative to this manifest")
-        })
-        .unwrap_or_default()
+fn read_headers(keys: &mut Keys) -> IndexMap<String, Setting<String>> {
+    let headers = keys.table::<String>("headers");
+    for (name, value) in &headers {
+        if HeaderName::try_from(name).is_err() || HeaderValue::try_from(value.get().trim()).is_err() {
+            let help = "look for a space in its name, or a line break in its value";
+            keys.invalid(value.span, format!("`{name}` is not a valid header"), help);
+        }
+    }
+    headers
+}
+
+/// The written headers, and the URL's user and password unless those say who asks.
+fn sent_headers(written: &IndexMap<String, Setting<String>>, url: Option<&url::Url>) -> Vec<(String, Secret)> {
+    let mut sent: Vec<_> =
+        written.iter().map(|(name, value)| (name.clone(), Secret::new(value.get().trim()))).collect();
+    if !written.keys().any(|name| name.eq_ignore_ascii_case("authorization")) {
+        sent.extend(url.and_then(basic_authorization).map(|value| ("Authorization".to_owned(), value)));
+    }
+    sent
 }
 
 fn basic_authorization(url: &url::Url) -> Option<Secret> {

@@ -20,6 +20,8 @@ const TOOLS: &[&str] = &[
     "mypy", "make", "just", "vitest", "jest", "tsc", "eslint", "prettier", "mvn", "gradle", "./gradlew", "dotnet",
     "bundle", "pre-commit", "ls", "cat",
 ];
+/// Verbs whose arguments are still to be fetched or made.
+const MAKING: &[&str] = &["install", "add", "get", "clone", "new", "init", "create"];
 const OUTPUT_OPTIONS: &[&str] =
     &["-o", "--out", "--output", "--out-dir", "--outdir", "--output-dir", "--dest", "--report", "--log"];
 
@@ -48,17 +50,12 @@ pub fn cited(line: &str, folder: &mut PathBuf) -> Vec<Cited> {
             let last = words.iter().rposition(|word| invocation.names.contains(word)).unwrap_or(0);
             found.push(Cited { text: words[..=last].join(" "), what: Mentioned::Command(invocation) });
         }
-        if NO_FILES.contains(&program)
-            || words
-                .iter()
-                .any(|word| ["install", "add", "get", "clone", "new", "init", "create"].contains(&word.as_str()))
-        {
+        if NO_FILES.contains(&program) || words.iter().any(|word| MAKING.contains(&word.as_str())) {
             continue;
         }
         let script = names::of_script(&words.iter().map(String::as_str).collect::<Vec<_>>());
-        for (at, word) in
-            words.iter().enumerate().filter(|(at, _)| *at == 0 || !OUTPUT_OPTIONS.contains(&&*words[at - 1]))
-        {
+        let is_output = |at: usize| at > 0 && OUTPUT_OPTIONS.contains(&&*words[at - 1]);
+        for (at, word) in words.iter().enumerate().filter(|(at, _)| !is_output(*at)) {
             let is_run = at == 0 || script.iter().any(|name| name == word.trim_start_matches("./"));
             found.extend(path(word, if is_run { Form::Program } else { Form::Argument }));
             let flag = shape::flag(word).filter(|_| !TOOLS.contains(&program) && !words.contains(&"-m".to_owned()));

@@ -6,36 +6,70 @@ use crate::check::memory::Stance;
 pub const THIS: &str = "\u{1}";
 pub const OTHER: &str = "\u{2}";
 
-/// A phrase, how many words may stand between it and the reference, and what it means.
-type Cue = (&'static [&'static str], usize, Stance);
+struct Cue {
+    stance: Stance,
+    /// How many words may stand between a phrase and the reference.
+    reach: usize,
+    phrases: &'static [&'static str],
+}
 
 #[rustfmt::skip]
 const BEFORE: &[Cue] = &[
-    (&["instead of", "rather than", "avoid"], 1, Stance::Denied),
-    (&["not", "no", "never", "nor", "without", "was", "were", "old", "former", "legacy", "deprecated"], 0, Stance::Denied),
-    (&["removed", "deleted", "dropped", "renamed", "replaces", "replaced", "replacing", "supersedes", "formerly", "previously", "used to", "no longer",
-       "moved from", "migrated from", "there is no", "there are no", "not use", "n't use", "never use", "not create", "n't create", "never create",
-       "not add a", "n't add a", "not commit", "n't commit", "never commit", "reintroduce", "re-add", "recreate", "retired", "the old"], 3, Stance::Denied),
-    (&["if there is", "if there's", "if you have", "if a", "if no", "optional", "optionally", "check for", "look for", "looks for", "falls back to"], 2, Stance::Optional),
-    (&["create", "creates", "creating", "created at", "created in", "generate", "generates", "produces", "writes", "written to", "outputs", "output to",
-       "saved to", "saved in", "saved as", "save to", "save as", "save it", "saves", "write to", "emits", "add a", "add an", "a new", "new file", "named", "called", "scaffolds"], 3, Stance::ToBeMade),
-    (&["add", "write", "new", "copy \u{2} to"], 0, Stance::ToBeMade),
-    (&["e.g", "eg", "for example", "for instance", "such as", "like", "example", "examples", "suppose", "imagine", "upstream"], 14, Stance::Example),
+    Cue { stance: Stance::Denied, reach: 1, phrases: &["instead of", "rather than", "avoid"] },
+    Cue { stance: Stance::Denied, reach: 0, phrases: &[
+        "not", "no", "never", "nor", "without", "was", "were", "old", "former", "legacy", "deprecated",
+    ] },
+    Cue { stance: Stance::Denied, reach: 3, phrases: &[
+        "removed", "deleted", "dropped", "renamed", "replaces", "replaced", "replacing", "supersedes", "formerly",
+        "previously", "used to", "no longer", "moved from", "migrated from", "there is no", "there are no", "not use",
+        "n't use", "never use", "not create", "n't create", "never create", "not add a", "n't add a", "not commit",
+        "n't commit", "never commit", "reintroduce", "re-add", "recreate", "retired", "the old",
+    ] },
+    Cue { stance: Stance::Optional, reach: 2, phrases: &[
+        "if there is", "if there's", "if you have", "if a", "if no", "optional", "optionally", "check for", "look for",
+        "looks for", "falls back to",
+    ] },
+    Cue { stance: Stance::ToBeMade, reach: 3, phrases: &[
+        "create", "creates", "creating", "created at", "created in", "generate", "generates", "produces", "writes",
+        "written to", "outputs", "output to", "saved to", "saved in", "saved as", "save to", "save as", "save it",
+        "saves", "write to", "emits", "add a", "add an", "a new", "new file", "named", "called", "scaffolds",
+    ] },
+    Cue { stance: Stance::ToBeMade, reach: 0, phrases: &["add", "write", "new", "copy \u{2} to"] },
+    Cue { stance: Stance::Example, reach: 14, phrases: &[
+        "e.g", "eg", "for example", "for instance", "such as", "like", "example", "examples", "suppose", "imagine",
+        "upstream",
+    ] },
 ];
 
 #[rustfmt::skip]
 const AFTER: &[Cue] = &[
-    (&["was removed", "were removed", "been removed", "is removed", "are removed", "was deleted", "were deleted", "been deleted", "is gone", "are gone",
-       "no longer", "not exist", "n't exist", "is deprecated", "are deprecated", "was renamed", "been renamed", "was replaced", "been replaced", "was moved",
-       "been moved", "has moved", "was dropped", "was retired", "is obsolete", "is now", "used to", "was split", "was merged"], 3, Stance::Denied),
-    (&["removed", "deleted", "deprecated", "gone", "obsolete", "legacy", "retired", "→"], 0, Stance::Denied),
-    (&["if it exists", "if present", "if available", "if exists", "when present", "if any", "if there is one", "if it is", "if one exists", "if they exist",
-       "gitignored", "git-ignored", "not committed", "not tracked", "untracked", "not checked in", "optional", "planned", "coming soon", "not yet"], 5, Stance::Optional),
-    (&["exists", "is present", "is missing"], 0, Stance::Optional),
-    (&["is created", "be created", "are created", "is generated", "are generated", "be generated", "auto-generated", "generated", "at runtime", "at run time"], 2, Stance::ToBeMade),
-    (&["that repo", "that repository", "their repo", "other repo", "separate repo", "upstream", "your project", "your app"], 3, Stance::Example),
+    Cue { stance: Stance::Denied, reach: 3, phrases: &[
+        "was removed", "were removed", "been removed", "is removed", "are removed", "was deleted", "were deleted",
+        "been deleted", "is gone", "are gone", "no longer", "not exist", "n't exist", "is deprecated",
+        "are deprecated", "was renamed", "been renamed", "was replaced", "been replaced", "was moved", "been moved",
+        "has moved", "was dropped", "was retired", "is obsolete", "is now", "used to", "was split", "was merged",
+    ] },
+    Cue { stance: Stance::Denied, reach: 0, phrases: &[
+        "removed", "deleted", "deprecated", "gone", "obsolete", "legacy", "retired", "→",
+    ] },
+    Cue { stance: Stance::Optional, reach: 5, phrases: &[
+        "if it exists", "if present", "if available", "if exists", "when present", "if any", "if there is one",
+        "if it is", "if one exists", "if they exist", "gitignored", "git-ignored", "not committed", "not tracked",
+        "untracked", "not checked in", "optional", "planned", "coming soon", "not yet",
+    ] },
+    Cue { stance: Stance::Optional, reach: 0, phrases: &["exists", "is present", "is missing"] },
+    Cue { stance: Stance::ToBeMade, reach: 2, phrases: &[
+        "is created", "be created", "are created", "is generated", "are generated", "be generated", "auto-generated",
+        "generated", "at runtime", "at run time",
+    ] },
+    Cue { stance: Stance::Example, reach: 3, phrases: &[
+        "that repo", "that repository", "their repo", "other repo", "separate repo", "upstream", "your project",
+        "your app",
+    ] },
 ];
 
+/// After these, a reference is the place that something goes to, and that place is claimed to exist.
+const DIRECTIONS: &[&str] = &["in", "to", "into", "under", "from", "with", "by", "see", "use", "via"];
 /// Words in a heading that make all below it examples.
 const ILLUSTRATING: &[&str] =
     &["example", "examples", "template", "naming", "hypothetical", "proposed", "future", "roadmap"];
@@ -56,19 +90,13 @@ fn nearest(cues: &[Cue], words: &[String], backwards: bool) -> Option<Stance> {
         let mut fits = |word: &str| found.next().is_some_and(|it| it == word);
         if backwards { wanted.rev().all(&mut fits) } else { wanted.into_iter().all(&mut fits) }
     };
-    // After these the reference is the place that something goes to, and that place is claimed to exist.
-    let is_destination = |gap: usize| {
-        backwards
-            && words.iter().take(gap).any(|word| {
-                ["in", "to", "into", "under", "from", "with", "by", "see", "use", "via"].contains(&word.as_str())
-            })
-    };
-    let applies = |(phrases, reach, stance): &&Cue| {
+    let is_destination = |gap: usize| backwards && words.iter().take(gap).any(|it| DIRECTIONS.contains(&it.as_str()));
+    let applies = |Cue { phrases, reach, stance }: &&Cue| {
         (0..=*reach).any(|gap| {
             phrases.iter().any(|phrase| is_at(phrase, gap)) && (*stance == Stance::Example || !is_destination(gap))
         })
     };
-    cues.iter().find(applies).map(|(.., stance)| *stance)
+    cues.iter().find(applies).map(|cue| cue.stance)
 }
 
 /// The stance of a block's text towards the reference that `THIS` marks in it.

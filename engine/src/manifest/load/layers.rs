@@ -1,7 +1,10 @@
 //! What is laid over a manifest before it is read: its profile, and the variables from above.
 
 use super::{Inherited, Loader, SETTINGS};
+use crate::check::route::Server;
 use crate::document::{Node, Table, Value};
+use crate::import;
+use crate::manifest::expand;
 use crate::manifest::keys::unknown_key;
 use crate::source::Span;
 
@@ -29,11 +32,11 @@ impl Loader<'_> {
 
     /// Writes each bare value out as a table, so that a profile merges with it key by key.
     pub(super) fn unfold(&self, mut manifest: Table) -> Table {
-        let shorthands = self.kinds.iter().map(|kind| (kind.name, kind.shorthand));
-        for (section, shorthand) in shorthands.chain([("server", "url"), ("import", "format")]) {
+        let kinds = self.kinds.iter().map(|kind| (kind.name, kind.about));
+        for (section, about) in kinds.chain([("server", &Server::ABOUT), ("import", &import::ABOUT)]) {
             let entries = manifest.get_mut(section).and_then(Node::as_table_mut).into_iter().flatten();
             for (_, node) in entries.filter(|(_, node)| node.as_table().is_none()) {
-                *node = Node::table(Table::from([(shorthand.to_owned(), node.clone())]), node.span);
+                *node = Node::table(Table::from([(about.shorthand().to_owned(), node.clone())]), node.span);
             }
         }
         manifest
@@ -50,7 +53,7 @@ impl Loader<'_> {
                     Value::List(_) => Some(Value::List(text.split(',').map(|it| Node::text(it, node.span)).collect())),
                     _ => None,
                 };
-                node.value = as_declared.unwrap_or_else(|| Value::Text(text.replace("${", "$${")));
+                node.value = as_declared.unwrap_or_else(|| Value::Text(expand::escaped(text)));
             }
         }
         self.found.vars.extend(vars.keys().cloned());

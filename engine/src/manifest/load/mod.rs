@@ -2,6 +2,7 @@
 
 mod claims;
 mod layers;
+pub(super) mod settings;
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
@@ -9,18 +10,19 @@ use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 
+use self::settings::{read_gate, read_hook};
 use super::draft::Scope;
 use super::expand::Variables;
-use super::values::Between;
-use super::{FILE_NAME, Keys, Manifest, Options, Project};
+use super::{FILE_NAME, Keys, Located, Manifest, Options, Project, Setting};
 use crate::check::route::Server;
 use crate::claim::{Claim, Kind};
 use crate::code::Code;
 use crate::document::dotenv::Dotenv;
-use crate::document::{self, Node, Table, Value};
+use crate::document::{self, Node, SyntaxError, Table, Value};
 use crate::finding::Finding;
 use crate::import::Importer;
 use crate::observe::globs;
+use crate::paths::FileGlob;
 use crate::report::{Gate, LeftOut, Report};
 use crate::secret::{self, Environment};
 use crate::source::{Location, Quote, SourceMap, Span};
@@ -31,12 +33,7 @@ const DEEPEST_INCLUDE: usize = 16;
 const SETTINGS: [&str; 9] = ["name", "include", "vars", "server", "import", "defaults", "gate", "hook", "profile"];
 
 pub fn load(options: &Options, kinds: &[Kind]) -> Result<Manifest, Box<Report>> {
-    let path = options.manifest_path();
-    let project = match path.as_deref().and_then(Path::parent) {
-        Some(folder) => Project::at(folder),
-        None => Project::around(&options.directory),
-    };
-    let path = path.map(|path| project.folder.join(path.file_name().unwrap_or_default()));
+    let Located { manifest: path, project } = options.locate();
     let mut loader = Loader { options, kinds, project: Arc::new(project), found: Found::default() };
     let env_values = loader.read_env_files();
     let top = Inherited { vars: Table::new(), servers: IndexMap::new(), chain: Vec::new(), env_values: &env_values };
@@ -84,7 +81,7 @@ impl Loader<'_> {
     }
 
     fn env_files(&self) -> Vec<PathBuf> {
-        let directory = Project::at(&self.options.directory).folder;
+        let directory = paths::real(&self.options.directory);
         self.options.env_files.iter().map(|path| paths::normalize(&directory.join(path))).collect()
     }
 
@@ -154,8 +151,7 @@ impl Loader<'_> {
         for (_, node) in manifest.iter_mut().filter(|(key, _)| SETTINGS.contains(&key.as_str()) && *key != "defaults") {
             variables.expand(node, None);
         }
-        let prefix =
-            if folder == self.project.folder { String::new() } else { format!("{}:", self.project.name(&folder)) };
+        let prefix = self.project.id_prefix(&folder);
         let (drafts, broken) = self.drafts(&mut manifest, &prefix, &mut variables);
         let mut scope = Scope {
             servers: self.servers(&mut manifest, &folder, inherited),
@@ -192,15 +188,19 @@ impl Loader<'_> {
         let chain = inherited.chain.iter().cloned().chain(path.clone()).collect();
         let passed_on = Inherited { vars, servers: scope.servers, chain, env_values: inherited.env_values };
         for (written, glob) in includes {
-            // `**/truth.toml` matches the manifest that it stands in, and means the others.
-            let is_self = |found: &PathBuf| !glob.pattern.is_empty() && Some(found) == path.as_ref();
-            let paths: Vec<_> = globs::project_files(&glob).into_iter().filter(|found| !is_self(found)).collect();
-            if paths.is_empty() {
-                let help = "correct it: the path is relative to this manifest, and names files";
-                self.invalid(written.span, format!("the include `{written}` matches no file"), help);
-            }
-            paths.iter().for_each(|path| self.manifest(path, written.span, &passed_on));
+            self.include(written, &glob, path.as_deref(), &passed_on);
         }
+    }
+
+    fn include(&mut self, written: &Setting<String>, glob: &FileGlob, includer: Option<&Path>, passed_on: &Inherited) {
+        // `**/truth.toml` matches the manifest that it stands in, and means the others.
+        let mut paths = globs::project_files(glob);
+        paths.retain(|found| glob.pattern.is_empty() || Some(found.as_path()) != includer);
+        if paths.is_empty() {
+            let help = "correct it: the path is relative to this manifest, and names files";
+            self.invalid(written.span, format!("the include `{written}` matches no file"), help);
+        }
+        paths.iter().for_each(|path| self.manifest(path, written.span, passed_on));
     }
 
     fn settings<T>(&mut self, manifest: &mut Table, name: &str, read: fn(&mut Keys) -> T) -> T {
@@ -221,15 +221,10 @@ impl Loader<'_> {
         };
         self.options.profile.iter().for_each(|profile| undeclared("profile", profile, profiles));
         self.options.vars.iter().for_each(|(name, _)| undeclared("[vars] entry", name, vars));
-        if !has_manifest
-            && self.options.imports.is_empty()
-            && self.options.markdown.is_none()
-            && claims.is_empty()
-            && problems.is_empty()
-        {
+        let names_documents = !self.options.imports.is_empty() || self.options.markdown.is_some();
+        if !has_manifest && !names_documents && claims.is_empty() && problems.is_empty() {
             let message = format!("there is no {FILE_NAME} here or in a folder above, and nothing to import");
-            let help = format!("write a {FILE_NAME}, or name one with --manifest");
-            problems.push(Finding::new(Code::ManifestMissing, message).help(help));
+            problems.push(Finding::new(Code::ManifestMissing, message).usual_help());
         }
     }
 
@@ -259,29 +254,15 @@ fn parse(
     named_at: Span,
     sources: &mut SourceMap,
 ) -> Result<Table, Vec<Finding>> {
-    let text =
-        text.map_err(|error| vec![Finding::new(Code::ManifestMissing, file::cannot_read(name, &error)).at(named_at)])?;
+    let unreadable = |error| Finding::new(Code::ManifestMissing, file::cannot_read(name, &error)).at(named_at);
+    let text = text.map_err(|error| vec![unreadable(error).help("correct the path, or mend the file")])?;
     let source = sources.add(name.to_owned(), text, Quote::WithContext);
+    let invalid = |error: SyntaxError| {
+        Finding::new(Code::ManifestSyntax, format!("`{name}` is not valid TOML: {}", error.message)).at(error.span)
+    };
     match document::parse_toml(&source.text, source.base).map(|node| node.value) {
         Ok(Value::Table(table)) => Ok(*table),
         Ok(_) => Ok(Table::new()),
-        Err(errors) => Err(errors
-            .into_iter()
-            .map(|it| {
-                Finding::new(Code::ManifestSyntax, format!("`{name}` is not valid TOML: {}", it.message)).at(it.span)
-            })
-            .collect()),
+        Err(errors) => Err(errors.into_iter().map(invalid).collect()),
     }
-}
-
-pub(super) fn read_gate(keys: &mut Keys) -> Gate {
-    Gate {
-        fail_on: keys.plain("fail_on").unwrap_or_default(),
-        min_score: keys.plain::<Between<0, 100>>("min_score").map_or(0, |score| score.0 as u8),
-        strict: keys.plain("strict").unwrap_or_default(),
-    }
-}
-
-pub(super) fn read_hook(keys: &mut Keys) -> Vec<String> {
-    keys.some::<String>("only").iter().flat_map(|only| only.iter()).map(|it| it.to_string()).collect()
 }

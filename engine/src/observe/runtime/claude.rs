@@ -1,6 +1,6 @@
 //! Claude Code, from its files. They are kept layer by layer, and not merged: which one wins is its own business.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 use std::process::Command;
 
@@ -59,43 +59,32 @@ pub fn collect(workspace: &Workspace) -> Collected {
         declared("claude.config", by_layer(&layers, &|layer| settings(layer, workspace))),
         declared("claude.permissions", by_layer(&layers, &|layer| permissions(&layer["permissions"], workspace))),
         declared("claude.hooks", by_layer(&layers, &|layer| hooks(&layer["hooks"], workspace))),
-        declared(
-            "claude.mcp",
-            by_layer(&servers, &|it| {
-                entries(&it["mcpServers"])
-                    .map(|(name, it)| (name.clone(), json!({ "target": mcp_target(it) })))
-                    .collect()
-            }),
-        ),
+        declared("claude.mcp", by_layer(&servers, &|layer| mcp_servers(&layer["mcpServers"]))),
         declared("claude.instructions", memory_files(workspace, &user, managed)?),
     ];
-    match child::run(Command::new("claude").arg("--version")) {
-        Err(error) if error.kind() == std::io::ErrorKind::NotFound => {}
-        printed => {
-            let printed = String::from_utf8_lossy(&printed.map_err(|error| error.to_string())?).into_owned();
-            let version =
-                printed.split_whitespace().next().filter(|word| word.starts_with(|it: char| it.is_ascii_digit()));
-            let version = version.ok_or("`claude --version` printed no version")?;
-            records.push(Record::new(
-                Plane::Resolved,
-                "claude.runtime",
-                "claude",
-                "--version",
-                json!({ "version": version }),
-            ));
-        }
-    }
+    let runtime = |it| Record::new(Plane::Resolved, "claude.runtime", "claude", "--version", json!({ "version": it }));
+    records.extend(version()?.map(runtime));
     Ok(records)
+}
+
+/// Nothing where Claude Code is not installed.
+fn version() -> Result<Option<String>, String> {
+    let printed = match child::run(Command::new("claude").arg("--version")) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => return Ok(None),
+        printed => file::decode(printed.map_err(|error| error.to_string())?),
+    };
+    let version = printed.split_whitespace().next().filter(|word| word.starts_with(|it: char| it.is_ascii_digit()));
+    Ok(Some(version.ok_or("`claude --version` printed no version")?.to_owned()))
+}
+
+fn mcp_servers(servers: &Value) -> Value {
+    entries(servers).map(|(name, server)| (name.clone(), json!({ "target": mcp_target(server) }))).collect()
 }
 
 fn settings(layer: &Value, workspace: &Workspace) -> Value {
     let mut kept = workspace.keep(layer, SETTINGS);
     kept["sandbox"] = workspace.keep(&layer["sandbox"], &SANDBOX);
-    kept["env"] = entries(&layer["env"])
-        .map(|(name, _)| name.clone())
-        .collect::<std::collections::BTreeSet<_>>()
-        .into_iter()
-        .collect();
+    kept["env"] = json!(entries(&layer["env"]).map(|(name, _)| name).collect::<BTreeSet<_>>());
     kept
 }
 
@@ -110,7 +99,7 @@ fn permissions(permissions: &Value, workspace: &Workspace) -> Value {
     let mut kept =
         workspace.keep(permissions, &["defaultMode", "disableBypassPermissionsMode", "additionalDirectories"]);
     for list in ["allow", "ask", "deny"] {
-        let rules: std::collections::BTreeSet<_> =
+        let rules: BTreeSet<_> =
             items(&permissions[list]).filter_map(Value::as_str).map(|rule| stored(rule, workspace)).collect();
         kept[list] = json!(rules);
     }
@@ -121,7 +110,8 @@ fn hooks(events: &Value, workspace: &Workspace) -> Value {
     let group = |group: &Value| {
         let hook = |hook: &Value| {
             let definition = hook.to_string().replace(&paths::with_slashes(&workspace.0), ".");
-            json!({ "type": hook["type"], "target": mcp_target(hook), "definition": digest(&definition.parse().unwrap_or_default()) })
+            let definition = digest(&definition.parse().unwrap_or_default());
+            json!({ "type": hook["type"], "target": mcp_target(hook), "definition": definition })
         };
         json!({ "matcher": group["matcher"], "hooks": items(&group["hooks"]).map(hook).collect::<Value>() })
     };

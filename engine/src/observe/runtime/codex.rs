@@ -64,12 +64,11 @@ pub fn collect(workspace: &Workspace, resolve_thread: bool, resolve_mcp: bool) -
     // A thread starts every MCP server, those of plugins too, and runs the user's shell to copy its state.
     let off: Map<_, _> =
         entries(&read["config"]["mcp_servers"]).map(|(name, _)| (name.clone(), json!({ "enabled": false }))).collect();
-    let config = match resolve_mcp {
-        true => json!({ "features.shell_snapshot": false }),
-        false => {
-            json!({ "features.shell_snapshot": false, "features.plugins": false, "features.apps": false, "mcp_servers": off })
-        }
-    };
+    let mut config = json!({ "features.shell_snapshot": false });
+    if !resolve_mcp {
+        config["mcp_servers"] = off.into();
+        ["features.plugins", "features.apps"].into_iter().for_each(|feature| config[feature] = false.into());
+    }
     let thread = codex.ask("thread/start", json!({ "ephemeral": true, "config": config }), "instructionSources")?;
     let mut data: Value = THREAD.into_iter().map(|(key, theirs)| (key, thread[theirs].clone())).collect();
     data["sandbox"] = workspace.keep(&thread["sandbox"], &SANDBOX);
@@ -94,22 +93,19 @@ impl Codex<'_> {
         match self.conversation.ask(method, params, timeout)? {
             Ok(result) if !result[required].is_null() => Ok(result),
             Ok(_) => Err(format!("Codex answered `{method}` without `{required}`")),
-            // Its complaint may quote the settings, so only the file that it names is passed on.
-            Err(complaint) => Err(
-                match complaint
-                    .split([' ', '\n', '`'])
-                    .find(|word| word.contains(".toml") && Path::new(word).is_absolute())
-                {
-                    Some(place) => format!(
-                        "Codex cannot load its settings: see {}",
-                        self.workspace.name(Path::new(place.trim_end_matches(':')))
-                    ),
-                    None if method == "config/read" => {
-                        "Codex cannot load a config.toml; run `codex` here to see why".to_owned()
-                    }
-                    None => format!("Codex refused `{method}`; run `codex` here to see why"),
-                },
-            ),
+            Err(complaint) => Err(self.refusal(method, &complaint)),
+        }
+    }
+
+    /// A complaint may quote the settings, so only the file that it names is passed on.
+    fn refusal(&self, method: &str, complaint: &str) -> String {
+        let mut words = complaint.split([' ', '\n', '`']).map(|word| word.trim_end_matches(':'));
+        match words.find(|word| word.contains(".toml") && Path::new(word).is_absolute()) {
+            Some(place) => format!("Codex cannot load its settings: see {}", self.workspace.name(Path::new(place))),
+            None if method == "config/read" => {
+                "Codex cannot load a config.toml; run `codex` here to see why".to_owned()
+            }
+            None => format!("Codex refused `{method}`; run `codex` here to see why"),
         }
     }
 
@@ -127,17 +123,12 @@ impl Codex<'_> {
         let write = workspace.keep(&config["sandbox_workspace_write"], &["writable_roots", "network_access"]);
         data.extend([sourced("sandbox_workspace_write", write)]);
         if let Some(path) = config["model_instructions_file"].as_str() {
-            data.extend([sourced(
-                "model_instructions_file",
-                workspace.fingerprint(&workspace.0.join(path))?.into_iter().collect(),
-            )]);
+            let file = workspace.fingerprint(&workspace.0.join(path))?;
+            data.extend([sourced("model_instructions_file", file.into_iter().collect())]);
         }
         let server = |(name, server): (&String, &Value)| {
-            let layer = layer(&format!("mcp_servers.{name}"));
-            (
-                name.clone(),
-                json!({ "enabled": server["enabled"] != false, "target": mcp_target(server), "layer": layer }),
-            )
+            let (enabled, layer) = (server["enabled"] != false, layer(&format!("mcp_servers.{name}")));
+            (name.clone(), json!({ "enabled": enabled, "target": mcp_target(server), "layer": layer }))
         };
         data.insert("mcp_servers".to_owned(), entries(&config["mcp_servers"]).map(server).collect());
         Ok(data.into())
@@ -165,6 +156,7 @@ impl Codex<'_> {
 fn catalogue(server: &Value) -> (String, Value) {
     let names: std::collections::BTreeSet<_> = entries(&server["tools"]).map(|(name, _)| name).collect();
     let tools: Vec<_> = names.into_iter().take(MOST_TOOL_NAMES).collect();
-    let data = json!({ "status": server["runtimeStatus"], "auth": server["authStatus"], "tools": tools, "catalogue": digest(&server["tools"]) });
+    let (status, auth) = (&server["runtimeStatus"], &server["authStatus"]);
+    let data = json!({ "status": status, "auth": auth, "tools": tools, "catalogue": digest(&server["tools"]) });
     (server["name"].as_str().unwrap_or_default().to_owned(), data)
 }

@@ -12,12 +12,13 @@ use crate::observe::process::Transport;
 use crate::observe::supervisor::systemd;
 use crate::observe::{Blind, child, files};
 use crate::snapshot::{Record, Snapshot};
-use crate::{paths, platform};
+use crate::{file, paths, platform};
 
 #[rustfmt::skip]
 const UNIT_PROPERTIES: [(&str, &str); 9] = [
-    ("Id", "id"), ("LoadState", "load_state"), ("ActiveState", "active_state"), ("SubState", "sub_state"), ("UnitFileState", "unit_file_state"),
-    ("Type", "type"), ("User", "user"), ("Restart", "restart"), ("NeedDaemonReload", "needs_reload"),
+    ("Id", "id"), ("LoadState", "load_state"), ("ActiveState", "active_state"), ("SubState", "sub_state"),
+    ("UnitFileState", "unit_file_state"), ("Type", "type"), ("User", "user"), ("Restart", "restart"),
+    ("NeedDaemonReload", "needs_reload"),
 ];
 
 fn why(blind: Blind) -> String {
@@ -26,15 +27,8 @@ fn why(blind: Blind) -> String {
 
 pub fn repository(workspace: &Workspace) -> Collected {
     let root = paths::git_root(&workspace.0).ok_or("the folder is not in a git checkout")?;
-    let status = child::run(git(root).args([
-        "status",
-        "--porcelain=v2",
-        "-z",
-        "--branch",
-        "--untracked-files=all",
-        "--no-renames",
-    ]));
-    let status = String::from_utf8_lossy(&status.map_err(|error| error.to_string())?).into_owned();
+    let arguments = ["status", "--porcelain=v2", "-z", "--branch", "--untracked-files=all", "--no-renames"];
+    let status = file::decode(child::run(git(root).args(arguments)).map_err(|error| error.to_string())?);
     let header = |name: &str| {
         status.split('\0').find_map(|line| line.strip_prefix(name)).filter(|value| !value.starts_with('('))
     };
@@ -72,10 +66,8 @@ pub fn unit(name: &str) -> Collected {
         .filter_map(|key| shown.get(*key))
         .flat_map(|paths| paths.split_whitespace());
     let hash = |path: &str| {
-        Ok((
-            path.to_owned(),
-            json!(files::sha256_of_file(Path::new(path)).map_err(why)?.map(|hash| format!("sha256:{hash}"))),
-        ))
+        let hash = files::sha256_of_file(Path::new(path)).map_err(why)?;
+        Ok((path.to_owned(), json!(hash.map(|hash| format!("sha256:{hash}")))))
     };
     data["files"] = files.map(hash).collect::<Result<Value, String>>()?;
     Ok(vec![Record::new(Plane::Live, "systemd.unit", "systemd", "show", data)])

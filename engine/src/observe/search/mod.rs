@@ -5,21 +5,19 @@ mod definition;
 mod flag;
 mod hit;
 mod reach;
+mod searcher;
 
-use std::cell::OnceCell;
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::io::Read;
 use std::path::Path;
-use std::sync::atomic::AtomicUsize;
-use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, OnceLock};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind};
-use indexmap::{IndexMap, IndexSet};
+use indexmap::IndexSet;
 use rayon::prelude::*;
 
-use self::hit::{Hit, Proof};
+use self::hit::Proof;
 pub use self::reach::{Bare, Reach, is_code};
+use self::searcher::{Searcher, Sight};
 use super::tree::{SMALL_TREE, Tree};
 use crate::file;
 use crate::manifest::Project;
@@ -33,6 +31,13 @@ pub enum Term {
         defined: bool,
     },
     Flag(String),
+}
+
+impl Term {
+    pub fn word(&self) -> &str {
+        let (Self::Symbol { name: word, .. } | Self::Flag(word)) = self;
+        word
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -68,32 +73,6 @@ pub struct Found {
     pub cut_short: Option<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-enum Sight {
-    Code(Proof),
-    Comment,
-    LongerName,
-}
-
-/// What a file shows of one search.
-type Sighting = (usize, Sight);
-
-/// A shorter name is inside too many others for that to mean anything.
-const TELLING_LENGTH: usize = 6;
-
-struct Searcher<'a> {
-    searches: &'a [Search],
-    automaton: AhoCorasick,
-    /// For each text that the automaton knows, the searches that want it.
-    wanted_by: Vec<Vec<(usize, Option<flag::Form>)>>,
-    /// For each search, the first file known to prove it: later files need not be looked at.
-    proven_in: Vec<AtomicUsize>,
-    longer_in: Vec<AtomicUsize>,
-    unproven: AtomicUsize,
-    last_proof: AtomicUsize,
-    wants_declarations: bool,
-}
-
 /// Searches before git is asked what it tracks, as starting git takes longer than all else in a small project.
 /// Nothing if the tree is large, or git adds files. `walked` gets the whole tree if that was made.
 pub(super) fn among_unignored(
@@ -104,10 +83,8 @@ pub(super) fn among_unignored(
     let tree = Tree::unignored(&project.root);
     let walked_files = tree.files.len();
     let found = (walked_files < SMALL_TREE).then(|| search(project, &tree, searches));
-    if found
-        .as_ref()
-        .is_some_and(|found| searches.iter().zip(found).all(|(search, it)| !search.exhaustive && !it.proofs.is_empty()))
-    {
+    let is_proven = |(search, found): (&Search, &Found)| !search.exhaustive && !found.proofs.is_empty();
+    if found.as_ref().is_some_and(|found| searches.iter().zip(found).all(is_proven)) {
         return found;
     }
     let whole = walked.get_or_init(|| Arc::new(tree.with_tracked(&project.root, super::git::tracked(&project.root))));
@@ -165,12 +142,11 @@ pub(super) fn declarations(
     let searches: Vec<_> =
         terms.iter().map(|term| Search { term: term.clone(), reach: reach.clone(), exhaustive: false }).collect();
     let Ok(searcher) = Searcher::new(&searches) else { return vec![None; terms.len()] };
-    let searcher = Searcher { wants_declarations: true, ..searcher };
-    files
-        .par_iter()
-        .enumerate()
-        .for_each(|(index, (path, text))| drop(searcher.scan(index, path, text, |term| counts(term, index))));
-    searcher.proven_in.iter().map(|file| Some(files.get(file.load(Relaxed))?.0.to_owned())).collect()
+    let searcher = searcher.for_declarations();
+    files.par_iter().enumerate().for_each(|(index, (path, text))| {
+        searcher.scan(index, path, text, |term| counts(term, index));
+    });
+    searcher.first_proofs().map(|file| Some(files[file?].0.to_owned())).collect()
 }
 
 impl Found {
@@ -197,7 +173,7 @@ fn read_code(path: &Path, buffer: &mut Vec<u8>) -> std::io::Result<()> {
     buffer.reserve(HEAD);
     opened.read_to_end(buffer)?;
     let is_utf16 = matches!(file::Encoding::of(buffer), file::Encoding::Utf16Le | file::Encoding::Utf16Be);
-    if (!is_utf16 && memchr::memchr(0, buffer).is_some()) || reach::is_own_report(buffer) {
+    if !is_utf16 && memchr::memchr(0, buffer).is_some() {
         buffer.clear();
     } else if buffer.len() == HEAD {
         *buffer = file::read_bytes(path, file::DOCUMENT_LIMIT)?;
@@ -205,117 +181,8 @@ fn read_code(path: &Path, buffer: &mut Vec<u8>) -> std::io::Result<()> {
     if file::Encoding::of(buffer) != file::Encoding::Utf8 {
         *buffer = file::decode(std::mem::take(buffer)).into_bytes();
     }
+    if reach::is_own_report(buffer) {
+        buffer.clear();
+    }
     Ok(())
-}
-
-impl<'a> Searcher<'a> {
-    fn new(searches: &'a [Search]) -> Result<Self, aho_corasick::BuildError> {
-        let mut texts: IndexMap<String, Vec<_>> = IndexMap::new();
-        for (at, search) in searches.iter().enumerate() {
-            let spellings = match &search.term {
-                Term::Symbol { name, .. } => vec![(name.clone(), None)],
-                Term::Flag(flag) => flag::spellings(flag).into_iter().map(|(text, form)| (text, Some(form))).collect(),
-            };
-            for (text, form) in spellings.into_iter().filter(|(text, _)| !text.is_empty()) {
-                texts.entry(text).or_default().push((at, form));
-            }
-        }
-        // The fastest automaton takes some hundred bytes for each byte searched for.
-        let is_small = texts.keys().map(String::len).sum::<usize>() < 200_000;
-        Ok(Self {
-            searches,
-            automaton: AhoCorasick::builder().kind(is_small.then_some(AhoCorasickKind::DFA)).build(texts.keys())?,
-            wanted_by: texts.into_values().collect(),
-            proven_in: searches.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
-            longer_in: searches.iter().map(|_| AtomicUsize::new(usize::MAX)).collect(),
-            unproven: AtomicUsize::new(searches.len()),
-            last_proof: AtomicUsize::new(0),
-            wants_declarations: false,
-        })
-    }
-
-    fn is_settled_before(&self, file: usize) -> bool {
-        self.unproven.load(std::sync::atomic::Ordering::Acquire) == 0 && self.last_proof.load(Relaxed) < file
-    }
-
-    fn scan(
-        &self,
-        file: usize,
-        path: &str,
-        text: &[u8],
-        in_reach: impl Fn(usize) -> bool,
-    ) -> BTreeMap<Sighting, Place> {
-        let comments = OnceCell::new();
-        let in_comment = |at: usize| {
-            let comments: &Vec<_> = comments.get_or_init(|| comments::Language::of(path).comments(text));
-            comments.get(comments.partition_point(|it| it.end <= at)).is_some_and(|it| it.start <= at)
-        };
-        let mut has_owner = HashMap::new();
-        let mut sightings = BTreeMap::new();
-        for found in self.automaton.find_overlapping_iter(text) {
-            let hit = Hit { path, text, range: found.range() };
-            for &(at, form) in &self.wanted_by[found.pattern()] {
-                if self.proven_in[at].load(Relaxed) <= file || !in_reach(at) {
-                    continue;
-                }
-                let is_owned =
-                    |owner: &str| *has_owner.entry(at).or_insert_with(|| names_owner(path, text, owner, in_comment));
-                let sight = match self.sight(at, form, &hit, file, is_owned) {
-                    Some(Sight::Code(_)) if in_comment(found.start()) => Sight::Comment,
-                    Some(Sight::LongerName) if in_comment(found.start()) => continue,
-                    Some(sight) => sight,
-                    None => continue,
-                };
-                let place = || Place { file: path.to_owned(), line: hit.line(), hits: 0, word: hit.widened().word() };
-                sightings.entry((at, sight)).or_insert_with(place).hits += 1;
-                match sight {
-                    Sight::Code(Proof::Yes) if !self.searches[at].exhaustive => self.note_proof(at, file),
-                    Sight::LongerName => drop(self.longer_in[at].fetch_min(file, Relaxed)),
-                    _ => {}
-                }
-            }
-        }
-        sightings
-    }
-
-    /// What a hit would show if it is in no comment.
-    fn sight(
-        &self,
-        search: usize,
-        form: Option<flag::Form>,
-        hit: &Hit,
-        file: usize,
-        is_owned: impl FnOnce(&str) -> bool,
-    ) -> Option<Sight> {
-        let proof = match (&self.searches[search].term, form) {
-            (_, Some(flag::Form::Literal)) if self.wants_declarations && !flag::is_given_to_parser(hit) => return None,
-            (_, Some(form)) => flag::is_declared(hit, form).then_some(Proof::Yes)?,
-            (Term::Symbol { name, .. }, _) if !hit.is_whole(name.contains('-')) => {
-                let is_wanted = name.len() >= TELLING_LENGTH && file < self.longer_in[search].load(Relaxed);
-                return (is_wanted && definition::proof(&hit.widened()) == Proof::Yes).then_some(Sight::LongerName);
-            }
-            (Term::Symbol { .. }, _) if self.wants_declarations && definition::is_registered(hit) => Proof::Yes,
-            (Term::Symbol { owner, defined, .. }, _) => {
-                let proof = if *defined { definition::proof(hit) } else { Proof::Yes };
-                if owner.as_deref().is_none_or(is_owned) { proof } else { proof.min(Proof::Perhaps) }
-            }
-            (Term::Flag(_), None) => return None,
-        };
-        Some(Sight::Code(proof))
-    }
-
-    fn note_proof(&self, search: usize, file: usize) {
-        self.last_proof.fetch_max(file, Relaxed);
-        if self.proven_in[search].fetch_min(file, Relaxed) == usize::MAX {
-            self.unproven.fetch_sub(1, std::sync::atomic::Ordering::Release);
-        }
-    }
-}
-
-/// Whether the file's code names the owner, or the file or one of its folders is named after it.
-fn names_owner(path: &str, text: &[u8], owner: &str, in_comment: impl Fn(usize) -> bool) -> bool {
-    let plain = |name: &str| name.replace(['_', '-'], "").to_lowercase();
-    path.split(['/', '.']).any(|part| plain(part) == plain(owner))
-        || memchr::memmem::find_iter(text, owner)
-            .any(|at| Hit { path, text, range: at..at + owner.len() }.is_whole(false) && !in_comment(at))
 }

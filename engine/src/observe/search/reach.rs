@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use crate::manifest::{FILE_NAME, Project};
+use crate::file;
+use crate::manifest::Project;
 use crate::observe::tree::Tree;
 use crate::paths::{self, Picks};
 
@@ -16,25 +17,48 @@ const NO_CODE_EXTENSIONS: &[&str] = &[
 ];
 #[rustfmt::skip]
 const NO_CODE_NAMES: &[&str] = &[
-    FILE_NAME, "README", "CHANGELOG", "CHANGES", "HISTORY", "NEWS", "NOTES", "TODO", "LICENSE", "COPYING", "NOTICE", "AUTHORS",
+    "README", "CHANGELOG", "CHANGES", "HISTORY", "NEWS", "NOTES", "TODO", "LICENSE", "COPYING", "NOTICE", "AUTHORS",
     ".cursorrules", ".windsurfrules", ".clinerules", "package-lock.json", "pnpm-lock.yaml",
+];
+
+/// How each report for machines starts, and what else is in its first lines, without their white space.
+const REPORT_HEADS: &[(&str, &str)] = &[
+    ("{\"schema_version\"", "\"verdict\""),
+    ("{\"schema_version\"", "\"captured_at\""),
+    ("{\"exists\"", "\"foundIn\""),
+    ("{\"version\"", "\"driver\":{\"name\":\"truth\""),
+    ("<?xml", "<testsuitesname=\"truth\""),
+    ("#HELPtruth_", ""),
 ];
 
 pub fn is_code(path: &str) -> bool {
     let name = paths::file_name(path);
     let is_among = |extension: &str| NO_CODE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(extension));
-    name == "CMakeLists.txt" || !(NO_CODE_NAMES.contains(&name) || paths::extension(name).is_some_and(is_among))
+    let is_no_code = NO_CODE_NAMES.contains(&name) || paths::extension(name).is_some_and(is_among);
+    name == "CMakeLists.txt" || !(is_no_code || is_manifest(name) || is_leftover(name))
+}
+
+/// `truth.toml`, and one for another purpose such as `truth.prod.toml` or `ci.truth.toml`.
+fn is_manifest(name: &str) -> bool {
+    name.contains(".toml") && name.replace("truth-", "truth.").split('.').any(|part| part == "truth")
+}
+
+/// An editor's backup, or the draft of a write that was cut off. Each holds what is no longer so.
+fn is_leftover(name: &str) -> bool {
+    name.ends_with('~') || name.starts_with('#') || name.starts_with(file::DRAFT_PREFIX)
 }
 
 /// A saved report or snapshot names every symbol that was claimed, and would prove it on the next run.
 pub(super) fn is_own_report(text: &[u8]) -> bool {
-    let head = &text[..text.len().min(120)];
-    let has = |part: &str| memchr::memmem::find(head, part.as_bytes()).is_some();
-    match head.first() {
-        Some(b'{') => has("\"schema_version\"") && (has("\"verdict\"") || has("\"captured_at\"")),
-        Some(b'<') => has("<testsuites name=\"truth\""),
-        _ => false,
-    }
+    let head: String = String::from_utf8_lossy(&text[..text.len().min(200)]).split_whitespace().collect();
+    // The formats for people end in the verdict's line, and may stand anywhere in a log.
+    let is_verdict = |at: usize| {
+        let line = &text[memchr::memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1)..at];
+        let is_word = |word: &&str| line.starts_with(word.as_bytes());
+        ["PASS  ", "DRIFT  ", "ERROR  ", "### truth: ", "\x1b[1;3"].iter().any(is_word)
+    };
+    REPORT_HEADS.iter().any(|(start, mark)| head.starts_with(start) && head.contains(mark))
+        || memchr::memmem::find_iter(text, " · score ").any(is_verdict)
 }
 
 /// Which files without an extension are read.

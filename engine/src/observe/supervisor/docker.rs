@@ -183,14 +183,12 @@ impl Listed {
     fn state(&self) -> State {
         let code = self.status.split(['(', ')']).nth(1).unwrap_or("?");
         match self.state.as_str() {
-            "running" if self.status.contains("(unhealthy)") => {
-                State::Unhealthy("fails its health check".to_owned(), true)
-            }
+            "running" if self.status.contains("(unhealthy)") => State::Struggling("fails its health check".to_owned()),
             "running" if self.status.contains("starting)") => {
-                State::Unhealthy("has not passed its health check yet".to_owned(), true)
+                State::Struggling("has not passed its health check yet".to_owned())
             }
             "running" => State::Running,
-            "restarting" => State::Unhealthy(format!("keeps restarting, last with exit code {code}"), true),
+            "restarting" => State::Struggling(format!("keeps restarting, last with exit code {code}")),
             "exited" => State::Down(format!("exited with code {code}")),
             "created" => State::Down("was created, but never started".to_owned()),
             other => State::Down(format!("is {other}")),

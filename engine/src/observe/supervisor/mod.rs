@@ -41,8 +41,16 @@ pub enum State {
     Running,
     /// Each with words that follow the service's name: "exited with code 1".
     Down(String),
-    /// It should run and does not work; `true` if it has a process all the same.
-    Unhealthy(String, bool),
+    /// It should run, and its supervisor has given up on it.
+    Failed(String),
+    /// It has a process, and does not work: it is starting, restarting or failing its health check.
+    Struggling(String),
+}
+
+impl State {
+    pub fn is_unhealthy(&self) -> bool {
+        matches!(self, Self::Failed(_) | Self::Struggling(_))
+    }
 }
 
 /// A container, a unit, a pm2 instance or a cron job.

@@ -72,9 +72,9 @@ fn service(entry: &Value, daemon: Option<u32>) -> Service {
         + &restarts;
     let state = match app["status"].as_str().unwrap_or("unknown") {
         "online" => State::Running,
-        "errored" => State::Unhealthy(format!("has errored ({cause})"), false),
-        "waiting restart" => State::Unhealthy(format!("keeps restarting ({cause})"), true),
-        "launching" => State::Unhealthy("is still starting".to_owned(), true),
+        "errored" => State::Failed(format!("has errored ({cause})")),
+        "waiting restart" => State::Struggling(format!("keeps restarting ({cause})")),
+        "launching" => State::Struggling("is still starting".to_owned()),
         other => State::Down(format!("is {other}")),
     };
     Service {

@@ -9,7 +9,8 @@ use crate::observe::{Blind, Look, child};
 use crate::threads::on_threads;
 use crate::{settings, wildcard, words};
 
-const PROPERTIES: &str = "Id,Names,LoadState,ActiveState,SubState,Result,UnitFileState,MainPID,ControlGroup,NRestarts,ExecMainStatus,User,Listen,Type";
+const PROPERTIES: &str = "Id,Names,LoadState,ActiveState,SubState,Result,UnitFileState,MainPID,ControlGroup,\
+                          NRestarts,ExecMainStatus,User,Listen,Type";
 const UNIT_TYPES: [&str; 4] = [".service", ".socket", ".timer", ".target"];
 
 struct Unit<'a>(HashMap<&'a str, Vec<&'a str>>);
@@ -32,6 +33,12 @@ fn unit_names(subject: &str) -> Vec<String> {
         None if stem.contains('@') => vec![format!("{stem}.service")],
         None => [".service", ".socket", ".timer", "@*.service"].map(|ending| format!("{stem}{ending}")).to_vec(),
     }
+}
+
+/// The commands that show a unit's log and that restart it.
+pub fn commands(unit: &str, is_user: bool) -> (Option<String>, Option<String>) {
+    let (flag, unit) = (if is_user { " --user" } else { "" }, words::shell_word(unit));
+    (Some(format!("journalctl{flag} -n 50 -u {unit}")), Some(format!("systemctl{flag} restart {unit}")))
 }
 
 /// The flags of the managers that run here.
@@ -146,13 +153,13 @@ impl<'a> Unit<'a> {
             restarts.map_or(cause.clone(), |times| format!("{cause}; restarted {}", words::count(times, "time")));
         match (self.get("ActiveState"), self.get("SubState")) {
             ("active" | "reloading" | "refreshing", _) => State::Running,
-            ("failed", _) => State::Unhealthy(format!("has failed ({cause})"), false),
+            ("failed", _) => State::Failed(format!("has failed ({cause})")),
             ("activating", sub) if sub.starts_with("auto-restart") => {
-                State::Unhealthy(format!("keeps restarting ({cause})"), true)
+                State::Struggling(format!("keeps restarting ({cause})"))
             }
             // A one-shot job is "activating" for as long as it runs.
             ("activating", "start") if self.get("Type") == "oneshot" => State::Running,
-            ("activating", _) => State::Unhealthy("is still starting".to_owned(), true),
+            ("activating", _) => State::Struggling("is still starting".to_owned()),
             _ if self.get("LoadState") == "masked" => State::Down("is masked".to_owned()),
             (state, _) => State::Down(format!("is {state}")),
         }
@@ -160,7 +167,7 @@ impl<'a> Unit<'a> {
 
     fn service(&self, manager: &str) -> Service {
         let (id, is_user) = (self.get("Id"), manager == "--user");
-        let flag = if is_user { " --user" } else { "" };
+        let (logs, restart) = commands(id, is_user);
         let listens = self.0.get("Listen").into_iter().flatten();
         let user = Some(self.get("User")).filter(|user| !user.is_empty()).or((!is_user).then_some("root"));
         Service {
@@ -172,8 +179,8 @@ impl<'a> Unit<'a> {
             ports: listens.filter_map(|listen| listen.split(' ').next()?.rsplit(':').next()?.parse().ok()).collect(),
             user: user.map(str::to_owned),
             enabled: Some(matches!(self.get("UnitFileState"), "enabled" | "alias" | "generated")),
-            logs: Some(format!("journalctl{flag} -n 50 -u {}", words::shell_word(id))),
-            restart: Some(format!("systemctl{flag} restart {}", words::shell_word(id))),
+            logs,
+            restart,
             ..Service::default()
         }
     }

@@ -2,7 +2,9 @@
 //! project's own: most are examples, other projects' names, or things made at run time.
 
 mod command;
+mod drawing;
 mod name;
+mod past;
 mod path;
 mod unclaimed;
 
@@ -104,6 +106,10 @@ pub struct CitedClaim {
 /// What a citation came to, or why it is no claim.
 type Reading = Result<Presence, String>;
 
+fn no_claim(why: impl Into<String>) -> Result<Reading, Pending> {
+    Ok(Err(why.into()))
+}
+
 /// The documents that cite anything, from the root.
 #[derive(Default)]
 struct Documents(Arc<BTreeSet<String>>);
@@ -135,17 +141,15 @@ impl CitedClaim {
             Mentioned::Path { path, form, folder } => {
                 // A file that is generated into the tree, and was once there, is gone like any other.
                 let was_made = citation.stance == Stance::ToBeMade && path.trim_start_matches("./").contains('/');
-                let cite = path::Cite { claim: self, path, form, folder, is_example: is_example || was_made, seen };
-                cite.read(excuse.filter(|_| !was_made))
+                let is_example = is_example || was_made;
+                path::Cite { claim: self, path, form, folder, is_example, seen, tree: seen.tree.get(&())? }
+                    .read(excuse.filter(|_| !was_made))
             }
             // `new`, `called` and `add` stand before a name in any sentence about code.
-            Mentioned::Symbol(name) | Mentioned::Flag(name) => self.read_name(
-                citation.what.kind(),
-                name,
-                excuse.filter(|_| citation.stance != Stance::ToBeMade),
-                is_example,
-                seen,
-            ),
+            Mentioned::Symbol(name) | Mentioned::Flag(name) => {
+                let excuse = excuse.filter(|_| citation.stance != Stance::ToBeMade);
+                self.read_name(citation.what.kind(), name, excuse, is_example, seen)
+            }
             Mentioned::Command(invocation) => {
                 self.read_command(invocation, excuse.or(is_example.then_some("it is an example")), seen)
             }

@@ -2,11 +2,13 @@
 
 use std::path::Path;
 
-use super::{CitedClaim, Form, Reading, unclaimed};
+use indexmap::IndexSet;
+
+use super::past::{Past, Removal};
+use super::{CitedClaim, Form, Reading, drawing, no_claim, unclaimed};
 use crate::check::memory::path::nearest;
 use crate::check::memory::{Gone, Presence, Proof};
 use crate::import::has_file_extension;
-use crate::observe::history::{Commit, Removals};
 use crate::observe::tree::Tree;
 use crate::observe::{Observations, Pending, all};
 use crate::paths;
@@ -14,7 +16,6 @@ use crate::paths;
 const MODULE_ENDINGS: [&str; 8] = ["ts", "tsx", "js", "jsx", "py", "rs", "vue", "md"];
 /// Names that every tool and project has its own of.
 const COMMON_DOCUMENTS: [&str; 6] = ["README.md", "AGENTS.md", "CLAUDE.md", "GEMINI.md", "SKILL.md", "MEMORY.md"];
-const LONGEST_TRAIL: usize = 8;
 
 pub struct Cite<'a> {
     pub claim: &'a CitedClaim,
@@ -23,20 +24,21 @@ pub struct Cite<'a> {
     pub folder: &'a Path,
     pub is_example: bool,
     pub seen: &'a Observations,
+    pub tree: &'a Tree,
 }
 
 /// The path from the root, unless it leaves it.
-fn join(base: &str, path: &str) -> Option<String> {
+pub fn join(base: &str, path: &str) -> Option<String> {
     let joined = paths::with_slashes(&paths::normalize(&Path::new(base).join(path.trim_start_matches('/'))));
     (!joined.starts_with("..")).then_some(joined)
 }
 
-fn ends_with(whole: &str, tail: &str) -> bool {
+pub fn ends_with(whole: &str, tail: &str) -> bool {
     whole.strip_suffix(tail).is_some_and(|head| head.is_empty() || head.ends_with('/'))
 }
 
 /// The files and folders whose path ends so. An import's path may lack its extension.
-fn by_tail<'t>(tail: &str, tree: &'t Tree) -> Vec<&'t String> {
+pub fn by_tail<'t>(tail: &str, tree: &'t Tree) -> Vec<&'t String> {
     let spelt = MODULE_ENDINGS
         .iter()
         .filter(|_| tail.contains('/') && !has_file_extension(tail))
@@ -53,191 +55,112 @@ fn split_at_gap<'p>(path: &'p str, tree: &Tree) -> (&'p str, &'p str) {
 
 impl Cite<'_> {
     /// The path without what says where it starts.
-    fn tail(&self) -> &str {
+    pub(super) fn tail(&self) -> &str {
         self.path.trim_start_matches("@/").trim_start_matches("./").trim_start_matches("../").trim_matches('/')
     }
 
-    fn there(&self, path: &str) -> Reading {
-        let files = vec![self.seen.project.name(&self.seen.project.root.join(path))];
-        Ok(Presence::There(Proof { files, matches: 1, ..Proof::default() }))
+    fn there(&self, path: &str) -> Result<Reading, Pending> {
+        Ok(Ok(Presence::There(Proof::file(self.seen.project.name_from_root(path)))))
     }
 
     pub fn read(&self, excuse: Option<&str>) -> Result<Reading, Pending> {
-        let (seen, bases) = (self.seen, self.claim.bases(self.seen));
-        let tree = seen.tree.get(&())?;
-        let places = self.places(&bases, tree);
+        let bases = self.claim.bases(self.seen);
+        let places = self.places(&bases);
         if self.path.contains('*') {
-            return Ok(self.read_glob(&places, tree));
+            return self.first_match(&places).map_or_else(|| no_claim("it is a pattern"), |file| self.there(file));
         }
-        if let Some(place) = places.iter().find(|place| tree.has(place)) {
-            return Ok(self.there(place));
+        if let Some(place) = self.first_that_exists(&places)? {
+            return self.there(place);
         }
-        // What git ignores is not in the tree, nor is what lies behind a link.
-        let entries = seen.entries.get_all(places.iter().map(|place| seen.project.root.join(place)))?;
-        if let Some((place, _)) = places.iter().zip(entries).find(|(_, entry)| matches!(entry, Ok(Some(_)))) {
-            return Ok(self.there(place));
-        }
-        let elsewhere = by_tail(self.tail(), tree).into_iter().max_by_key(|found| found.starts_with(&bases[0]));
+        let namesake = by_tail(self.tail(), self.tree).into_iter().max_by_key(|found| found.starts_with(&bases[0]));
         let leaves = places.is_empty().then_some("it is outside the project");
         if let Some(why) = excuse.or(leaves).or(unclaimed::never_a_claim(self.path.trim_start_matches("@/"))) {
-            return Ok(elsewhere.map_or(Err(why.to_owned()), |found| self.there(found)));
+            return namesake.map_or_else(|| no_claim(why), |found| self.there(found));
         }
-        let (removals, cited_in) = (seen.history.removals.get(&()), CitedClaim::first_cited(&self.claim.text, seen));
-        let (removals, cited_in) = (removals?, cited_in?);
-        let removal = self.removal(&places, &bases[0], removals, cited_in, tree);
-        if let Some(found) = elsewhere.filter(|_| *self.form != Form::Link) {
-            // A namesake does not stand in for the file that was meant, unless it is that file, moved.
-            let was_exact = removal
-                .filter(|(path, commit)| places.contains(path) && cited_in.is_some_and(|it| it.time <= commit.time));
-            let is_loose = !self.path.contains('/') && matches!(self.form, Form::Span | Form::Pointer);
-            let is_replaced = match was_exact {
-                Some((path, commit)) => {
-                    self.follow(path, commit, removals, tree)?.is_some_and(|to| is_loose && ends_with(&to, self.tail()))
-                        || !has_file_extension(path)
-                }
-                None => true,
-            };
-            if is_replaced {
-                return Ok(self.there(found));
-            }
+        let past = self.past(&places, &bases[0])?;
+        match namesake {
+            Some(found) if *self.form != Form::Link && self.takes_namesake(&places, &past)? => self.there(found),
+            _ => self.read_missing(&places, &past),
         }
+    }
 
-        if let Form::Drawn(_) = self.form
-            && self.tail().contains('/')
-            && !places.iter().any(|place| tree.has(paths::parent(place)))
-        {
-            return Ok(Err("the folder above it is not there either".to_owned()));
+    /// For a path that resolves in no way.
+    fn read_missing(&self, places: &[String], past: &Past) -> Result<Reading, Pending> {
+        let is_nested_entry = matches!(self.form, Form::Drawn(_)) && self.tail().contains('/');
+        if is_nested_entry && !places.iter().any(|place| self.tree.has(paths::parent(place))) {
+            return no_claim("the folder above it is not there either");
         }
-        let lead = match removal {
-            Some((path, commit)) => Some(match self.follow(path, commit, removals, tree)? {
-                Some(to) => format!("moved to `{}` {}", self.show(&to), commit.when()),
-                None => format!(
-                    "removed {}{}",
-                    commit.when(),
-                    self.suggestion(path, tree).map(|it| format!("; {it}")).unwrap_or_default()
-                ),
-            }),
-            None => match self.place_by_shape(&places, removals.is_deep, tree) {
-                Ok(place) => self.suggestion(place, tree),
-                Err(why) => return Ok(Err(why.to_owned())),
+        let lead = match past.removal {
+            Some(removal) => Some(self.fate(removal, past)?),
+            None => match self.place_by_shape(places, past.removals.is_deep) {
+                Ok(place) => self.suggestion(place),
+                Err(why) => return no_claim(why),
             },
         };
-        if all(places.iter().map(|place| unclaimed::is_ignored(place, seen)))?.contains(&true) {
-            return Ok(Err("git ignores it".to_owned()));
+        if all(places.iter().map(|place| unclaimed::is_ignored(place, self.seen)))?.contains(&true) {
+            return no_claim("git ignores it");
         }
-        Ok(Ok(Presence::Gone(Gone {
-            how: "does not exist".to_owned(),
-            label: "no such file or folder".to_owned(),
-            lead,
-        })))
+        Ok(Ok(Presence::Gone(Gone::path(lead))))
     }
 
-    fn show(&self, path: &str) -> String {
-        self.seen.project.name(&self.seen.project.root.join(path))
+    fn fate(&self, removal: Removal, past: &Past) -> Result<String, Pending> {
+        let when = removal.commit.when();
+        Ok(match (self.moved_to(removal, past)?, self.suggestion(removal.path)) {
+            (Some(to), _) => format!("moved to `{}` {when}", self.seen.project.name_from_root(&to)),
+            (None, Some(suggestion)) => format!("removed {when}; {suggestion}"),
+            (None, None) => format!("removed {when}"),
+        })
     }
 
-    fn suggestion(&self, path: &str, tree: &Tree) -> Option<String> {
-        nearest(path, tree).map(|near| format!("did you mean `{}`?", self.show(&near)))
+    fn suggestion(&self, path: &str) -> Option<String> {
+        nearest(path, self.tree).map(|near| format!("did you mean `{}`?", self.seen.project.name_from_root(&near)))
     }
 
     /// Where it would be, from the root, the most likely first.
-    fn places(&self, bases: &[String], tree: &Tree) -> Vec<String> {
-        let root = paths::with_slashes(&self.seen.project.root);
-        let path = self.path.strip_prefix(&root).unwrap_or(self.path);
+    fn places(&self, bases: &[String]) -> Vec<String> {
         if let Form::Drawn(entries) = self.form {
-            return drawn_at(entries, bases, tree)
-                .and_then(|(base, label)| join(&base, format!("{}/", self.tail()).strip_prefix(label)?))
-                .into_iter()
-                .collect();
+            return Vec::from_iter(drawing::place(self.tail(), entries, bases, self.tree));
         }
+        let path = self.path.strip_prefix(&paths::with_slashes(&self.seen.project.root)).unwrap_or(self.path);
         let folder = paths::with_slashes(self.folder);
-        let after_cd = bases
-            .iter()
-            .filter(|_| !folder.is_empty())
-            .filter_map(|base| join(base, &folder))
-            .filter(|it| tree.has(it));
-        let places: indexmap::IndexSet<_> =
-            after_cd.chain(bases.iter().cloned()).filter_map(|base| join(&base, path)).collect();
-        places.into_iter().collect()
+        let after_cd = bases.iter().filter(|_| !folder.is_empty()).filter_map(|base| join(base, &folder));
+        let starts = after_cd.filter(|folder| self.tree.has(folder)).chain(bases.iter().cloned());
+        starts.filter_map(|start| join(&start, path)).collect::<IndexSet<_>>().into_iter().collect()
     }
 
-    fn read_glob(&self, places: &[String], tree: &Tree) -> Reading {
-        let matching = |pattern: &String| {
-            let files = tree.under(paths::parent(&pattern[..=pattern.find(['*', '{', '[']).unwrap_or(0)]));
+    fn first_that_exists<'p>(&self, places: &'p [String]) -> Result<Option<&'p String>, Pending> {
+        if let Some(place) = places.iter().find(|place| self.tree.has(place)) {
+            return Ok(Some(place));
+        }
+        // What git ignores is not in the tree, nor is what lies behind a link.
+        let entries = self.seen.entries.get_all(places.iter().map(|place| self.seen.project.root.join(place)))?;
+        Ok(places.iter().zip(entries).find(|(_, entry)| matches!(entry, Ok(Some(_)))).map(|(place, _)| place))
+    }
+
+    fn first_match(&self, patterns: &[String]) -> Option<&String> {
+        patterns.iter().filter(|pattern| pattern.contains('/')).find_map(|pattern| {
+            let files = self.tree.under(paths::parent(&pattern[..=pattern.find(['*', '{', '['])?]));
             let glob = paths::glob(pattern).ok().filter(|_| !files.is_empty())?;
             files.iter().find(|file| glob.is_match(file) || glob.is_match(paths::parent(file)))
-        };
-        places
-            .iter()
-            .filter(|place| place.contains('/'))
-            .find_map(matching)
-            .map_or(Err("it is a pattern".to_owned()), |file| self.there(file))
-    }
-
-    /// The path that it meant and the commit that removed that, if history has one.
-    fn removal<'r>(
-        &self,
-        places: &[String],
-        base: &str,
-        removals: &'r Removals,
-        cited_in: Option<&Commit>,
-        tree: &Tree,
-    ) -> Option<(&'r String, &'r Commit)> {
-        let tail = self.tail();
-        let is_bare = !tail.contains('/') && matches!(self.form, Form::Span | Form::Pointer | Form::Argument);
-        let was_there_when_cited = |commit: &Commit| cited_in.is_none_or(|cited| cited.time <= commit.time);
-        // A bare name such as `config.json` fits many things, so it must have been there when it was written down.
-        let counts = |path: &String, commit: &Commit| match places.contains(path) {
-            true => !is_bare || was_there_when_cited(commit),
-            false => {
-                ends_with(path, tail)
-                    && path.starts_with(base)
-                    && was_there_when_cited(commit)
-                    && !self.path.starts_with('/')
-            }
-        };
-        let found =
-            removals.named(paths::file_name(tail)).filter(|(path, commit)| !tree.has(path) && counts(path, commit));
-        // `/users` and `/logo.png` are URLs more often than files at the root.
-        let is_wordlike = !tail.contains('/') && self.path.starts_with('/') && *self.form != Form::Link;
-        found.filter(|_| !is_wordlike).max_by_key(|(path, commit)| (places.contains(path), commit.time))
-    }
-
-    /// Where history says that a removed file or folder is now.
-    fn follow(&self, path: &str, commit: &Commit, removals: &Removals, tree: &Tree) -> Result<Option<String>, Pending> {
-        let (mut path, mut commit) = (path.to_owned(), commit);
-        for _ in 0..LONGEST_TRAIL {
-            let moved = |(from, to): &(String, String)| {
-                let inside = from.strip_prefix(&path).filter(|rest| rest.is_empty() || rest.starts_with('/'))?;
-                to.strip_suffix(inside).map(str::to_owned)
-            };
-            let Some(to) = self.seen.history.moves.get(commit)?.iter().find_map(moved) else { break };
-            match removals.of(&to) {
-                _ if tree.has(&to) => return Ok(Some(to)),
-                Some(later) => (path, commit) = (to, later),
-                None => break,
-            }
-        }
-        Ok(None)
+        })
     }
 
     /// With no history of it: the place that its shape alone shows it to claim, or why it shows none.
-    fn place_by_shape<'p>(
-        &self,
-        places: &'p [String],
-        has_history: bool,
-        tree: &Tree,
-    ) -> Result<&'p str, &'static str> {
+    fn place_by_shape<'p>(&self, places: &'p [String], has_history: bool) -> Result<&'p str, &'static str> {
         let tail = self.tail();
+        // How much of the place exists, where that takes in a folder that the citation itself names.
         let anchored = |place: &&String| {
-            let (found, missing) = split_at_gap(place, tree);
+            let (found, missing) = split_at_gap(place, self.tree);
             (missing.len() < tail.len() && !found.is_empty()).then_some(found.len())
         };
         let anchor = places.iter().filter(|place| anchored(place).is_some()).max_by_key(anchored);
         let place = anchor.or(places.first()).ok_or("it is outside the project")?;
-        let (_, missing) = split_at_gap(place, tree);
-        if let Some(why) = unclaimed::made_up(missing) {
-            return Err(why);
+        let (_, missing) = split_at_gap(place, self.tree);
+        if unclaimed::is_stand_in(missing) {
+            return Err("it reads as an example");
+        }
+        if unclaimed::is_made_at_run_time(missing) {
+            return Err("it is made at run time");
         }
         let is_file = has_file_extension(tail);
         let is_named_folder = self.path.ends_with('/') || self.path.starts_with("./") || tail.matches('/').count() >= 2;
@@ -262,38 +185,4 @@ impl Cite<'_> {
         };
         if is_claimed { Ok(place) } else { Err("nothing shows it to be a path of this project") }
     }
-}
-
-/// The folder that a drawing shows, and the label at its top that stands for that folder. Nothing where under half
-/// of the entries near its top are there: then it shows something else.
-fn drawn_at<'e>(entries: &'e [String], bases: &[String], tree: &Tree) -> Option<(String, &'e str)> {
-    let top = entries.first()?;
-    let label = entries
-        .get(1)
-        .and_then(|second| second.get(..top.trim_end_matches('/').len() + 1))
-        .filter(|it| it.starts_with(top.trim_end_matches('/')) && it.ends_with('/'));
-    let label = label.filter(|label| entries[1..].iter().all(|entry| entry.starts_with(label)));
-    let named = label
-        .into_iter()
-        .flat_map(|label| by_tail(label.trim_start_matches("./").trim_matches('/'), tree))
-        .take(20)
-        .cloned();
-    let inside = named.chain(bases.iter().cloned()).filter_map(|base| Some((base, label?)));
-    let readings: Vec<_> = bases.iter().map(|base| (base.clone(), "")).chain(inside).collect();
-    let score = |(base, cut): &(String, &str)| {
-        let below = entries
-            .iter()
-            .skip(usize::from(label.is_some()))
-            .filter(|it| it.as_str() != "." && unclaimed::never_a_claim(it).is_none())
-            .take(60);
-        let places: Vec<_> = below.filter_map(|entry| join(base, entry.strip_prefix(cut)?)).collect();
-        // What is under a missing folder is not held against the drawing again.
-        let missing = places.iter().filter(|it| {
-            !tree.has(it) && (tree.has(paths::parent(it)) || !places.iter().any(|other| other == paths::parent(it)))
-        });
-        (places.iter().filter(|it| tree.has(it)).count(), missing.count())
-    };
-    let (best, (there, missing)) =
-        readings.iter().rev().map(|reading| (reading, score(reading))).max_by_key(|(_, (there, _))| *there)?;
-    (there > 0 && there >= missing).then(|| best.clone())
 }

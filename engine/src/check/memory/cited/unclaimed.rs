@@ -36,35 +36,33 @@ pub fn never_a_claim(path: &str) -> Option<&'static str> {
         && first
             .rsplit_once('.')
             .is_some_and(|(name, top)| !name.is_empty() && ["com", "org", "io", "dev", "net", "ai"].contains(&top));
+    let is_pattern = path.contains(['<', '>', '{', '}', '$', '…']) || (path.contains("...") && !path.contains("[..."));
+    let is_dotenv = paths::file_name(path).starts_with(".env") && !path.ends_with(".example");
     let signs = [
-        (
-            path.contains(['<', '>', '{', '}', '$', '…']) || path.contains("...") && !path.contains("[..."),
-            "it is a pattern",
-        ),
+        (is_pattern, "it is a pattern"),
         (path.starts_with('~'), "it is outside the project"),
         (is_host || path.starts_with('@'), "it names a host or a package"),
         (path.split('/').any(|part| GENERATED_FOLDERS.contains(&part)), "it is made by a build or an install"),
-        (
-            paths::file_name(path).starts_with(".env") && !path.ends_with(".example") || path.contains(".local"),
-            "it is a local file",
-        ),
+        (is_dotenv || path.contains(".local"), "it is a local file"),
     ];
     signs.into_iter().find(|(applies, _)| *applies).map(|(_, why)| why)
 }
 
-/// Why the missing part of a path reads as made up, or as made at run time.
-pub fn made_up(missing: &str) -> Option<&'static str> {
-    let stem = paths::file_name(missing).split('.').find(|part| !part.is_empty()).unwrap_or_default();
-    let is_stand_in = words(missing)
-        .iter()
-        .any(|word| STAND_INS.contains(&word.as_str()) || word.starts_with("my") && word.len() > 5 && word != "mysql")
-        || words(stem).iter().all(|word| GENERIC_NAMES.contains(&word.as_str()))
-        || words(missing).windows(2).any(|pair| pair == ["path", "to"])
-        || missing.contains('[')
-        || words(stem).last().is_some_and(|word| ["1", "2", "123"].contains(&word.as_str()));
-    let is_made = missing.split('/').any(|part| MADE_FOLDERS.contains(&part))
-        || paths::extension(missing).is_some_and(|it| ["log", "db", "sqlite"].contains(&it));
-    is_stand_in.then_some("it reads as an example").or(is_made.then_some("it is made at run time"))
+/// Whether a name or a part of a path reads as made up for an example.
+pub fn is_stand_in(text: &str) -> bool {
+    let stem = paths::file_name(text).split('.').find(|part| !part.is_empty()).unwrap_or_default();
+    let (all, of_stem) = (words(text), words(stem));
+    let is_mine = |word: &str| word.starts_with("my") && word.len() > 5;
+    text.contains('[')
+        || all.iter().any(|word| STAND_INS.contains(&word.as_str()) || is_mine(word))
+        || all.windows(2).any(|pair| pair == ["path", "to"])
+        || of_stem.iter().all(|word| GENERIC_NAMES.contains(&word.as_str()))
+        || of_stem.last().is_some_and(|word| ["1", "2", "123"].contains(&word.as_str()))
+}
+
+pub fn is_made_at_run_time(path: &str) -> bool {
+    path.split('/').any(|part| MADE_FOLDERS.contains(&part))
+        || paths::extension(path).is_some_and(|extension| ["log", "db", "sqlite"].contains(&extension))
 }
 
 /// Whether git would ignore this path from the root, as a file or as a folder.
@@ -81,10 +79,7 @@ pub fn is_ignored(path: &str, seen: &Observations) -> Result<bool, Pending> {
         let found = rules.matched_path_or_any_parents(seen.project.root.join(path), true);
         (!found.is_none()).then(|| found.is_ignore())
     };
-    Ok(folders
-        .iter()
-        .zip(texts)
-        .filter_map(|(folder, text)| Some((folder, text.as_ref().ok()?.as_ref()?)))
-        .find_map(ruling)
-        == Some(true))
+    let mut files =
+        folders.iter().zip(texts).filter_map(|(folder, text)| Some((folder, text.as_ref().ok()?.as_ref()?)));
+    Ok(files.find_map(ruling) == Some(true))
 }

@@ -1,15 +1,17 @@
 //! Compose files: a process claim for each service that `docker compose up` leaves running.
 
+mod interpolate;
+
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 
+use self::interpolate::interpolate;
 use super::Imported;
 use super::reader::Reader;
 use crate::document::{Hidden, Node, Table, Tags, Value};
 use crate::finding::Finding;
-use crate::manifest::expand::split_at_closing_brace;
 use crate::manifest::{Draft, Hint};
 use crate::observe::files::{self, EnvFile};
 use crate::paths;
@@ -34,6 +36,14 @@ struct Service {
     jobs: Vec<String>,
     /// Something other than a container provides it.
     is_provided: bool,
+}
+
+/// A Compose file that has been read.
+#[derive(Clone, Copy)]
+struct File<'a> {
+    path: &'a Path,
+    root: &'a Node,
+    tags: &'a Tags,
 }
 
 struct Stack<'a, 'r> {
@@ -100,8 +110,8 @@ impl Stack<'_, '_> {
             for written in named.one_or_many() {
                 let file = paths::normalize(&path.with_file_name(self.text(written)?.0));
                 if chain.contains(&&*file) || chain.len() > DEEPEST {
-                    return Err(self
-                        .problem(written.span, &format!("its includes form a cycle, or nest deeper than {DEEPEST}")));
+                    let why = format!("its includes form a cycle, or nest deeper than {DEEPEST}");
+                    return Err(self.problem(written.span, &why));
                 }
                 if self.included.insert(file.clone()) {
                     self.add_file(&file, &chain)?;
@@ -118,42 +128,20 @@ impl Stack<'_, '_> {
             }
             let mut service =
                 self.services.get(name).cloned().unwrap_or(Service { span: node.span, ..Service::default() });
-            self.apply(&mut service, node, (path, &root, &tags), 0)?;
+            self.apply(&mut service, node, File { path, root: &root, tags: &tags }, 0)?;
             self.services.insert(name.clone(), service);
         }
         Ok(())
     }
 
     /// Lays a definition over a service, after the one that it `extends`.
-    fn apply(
-        &mut self,
-        service: &mut Service,
-        node: &Node,
-        file: (&Path, &Node, &Tags),
-        depth: usize,
-    ) -> Result<(), Problem> {
+    fn apply(&mut self, service: &mut Service, node: &Node, file: File, depth: usize) -> Result<(), Problem> {
         if let Some(extends) = node.get("extends") {
-            if depth > DEEPEST {
-                return Err(
-                    self.problem(extends.span, &format!("`extends` forms a cycle, or nests deeper than {DEEPEST}"))
-                );
-            }
-            let other = extends
-                .get("file")
-                .map(|written| Ok::<_, Problem>(file.0.with_file_name(self.text(written)?.0)))
-                .transpose()?;
-            let opened = other.as_ref().map(|path| self.open(path, extends.span)).transpose()?;
-            let file =
-                other.as_ref().zip(opened.as_ref()).map_or(file, |(path, (root, tags))| (path.as_path(), root, tags));
-            let name = extends.get("service").unwrap_or(extends).as_str().unwrap_or_default();
-            let base = file.1.get("services").and_then(|services| services.get(name));
-            let base =
-                base.ok_or_else(|| self.problem(extends.span, &format!("there is no service `{name}` to extend")))?;
-            self.apply(service, base, file, depth + 1)?;
+            self.extend(service, extends, file, depth)?;
         }
         for (key, list) in [("ports", &mut service.ports), ("profiles", &mut service.profiles)] {
             let Some(written) = node.get(key) else { continue };
-            let tag = file.2.get(&written.value_start).map(String::as_str);
+            let tag = file.tags.get(&written.value_start).map(String::as_str);
             if tag.is_some() {
                 list.clear();
             }
@@ -169,6 +157,24 @@ impl Stack<'_, '_> {
         Ok(())
     }
 
+    fn extend(&mut self, service: &mut Service, extends: &Node, file: File, depth: usize) -> Result<(), Problem> {
+        if depth > DEEPEST {
+            return Err(self.problem(extends.span, &format!("`extends` forms a cycle, or nests deeper than {DEEPEST}")));
+        }
+        let (path, opened);
+        let mut file = file;
+        if let Some(written) = extends.get("file") {
+            path = file.path.with_file_name(self.text(written)?.0);
+            opened = self.open(&path, extends.span)?;
+            file = File { path: &path, root: &opened.0, tags: &opened.1 };
+        }
+        let name = extends.get("service").unwrap_or(extends).as_str().unwrap_or_default();
+        let base = file.root.get("services").and_then(|services| services.get(name));
+        let base =
+            base.ok_or_else(|| self.problem(extends.span, &format!("there is no service `{name}` to extend")))?;
+        self.apply(service, base, file, depth + 1)
+    }
+
     fn variable(&self, name: &str) -> Option<Secret> {
         secret::shell_variable(name).or_else(|| self.dotenv.get(name).cloned())
     }
@@ -182,6 +188,12 @@ impl Stack<'_, '_> {
         Ok((text.map_err(|why| self.problem(node.span, &why))?, hidden))
     }
 
+    /// A scalar as a claim's key takes it.
+    fn filled(&self, node: &Node) -> Result<Node, Problem> {
+        let (text, hidden) = self.text(node)?;
+        Ok(Node::new(value(text, node.scalar().filter(|_| hidden)), node.span))
+    }
+
     fn project(&self) -> Result<Value, Problem> {
         let plain = |name: &str| -> String {
             let kept =
@@ -192,9 +204,8 @@ impl Stack<'_, '_> {
             return Ok(value(plain(name.expose()), Some("${COMPOSE_PROJECT_NAME}".to_owned())));
         }
         let Some(node) = &self.name else {
-            return Ok(Value::Text(plain(
-                &self.main.parent().and_then(Path::file_name).unwrap_or_default().to_string_lossy(),
-            )));
+            let folder = self.main.parent().and_then(Path::file_name).unwrap_or_default();
+            return Ok(Value::Text(plain(&folder.to_string_lossy())));
         };
         self.text(node).map(|(name, hidden)| value(plain(&name), node.scalar().filter(|_| hidden)))
     }
@@ -224,15 +235,14 @@ impl Stack<'_, '_> {
         let jobs: HashSet<_> = self.services.values().flat_map(|service| service.jobs.clone()).collect();
         let mut drafts = Vec::new();
         for (name, service) in std::mem::take(&mut self.services) {
-            let replicas = service
-                .replicas
-                .as_ref()
-                .map(|node| self.text(node).map(|(text, hidden)| (node, text, hidden)))
-                .transpose()?;
+            let replicas = service.replicas.as_ref().map(|node| self.filled(node)).transpose()?;
             let reasons = [
                 (!service.profiles.is_empty(), "it is behind a profile"),
                 (jobs.contains(&name), "another service waits for it to complete"),
-                (replicas.as_ref().is_some_and(|(_, text, _)| text == "0"), "it has no replicas"),
+                (
+                    replicas.as_ref().is_some_and(|node| node.read::<u32>().is_ok_and(|count| count == 0)),
+                    "it has no replicas",
+                ),
                 (service.is_provided, "it is not a container"),
             ];
             if let Some((_, why)) = reasons.iter().find(|(applies, _)| *applies) {
@@ -246,12 +256,7 @@ impl Stack<'_, '_> {
                 ("startup", Some(Node::text("docker", span))),
                 ("project", Some(Node::new(project.clone(), span))),
                 ("port", (!ports.is_empty()).then(|| Node::new(Value::List(ports), span))),
-                (
-                    "count",
-                    replicas.map(|(node, text, hidden)| {
-                        Node::new(value(text, node.scalar().filter(|_| hidden)), node.span)
-                    }),
-                ),
+                ("count", replicas),
             ];
             let keys: Table = keys.into_iter().filter_map(|(key, node)| Some((key.to_owned(), node?))).collect();
             let folder = self.main.parent().unwrap_or(self.main).to_owned();
@@ -266,36 +271,4 @@ fn value(text: String, hidden_as: Option<String>) -> Value {
         Some(shown) => Value::Hidden(Box::new(Hidden { value: Ok(Secret::new(text)), shown })),
         None => Value::Text(text),
     }
-}
-
-/// `$NAME` and `${NAME}`, with `:-`, `-`, `:+`, `+`, `:?` and `?` as in a shell.
-fn interpolate(text: &str, depth: usize, variable: &mut dyn FnMut(&str) -> Option<Secret>) -> Result<String, String> {
-    let name_length =
-        |text: &str| text.find(|char: char| !char.is_ascii_alphanumeric() && char != '_').unwrap_or(text.len());
-    let (mut filled, mut rest) = (String::new(), text);
-    while let Some((before, after)) = rest.split_once('$') {
-        filled.push_str(before);
-        let (inner, after) = match after.strip_prefix('{') {
-            Some(braced) => split_at_closing_brace(braced)
-                .filter(|_| depth < DEEPEST)
-                .ok_or("a `${` is never closed, or nests too deep")?,
-            None => after.split_at(name_length(after)),
-        };
-        rest = after;
-        if inner.is_empty() {
-            filled.push('$');
-            rest = rest.strip_prefix('$').unwrap_or(rest);
-            continue;
-        }
-        let (name, modifier) = inner.split_at(name_length(inner));
-        let found = variable(name).filter(|value| !(modifier.starts_with(':') && value.expose().is_empty()));
-        match (modifier.trim_start_matches(':').split_at_checked(1), found) {
-            (Some(("-", other)), None) | (Some(("+", other)), Some(_)) => {
-                filled.push_str(&interpolate(other, depth + 1, variable)?)
-            }
-            (Some(("?", _)), None) => return Err(format!("it needs the variable `{name}`")),
-            (_, found) => filled.push_str(found.as_ref().map_or("", Secret::expose)),
-        }
-    }
-    Ok(filled + rest)
 }
