@@ -1,5 +1,7 @@
 //! `init`, the report formats, the reference commands and `merge`.
 
+use serde_json::Value;
+
 use crate::docs::{assert_current, blocks, page};
 use crate::need;
 use crate::support::{Project, REPOSITORY, available, free_port, succeeds, unique};
@@ -30,6 +32,15 @@ fn sarif_fits_its_schema() {
         let code = "log = json.load(open('report')); jsonschema.validate(log, json.load(open(sys.argv[1])))\nprint(log['runs'][0]['results'][0]['ruleId'])";
         assert!(python(&hostile("sarif"), "jsonschema", code, &[&schema]).is_none_or(|rule| rule == "memory/stale\n"));
     }
+}
+
+#[test]
+fn code_scanning_and_annotations_name_a_file_from_the_top_of_the_checkout() {
+    let project = Project::new();
+    project.write(".git/HEAD", "");
+    project.write("api/truth.toml", "env.UNSET = {}");
+    project.truth(&["check", "-m", "api", "--format", "sarif"]).says("\"uri\": \"api/truth.toml\"");
+    project.truth(&["check", "-m", "api", "--format", "github"]).says("file=api/truth.toml,");
 }
 
 #[test]
@@ -87,15 +98,39 @@ print(len(files) > 12, [slip for slip in slips if valid.is_valid(tomllib.loads(s
 }
 
 #[test]
+fn the_schema_describes_every_key() {
+    fn undescribed(schema: &Value) -> Vec<String> {
+        let own = schema["properties"].as_object().into_iter().flatten();
+        let own = own.filter(|(_, key)| key["description"].as_str().is_none_or(str::is_empty));
+        let inner = schema.as_object().into_iter().flat_map(|fields| fields.values());
+        let inner = inner.chain(schema.as_array().into_iter().flatten()).flat_map(undescribed);
+        own.map(|(name, _)| name.clone()).chain(inner).collect()
+    }
+    let schema = Project::new().truth(&["schema"]).json();
+    assert!(schema["definitions"]["process"]["properties"]["port"]["description"].is_string());
+    assert_eq!(undescribed(&schema), [""; 0]);
+}
+
+#[test]
 fn every_code_is_explained_and_every_command_has_a_page() {
     let project = Project::new();
     for code in truth::Code::ALL {
-        project.truth(&["explain", code.name()]).exits(0).says(code.meaning());
+        project.truth(&["explain", code.name()]).exits(0).says(code.meaning()).says(code.remedy());
     }
+    assert_eq!(project.truth(&["explain", "dependency"]).exits(0).stdout.lines().count(), 2);
     project.truth(&["explain", "route/gost"]).exits(2).says("did you mean `route/ghost`?");
     project.truth(&["man", "check"]).says(".TH truth-check").says("allow\\-writes");
-    project.write("completions", project.truth(&["completions", "bash"]).says("--allow-writes").stdout.clone());
-    project.run("bash", &["-n", "completions"]).exits(0);
+}
+
+#[test]
+fn each_shell_takes_its_completions() {
+    need!("bash", "zsh", "fish");
+    let project = Project::new();
+    for shell in ["bash", "zsh", "fish"] {
+        project.write(shell, &project.truth(&["completions", shell]).says("allow-writes").stdout);
+        project.run(shell, &["-n", &format!("./{shell}")]).exits(0);
+    }
+    project.run("fish", &["-c", "source ./fish; complete -C 'truth check --format ju'"]).says("junit");
 }
 
 #[test]
@@ -122,32 +157,6 @@ fn init_describes_what_is_there_and_what_runs() {
 }
 
 #[test]
-fn a_kill_in_the_middle_of_a_write_loses_nothing() {
-    let before =
-        format!("{}[instruction]\n'A.md' = ''\n", "# a comment to make the write take a while\n".repeat(20_000));
-    let project = Project::with(&before);
-    project.write("A.md", "");
-    let started = std::time::Instant::now();
-    project.truth(&["pin"]).exits(0);
-    let (whole_run, after) = (started.elapsed(), project.read("truth.toml"));
-    for tenths in 1..14 {
-        let mut running = project.manifest(&before).spawn(crate::support::TRUTH, &["pin"]);
-        std::thread::sleep(whole_run * tenths / 10);
-        running.0.kill().unwrap();
-        running.0.wait().unwrap();
-        assert!([&before, &after].contains(&&project.read("truth.toml")));
-    }
-}
-
-#[test]
-fn what_was_stored_in_format_1_is_still_read() {
-    let project = Project::new();
-    project.copy("tests/format-1");
-    assert_eq!(project.check(&["-m", "manifest.toml", "--skip", "*"]).ids().len(), 9);
-    project.truth(&["merge", "report.json"]).exits(1).says("process.api\n  fail    report");
-}
-
-#[test]
 fn merge_shows_which_hosts_differ_and_misses_none() {
     let mut project = Project::with("[env]\nHOME = {}\nTOKEN = {}\n");
     project.write("b.json", project.check(&[]).stdout);
@@ -158,4 +167,8 @@ fn merge_shows_which_hosts_differ_and_misses_none() {
         "env.TOKEN\n  fail    b\n  pass    a\nDRIFT  2 hosts · 1 pass · 1 drift · 0 error\n"
     );
     project.truth(&["merge", "a.json", "c.json"]).exits(2).says("c: no report");
+    project.write("c.json", "");
+    project.truth(&["merge", "."]).exits(1).says("c: no report: the file is empty").says("3 hosts");
+    project.write("none/a.txt", "");
+    project.truth(&["merge", "a.json", "none"]).exits(2).says("none: no report");
 }

@@ -154,6 +154,11 @@ fn an_ordinary_user_is_told_what_cannot_be_seen() {
         host.check("dev", claims).says("or as root").results(),
         ["process/undecided", "process/port", "process/not-running", "env/undecided"]
     );
+    host.sh("mkdir -m 700 /closed /srv/closed; touch -d 2001-01-01 /closed/key /srv/old");
+    let unseen = "web = { newer_than = '/srv' }\n[env]\nK = { from = 'k.env', format = 'path' }";
+    host.project.write("k.env", "K=/closed/key");
+    assert_eq!(host.check("root", unseen).results(), ["pass", "pass"]);
+    assert_eq!(host.check("dev", unseen).results(), ["process/undecided", "env/undecided"]);
     host.sh("mount -o remount,hidepid=2 /proc");
     assert_eq!(
         host.check("dev", "busybox = { running = false }\nweb = 'systemd'").results(),

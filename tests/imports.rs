@@ -55,9 +55,6 @@ fn a_bad_document_is_an_error_at_its_place() {
     let project = Project::with(&format!("[server]\napi = '{}'\n[import]\n'a.yaml' = {{}}\n", server.url));
     assert_eq!(project.check(&[]).exits(2).places(), ["truth.toml:4:1"]);
     let paths = |text: &str| format!("openapi: 3.0.0\npaths:\n  /a: {text}\n");
-    let bomb = (1..12).fold("a0: &a0 [x, x]\n".to_owned(), |text, n| {
-        format!("{text}a{n}: &a{n} [{}]\n", format!("*a{},", n - 1).repeat(9))
-    });
     for (text, place, words) in [
         ("<html>Sign in</html>".to_owned(), "truth.toml:4:", "no format"),
         ("openapi: 3.0.0".to_owned(), "truth.toml:4:", "no table of `paths`"),
@@ -67,7 +64,6 @@ fn a_bad_document_is_an_error_at_its_place() {
         (paths("{ $ref: none.yaml }"), "a.yaml:3:", "does not exist"),
         (paths("{ $ref: /etc/passwd }"), "a.yaml:3:", "outside the project"),
         (paths(&format!("{{ $ref: '{}/a.yaml' }}", server.url)), "a.yaml:3:", "not fetched"),
-        (bomb, "a.yaml:", "aliases expand past the limit"),
         ("{\"routes\": [\n{\"method\": \"GET\"}]}".to_owned(), "a.yaml:2:", "no `path`"),
     ] {
         project.write("a.yaml", text);

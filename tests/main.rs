@@ -6,6 +6,7 @@ mod support;
 
 mod adoption;
 mod authoring;
+mod compatibility;
 mod compose;
 mod dependency;
 mod docs;
@@ -17,6 +18,8 @@ mod hook;
 mod host;
 mod imports;
 mod instruction;
+mod interruption;
+mod limits;
 mod manifest;
 mod markdown;
 mod mcp;

@@ -1,4 +1,4 @@
-//! Loading: discovery, variables, profiles, includes, problems and limits.
+//! Loading: discovery, variables, profiles, includes, and problems.
 
 use crate::support::{Project, Run, TRUTH};
 
@@ -89,17 +89,12 @@ fn utf16_and_crlf_read_like_utf8() {
 }
 
 #[test]
-fn input_past_a_limit_is_refused_by_name() {
-    let doubling: String = (1..30).map(|n| format!("v{n} = \"${{v{0}}}${{v{0}}}\"\n", n - 1)).collect();
-    for (text, words) in [
-        ("#".repeat(17 << 20), "limit of 16 MiB"),
-        (format!("[vars]\nv0 = \"0123456789\"\n{doubling}"), "limit of 64 MiB"),
-        ("[vars]\na = \"${b}\"\nb = \"${a}\"".to_owned(), "a -> b -> a"),
-        (format!("a = {}", "[".repeat(100_000)), "not valid TOML"),
-    ] {
-        Project::with(&text).check(&[]).exits(2).says(words);
+fn a_switch_from_the_environment_skips_only_when_it_is_on() {
+    for (value, status) in [("no", "pass"), ("Off", "pass"), ("False", "pass"), ("yes", "skip"), ("no Docker", "skip")]
+    {
+        let mut project = Project::with("[env]\nHOME = { skip = '${env:SKIP}' }");
+        assert_eq!(project.set("SKIP", value).check(&[]).statuses(), [status], "{value}");
     }
-    Project::new().check(&["-m", "/dev/zero"]).exits(2).says("not a regular file");
 }
 
 #[test]

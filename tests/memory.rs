@@ -74,9 +74,29 @@ fn only_code_proves_a_symbol() {
 fn a_saved_report_does_not_prove_what_it_names() {
     let project = Project::with("[memory]\nloadAll = \"symbol\"\n");
     project.write("a.js", "");
-    for _ in 0..2 {
-        project.check(&["--output", "report.json"]).exits(1);
+    let mut saved: Vec<_> = ["human", "json", "sarif", "junit", "github", "markdown", "prometheus"]
+        .map(|format| project.truth(&["check", "--format", format]).stdout)
+        .into();
+    saved.push(format!("make: entering\r\n{}make: failed", project.truth(&["check", "--color", "always"]).stdout));
+    saved.push(project.truth(&["ref", "symbol", "loadAll", "--format", "json"]).stdout);
+    saved.push(project.truth(&["snapshot"]).stdout);
+    for text in saved {
+        assert!(text.contains("loadAll"), "{text}");
+        project.write("saved", &text);
+        assert_eq!(project.check(&[]).results(), ["memory/stale"], "{text}");
     }
+}
+
+#[test]
+fn another_manifest_or_an_editors_backup_proves_nothing() {
+    let project = Project::with("[memory]\nloadAll = \"symbol\"\n");
+    project.write("a.js", "");
+    for file in ["truth.prod.toml", "ci.truth.toml", "truth-ci.toml", "a.js~", "#a.js#"] {
+        project.write(file, "loadAll = 1");
+    }
+    assert_eq!(project.check(&[]).results(), ["memory/stale"]);
+    project.write("ground_truth.toml", "loadAll = 1");
+    assert_eq!(project.check(&[]).results(), ["pass"]);
 }
 
 #[test]

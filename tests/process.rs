@@ -21,6 +21,13 @@ fn a_name_matches_whole_and_only_what_runs() {
 }
 
 #[test]
+fn a_unit_that_does_not_exist_is_not_enabled() {
+    let claim = |enabled| format!("{} = {{ running = false, enabled = {enabled} }}\n", unique("job"));
+    let project = Project::with(&format!("[process]\n{}{}", claim(true), claim(false)));
+    assert_eq!(project.check(&[]).results(), ["process/config", "pass"]);
+}
+
+#[test]
 fn a_zombie_is_not_running() {
     let (project, name) = (Project::new(), unique("gone"));
     project.run("cp", &["/bin/sh", &name]).exits(0);

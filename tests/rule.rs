@@ -122,18 +122,12 @@ fn a_script_stays_inside_the_project() {
 }
 
 #[test]
-fn a_script_that_runs_away_is_stopped() {
-    let hoard =
-        "let s = \"x\"; for i in 0..24 { s += s; } let all = []; loop { let own = s + \"y\"; all.push(|| own); }";
-    for script in [
-        "loop { try { loop {} } catch {} }",
-        "fn f(n) { f(n) } f(0)",
-        "let s = \"x\"; loop { s += s }",
-        "sleep(9); true",
-        "eval(\"true\")",
-        hoard,
-    ] {
-        run(&Project::new(), script).exits(2);
+fn json_may_have_comments_only_where_its_own_tools_allow_them() {
+    let (project, text) = (Project::new(), "{\n  // é\n  \"url\": \"http://a\", /* b */\n}");
+    for (file, status) in [("tsconfig.base.json", "pass"), (".vscode/a.json", "pass"), ("package.json", "error")] {
+        project.write(file, text);
+        let script = format!(r#"read_json("{file}").url == "http://a" && line_of("{file}", "url") == 3"#);
+        assert_eq!(run(&project, &script).statuses(), [status], "{file}");
     }
 }
 

@@ -1,8 +1,6 @@
 //! Snapshots, baselines, and the real Codex with a scratch home and no network.
 #![cfg(target_os = "linux")]
 
-use std::os::unix::fs::PermissionsExt;
-
 use crate::need;
 use crate::support::{Project, REPOSITORY, Run, TRUTH, available, eventually, succeeds, unique};
 
@@ -107,19 +105,17 @@ fn a_runtime_that_fails_leaves_no_child_and_the_old_baseline() {
     let (mut project, child) = (Project::new(), unique("orphan"));
     project.write("b.json", "kept");
     project.run("cp", &["/bin/sleep", &child]).exits(0);
-    let path = format!("{}/bin:/usr/bin:/bin", project.root.display());
-    project.set("PATH", &path).manifest(&format!("[process]\n{child} = {{ running = false }}"));
-    let snapshot = || project.truth(&["snapshot", "--codex", ".", "-o", "b.json"]);
-    snapshot().exits(2).says("not installed");
+    project.set("PATH", "").manifest(&format!("[process]\n{child} = {{ running = false }}"));
+    let snapshot = |project: &Project| project.truth(&["snapshot", "--codex", ".", "-o", "b.json"]);
+    snapshot(&project).exits(2).says("not installed");
     for (script, words) in [
         ("exit 1", "ended before"),
         ("echo nonsense; wait", "not JSON"),
         ("echo '{\"id\": 1, \"result\": {}}'; wait", "without `userAgent`"),
         ("wait", "did not answer"),
     ] {
-        let program = project.write("bin/codex", format!("#!/bin/sh\n./{child} 600 >/dev/null &\n{script}\n"));
-        std::fs::set_permissions(program, std::fs::Permissions::from_mode(0o755)).unwrap();
-        snapshot().exits(2).says(words);
+        project.program("codex", &format!("./{child} 600 >/dev/null &\n{script}"));
+        snapshot(&project).exits(2).says(words);
         eventually("its children's end", || project.check(&[]).statuses() == ["pass"]);
     }
     assert_eq!(project.read("b.json"), "kept");
@@ -190,7 +186,7 @@ fn a_process_and_a_manifests_claims_are_recorded_without_what_varies() {
 }
 
 #[test]
-fn a_stored_baseline_of_format_1_is_read_and_what_cannot_be_compared_is_an_error() {
+fn the_time_is_no_change_and_what_cannot_be_compared_is_an_error() {
     let project = Project::new();
     let stored = std::fs::read_to_string(format!("{REPOSITORY}/tests/format-1/baseline.json")).unwrap();
     project.write("a.json", &stored);

@@ -52,6 +52,12 @@ pub fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     join(items, "or", 8)
 }
 
+/// `a -> b -> a`, if going on to `next` would close a cycle on this way.
+pub fn cycle<T: PartialEq, S: Display>(way: &[T], next: &T, name: impl Fn(&T) -> S) -> Option<String> {
+    let first = way.iter().position(|step| step == next)?;
+    Some(way[first..].iter().chain([next]).map(|step| name(step).to_string()).collect::<Vec<_>>().join(" -> "))
+}
+
 /// `1 claim`, `2 claims`.
 pub fn count(number: usize, noun: &str) -> String {
     let ending = match number {

@@ -9,7 +9,7 @@ use truth_engine::code::Code;
 use truth_engine::document::Node;
 use truth_engine::finding::Finding;
 use truth_engine::source::{Quote, SourceMap, Span};
-use truth_engine::{file, paths};
+use truth_engine::{file, paths, words};
 
 use crate::world::Files;
 use crate::{lint, sandbox};
@@ -228,8 +228,8 @@ impl Compiler<'_> {
             return Err(format!("the module `{written}` is outside the project"));
         }
         let name = paths::relative(path, self.report_folder);
-        if let Some(first) = self.chain.iter().position(|open| *open == name) {
-            return Err(format!("the imports form a cycle: {} -> {name}", self.chain[first..].join(" -> ")));
+        if let Some(cycle) = words::cycle(&self.chain, &name, String::clone) {
+            return Err(format!("the imports form a cycle: {cycle}"));
         }
         if self.chain.len() > DEEPEST_IMPORT {
             return Err(format!("imports nest deeper than the limit of {DEEPEST_IMPORT}"));
@@ -248,13 +248,8 @@ fn syntax_error(error: &rhai::ParseError, text: &Text) -> Box<Finding> {
     let help = match error.err_type() {
         ParseErrorType::VariableUndefined(name) => {
             let names = before.split(|char: char| !char.is_alphanumeric() && char != '_').filter(|word| word != name);
-            let near = truth_engine::words::nearest(name, names.chain(["params"]));
-            Some(
-                near.map_or(
-                    "declare it with `let`; a function sees only its parameters and `params`".to_owned(),
-                    |it| format!("did you mean `{it}`?"),
-                ),
-            )
+            let near = words::nearest(name, names.chain(["params"])).map(|near| format!("did you mean `{near}`?"));
+            near.or_else(|| Some("declare it with `let`; a function sees only its parameters and `params`".to_owned()))
         }
         _ if before.ends_with('.') && !word.is_empty() => {
             Some(format!("`{word}` is a reserved word in rhai: write `[\"{word}\"]` in place of `.{word}`"))

@@ -14,7 +14,7 @@ pub fn parse(text: &str, base: usize) -> Result<Node, SyntaxError> {
         let at = base + line_start + error.column().saturating_sub(1);
         let span = Span::new(at, at + 1);
         match error.to_string().split(" at line ").next().unwrap_or_default() {
-            "recursion limit exceeded" => super::too_deep(span),
+            "recursion limit exceeded" => super::too_deep(super::MAX_DEPTH, span),
             message => SyntaxError { message: message.to_owned(), span },
         }
     })

@@ -209,6 +209,6 @@ impl Node {
     }
 }
 
-fn too_deep(span: Span) -> SyntaxError {
-    SyntaxError { message: format!("it nests deeper than the limit of {MAX_DEPTH} levels"), span }
+fn too_deep(limit: usize, span: Span) -> SyntaxError {
+    SyntaxError { message: format!("it nests deeper than the limit of {limit} levels"), span }
 }

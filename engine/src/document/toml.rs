@@ -8,6 +8,8 @@ use crate::source::Span;
 
 /// After this many, further errors are mostly echoes of the first ones.
 const MOST_ERRORS: usize = 20;
+/// Where the parser itself stops, in words that do not name it.
+const PARSER_DEPTH: usize = 80;
 
 /// The tree, or at least one error.
 pub fn parse_all(text: &str, base: usize) -> Result<Node, Vec<SyntaxError>> {
@@ -16,19 +18,20 @@ pub fn parse_all(text: &str, base: usize) -> Result<Node, Vec<SyntaxError>> {
         let table = convert_table(table.into_inner(), base, 0).map_err(|error| vec![error])?;
         return Ok(Node::table(table, Span::new(base, base)));
     }
-    let mut errors: Vec<_> = errors
-        .iter()
-        .take(MOST_ERRORS)
-        .map(|error| SyntaxError {
-            message: error.message().to_owned(),
-            span: place(error.span().unwrap_or(0..0), base),
-        })
-        .collect();
+    let mut errors: Vec<_> = errors.iter().take(MOST_ERRORS).map(|error| convert_error(error, base)).collect();
     errors.sort_by_key(|error| error.span.start);
     errors.dedup_by_key(|error| {
         text.as_bytes()[..(error.span.start - base).min(text.len())].iter().rposition(|it| *it == b'\n')
     });
     Err(errors)
+}
+
+fn convert_error(error: &toml::de::Error, base: usize) -> SyntaxError {
+    let span = place(error.span().unwrap_or(0..0), base);
+    match error.message() {
+        message if message.contains("recursion") => too_deep(PARSER_DEPTH, span),
+        message => SyntaxError { message: message.to_owned(), span },
+    }
 }
 
 fn place(range: std::ops::Range<usize>, base: usize) -> Span {
@@ -46,7 +49,7 @@ fn convert_table(table: DeTable, base: usize, depth: usize) -> Result<Table, Syn
 fn convert(value: Spanned<DeValue>, base: usize, depth: usize) -> Result<Node, SyntaxError> {
     let span = place(value.span(), base);
     if depth > MAX_DEPTH {
-        return Err(too_deep(span));
+        return Err(too_deep(MAX_DEPTH, span));
     }
     let out_of_range = || SyntaxError { message: "the number is out of range".to_owned(), span };
     let value = match value.into_inner() {

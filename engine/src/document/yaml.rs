@@ -20,7 +20,10 @@ pub fn parse_with_tags(text: &str, base: usize) -> Result<(Node, Tags), SyntaxEr
     for event in Parser::new_from_str(text) {
         let (event, marks) = event.map_err(|error| {
             let at = base + offsets.byte(error.marker().index());
-            SyntaxError { message: error.info().to_owned(), span: Span::new(at, at + 1) }
+            match error.info() {
+                "recursion limit exceeded" => too_deep(MAX_DEPTH, Span::new(at, at + 1)),
+                message => SyntaxError { message: message.to_owned(), span: Span::new(at, at + 1) },
+            }
         })?;
         let span = Span::new(offsets.byte(marks.start.index()), offsets.byte(marks.end.index()));
         builder.take(event, span.shifted(base))?;
@@ -108,7 +111,7 @@ impl Builder {
 
     fn start(&mut self, value: Value, anchor: usize, tag: Option<&Tag>, span: Span) -> Result<(), SyntaxError> {
         if self.open.len() >= MAX_DEPTH {
-            return Err(too_deep(span));
+            return Err(too_deep(MAX_DEPTH, span));
         }
         self.note(tag, span);
         self.open.push(Open { node: Node::new(value, span), anchor, key: None });
@@ -150,7 +153,7 @@ fn inherit(table: &mut Table, from: Node) {
 /// Takes the cost of a copy from the budget, before the copy is made.
 fn charge(node: &Node, budget: &mut usize, depth: usize, span: Span) -> Result<(), SyntaxError> {
     if depth > MAX_DEPTH {
-        return Err(too_deep(span));
+        return Err(too_deep(MAX_DEPTH, span));
     }
     let text = node.as_str().map_or(0, str::len) + node.entries().map(|(key, _)| key.len()).sum::<usize>();
     *budget = budget.checked_sub(2 * size_of::<Node>() + text).ok_or_else(|| SyntaxError {

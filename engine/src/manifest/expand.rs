@@ -162,8 +162,8 @@ impl<'a> Variables<'a> {
     }
 
     fn deeper(&mut self, name: String, span: Span, expand: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
-        if let Some(first) = self.resolving.iter().position(|open| *open == name) {
-            let message = format!("the variables form a cycle: {} -> {name}", self.resolving[first..].join(" -> "));
+        if let Some(cycle) = words::cycle(&self.resolving, &name, String::clone) {
+            let message = format!("the variables form a cycle: {cycle}");
             return self.problem(span, message, "give one of them a plain value");
         }
         if self.resolving.len() >= LONGEST_CHAIN {

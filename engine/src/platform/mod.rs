@@ -16,7 +16,7 @@ pub use portable::{details, environment, listeners, processes, resident_bytes, s
 #[cfg_attr(not(unix), path = "windows.rs")]
 mod family;
 
-pub use family::{connect_local, end_group, end_process, own_group};
+pub use family::{connect_local, end_group, end_process, guard_group, own_group};
 
 /// A connection of any kind.
 pub trait Stream: std::io::Read + std::io::Write + Send {}

@@ -4,7 +4,7 @@ use std::io;
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::CommandExt;
 use std::path::Path;
-use std::process::{Child, Command};
+use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
@@ -28,6 +28,14 @@ pub fn own_group(command: &mut Command) {
     unsafe {
         command.pre_exec(|| Ok(nix::sys::prctl::set_pdeathsig(Signal::SIGKILL)?));
     }
+}
+
+/// Adds a process to the child's group that ends the group when `truth` ends, even by `kill -9`: its input closes then.
+/// Without a shell there is none.
+pub fn guard_group(child: &Child) -> Option<Child> {
+    let mut guard = Command::new("/bin/sh");
+    guard.args(["-c", "read _; kill -9 0"]).process_group(child.id().cast_signed());
+    guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
 }
 
 pub fn end_group(child: &mut Child) {

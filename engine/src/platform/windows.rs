@@ -13,6 +13,10 @@ pub fn connect_local(_: &Path, _: Duration) -> io::Result<Box<dyn Stream>> {
 
 pub fn own_group(_: &mut Command) {}
 
+pub fn guard_group(_: &Child) -> Option<Child> {
+    None
+}
+
 pub fn end_group(child: &mut Child) {
     // It fails only where the child has ended by itself.
     let _ = child.kill();

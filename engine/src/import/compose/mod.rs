@@ -14,9 +14,9 @@ use crate::document::{Hidden, Node, Table, Tags, Value};
 use crate::finding::Finding;
 use crate::manifest::{Draft, Hint};
 use crate::observe::files::{self, EnvFile};
-use crate::paths;
 use crate::secret::{self, Environment, Secret};
 use crate::source::Span;
+use crate::{paths, words};
 
 /// The names that Compose looks for, and lays an override file over.
 pub const FILE_NAMES: [&str; 4] = ["compose.yaml", "compose.yml", "docker-compose.yaml", "docker-compose.yml"];
@@ -24,6 +24,8 @@ const DEEPEST: usize = 16;
 const MOST_FILES: usize = 1000;
 
 type Problem = Box<Finding>;
+/// A service that is extended, by its file and its name.
+type Base<'a> = (&'a Path, &'a str);
 
 /// What of a service decides its claim.
 #[derive(Clone, Default)]
@@ -94,6 +96,24 @@ impl Stack<'_, '_> {
         Box::new(self.reader.invalid(self.main, span, why))
     }
 
+    /// Refuses a further step that would close a cycle, or make the way too long.
+    fn may_follow<T: PartialEq>(
+        &self,
+        key: &str,
+        way: &[T],
+        next: &T,
+        name: impl Fn(&T) -> String,
+        span: Span,
+    ) -> Result<(), Problem> {
+        match words::cycle(way, next, name) {
+            Some(cycle) => Err(self.problem(span, &format!("{key} forms a cycle: {cycle}"))),
+            None if way.len() > DEEPEST => {
+                Err(self.problem(span, &format!("{key} nests deeper than the limit of {DEEPEST}")))
+            }
+            None => Ok(()),
+        }
+    }
+
     fn open(&mut self, path: &Path, named_at: Span) -> Result<(Node, Tags), Problem> {
         self.files_read += 1;
         if self.files_read > MOST_FILES {
@@ -109,10 +129,7 @@ impl Stack<'_, '_> {
             let named = include.get("path").unwrap_or(include);
             for written in named.one_or_many() {
                 let file = paths::normalize(&path.with_file_name(self.text(written)?.0));
-                if chain.contains(&&*file) || chain.len() > DEEPEST {
-                    let why = format!("its includes form a cycle, or nest deeper than {DEEPEST}");
-                    return Err(self.problem(written.span, &why));
-                }
+                self.may_follow("`include`", &chain, &&*file, |path| self.reader.project.name(path), written.span)?;
                 if self.included.insert(file.clone()) {
                     self.add_file(&file, &chain)?;
                 }
@@ -128,16 +145,16 @@ impl Stack<'_, '_> {
             }
             let mut service =
                 self.services.get(name).cloned().unwrap_or(Service { span: node.span, ..Service::default() });
-            self.apply(&mut service, node, File { path, root: &root, tags: &tags }, 0)?;
+            self.apply(&mut service, node, File { path, root: &root, tags: &tags }, &[])?;
             self.services.insert(name.clone(), service);
         }
         Ok(())
     }
 
     /// Lays a definition over a service, after the one that it `extends`.
-    fn apply(&mut self, service: &mut Service, node: &Node, file: File, depth: usize) -> Result<(), Problem> {
+    fn apply(&mut self, service: &mut Service, node: &Node, file: File, way: &[Base]) -> Result<(), Problem> {
         if let Some(extends) = node.get("extends") {
-            self.extend(service, extends, file, depth)?;
+            self.extend(service, extends, file, way)?;
         }
         for (key, list) in [("ports", &mut service.ports), ("profiles", &mut service.profiles)] {
             let Some(written) = node.get(key) else { continue };
@@ -157,14 +174,11 @@ impl Stack<'_, '_> {
         Ok(())
     }
 
-    fn extend(&mut self, service: &mut Service, extends: &Node, file: File, depth: usize) -> Result<(), Problem> {
-        if depth > DEEPEST {
-            return Err(self.problem(extends.span, &format!("`extends` forms a cycle, or nests deeper than {DEEPEST}")));
-        }
+    fn extend(&mut self, service: &mut Service, extends: &Node, file: File, way: &[Base]) -> Result<(), Problem> {
         let (path, opened);
         let mut file = file;
         if let Some(written) = extends.get("file") {
-            path = file.path.with_file_name(self.text(written)?.0);
+            path = paths::normalize(&file.path.with_file_name(self.text(written)?.0));
             opened = self.open(&path, extends.span)?;
             file = File { path: &path, root: &opened.0, tags: &opened.1 };
         }
@@ -172,7 +186,8 @@ impl Stack<'_, '_> {
         let base = file.root.get("services").and_then(|services| services.get(name));
         let base =
             base.ok_or_else(|| self.problem(extends.span, &format!("there is no service `{name}` to extend")))?;
-        self.apply(service, base, file, depth + 1)
+        self.may_follow("`extends`", way, &(file.path, name), |(_, name)| (*name).to_owned(), extends.span)?;
+        self.apply(service, base, file, &[way, &[(file.path, name)]].concat())
     }
 
     fn variable(&self, name: &str) -> Option<Secret> {

@@ -104,10 +104,8 @@ impl Loader<'_> {
 
     fn manifest(&mut self, path: &Path, included_at: Span, inherited: &Inherited) {
         let real = paths::real(path);
-        if let Some(first) = inherited.chain.iter().position(|open| *open == real) {
-            let names: Vec<_> =
-                inherited.chain[first..].iter().chain([&real]).map(|it| self.project.name(it)).collect();
-            let message = format!("the includes form a cycle: {}", names.join(" -> "));
+        if let Some(cycle) = words::cycle(&inherited.chain, &real, |path| self.project.name(path)) {
+            let message = format!("the includes form a cycle: {cycle}");
             return self.invalid(included_at, message, "remove one of these includes");
         }
         if inherited.chain.len() > DEEPEST_INCLUDE {

@@ -14,6 +14,7 @@ const LINE_LIMIT: u64 = 64 << 20;
 pub struct Conversation {
     name: &'static str,
     child: Child,
+    guard: Option<Child>,
     messages: Receiver<Option<Value>>,
     asked: u64,
 }
@@ -21,13 +22,12 @@ pub struct Conversation {
 impl Conversation {
     pub fn start(name: &'static str, command: &mut Command) -> Result<Self, String> {
         platform::own_group(command);
-        let mut child =
-            command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn().map_err(|error| {
-                match error.kind() {
-                    io::ErrorKind::NotFound => format!("`{name}` is not installed, or not on PATH"),
-                    _ => format!("cannot start `{name}`: {}", file::cause(&error)),
-                }
-            })?;
+        let started = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::null()).spawn();
+        let mut child = started.map_err(|error| match error.kind() {
+            io::ErrorKind::NotFound => format!("`{name}` is not installed, or not on PATH"),
+            _ => format!("cannot start `{name}`: {}", file::cause(&error)),
+        })?;
+        let guard = platform::guard_group(&child);
         let (sender, messages) = mpsc::sync_channel(64);
         let mut output = child.stdout.take().map(BufReader::new);
         std::thread::spawn(move || -> Option<()> {
@@ -39,7 +39,7 @@ impl Conversation {
                 }
             }
         });
-        Ok(Self { name, child, messages, asked: 0 })
+        Ok(Self { name, child, guard, messages, asked: 0 })
     }
 
     pub fn tell(&mut self, message: &Value) {
@@ -78,6 +78,8 @@ impl Drop for Conversation {
         let family = platform::processes().map(|table| table.families([self.child.id()])).unwrap_or_default();
         platform::end_group(&mut self.child);
         family.into_iter().skip(1).for_each(platform::end_process);
-        let _ = self.child.wait();
+        for ended in [&mut self.child].into_iter().chain(&mut self.guard) {
+            let _ = ended.wait();
+        }
     }
 }

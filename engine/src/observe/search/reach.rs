@@ -58,7 +58,7 @@ pub(super) fn is_own_report(text: &[u8]) -> bool {
         ["PASS  ", "DRIFT  ", "ERROR  ", "### truth: ", "\x1b[1;3"].iter().any(is_word)
     };
     REPORT_HEADS.iter().any(|(start, mark)| head.starts_with(start) && head.contains(mark))
-        || memchr::memmem::find_iter(text, " · score ").any(is_verdict)
+        || memchr::memmem::find_iter(text, " · ").any(is_verdict)
 }
 
 /// Which files without an extension are read.

@@ -1,0 +1,80 @@
+//! What a release stored in format 1 is read, whole, by every later one. The files in `format-1/` never change.
+//! The audit log's test is with the hook's.
+
+use serde_json::Value;
+
+use crate::need;
+use crate::support::Project;
+use crate::support::server::{Server, routed};
+
+fn stored() -> Project {
+    let project = Project::new();
+    project.copy("tests/format-1");
+    project
+}
+
+/// The path of every field of a report, with each list as `[]`, but for what is inside evidence.
+fn fields(value: &Value, path: &str) -> Vec<String> {
+    let inner: Vec<_> = match value {
+        Value::Object(_) if path.ends_with(".data") => Vec::new(),
+        Value::Object(entries) => entries.iter().flat_map(|(key, it)| fields(it, &format!("{path}.{key}"))).collect(),
+        Value::Array(items) => items.iter().flat_map(|item| fields(item, &format!("{path}[]"))).collect(),
+        _ => Vec::new(),
+    };
+    [path.to_owned()].into_iter().chain(inner).collect()
+}
+
+#[test]
+fn a_manifest_gives_the_same_claims() {
+    assert_eq!(stored().check(&["-m", "manifest.toml", "--skip", "*"]).ids().len(), 9);
+}
+
+#[test]
+fn a_report_is_merged_and_todays_has_all_its_fields() {
+    let project = stored();
+    project.truth(&["merge", "report.json"]).exits(1).says("process.api\n  fail    report");
+    let today = fields(&project.manifest("[env]\nUNSET = { reason = 'why' }").check(&[]).json(), "");
+    let mut lost = fields(&serde_json::from_str(&project.read("report.json")).unwrap(), "");
+    lost.retain(|field| !today.contains(field));
+    assert_eq!(lost, [""; 0]);
+}
+
+#[test]
+fn a_baseline_is_read_without_losing_a_field() {
+    let project = stored();
+    for name in ["baseline.json", "claims-baseline.json", "claude-baseline.json"] {
+        let text = project.read(name);
+        let read = serde_json::to_value(truth::Snapshot::parse(&text).unwrap()).unwrap();
+        assert_eq!(read, serde_json::from_str::<Value>(&text).unwrap(), "{name}");
+    }
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn a_baseline_still_holds_of_the_world_that_it_was_taken_of() {
+    need!("python3");
+    let server = Server::new(|request| routed(&[("GET /health", 200)], request));
+    let mut project = stored();
+    let _running = project.python("format1-worker", "");
+    project.set("URL", &server.url).set("PATH", "").manifest(
+        r#"
+        process.format1-worker = {}
+        server.api = "${env:URL}"
+        route = { "GET /health" = 200, "GET /gone" = {} }
+        env = { URL = "url", UNSET = {} }
+        dependency.api = "${env:URL}"
+        instruction."CLAUDE.md" = {}
+        memory = { "CLAUDE.md" = "path", absent = "symbol" }
+        "#,
+    );
+    project.write("CLAUDE.md", "Be brief.");
+    project.write(".mcp.json", r#"{"mcpServers": {"docs": {"command": "docs-server"}}}"#);
+    project.write(
+        ".claude/settings.json",
+        r#"{"model": "a", "env": {"K": "v"}, "permissions": {"allow": ["Bash(make:*)"]},
+            "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify"}]}]}}"#,
+    );
+    for name in ["claims-baseline.json", "claude-baseline.json"] {
+        project.truth(&["verify", name]).exits(0);
+    }
+}
