@@ -1,13 +1,10 @@
-# Uses no action, so there is none to pin: git, cargo and gh are on every runner.
+# A tag such as v1.2.0 drafts a release, with an archive and its checksum for each platform.
 name: release
 on:
   push:
     tags: ["v*"]
 permissions:
   contents: write
-env:
-  GH_TOKEN: ${{ github.token }}
-  GH_REPO: ${{ github.repository }}
 defaults:
   run:
     shell: bash
@@ -15,20 +12,44 @@ jobs:
   draft:
     runs-on: ubuntu-latest
     steps:
-      - run: gh release create "$GITHUB_REF_NAME" --draft --verify-tag --generate-notes
+      - run: gh release create "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" --draft --verify-tag --generate-notes
+        env:
+          GH_TOKEN: ${{ github.token }}
   build:
     needs: draft
     strategy:
+      fail-fast: false
       matrix:
         include:
-          - { os: ubuntu-latest, target: x86_64-unknown-linux-gnu, flags: -C target-feature=+crt-static }
-          - { os: macos-latest, target: aarch64-apple-darwin, flags: "" }
-          - { os: windows-latest, target: x86_64-pc-windows-msvc, flags: "" }
+          - os: ubuntu-latest
+            target: x86_64-unknown-linux-gnu
+            flags: -C target-feature=+crt-static -C relocation-model=static
+          - os: macos-latest
+            target: aarch64-apple-darwin
+            flags: ""
+          - os: windows-latest
+            target: x86_64-pc-windows-msvc
+            flags: -C target-feature=+crt-static
     runs-on: ${{ matrix.os }}
     env:
       TARGET: ${{ matrix.target }}
-      RUSTFLAGS: ${{ matrix.flags }}
+      ARCHIVE: truth-${{ matrix.target }}.tar.gz
     steps:
-      - run: gh repo clone "$GH_REPO" . -- --depth 1 --branch "$GITHUB_REF_NAME"
-      - run: cargo install --locked --path . --target "$TARGET" --root dist
-      - run: tar -czf "truth-$TARGET.tar.gz" -C dist/bin . && gh release upload "$GITHUB_REF_NAME" "truth-$TARGET.tar.gz"
+      - uses: actions/checkout@3d3c42e5aac5ba805825da76410c181273ba90b1 # v7.0.1
+        with:
+          persist-credentials: false
+      - name: Build
+        run: cargo install --quiet --locked --path . --target "$TARGET" --root dist
+        env:
+          RUSTFLAGS: ${{ matrix.flags }}
+      - name: Run it on this repository
+        run: dist/bin/truth check --format github
+      - name: Pack
+        run: |
+          cp LICENSE dist/bin
+          tar -czf "$ARCHIVE" -C dist/bin .
+          { sha256sum "$ARCHIVE" || shasum -a 256 "$ARCHIVE"; } >"$ARCHIVE.sha256"
+      - name: Upload
+        run: gh release upload "$GITHUB_REF_NAME" --repo "$GITHUB_REPOSITORY" "$ARCHIVE" "$ARCHIVE.sha256"
+        env:
+          GH_TOKEN: ${{ github.token }}

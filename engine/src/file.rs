@@ -94,7 +94,7 @@ pub fn cause(error: &io::Error) -> String {
         ErrorKind::NotFound => "it does not exist".to_owned(),
         _ if error.raw_os_error().is_some() => {
             let text = error.to_string().to_lowercase();
-            text.split(" (os error").next().unwrap_or_default().to_owned()
+            text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_owned()
         }
         _ => error.to_string(),
     }

@@ -25,6 +25,7 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
     match nearest(word, known.iter().copied()) {
         Some(near) => format!("did you mean `{near}`?"),
         None if known.is_empty() => "none is defined".to_owned(),
+        None if let [only] = known[..] => format!("there is only `{only}`"),
         None => format!("use one of {}", join(known.iter().map(|word| format!("`{word}`")), "or", 30)),
     }
 }

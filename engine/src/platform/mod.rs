@@ -18,6 +18,9 @@ mod family;
 
 pub use family::{connect_local, end_group, end_process, guard_group, own_group};
 
+/// Elsewhere, a container engine listens on a named pipe.
+pub const HAS_UNIX_SOCKETS: bool = cfg!(unix);
+
 /// A connection of any kind.
 pub trait Stream: std::io::Read + std::io::Write + Send {}
 

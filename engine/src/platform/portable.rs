@@ -1,5 +1,6 @@
 //! Processes where there is no `/proc`. Sockets cannot be seen this way.
 
+use std::sync::LazyLock;
 use std::time::{Duration, UNIX_EPOCH};
 
 use sysinfo::{Pid, ProcessRefreshKind, ProcessStatus, ProcessesToUpdate, System, UpdateKind, Users};
@@ -20,15 +21,10 @@ pub fn processes() -> Look<ProcessTable> {
     let system = system.ok_or_else(|| Blind::Hidden("this platform does not list its processes".to_owned()))?;
     let alive = system.processes().values().filter(|it| it.status() != ProcessStatus::Zombie);
     let convert = |found: &sysinfo::Process| {
-        let argv: Vec<_> = found.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect();
+        let argv: Vec<_> = found.cmd().iter().map(|word| crate::paths::with_slashes(word.as_ref())).collect();
         let (pid, parent) = (found.pid().as_u32(), found.parent().map_or(0, Pid::as_u32));
-        let mut process = Process::new(
-            pid,
-            parent,
-            &found.name().to_string_lossy(),
-            found.exe().map(crate::paths::with_slashes),
-            &argv,
-        );
+        let executable = found.exe().map(crate::paths::with_slashes);
+        let mut process = Process::new(pid, parent, &found.name().to_string_lossy(), executable, &argv);
         // Given in whole seconds: rounding up keeps a fresh process from looking stale.
         process.started = (found.start_time() > 0).then(|| UNIX_EPOCH + Duration::from_secs(found.start_time() + 1));
         process
@@ -36,39 +32,34 @@ pub fn processes() -> Look<ProcessTable> {
     Ok(ProcessTable::new(alive.map(convert).collect(), false))
 }
 
-pub fn details(pid: u32) -> Details {
+/// What `read` finds in one process, of which `what` is looked up.
+fn one<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> Option<T>) -> Option<T> {
     let pid = Pid::from_u32(pid);
-    let system = system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_user(UpdateKind::Always));
-    let id = system
-        .as_ref()
-        .and_then(|system| system.process(pid))
-        .and_then(|process| process.effective_user_id().or(process.user_id()));
-    let user = id.and_then(|id| Some(Users::new_with_refreshed_list().ok()?.get_user_by_id(id)?.name().to_owned()));
+    read(system(ProcessesToUpdate::Some(&[pid]), what)?.process(pid)?)
+}
+
+pub fn details(pid: u32) -> Details {
+    // Listing the users is slow on macOS and Windows.
+    static USERS: LazyLock<Option<Users>> = LazyLock::new(|| Users::new_with_refreshed_list().ok());
+    let what = ProcessRefreshKind::nothing().with_user(UpdateKind::Always);
+    let id = one(pid, what, |process| process.effective_user_id().or(process.user_id()).cloned());
     Details {
+        user: id.as_ref().and_then(|id| Some(USERS.as_ref()?.get_user_by_id(id)?.name().to_owned())),
         uid: id.and_then(|id| id.to_string().parse().ok()),
-        user,
-        cgroup: None,
-        folder: None,
-        other_network: false,
+        ..Details::default()
     }
 }
 
 pub fn resident_bytes() -> Option<u64> {
-    let pid = Pid::from_u32(std::process::id());
-    Some(system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_memory())?.process(pid)?.memory())
+    one(std::process::id(), ProcessRefreshKind::nothing().with_memory(), |process| Some(process.memory()))
 }
 
 pub fn environment(pid: u32) -> Look<Environment> {
-    let pid = Pid::from_u32(pid);
-    let system =
-        system(ProcessesToUpdate::Some(&[pid]), ProcessRefreshKind::nothing().with_environ(UpdateKind::Always));
-    let entries = system
-        .as_ref()
-        .and_then(|system| system.process(pid))
-        .map(sysinfo::Process::environ)
-        .filter(|entries| !entries.is_empty());
-    let entries = entries.ok_or_else(|| Blind::Hidden(format!("the environment of pid {pid} cannot be seen")))?;
-    Ok(parse_environment(entries.iter().filter_map(|entry| entry.to_str())))
+    let read =
+        |process: &sysinfo::Process| Some(parse_environment(process.environ().iter().filter_map(|it| it.to_str())));
+    let variables = one(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), read);
+    let hidden = || Blind::Hidden(format!("the environment of pid {pid} cannot be seen"));
+    variables.filter(|variables| !variables.is_empty()).ok_or_else(hidden)
 }
 
 pub fn socket_inodes(_: u32) -> Look<Vec<u64>> {

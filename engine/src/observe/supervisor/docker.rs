@@ -64,6 +64,9 @@ fn engines() -> Vec<(Engine, String)> {
     {
         return vec![(engine, name.to_owned())];
     }
+    if !platform::HAS_UNIX_SOCKETS && is_installed("docker") {
+        return vec![(Engine::ViaClient, "the Docker engine".to_owned())];
+    }
     let folders = settings::path("XDG_RUNTIME_DIR").into_iter().chain(["/var/run".into()]);
     let sockets = folders.flat_map(|folder| ["docker.sock", "podman/podman.sock"].map(|name| folder.join(name)));
     let sockets: indexmap::IndexSet<_> = sockets.filter_map(|path| paths::follow_links(&path).ok()).collect();

@@ -105,6 +105,7 @@ impl Supervisors {
 }
 
 fn is_installed(program: &str) -> bool {
-    std::env::var_os("PATH")
-        .is_some_and(|path| std::env::split_paths(&path).any(|folder| folder.join(program).is_file()))
+    let (folders, file) =
+        (std::env::var_os("PATH").unwrap_or_default(), [program, std::env::consts::EXE_SUFFIX].concat());
+    std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file())
 }
