@@ -25,6 +25,7 @@ mod markdown;
 mod mcp;
 mod memory;
 mod pm2;
+mod podman;
 mod process;
 mod report;
 mod route;

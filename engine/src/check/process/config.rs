@@ -83,9 +83,10 @@ fn enabled(instance: &Instance, seen: &Observations) -> Result<Option<bool>, Pen
     }
 }
 
-/// `redis` and `docker.io/library/redis:latest` are one image.
-fn plain_image(image: &str) -> String {
-    image.trim_start_matches("docker.io/").trim_start_matches("library/").trim_end_matches(":latest").to_owned()
+/// `redis` and `docker.io/library/redis:latest` are one image. Podman puts `localhost/` before one that it built.
+fn plain_image(image: &str) -> &str {
+    let prefixes = ["docker.io/", "library/", "localhost/"];
+    prefixes.iter().fold(image, |name, prefix| name.trim_start_matches(prefix)).trim_end_matches(":latest")
 }
 
 fn plain_schedule(schedule: &str) -> String {

@@ -1,10 +1,10 @@
 //! Docker and Podman, over the engine's socket.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::io::{self, Read, Write};
 use std::path::PathBuf;
 use std::process::Command;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
@@ -87,17 +87,33 @@ pub fn containers() -> Look<Containers> {
         found.stopped = stopped.into_iter().find(|(program, _)| is_installed(program)).map(|(_, why)| why);
     }
     for (engine, name) in engines {
-        let listed: Vec<Listed> = engine
-            .get("/containers/json?all=1")
-            .map_err(|why| Blind::Failed(format!("{name} does not answer: {why}")))?;
-        let client = if name.contains("podman") { "podman" } else { "docker" };
-        found.all.extend(listed.into_iter().map(|container| (engine.clone(), container.into_service(client))));
+        let services = engine.services().map_err(|why| Blind::Failed(format!("{name} does not answer: {why}")))?;
+        found.all.extend(services.into_iter().map(|service| (engine.clone(), service)));
     }
     Ok(found)
 }
 
+struct Reply<T> {
+    body: T,
+    is_podman: bool,
+}
+
 impl Engine {
-    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<T, String> {
+    fn services(&self) -> Result<Vec<Service>, String> {
+        let Reply { body: mut listed, is_podman } = self.get::<Vec<Listed>>("/containers/json?all=1")?;
+        // Podman's list leaves out the health that Docker's has in each status.
+        for health in ["unhealthy", "starting"].into_iter().filter(|_| is_podman) {
+            let filter = format!("/containers/json?filters=%7B%22health%22%3A%5B%22{health}%22%5D%7D");
+            let ids: HashSet<_> = self.get::<Vec<Listed>>(&filter)?.body.into_iter().map(|it| it.id).collect();
+            for container in listed.iter_mut().filter(|container| ids.contains(&container.id)) {
+                container.status.push_str(&format!(" ({health})"));
+            }
+        }
+        let client = if is_podman { "podman" } else { "docker" };
+        Ok(listed.into_iter().map(|container| container.into_service(client)).collect())
+    }
+
+    fn get<T: DeserializeOwned>(&self, path: &str) -> Result<Reply<T>, String> {
         // HTTP/1.0, so that the reply is not chunked and ends with the connection.
         let request = format!("GET {path} HTTP/1.0\r\nHost: docker\r\n\r\n");
         let reply = self.exchange(request.as_bytes()).map_err(|error| match error.kind() {
@@ -112,7 +128,8 @@ impl Engine {
         let mut head = httparse::Response::new(&mut headers);
         match (head.parse(&reply), head.code) {
             (Ok(httparse::Status::Complete(length)), Some(200)) => {
-                serde_json::from_slice(&reply[length..]).map_err(|_| "its reply is not an engine's".to_owned())
+                let body = serde_json::from_slice(&reply[length..]).map_err(|_| "its reply is not an engine's")?;
+                Ok(Reply { body, is_podman: head.headers.iter().any(|header| header.name.starts_with("Libpod-")) })
             }
             (_, Some(status)) => Err(format!("it replied with status {status}")),
             _ => Err("its reply is not HTTP".to_owned()),
@@ -121,11 +138,8 @@ impl Engine {
 
     fn exchange(&self, request: &[u8]) -> io::Result<Vec<u8>> {
         let Self::Socket(path) = self else {
-            return child::run_with(
-                Command::new("docker").args(["system", "dial-stdio"]),
-                child::Input::Open(request.to_vec()),
-                TIMEOUT,
-            );
+            let input = child::Input::Open(request.to_vec());
+            return child::run_with(Command::new("docker").args(["system", "dial-stdio"]), input, TIMEOUT);
         };
         let mut stream = platform::connect_local(path, TIMEOUT)?;
         stream.write_all(request)?;
@@ -134,9 +148,8 @@ impl Engine {
     }
 
     pub fn inspect(&self, id: &str) -> Look<Inspection> {
-        let found: serde_json::Value = self
-            .get(&format!("/containers/{id}/json"))
-            .map_err(|why| Blind::Failed(format!("the engine does not describe it: {why}")))?;
+        let undescribed = |why| Blind::Failed(format!("the engine does not describe it: {why}"));
+        let found: serde_json::Value = self.get(&format!("/containers/{id}/json")).map_err(undescribed)?.body;
         let (state, config) = (&found["State"], &found["Config"]);
         let number = |value: &serde_json::Value| value.as_u64().filter(|number| *number > 0);
         let troubles = [
@@ -145,22 +158,28 @@ impl Engine {
                 .map(|times| format!("{} in a row", words::count(times as usize, "failed health check"))),
             number(&found["RestartCount"]).map(|times| format!("restarted {}", words::count(times as usize, "time"))),
         ];
+        let user = config["User"].as_str().and_then(|it| it.split(':').next()).filter(|user| !user.is_empty());
+        let variables = config["Env"].as_array().into_iter().flatten().filter_map(|entry| entry.as_str());
         Ok(Inspection {
             pid: number(&state["Pid"]).map(|pid| pid as u32),
-            user: config["User"]
-                .as_str()
-                .and_then(|it| it.split(':').next())
-                .filter(|it| !it.is_empty())
-                .unwrap_or("root")
-                .to_owned(),
-            started: state["StartedAt"].as_str().and_then(|time| humantime::parse_rfc3339(time).ok()),
-            environment: parse_environment(
-                config["Env"].as_array().into_iter().flatten().filter_map(|entry| entry.as_str()),
-            ),
+            user: user.unwrap_or("root").to_owned(),
+            started: state["StartedAt"].as_str().and_then(parse_time),
+            environment: parse_environment(variables),
             shares_host_network: found["HostConfig"]["NetworkMode"] == "host",
             troubles: troubles.into_iter().flatten().collect(),
         })
     }
+}
+
+/// Docker gives UTC; Podman gives the host's zone, as in `…+02:00`.
+fn parse_time(text: &str) -> Option<SystemTime> {
+    let Some((local, zone)) = text.split_at_checked(text.len().checked_sub(6)?).filter(|_| !text.ends_with('Z')) else {
+        return humantime::parse_rfc3339(text).ok();
+    };
+    let (hours, minutes) = zone.get(1..)?.split_once(':')?;
+    let offset = Duration::from_secs(hours.parse::<u64>().ok()? * 3600 + minutes.parse::<u64>().ok()? * 60);
+    let as_utc = humantime::parse_rfc3339_weak(local).ok()?;
+    if zone.starts_with('+') { as_utc.checked_sub(offset) } else { as_utc.checked_add(offset) }
 }
 
 #[derive(Deserialize)]
