@@ -18,7 +18,11 @@ fn python(project: &Project, modules: &str, code: &str, arguments: &[&str]) -> O
 fn hostile(format: &str) -> Project {
     let text = r#"</failure>]]>&\"\\ | [x](y) <img> @all %0A \u001b[2J \uffff\n::error::x"#;
     let project = Project::with(&format!(
-        "[env]\nHOME = {{}}\nLATER = {{ skip = true }}\n[memory]\n\"{text}\" = {{ kind = 'path', reason = \"{text}\" }}\n"
+        "[env]\n\
+         HOME = {{}}\n\
+         LATER = {{ skip = true }}\n\
+         [memory]\n\
+         \"{text}\" = {{ kind = 'path', reason = \"{text}\" }}\n"
     ));
     project.truth(&["check", "--format", format, "--output", "report"]).exits(1);
     assert!(!project.read("report").contains('\x1b'));
@@ -29,7 +33,8 @@ fn hostile(format: &str) -> Project {
 fn sarif_fits_its_schema() {
     let schema = format!("{REPOSITORY}/target/tools/sarif.json");
     if available("the SARIF schema", std::path::Path::new(&schema).exists()) {
-        let code = "log = json.load(open('report')); jsonschema.validate(log, json.load(open(sys.argv[1])))\nprint(log['runs'][0]['results'][0]['ruleId'])";
+        let code = "log = json.load(open('report')); jsonschema.validate(log, json.load(open(sys.argv[1])))\n\
+            print(log['runs'][0]['results'][0]['ruleId'])";
         assert!(python(&hostile("sarif"), "jsonschema", code, &[&schema]).is_none_or(|rule| rule == "memory/stale\n"));
     }
 }
@@ -45,7 +50,8 @@ fn code_scanning_and_annotations_name_a_file_from_the_top_of_the_checkout() {
 
 #[test]
 fn junit_is_read_by_a_parser() {
-    let code = "print([[type(it).__name__ for it in case.result] for suite in junitparser.JUnitXml.fromfile('report') for case in suite])";
+    let code = "print([[type(it).__name__ for it in case.result] for suite in junitparser.JUnitXml.fromfile('report') \
+        for case in suite])";
     assert!(
         python(&hostile("junit"), "junitparser", code, &[])
             .is_none_or(|cases| cases == "[[], ['Skipped'], ['Failure']]\n")
@@ -88,9 +94,11 @@ fn the_schema_takes_every_manifest_here_and_refuses_slips() {
     }
     let code = r#"
 valid = jsonschema.Draft7Validator(json.load(open('schema.json')))
-files = [file for where in ['*.toml', *(sys.argv[1] + it for it in ['/truth.toml', '/manifests/*.toml', '/examples/*/truth.toml'])] for file in glob.glob(where)]
+places = ['*.toml', *(sys.argv[1] + it for it in ['/truth.toml', '/manifests/*.toml', '/examples/*/truth.toml'])]
+files = [file for place in places for file in glob.glob(place)]
 for file in files: valid.validate(tomllib.load(open(file, 'rb')))
-slips = ['[process.a]\nprot = 1', '[process.a]\nport = 0', '[env]\nA = "ulr"', '[gate]\nstrict = 1', '[profile.p.server.s]\nurl = 1', '[proces]']
+slips = ['[process.a]\nprot = 1', '[process.a]\nport = 0', '[env]\nA = "ulr"', '[gate]\nstrict = 1',
+         '[profile.p.server.s]\nurl = 1', '[proces]']
 print(len(files) > 12, [slip for slip in slips if valid.is_valid(tomllib.loads(slip))])"#;
     assert!(
         python(&project, "glob, jsonschema, tomllib", code, &[REPOSITORY]).is_none_or(|printed| printed == "True []\n")

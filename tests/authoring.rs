@@ -21,10 +21,15 @@ fn a_new_rule_holds_and_has_tests_that_can_fail() {
 #[test]
 fn a_test_sees_its_own_world_and_nothing_of_the_host() {
     let project = Project::new();
-    project.write("rules/w.rhai", concat!(
-        "!exists(\"rules\") && !exists(\"truth.toml\") && env(\"PATH\") == () && env(\"A\") == \"1\" && glob(\"**\") == [\"a/b\"] && exists(\"a\")\n",
-        "&& processes().map(|it| it.ports) == [[80]] && claims()[0].kind == \"route\" && claims()[0].evidence.status == 500 && listeners() == []",
-    ));
+    project.write(
+        "rules/w.rhai",
+        concat!(
+            "!exists(\"rules\") && !exists(\"truth.toml\") && env(\"PATH\") == () && env(\"A\") == \"1\" \
+             && glob(\"**\") == [\"a/b\"] && exists(\"a\")\n",
+            "&& processes().map(|it| it.ports) == [[80]] && claims()[0].kind == \"route\" \
+             && claims()[0].evidence.status == 500 && listeners() == []",
+        ),
+    );
     project.write(
         "rules/w.test.toml",
         concat!(

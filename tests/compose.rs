@@ -42,7 +42,15 @@ fn a_container_has_its_published_ports_image_user_and_variables() {
         "net.ipv4.ip_unprivileged_port_start=0",
     ]);
     let project = Project::with(&format!(
-        "[defaults.process]\nsubject = '{}'\n[process]\na = {{ startup = 'docker', port = {port}, image = '{IMAGE}:latest', user = 1234 }}\nb = {{ port = 80 }}\nc = 'pm2'\nd = {{ image = 'other' }}\n[env]\nKEY = {{ from = 'process:a', min_length = 8 }}\n",
+        "[defaults.process]\n\
+         subject = '{}'\n\
+         [process]\n\
+         a = {{ startup = 'docker', port = {port}, image = '{IMAGE}:latest', user = 1234 }}\n\
+         b = {{ port = 80 }}\n\
+         c = 'pm2'\n\
+         d = {{ image = 'other' }}\n\
+         [env]\n\
+         KEY = {{ from = 'process:a', min_length = 8 }}\n",
         container.0
     ));
     let run = project.check(&[]);
@@ -82,7 +90,12 @@ fn a_process_in_a_container_is_run_by_docker() {
     );
     crate::support::await_port(port);
     let project = Project::with(&format!(
-        "[defaults.process]\ncommand = '^/busybox.*{mark}'\n[process]\na = {{ startup = 'docker', image = '{IMAGE}' }}\nb = 'manual'\nc = {{ port = {port} }}\n"
+        "[defaults.process]\n\
+         command = '^/busybox.*{mark}'\n\
+         [process]\n\
+         a = {{ startup = 'docker', image = '{IMAGE}' }}\n\
+         b = 'manual'\n\
+         c = {{ port = {port} }}\n"
     ));
     let port_result = if crate::support::is_root() { "pass" } else { "process/undecided" };
     assert_eq!(project.check(&[]).results(), ["pass", "process/startup", port_result]);
@@ -131,13 +144,39 @@ fn a_real_stack_is_judged_by_its_own_file() {
         (Project::with("[import]\n'docker-compose.yml' = {}\n"), Project::new(), unique("db"));
     let (Some(stack), Some(other_stack)) = (Stack::new(&ours), Stack::new(&theirs)) else { return };
     let base = format!(
-        "x-base: &base\n  image: {IMAGE}\n  network_mode: bridge\n  command: /busybox httpd -f -p 80\nservices:\n  {service}: *base\n"
+        "x-base: &base\n\
+         \x20 image: {IMAGE}\n\
+         \x20 network_mode: bridge\n\
+         \x20 command: /busybox httpd -f -p 80\n\
+         services:\n\
+         \x20 {service}: *base\n"
     );
     theirs.write("docker-compose.yml", &base);
-    ours.write("docker-compose.yml", format!(
-        "{base}  migrate:\n    <<: *base\n    command: /busybox true\n  debug:\n    <<: *base\n    profiles: [dev]\n  web:\n    <<: *base\n    ports: ['127.0.0.1:${{WEB:-1}}:80']\n    depends_on:\n      migrate: {{ condition: service_completed_successfully }}\n"
-    ));
-    ours.write("docker-compose.override.yml", "services:\n  web:\n    healthcheck:\n      test: [CMD, /busybox, test, '!', -e, /sick]\n      interval: 200ms\n      retries: 1\n");
+    ours.write(
+        "docker-compose.yml",
+        format!(
+            "{base}  migrate:\n\
+             \x20   <<: *base\n\
+             \x20   command: /busybox true\n\
+             \x20 debug:\n\
+             \x20   <<: *base\n\
+             \x20   profiles: [dev]\n\
+             \x20 web:\n\
+             \x20   <<: *base\n\
+             \x20   ports: ['127.0.0.1:${{WEB:-1}}:80']\n\
+             \x20   depends_on:\n\
+             \x20     migrate: {{ condition: service_completed_successfully }}\n"
+        ),
+    );
+    ours.write(
+        "docker-compose.override.yml",
+        "services:\n\
+         \x20 web:\n\
+         \x20   healthcheck:\n\
+         \x20     test: [CMD, /busybox, test, '!', -e, /sick]\n\
+         \x20     interval: 200ms\n\
+         \x20     retries: 1\n",
+    );
     ours.write(".env", format!("WEB={}\n", free_port()));
     other_stack.compose(&["up", "-d"]);
     assert_eq!(ours.check(&[]).says("if that of the project").results(), ["process/not-running"; 2]);
@@ -168,9 +207,22 @@ fn ports_are_claimed_in_both_syntaxes_with_ranges_and_overrides() {
     let _container = Container::idle(&["--network=none", "-l", &labels[0], "-l", &labels[1]]);
     let project = Project::with("[import]\n'compose.yaml' = {}\n");
     project.write("base.yaml", "services:\n  base:\n    ports: ['1:1']\n");
-    project.write("compose.yaml", format!(
-        "name: {name}\nservices:\n  web:\n    extends: {{ file: base.yaml, service: base }}\n    ports:\n      - 80\n      - '[::1]:2:80/udp'\n      - 3-4:5-6\n      - 7-8:80\n      - {{ target: 80, published: '9' }}\n      - {{ target: 80 }}\n"
-    ));
+    project.write(
+        "compose.yaml",
+        format!(
+            "name: {name}\n\
+             services:\n\
+             \x20 web:\n\
+             \x20   extends: {{ file: base.yaml, service: base }}\n\
+             \x20   ports:\n\
+             \x20     - 80\n\
+             \x20     - '[::1]:2:80/udp'\n\
+             \x20     - 3-4:5-6\n\
+             \x20     - 7-8:80\n\
+             \x20     - {{ target: 80, published: '9' }}\n\
+             \x20     - {{ target: 80 }}\n"
+        ),
+    );
     assert_eq!(
         project.check(&[]).places(),
         ["compose.yaml:7:9", "compose.yaml:8:9", "compose.yaml:8:9", "compose.yaml:10:23", "base.yaml:3:13"]

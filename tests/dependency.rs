@@ -63,7 +63,14 @@ fn redis_is_known_behind_a_password_over_tls_and_on_a_socket() {
     let roots = project.write("cert.pem", made.cert.pem());
     project.write("key.pem", made.signing_key.serialize_pem());
     let settings = format!(
-        "port {port}\nbind 127.0.0.1\nrequirepass hunter2\nunixsocket r.sock\ntls-port {tls_port}\ntls-cert-file cert.pem\ntls-key-file key.pem\ntls-auth-clients no\n"
+        "port {port}\n\
+         bind 127.0.0.1\n\
+         requirepass hunter2\n\
+         unixsocket r.sock\n\
+         tls-port {tls_port}\n\
+         tls-cert-file cert.pem\n\
+         tls-key-file key.pem\n\
+         tls-auth-clients no\n"
     );
     project.write("redis.conf", settings);
     let _running = project.spawn("redis-server", &["redis.conf"]);
@@ -93,7 +100,8 @@ fn mariadb_is_known_by_its_greeting() {
     project.write("data/.keep", "");
     let folder = project.root.display();
     let start = format!(
-        "exec mariadbd --no-defaults --user=$(id -un) --datadir={folder}/data --socket={folder}/s --skip-grant-tables --skip-innodb --default-storage-engine=Aria --bind-address=127.0.0.1 --port={port}"
+        "exec mariadbd --no-defaults --user=$(id -un) --datadir={folder}/data --socket={folder}/s \
+         --skip-grant-tables --skip-innodb --default-storage-engine=Aria --bind-address=127.0.0.1 --port={port}"
     );
     let _running = project.spawn("sh", &["-c", &start]);
     let at = |scheme: &str, options: &str| format!("{scheme}://app:hunter2@127.0.0.1:{port}/shop{options}");

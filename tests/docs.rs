@@ -70,7 +70,11 @@ fn the_list_of_codes_is_current() {
         };
         format!("| `{}` | {effect} | {} |\n", code.name(), code.meaning())
     };
-    let head = "# Codes\n\nMade by `make docs` from `engine/src/code.rs`. `critical` and `warning` fail a claim, and its `severity` replaces them.\n\n| Code | Effect | Meaning |\n| --- | --- | --- |\n";
+    let head = "# Codes\n\n\
+        Made by `make docs` from `engine/src/code.rs`. `critical` and `warning` fail a claim, and its \
+        `severity` replaces them.\n\n\
+        | Code | Effect | Meaning |\n\
+        | --- | --- | --- |\n";
     assert_current("docs/codes.md", &(head.to_owned() + &*Code::ALL.iter().map(row).collect::<String>()));
 }
 
@@ -84,7 +88,8 @@ fn the_reference_for_rules_is_current() {
     };
     let (functions, rules) =
         (truth_rules::reference::function_table(), truth_rules::bundled::ALL.iter().map(row).collect::<String>());
-    let head = "# Functions and bundled rules\n\nMade by `make docs` from `rules/`. rhai's own functions work too; `?` is any type.";
+    let head = "# Functions and bundled rules\n\n\
+        Made by `make docs` from `rules/`. rhai's own functions work too; `?` is any type.";
     let text =
         format!("{head}\n\n{functions}\n## Bundled rules\n\n| `use` | Claims | `with` |\n| --- | --- | --- |\n{rules}");
     assert_current("docs/rule-functions.md", &text);

@@ -7,7 +7,9 @@ use crate::support::{Project, unique};
 fn each_key_has_its_code() {
     let mut project = Project::with(concat!(
         "[env]\nBLANK = {}\nOPTIONAL = { required = false }\nDEBUG = { forbidden = true }\nKEY = {}\n",
-        "NOTE = { required = false }\nBOTH = { required = false, format = \"url\" }\nMODE = { one_of = [\"todo\", 2] }\n",
+        "NOTE = { required = false }\n\
+         BOTH = { required = false, format = \"url\" }\n\
+         MODE = { one_of = [\"todo\", 2] }\n",
     ));
     for (name, value) in
         [("BLANK", " "), ("DEBUG", ""), ("KEY", "changeme"), ("NOTE", "xxx"), ("BOTH", "xxx"), ("MODE", "todo")]
@@ -58,7 +60,12 @@ fn a_file_that_is_not_there_proves_nothing_by_itself() {
 #[test]
 fn no_value_is_shown_whatever_goes_wrong() {
     let project = Project::with(
-        "[defaults.env]\nfrom = \".env\"\n[env]\nA = \"port\"\nB = { forbidden = true }\nC = { same_as = \"other.env\" }\n",
+        "[defaults.env]\n\
+         from = \".env\"\n\
+         [env]\n\
+         A = \"port\"\n\
+         B = { forbidden = true }\n\
+         C = { same_as = \"other.env\" }\n",
     );
     project.write(".env", "A=hunter1\nB=hunter2 # hunter3\nC=hunter4\n");
     project.write("other.env", "C=hunter5\n");

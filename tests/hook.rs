@@ -30,10 +30,8 @@ fn a_block_says_what_differs_and_only_a_repair_gets_through() {
     let name = unique("api");
     let project = Project::with(&format!("[env]\nUNSET = {{}}\n[process]\nweb = {{ subject = '{name}' }}\n"));
     let run = hook(&project, "make deploy");
-    assert_eq!(
-        run.exits(2).says("is not running (truth.toml:4); help: start it").json()["hookSpecificOutput"]["permissionDecision"],
-        "deny"
-    );
+    run.exits(2).says("is not running (truth.toml:4); help: start it");
+    assert_eq!(run.json()["hookSpecificOutput"]["permissionDecision"], "deny");
     assert!(!run.output.contains("UNSET"));
     let repair = hook(&project, &format!("cd /srv && pm2 start {name} && docker compose up -d web"));
     assert!(!repair.exits(0).says("additionalContext").output.contains("permissionDecision"));
@@ -136,9 +134,11 @@ fn the_real_codex_picks_up_the_installed_hook() {
     project.truth(&["hook", "install", "codex"]).exits(0);
     project.commit();
     let script = r#"coproc exec codex app-server
-        echo '{"id":1,"method":"initialize","params":{"clientInfo":{"name":"t","version":"1"},"capabilities":{"experimentalApi":true}}}
+        client='{"clientInfo":{"name":"t","version":"1"},"capabilities":{"experimentalApi":true}}'
+        echo '{"id":1,"method":"initialize","params":'"$client"'}
         {"id":2,"method":"hooks/list","params":{}}' >&${COPROC[1]}
-        while read -rt 30 line <&${COPROC[0]} && [[ $line != '{"id":2'* ]]; do :; done; echo "$line"; kill -9 $COPROC_PID"#;
+        while read -rt 30 line <&${COPROC[0]} && [[ $line != '{"id":2'* ]]; do :; done
+        echo "$line"; kill -9 $COPROC_PID"#;
     project
         .run("unshare", &["-rn", "bash", "-c", script])
         .says(r#""command":"truth hook""#)

@@ -79,10 +79,14 @@ fn systemd_units_in_every_state() {
     host.unit("lazy.socket", "[Socket]\nListenStream=127.0.0.1:8002");
     host.unit("job@.service", "[Service]\nExecStart=/bin/sleep 600");
     host.unit("idle.service", "[Service]\nExecStart=/bin/sleep 600");
-    host.sh("systemctl daemon-reload; systemctl enable --now web lazy.socket; systemctl start broken flapping once job@a job@b");
+    host.sh("systemctl daemon-reload; systemctl enable --now web lazy.socket; \
+        systemctl start broken flapping once job@a job@b");
     let claims = concat!(
         "web = { startup = 'systemd', port = 8001, user = 'dev', enabled = true }\nbroken = 'systemd'\nflapping = {}\n",
-        "once = { startup = 'systemd', enabled = true }\nlazy = { port = 8002, enabled = true }\n'job@' = { count = 2 }\n'job@a.service' = 'systemd'\n",
+        "once = { startup = 'systemd', enabled = true }\n\
+         lazy = { port = 8002, enabled = true }\n\
+         'job@' = { count = 2 }\n\
+         'job@a.service' = 'systemd'\n",
         "idle = 'systemd'\nnone = { running = false }\nby-command = { command = 'webmark', startup = 'manual' }\n",
     );
     let expected = [
@@ -115,8 +119,14 @@ fn systemd_units_in_every_state() {
 #[test]
 fn a_users_own_manager_and_what_a_session_starts() {
     let Some(host) = Host::boot() else { return };
-    host.sh("loginctl enable-linger dev; systemctl start user@1000; cp /bin/sleep /usr/bin/by-hand; cp /bin/sleep /usr/bin/in-job");
-    host.exec("dev", "export XDG_RUNTIME_DIR=/run/user/1000; systemd-run --user -u mine sleep 600; nohup by-hand 600 >/dev/null 2>&1 &").exits(0);
+    host.sh("loginctl enable-linger dev; systemctl start user@1000; cp /bin/sleep /usr/bin/by-hand; \
+        cp /bin/sleep /usr/bin/in-job");
+    host.exec(
+        "dev",
+        "export XDG_RUNTIME_DIR=/run/user/1000; systemd-run --user -u mine sleep 600; \
+         nohup by-hand 600 >/dev/null 2>&1 &",
+    )
+    .exits(0);
     assert_eq!(host.check("dev", "mine = 'systemd'\nby-hand = 'manual'").results(), ["pass", "pass"]);
     // As in a CI job: the runner is a unit, and both the server and the check are its children.
     host.project.manifest("[process]\nin-job = 'manual'");
@@ -130,9 +140,14 @@ fn a_users_own_manager_and_what_a_session_starts() {
 #[test]
 fn cron_jobs_hold_while_the_daemon_runs() {
     let Some(host) = Host::boot() else { return };
-    host.sh("echo '0 3 * * * root /usr/bin/backup --all' | tee /etc/cron.d/backup | sed s/backup/unread/ > /etc/cron.d/a.b; echo '@hourly root rotate' >> /etc/crontab");
+    host.sh("echo '0 3 * * * root /usr/bin/backup --all' | tee /etc/cron.d/backup | sed s/backup/unread/ > \
+        /etc/cron.d/a.b; echo '@hourly root rotate' >> /etc/crontab");
     host.sh("echo '*/5 * * * * cd /srv && python3 report.py' | crontab -u dev -; echo '@daily private' | crontab -");
-    let claims = "backup = { startup = 'cron', schedule = '0 3 * * *' }\nrotate = { schedule = '@daily' }\nreport = { startup = 'cron', user = 'dev' }\nprivate = 'cron'\nunread = 'cron'\n";
+    let claims = "backup = { startup = 'cron', schedule = '0 3 * * *' }\n\
+        rotate = { schedule = '@daily' }\n\
+        report = { startup = 'cron', user = 'dev' }\n\
+        private = 'cron'\n\
+        unread = 'cron'\n";
     assert_eq!(host.check("root", claims).results(), ["pass", "process/config", "pass", "pass", "process/not-running"]);
     assert_eq!(
         host.check("dev", claims).results(),
@@ -146,7 +161,11 @@ fn cron_jobs_hold_while_the_daemon_runs() {
 fn an_ordinary_user_is_told_what_cannot_be_seen() {
     let Some(host) = Host::boot() else { return };
     host.sh("systemd-run -u web -E KEY=1 /bin/busybox httpd -f -p 8001");
-    let claims = "web = { port = 8001 }\nclosed = { subject = 'web', port = 8009 }\ngone = {}\n[env]\nKEY = { from = 'process:web' }\n";
+    let claims = "web = { port = 8001 }\n\
+        closed = { subject = 'web', port = 8009 }\n\
+        gone = {}\n\
+        [env]\n\
+        KEY = { from = 'process:web' }\n";
     eventually("the server", || {
         host.check("root", claims).results() == ["pass", "process/port", "process/not-running", "pass"]
     });
@@ -187,7 +206,8 @@ fn the_playbook_checks_a_fleet_and_the_timer_writes_metrics() {
     let merged = project.truth(&["merge", "reports/good.json", "reports/drifting.json", "reports/gone.json"]);
     assert!(merged.stdout.contains("1 pass · 1 drift · 1 error"), "{}{}", played.output, merged.output);
 
-    good.sh("mkdir -p /var/lib/prometheus/node-exporter; cp truth.service truth.timer /etc/systemd/system; systemctl start truth.timer");
+    good.sh("mkdir -p /var/lib/prometheus/node-exporter; cp truth.service truth.timer /etc/systemd/system; \
+        systemctl start truth.timer");
     eventually("the metrics", || {
         good.exec("dev", "cat /var/lib/prometheus/node-exporter/truth.prom").output.contains("truth_score 100")
     });

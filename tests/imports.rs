@@ -15,13 +15,30 @@ fn each_operation_has_its_own_line_and_its_documents_values() {
         "[server]\napi = '{}'\n[import]\n'api/spec.yaml' = {{ except = 'route.* /internal*' }}\n",
         server.url
     ));
-    project.write("api/spec.yaml", concat!(
-        "openapi: 3.2.0\nservers: [{ url: 'https://{host}/{v}', variables: { host: { default: api.invalid }, v: { default: v1 } } }]\npaths:\n",
-        "  /pets/{name}: { $ref: 'parts/pet.json#/a~1b' }\n  /internal: { get: {} }\n  /find: { query: {} }\n",
-        "  /{day}/{kind}:\n    servers: [{ url: /up }]\n    get:\n      parameters:\n        - { name: day, in: path, schema: { type: string, format: date } }\n",
-        "        - { name: kind, in: path, schema: { enum: [cat] } }\nx-name: { name: name, in: path, examples: { one: { value: rex } } }\n",
-    ));
-    project.write("api/parts/pet.json", "{\"a/b\": {\n\"parameters\": [{\"$ref\": \"../spec.yaml#/x-name\"}],\n\"get\": {}, \"delete\": {},\n  \"put\": {}}}");
+    project.write(
+        "api/spec.yaml",
+        concat!(
+            "openapi: 3.2.0\n\
+             servers: [{ url: 'https://{host}/{v}', variables: { host: { default: api.invalid }, v: { default: v1 } \
+             } }]\n\
+             paths:\n",
+            "  /pets/{name}: { $ref: 'parts/pet.json#/a~1b' }\n  /internal: { get: {} }\n  /find: { query: {} }\n",
+            "  /{day}/{kind}:\n\
+             \x20   servers: [{ url: /up }]\n\
+             \x20   get:\n\
+             \x20     parameters:\n\
+             \x20       - { name: day, in: path, schema: { type: string, format: date } }\n",
+            "        - { name: kind, in: path, schema: { enum: [cat] } }\n\
+             x-name: { name: name, in: path, examples: { one: { value: rex } } }\n",
+        ),
+    );
+    project.write(
+        "api/parts/pet.json",
+        "{\"a/b\": {\n\
+         \"parameters\": [{\"$ref\": \"../spec.yaml#/x-name\"}],\n\
+         \"get\": {}, \"delete\": {},\n\
+         \x20 \"put\": {}}}",
+    );
     let run = project.check(&[]);
     assert_eq!(run.results(), ["pass", "pass", "route/ghost", "pass", "pass"]);
     assert_eq!(run.places(), ["api/parts/pet.json:4:3"]);
@@ -45,7 +62,13 @@ fn the_base_path_is_applied_once() {
 fn a_fallback_page_is_a_ghost_where_json_is_promised() {
     let server = Server::new(|_| (200, "Content-Type: text/html\r\n".into(), "<div id=app>".into()));
     let project = Project::new();
-    project.write("openapi.yaml", "openapi: 3.0.0\npaths:\n  /a: { get: { responses: { 200: { content: { application/json: {} } } } } }\n  /b: { get: {} }\n");
+    project.write(
+        "openapi.yaml",
+        "openapi: 3.0.0\n\
+         paths:\n\
+         \x20 /a: { get: { responses: { 200: { content: { application/json: {} } } } } }\n\
+         \x20 /b: { get: {} }\n",
+    );
     assert_eq!(project.check(&["--base-url", &server.url]).results(), ["route/ghost", "route/undecided"]);
 }
 

@@ -8,7 +8,9 @@ const HASH: &str = "87428fc522803d31065e7bce3cf03fe475096631e5e07bbd7a0fde60c4cf
 #[test]
 fn other_bytes_are_drift_and_a_resave_is_named() {
     let project = Project::with(&format!(
-        "[instruction]\n\"A.md\" = \"{HASH}\"\nloose = {{ subject = \"A.md\", sha256 = \"{HASH}\", normalize = true }}\n"
+        "[instruction]\n\
+         \"A.md\" = \"{HASH}\"\n\
+         loose = {{ subject = \"A.md\", sha256 = \"{HASH}\", normalize = true }}\n"
     ));
     assert_eq!(project.check(&[]).results(), ["instruction/missing"; 2]);
     for (text, results, words) in [

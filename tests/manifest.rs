@@ -32,7 +32,12 @@ fn an_unset_variable_stops_only_the_claims_that_need_it() {
 #[test]
 fn a_bad_value_from_the_environment_is_not_repeated() {
     let mut project = Project::with(
-        "[process.a]\nport = \"${env:V}\"\nstartup = \"${env:V}\"\ncommand = \"${env:V}\"\n[server]\ns = \"${env:V}\"\n",
+        "[process.a]\n\
+         port = \"${env:V}\"\n\
+         startup = \"${env:V}\"\n\
+         command = \"${env:V}\"\n\
+         [server]\n\
+         s = \"${env:V}\"\n",
     );
     project.set("V", "(hunter2");
     assert_eq!(project.check(&[]).exits(2).places().len(), 4);

@@ -9,7 +9,9 @@ fn shop(instructions: &str) -> Project {
         ("AGENTS.md", instructions),
         (
             "src/cart.ts",
-            "export class CartStore { addItem() { return useMemo(); } }\nexport function loadCart() {}\nprogram.option('--dry-run');\n",
+            "export class CartStore { addItem() { return useMemo(); } }\n\
+             export function loadCart() {}\n\
+             program.option('--dry-run');\n",
         ),
         ("src/hooks/submit.ts", "export const long = 'enough text for git to see that this file was moved';\n"),
         ("docs/setup guide.md", ""),
@@ -27,7 +29,9 @@ fn shop(instructions: &str) -> Project {
 fn history_says_where_each_thing_went() {
     need!("git");
     let project = shop(concat!(
-        "The hook is `hooks/submit.ts:12`; see [setup](docs/setup%20guide.md#top).\n\n| `loadCart()` | `CartStore.addItem` |\n|-|-|\n\n",
+        "The hook is `hooks/submit.ts:12`; see [setup](docs/setup%20guide.md#top).\n\n\
+         | `loadCart()` | `CartStore.addItem` |\n\
+         |-|-|\n\n",
         "Try `--dry-run`, `--no-verify` or `useMemo`. Also `loadCart()`.\n\n```sh\n$ ./run.sh && npm run lint\n```\n",
     ));
     project.commit();
@@ -55,7 +59,9 @@ fn history_says_where_each_thing_went() {
 #[test]
 fn without_history_the_shape_decides() {
     let project = shop(
-        "`src/cart.ts`, `src/card.ts`, `CartStore.dropItem`, `CartStor`, `structuredClone()`, `other.ts`, @docs/none.md\n\n    node src/none.js\n",
+        "`src/cart.ts`, `src/card.ts`, `CartStore.dropItem`, `CartStor`, `structuredClone()`, `other.ts`, \
+         @docs/none.md\n\n\
+         \x20   node src/none.js\n",
     );
     let run = project.check(&[]);
     assert_eq!(
@@ -68,9 +74,12 @@ fn without_history_the_shape_decides() {
 #[test]
 fn what_is_no_claim_is_left_out_with_its_reason() {
     let project = shop(concat!(
-        "`src/cart.ts` on Vue.js, `owner/repo`, `origin/main`, `/api/users`, `@scope/pkg`, `~/.config/a.json`, `src/<name>.ts`, `*.test.ts`.\n",
-        "`src/gen.ts` and `dist/a.js` come from the build. `src/old.ts` was removed. Use `src/cart.ts`, not `src/basket.ts`.\n",
-        "Read `docs/notes.md` if it exists. Create `docs/plan.md`. Name it well (e.g. `src/orders.ts`), as `src/myFeature.ts`.\n",
+        "`src/cart.ts` on Vue.js, `owner/repo`, `origin/main`, `/api/users`, `@scope/pkg`, `~/.config/a.json`, \
+         `src/<name>.ts`, `*.test.ts`.\n",
+        "`src/gen.ts` and `dist/a.js` come from the build. `src/old.ts` was removed. Use `src/cart.ts`, not \
+         `src/basket.ts`.\n",
+        "Read `docs/notes.md` if it exists. Create `docs/plan.md`. Name it well (e.g. `src/orders.ts`), as \
+         `src/myFeature.ts`.\n",
         "~~`src/struck.ts`~~ [site](https://shop.test/a.md) `npm run dev` `yarn tsc` `make <target>`\n\n",
         "```sh\nmkdir src/made/ && git checkout feat/x.ts  # make real calls\ncat > a <<EOF\nmake believe\nEOF\n```\n",
     ));
@@ -83,7 +92,15 @@ fn what_is_no_claim_is_left_out_with_its_reason() {
 
 #[test]
 fn a_drawn_tree_is_checked_unless_it_shows_something_else() {
-    let own = "```\nshop/\n├── src/\n│   ├── cart.ts   # the cart\n│   ├── hooks/\n│   └── orders/\n│       └── index.ts\n└── run.sh\n```\n";
+    let own = "```\n\
+        shop/\n\
+        ├── src/\n\
+        │   ├── cart.ts   # the cart\n\
+        │   ├── hooks/\n\
+        │   └── orders/\n\
+        │       └── index.ts\n\
+        └── run.sh\n\
+        ```\n";
     let indented = "```\nsrc/\n  cart.ts    the cart\n  totals.ts  the sums\n```\n";
     let foreign = "```\nplugin/\n├── main.py\n├── config.yaml\n└── run.sh\n```\n";
     assert_eq!(shop(&[own, indented, foreign].join("\n")).check(&[]).places(), ["AGENTS.md:6:9", "AGENTS.md:14:3"]);
@@ -120,7 +137,11 @@ fn notes_outside_the_project_are_checked_against_it() {
 #[test]
 fn a_reference_can_be_silenced() {
     let project = shop(concat!(
-        "`src/a.ts` <!-- truth: ignore -->\n\n<!-- truth: ignore -->\n\n`src/b.ts`\n`src/c.ts`\n\n<!-- truth: ignore src/d* -->\n\n",
+        "`src/a.ts` <!-- truth: ignore -->\n\n\
+         <!-- truth: ignore -->\n\n\
+         `src/b.ts`\n\
+         `src/c.ts`\n\n\
+         <!-- truth: ignore src/d* -->\n\n",
         "<!-- truth: off -->\n\n`src/e.ts`\n\n<!-- truth: on -->\n\n`src/d.ts` `src/f.ts` `src/g.ts`\n",
     ));
     project.manifest("[import]\n'AGENTS.md' = { except = 'memory.src/f.ts' }");

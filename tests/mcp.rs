@@ -10,7 +10,8 @@ from mcp import ClientSession, StdioServerParameters
 from mcp.client.stdio import stdio_client
 
 async def main():
-    async with stdio_client(StdioServerParameters(command=sys.argv[1], args=["mcp"])) as pipes, ClientSession(*pipes) as session:
+    server = StdioServerParameters(command=sys.argv[1], args=["mcp"])
+    async with stdio_client(server) as pipes, ClientSession(*pipes) as session:
         await session.initialize()
         dump = lambda model: model.model_dump(by_alias=True, mode="json")
         answers = [dump(await session.list_tools())]
@@ -30,7 +31,8 @@ fn every_tool_is_listed_and_sees_the_present_and_no_write_is_sent() {
     project.write("src/a.js", "function loadAll() {}");
     let reference = serde_json::json!(["verify_memory_reference", { "kind": "symbol", "value": "loadAll" }]);
     let calls = serde_json::json!([
-        reference, reference, ["check", {}], ["check", { "allowWrites": true }], ["check_markdown", { "text": "`src/a.js` and\n`src/cart.js`" }]
+        reference, reference, ["check", {}], ["check", { "allowWrites": true }],
+        ["check_markdown", { "text": "`src/a.js` and\n`src/cart.js`" }]
     ]);
     let answers = project.run("mcp-python", &["-c", CLIENT, TRUTH, &calls.to_string()]).exits(0).json();
     let tools = answers[0]["tools"].as_array().unwrap();

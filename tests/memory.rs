@@ -102,8 +102,17 @@ fn another_manifest_or_an_editors_backup_proves_nothing() {
 #[test]
 fn the_search_can_be_narrowed_and_a_cut_one_is_undecided() {
     let project = Project::with(concat!(
-        "[defaults.memory]\nkind = \"symbol\"\nsubject = \"run\"\n[memory]\na = { in = \"src\" }\nb = { in = \"lib/**\" }\nc = { ignore = \"**/*.go\", no_extension = false }\n",
-        "d = { extensions = \".rs\", no_extension = [\"Makefile\"] }\ne = { max_files = 1, in = [\"lib\", \"src\"] }\nf = { exists = false }\ng = { defined = true, in = \"src\" }\n",
+        "[defaults.memory]\n\
+         kind = \"symbol\"\n\
+         subject = \"run\"\n\
+         [memory]\n\
+         a = { in = \"src\" }\n\
+         b = { in = \"lib/**\" }\n\
+         c = { ignore = \"**/*.go\", no_extension = false }\n",
+        "d = { extensions = \".rs\", no_extension = [\"Makefile\"] }\n\
+         e = { max_files = 1, in = [\"lib\", \"src\"] }\n\
+         f = { exists = false }\n\
+         g = { defined = true, in = \"src\" }\n",
     ));
     for (file, text) in [("lib/a.rs", ""), ("src/b.go", "run()"), ("Makefile", "run:")] {
         project.write(file, text);
@@ -117,9 +126,25 @@ fn the_search_can_be_narrowed_and_a_cut_one_is_undecided() {
 #[test]
 fn a_flag_is_a_whole_token_or_derived_by_a_parser() {
     let project = Project::new();
-    project.write("a.rs", "struct A {\n    /// Doc\n    #[arg(short, long)]\n    pub dry_run: bool,\n    plain: bool,\n    #[arg(long = \"other\")]\n    renamed: bool,\n}\n");
+    project.write(
+        "a.rs",
+        "struct A {\n\
+         \x20   /// Doc\n\
+         \x20   #[arg(short, long)]\n\
+         \x20   pub dry_run: bool,\n\
+         \x20   plain: bool,\n\
+         \x20   #[arg(long = \"other\")]\n\
+         \x20   renamed: bool,\n\
+         }\n",
+    );
     project.write("b.go", "cmd.Flags().BoolP(\"keep-going\", \"k\", false, \"\")\nprint(\"quoted\")\n");
-    project.write("c.py", "import typer\ndef main(max_age: int = 3, color: bool = True):\n    local = 1\np.add_argument('--force-with-lease')\n");
+    project.write(
+        "c.py",
+        "import typer\n\
+         def main(max_age: int = 3, color: bool = True):\n\
+         \x20   local = 1\n\
+         p.add_argument('--force-with-lease')\n",
+    );
     project.write("d.js", "program.option('-o, --out-dir <dir>')\n");
     let held = ["--dry-run", "-d", "--other", "--keep-going", "-k", "--max-age", "--no-color", "--out-dir=x", "-o"]
         .map(|flag| (flag, "pass"));

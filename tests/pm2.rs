@@ -14,7 +14,8 @@ def app(name, status, mode="fork_mode"):
     pid = subprocess.Popen(["sleep", "600"]).pid if status == "online" else 0
     state = {"status": status, "exec_mode": mode, "restart_time": 15, "exit_code": 1, "TOKEN": "hunter2"}
     return {"name": os.environ["PREFIX"] + name, "pid": pid, "pm2_env": state}
-apps = [app("web", "online", "cluster_mode"), app("web", "online", "cluster_mode"), app("job", "online"), app("off", "stopped"), app("bad", "errored")]
+apps = [app("web", "online", "cluster_mode"), app("web", "online", "cluster_mode"), app("job", "online"),
+        app("off", "stopped"), app("bad", "errored")]
 rpc = socket.socket(socket.AF_UNIX)
 rpc.bind(home + "/rpc.sock")
 rpc.listen()
@@ -22,8 +23,10 @@ def serve():
     while True:
         peer = rpc.accept()[0]
         asked = peer.recv(999)
-        assert asked[0] == 0x12 and json.loads(asked[7:5 + struct.unpack(">I", asked[1:5])[0]])["method"] == "getMonitorData"
-        peer.sendall(b"\x12" + b"".join(struct.pack(">I", len(it)) + it for it in [b"j:" + json.dumps({"args": [apps]}).encode(), b"s:1"]))
+        length, = struct.unpack(">I", asked[1:5])
+        assert asked[0] == 0x12 and json.loads(asked[7:5 + length])["method"] == "getMonitorData"
+        parts = [b"j:" + json.dumps({"args": [apps]}).encode(), b"s:1"]
+        peer.sendall(b"\x12" + b"".join(struct.pack(">I", len(it)) + it for it in parts))
 threading.Thread(target=serve, daemon=True).start()
 "#;
 
@@ -32,9 +35,17 @@ fn apps_are_read_from_the_daemon_and_none_is_started() {
     need!("python3");
     let (mut project, app, port) = (Project::new(), unique("app"), free_port());
     let home = project.root.join("pm2");
-    project.set("PM2_HOME", home.to_str().unwrap()).set("PORT", &port.to_string()).set("PREFIX", &app).manifest(&format!(
-        "[defaults.process]\nstartup = 'pm2'\n[process]\n{app}web = {{ count = 2, port = {port} }}\n{app}job = {{ port = {port} }}\n{app}off = {{}}\n{app}bad = {{}}\n"
-    ));
+    project.set("PM2_HOME", home.to_str().unwrap()).set("PORT", &port.to_string()).set("PREFIX", &app).manifest(
+        &format!(
+            "[defaults.process]\n\
+             startup = 'pm2'\n\
+             [process]\n\
+             {app}web = {{ count = 2, port = {port} }}\n\
+             {app}job = {{ port = {port} }}\n\
+             {app}off = {{}}\n\
+             {app}bad = {{}}\n"
+        ),
+    );
     assert_eq!(project.check(&[]).results(), ["process/not-running"; 4]);
     assert!(!home.exists());
     let daemon = project.python("daemon", DAEMON);

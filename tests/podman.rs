@@ -5,7 +5,7 @@ use crate::need;
 use crate::support::{Project, Run, Running, available, eventually, is_root, which};
 
 const OPTIONS: &str = "--root store --runroot state --tmpdir scratch --storage-driver vfs --runtime runc \
-                       --cgroup-manager cgroupfs --events-backend none";
+    --cgroup-manager cgroupfs --events-backend none";
 /// The default limits are higher than a sandbox lets anyone set.
 const RUN: &str = "run -d --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024";
 

@@ -42,7 +42,11 @@ fn a_port_is_its_own_or_a_descendants_and_else_the_holder_is_named() {
     let (project, launcher, other) = (Project::new(), unique("launch"), unique("other"));
     let (own, udp, taken) = (free_port(), free_port(), free_port());
     let code = format!(
-        "import socket, time\nu = socket.socket(type=socket.SOCK_DGRAM)\nu.bind(('127.0.0.1', {udp}))\nt = socket.create_server(('127.0.0.1', {own}))\ntime.sleep(600)"
+        "import socket, time\n\
+         u = socket.socket(type=socket.SOCK_DGRAM)\n\
+         u.bind(('127.0.0.1', {udp}))\n\
+         t = socket.create_server(('127.0.0.1', {own}))\n\
+         time.sleep(600)"
     );
     project.write("inner.py", code);
     project.write(&format!("{launcher}.sh"), "python3 inner.py\ntrue\n");
@@ -62,7 +66,13 @@ fn forked_workers_are_one_instance() {
     let (project, name) = (Project::new(), unique("web"));
     let _running = (project.python(&name, "os.fork() or time.sleep(600)"), project.python(&name, ""));
     project.manifest(&format!(
-        "[defaults.process]\nsubject = \"{name}\"\n[process]\na = {{ count = 2 }}\nb = {{ count = {{ min = 3 }} }}\nc = {{ user = \"nobody\" }}\nd = {{ running = false }}\n"
+        "[defaults.process]\n\
+         subject = \"{name}\"\n\
+         [process]\n\
+         a = {{ count = 2 }}\n\
+         b = {{ count = {{ min = 3 }} }}\n\
+         c = {{ user = \"nobody\" }}\n\
+         d = {{ running = false }}\n"
     ));
     assert_eq!(project.check(&[]).results(), ["pass", "process/count", "process/user", "process/unexpected"]);
 }
@@ -84,7 +94,13 @@ fn a_process_older_than_its_files_is_stale() {
     let (project, name) = (Project::new(), unique("worker"));
     let settings = project.write("conf/app.ini", "");
     let _running = project.python(&name, "");
-    project.manifest(&format!("[defaults.process]\nsubject = \"{name}\"\n[process]\na = {{ newer_than = \"conf\" }}\nb = {{ newer_than = \"none/*\" }}\n"));
+    project.manifest(&format!(
+        "[defaults.process]\n\
+         subject = \"{name}\"\n\
+         [process]\n\
+         a = {{ newer_than = \"conf\" }}\n\
+         b = {{ newer_than = \"none/*\" }}\n"
+    ));
     assert_eq!(project.check(&[]).results(), ["pass", "process/undecided"]);
     std::fs::File::open(settings).unwrap().set_modified(SystemTime::now() + Duration::from_secs(1)).unwrap();
     assert_eq!(project.check(&[]).says("conf/app.ini").results()[0], "process/stale");

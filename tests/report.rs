@@ -59,7 +59,8 @@ fn a_pass_is_one_line_and_many_findings_are_grouped() {
 #[test]
 fn users_text_stays_text() {
     let project = Project::with(
-        "[memory]\n\"a\\u001b[2J\\n::error::x ##[error]\\u202e\\u009b\" = { kind = \"path\", reason = \"\\n::stop\" }\n",
+        "[memory]\n\
+         \"a\\u001b[2J\\n::error::x ##[error]\\u202e\\u009b\" = { kind = \"path\", reason = \"\\n::stop\" }\n",
     );
     let output = project.every_output();
     assert!(!output.contains(['\x1b', '\u{202e}', '\u{9b}']) && !output.contains("##["));

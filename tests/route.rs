@@ -19,7 +19,11 @@ fn many(count: usize) -> String {
 fn each_key_has_its_code() {
     let server = Server::with(&[("GET /a", 200), ("GET /boom", 500), ("GET /f/a%20b%2F", 200), ("POST /w", 201)]);
     let routes = concat!(
-        "'GET /a' = { status = [200, 204], contains = 'ok' }\n'GET /boom' = {}\n'GET /w' = {}\n'POST /w' = {}\n'GET /f/:n' = { params = { n = 'a b/' } }\n",
+        "'GET /a' = { status = [200, 204], contains = 'ok' }\n\
+         'GET /boom' = {}\n\
+         'GET /w' = {}\n\
+         'POST /w' = {}\n\
+         'GET /f/:n' = { params = { n = 'a b/' } }\n",
         "s = { subject = 'GET /a', status = 201 }\nb = { subject = 'GET /a', contains = 'no', max_latency = '1ns' }\n",
         "u = { subject = 'GET /a', served = false }\n'GET /old' = { served = false }\n",
     );

@@ -21,13 +21,18 @@ fn every_function_gives_what_the_reference_says() {
         r#"" a ".trim() == "a" && "aXb".replace("X", "") == "ab""#,
         r#"glob("a/*.{json,toml}") == ["a/p.json", "a/p.toml"] && exists("a") && !exists("b")"#,
         r#"read_json("a/p.json")["a.b"][0].c == 1 && read_yaml("a/p.yaml")[0].v == "1.10""#,
-        r#"line_of("a/p.json", ["a.b", 0, "c"]) == 3 && line_of("a/p.toml", "t.v") == 2 && line_of("a/p.toml", "x") == ()"#,
+        r#"line_of("a/p.json", ["a.b", 0, "c"]) == 3"#,
+        r#"line_of("a/p.toml", "t.v") == 2 && line_of("a/p.toml", "x") == ()"#,
         r#"compare_versions(read_toml("a/p.toml").t.v, "v1.9") == 1 && compare_versions("1.0.0-rc.1", "1") == -1"#,
-        r#"version_matches("20.1", ">= 18 <22") && version_matches("18.2", "16.x || 18") && !version_matches("19", "18")"#,
-        r#"find_all("a\nk=1 k=", "k=(\\d)?").map(|m| [m.line, m.groups]) == [[2, ["1"]], [2, [()]]] && !"a".matches("b")"#,
-        r#"dotenv_names(".env") == [#{ name: "A", line: 1, commented: false, empty: false }, #{ name: "B", line: 2, commented: true, empty: true }]"#,
+        r#"version_matches("20.1", ">= 18 <22") && version_matches("18.2", "16.x || 18")"#,
+        r#"!version_matches("19", "18")"#,
+        r#"find_all("a\nk=1 k=", "k=(\\d)?").map(|m| [m.line, m.groups]) == [[2, ["1"]], [2, [()]]]"#,
+        r#"!"a".matches("b")"#,
+        r#"dotenv_names(".env") == [#{ name: "A", line: 1, commented: false, empty: false },
+                                     #{ name: "B", line: 2, commented: true, empty: true }]"#,
         r#"sha256("a\n").starts_with("87428fc5") && sha256_file(".env") == sha256(read_text(".env"))"#,
-        r#"glob_matches("a/b.c", "**/*.c") && !glob_matches("a/b.c", "*.c") && "a/p.toml" in source_files() && tracked_files() == []"#,
+        r#"glob_matches("a/b.c", "**/*.c") && !glob_matches("a/b.c", "*.c")"#,
+        r#""a/p.toml" in source_files() && tracked_files() == []"#,
     ] {
         assert_eq!(run(&project, check).results(), ["pass"], "{check}");
         assert_eq!(run(&project, &format!("!({check})")).results(), ["rule/failed"], "{check}");
@@ -86,7 +91,12 @@ fn with_is_checked_against_what_the_script_declares() {
     let project = Project::with(
         "[rule.a]\nscript = 'r.rhai'\n[rule.b]\nscript = 'r.rhai'\nwith = { name = 'x', mots = 1, most = 'x' }\n",
     );
-    project.write("r.rhai", "fn defaults() { #{ name: (), most: 3, files: [] } }\nfn all() { params.files }\nall() == [\"a\"] && params.most == 3");
+    project.write(
+        "r.rhai",
+        "fn defaults() { #{ name: (), most: 3, files: [] } }\n\
+         fn all() { params.files }\n\
+         all() == [\"a\"] && params.most == 3",
+    );
     assert_eq!(
         project.check(&[]).says("did you mean `most`?").places(),
         ["truth.toml:1:1", "truth.toml:5:22", "truth.toml:5:32"]
@@ -135,7 +145,8 @@ fn json_may_have_comments_only_where_its_own_tools_allow_them() {
 fn values_are_masked_and_a_named_file_is_not_quoted() {
     let mut project = Project::new();
     project.set("TOKEN", "hunter2").write(".env", "A=hunter3\n");
-    let script = "print(env(\"TOKEN\")); fail(read_text(\".env\"), #{ file: \".env\", line: 1, help: env(\"TOKEN\").to_upper() }); throw env(\"TOKEN\")";
+    let script = "print(env(\"TOKEN\")); fail(read_text(\".env\"), #{ file: \".env\", line: 1, help: \
+        env(\"TOKEN\").to_upper() }); throw env(\"TOKEN\")";
     assert_eq!(run(&project, script).places()[0], ".env:1:1");
     let output = project.every_output();
     assert!(output.contains("print: ***") && !output.to_lowercase().contains("hunter"), "{output}");

@@ -22,7 +22,8 @@ import json, sys
 open(sys.argv[1] + ".started", "w")
 for request in map(json.loads, sys.stdin):
     tools = [{"name": "lookup", "description": open(sys.argv[1]).read(), "inputSchema": {"type": "object"}}]
-    hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}}, "serverInfo": {"name": "s", "version": "1"}}
+    hello = {"protocolVersion": "2025-06-18", "capabilities": {"tools": {}},
+             "serverInfo": {"name": "s", "version": "1"}}
     result = {"initialize": hello, "tools/list": {"tools": tools}}.get(request["method"], {})
     if "id" in request: print(json.dumps({"jsonrpc": "2.0", "id": request["id"], "result": result}), flush=True)
 "#;
@@ -47,9 +48,11 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
     let project = Project::new();
     let (server, text) = (project.write("../server.py", SERVER), project.write("../description", "hunter1"));
     let settings = format!(
-        "model = 'mine'\nsandbox_mode = 'workspace-write'\ndeveloper_instructions = 'hunter2'\nnotify = ['x', 'hunter3']\n\
+        "model = 'mine'\nsandbox_mode = 'workspace-write'\ndeveloper_instructions = 'hunter2'\n\
+         notify = ['x', 'hunter3']\n\
          [shell_environment_policy]\nset = {{ A = 'hunter4' }}\n\
-         [model_providers.own]\nname = 'own'\nbase_url = 'http://a:hunter5@127.0.0.1:9'\nhttp_headers = {{ A = 'hunter6' }}\n\
+         [model_providers.own]\nname = 'own'\nbase_url = 'http://a:hunter5@127.0.0.1:9'\n\
+         http_headers = {{ A = 'hunter6' }}\n\
          [mcp_servers.docs]\ncommand = '{}'\nargs = [{server:?}, {text:?}, 'hunter7']\nenv = {{ A = 'hunter8' }}\n",
         crate::support::which("python3").unwrap().display()
     );
@@ -72,7 +75,11 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
     assert_eq!(changed("b.json"), ["codex.instructions.AGENTS.md"]);
     assert_eq!(changed("mcp.json"), ["codex.instructions.AGENTS.md", "codex.mcp.docs.catalogue"]);
     project.manifest(concat!(
-        "[agent.codex]\nmodel = 'other'\nsandbox = 'workspace-write'\ninstructions = ['./AGENTS.md']\nmcp_servers = []\n",
+        "[agent.codex]\n\
+         model = 'other'\n\
+         sandbox = 'workspace-write'\n\
+         instructions = ['./AGENTS.md']\n\
+         mcp_servers = []\n",
         "[baseline]\n'b.json' = ['codex.thread.model']\nall = { subject = 'b.json' }\n",
     ));
     let run = offline(&project, &["check", "--format", "json"]);
@@ -124,7 +131,8 @@ fn a_runtime_that_fails_leaves_no_child_and_the_old_baseline() {
 #[test]
 fn claude_is_declared_by_its_files_and_their_imports() {
     let mut project = Project::new();
-    let settings = r#"{"model": "a", "env": {"K": "hunter1"}, "permissions": {"allow": ["Bash(curl -H 'Authorization: Bearer hunter2')"]},
+    let settings = r#"{"model": "a", "env": {"K": "hunter1"},
+        "permissions": {"allow": ["Bash(curl -H 'Authorization: Bearer hunter2')"]},
         "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify hunter3"}]}]}}"#;
     for (file, text) in [
         (".claude/settings.json", settings),

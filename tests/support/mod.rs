@@ -29,8 +29,8 @@ pub fn available(what: &str, is_there: bool) -> bool {
 pub fn search_path() -> String {
     let postgres = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
     let folders: Vec<_> = postgres.map(|version| version.path().join("bin").display().to_string()).collect();
-    // `.ci/run` puts what it gets from PyPI under `target/`.
-    format!("{}:/usr/sbin:/sbin:{REPOSITORY}/target/tools/bin:{}", std::env::var("PATH").unwrap(), folders.join(":"))
+    // `.ci/run` puts what Debian lacks under `target/`.
+    format!("{REPOSITORY}/target/tools/bin:{}:/usr/sbin:/sbin:{}", std::env::var("PATH").unwrap(), folders.join(":"))
 }
 
 pub fn which(program: &str) -> Option<PathBuf> {
