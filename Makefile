@@ -1,7 +1,7 @@
-SHELL_SCRIPTS = .ci/run .ci/host-image .ci/outside-crate .ci/packaging examples/shop/demo.sh
+SHELL_SCRIPTS = $(wildcard .ci/*) examples/shop/demo.sh
 PYTHON_SOURCES = examples/ghost-route/server.py
 
-.PHONY: help demo test lint bench docs check
+.PHONY: help demo test lint bench fuzz docs check
 
 help: ## List these commands
 	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile
@@ -25,6 +25,11 @@ lint: ## Check the format, and run every language's linter
 
 bench: ## Measure speed against peers; needs rg, nginx, curl, ss, GNU time, Docker, node, codex, pytest-testinfra
 	cargo bench --locked --bench ratios
+
+fuzz: ## Fuzz the parsers for ten minutes; needs cargo-fuzz. Keep what crashes as a test in tests/fuzz.rs
+	mkdir -p target/corpus
+	cargo fuzz run --fuzz-dir tests/fuzzer --sanitizer none parsers target/corpus -- \
+		-max_total_time=600 -max_len=2000 -timeout=10 -artifact_prefix=target/
 
 docs: ## Write the generated pages anew
 	WRITE_DOCS=1 cargo test --locked --test truth -- docs:: the_schema

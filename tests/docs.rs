@@ -68,13 +68,13 @@ fn the_list_of_codes_is_current() {
             Effect::Error => "error",
             Effect::Remark => "note",
         };
-        format!("| `{}` | {effect} | {} |\n", code.name(), code.meaning())
+        format!("| `{}` | {effect} | {} | {} |\n", code.name(), code.meaning(), code.remedy())
     };
     let head = "# Codes\n\n\
         Made by `make docs` from `engine/src/code.rs`. `critical` and `warning` fail a claim, and its \
         `severity` replaces them.\n\n\
-        | Code | Effect | Meaning |\n\
-        | --- | --- | --- |\n";
+        | Code | Effect | Meaning | What to do |\n\
+        | --- | --- | --- | --- |\n";
     assert_current("docs/codes.md", &(head.to_owned() + &*Code::ALL.iter().map(row).collect::<String>()));
 }
 

@@ -116,6 +116,17 @@ fn modules_come_from_inside_the_project() {
 }
 
 #[test]
+fn many_rules_read_their_script_and_their_data_once() {
+    need!("strace");
+    let project = Project::with(&(0..50).map(|n| format!("rule.r{n} = 'r.rhai'\n")).collect::<String>());
+    project.write("r.rhai", r#"read_json("data.json").a == 1"#);
+    project.write("data.json", r#"{"a": 1}"#);
+    let traced = project.run("strace", &["-f", "-e", "trace=openat", crate::support::TRUTH, "check"]);
+    let opened = |file: &str| traced.says("50 claims hold").output.matches(&format!("/{file}\"")).count();
+    assert_eq!([opened("r.rhai"), opened("data.json")], [1, 1]);
+}
+
+#[test]
 fn a_script_stays_inside_the_project() {
     let project = Project::new();
     project.write("../private.rhai", "// hunter2");

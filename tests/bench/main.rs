@@ -39,20 +39,31 @@ fn once(command: &mut Command) -> Duration {
     took
 }
 
-/// Prints the median times of ours and of the peer's commands together, run in turns, for about three seconds.
 fn compare(measure: &str, target: f64, mut ours: Command, mut peer: Vec<Command>) {
-    let mut turn = || (once(&mut ours), peer.iter_mut().map(once).sum::<Duration>());
+    let times = median_times(&mut ours, &mut peer);
+    println!("| {measure} | {} | {} MB |", cells(times, target), peak_megabytes(&ours));
+}
+
+/// Ten times the input may take twelve times the time and the memory.
+fn compare_growth(measure: &str, mut large: Command, mut small: Command) {
+    let times = median_times(&mut large, std::slice::from_mut(&mut small));
+    let [own, other] = [&large, &small].map(|command| peak_megabytes(command) as f64);
+    let missed = if own / other > 12.0 { ", missed" } else { "" };
+    println!("| {measure} | {} | {own} MB ({:.1} times{missed}) |", cells(times, 12.0), own / other);
+}
+
+fn cells([own, other]: [f64; 2], target: f64) -> String {
+    let missed = if own / other > target { " (missed)" } else { "" };
+    format!("{own:.1} ms | {other:.1} ms | {:.3}{missed} | {target}", own / other)
+}
+
+/// In milliseconds: of ours, and of the peer's commands together. They run in turns for about three seconds.
+fn median_times(ours: &mut Command, peer: &mut [Command]) -> [f64; 2] {
+    let mut turn = || (once(ours), peer.iter_mut().map(once).sum::<Duration>());
     let warm_up = turn();
     let turns = (3.0 / (warm_up.0 + warm_up.1).as_secs_f64()).clamp(9.0, 500.0) as usize;
     let (mut own, mut other): (Vec<_>, Vec<_>) = (0..turns).map(|_| turn()).unzip();
-    let [own, other] =
-        [&mut own, &mut other].map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0);
-    let missed = if own / other > target { " (missed)" } else { "" };
-    println!(
-        "| {measure} | {own:.1} ms | {other:.1} ms | {:.3}{missed} | {target} | {} MB |",
-        own / other,
-        peak_megabytes(&ours)
-    );
+    [&mut own, &mut other].map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0)
 }
 
 fn peak_megabytes(command: &Command) -> u64 {

@@ -4,7 +4,7 @@ use std::process::Command;
 
 use crate::support::docker::{Container, has_engine};
 use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
-use crate::{check, compare, need, peak_megabytes};
+use crate::{check, compare, compare_growth, need, peak_megabytes};
 
 pub const ALL: [(&str, fn()); 11] = [
     ("small", small),
@@ -42,8 +42,11 @@ fn small() {
         project.write(file, text);
     }
     project.manifest(&format!(
-        "[process]\n{name} = {{ port = {port} }}\n[env]\nHOME = {{}}\nA = {{ from = '.env' }}\nB = {{ from = '.env', format = 'url' }}\nC = {{ forbidden = true }}\n\
-         [memory]\n'src/cart.py' = 'path'\nadd_item = 'symbol'\n'make test' = 'command'\n[rule]\nr = {{ check = 'exists(\"AGENTS.md\")' }}\n"
+        "[process]\n{name} = {{ port = {port} }}\n\
+         [env]\nHOME = {{}}\nA = {{ from = '.env' }}\nB = {{ from = '.env', format = 'url' }}\n\
+         C = {{ forbidden = true }}\n\
+         [memory]\n'src/cart.py' = 'path'\nadd_item = 'symbol'\n'make test' = 'command'\n\
+         [rule]\nr = {{ check = 'exists(\"AGENTS.md\")' }}\n"
     ));
     project.truth(&["pin", "AGENTS.md"]).exits(0);
     project.commit();
@@ -142,29 +145,42 @@ fn containers() {
 fn routes() {
     need!("nginx", "curl");
     let (project, port) = (Project::new(), free_port());
-    let locations = lines(1000, |n| format!("location = /api/r{n} {{ return 200 ok; }}"));
-    project.write("nginx.conf", format!("daemon off; pid pid; events {{}} http {{ access_log off; server {{ listen 127.0.0.1:{port}; {locations} location / {{ return 404; }} }} }}"));
+    let locations = lines(10_000, |n| format!("location = /api/r{n} {{ return 200 ok; }}"));
+    project.write(
+        "nginx.conf",
+        format!(
+            "daemon off; pid pid; events {{}} http {{ access_log off; server {{ listen 127.0.0.1:{port}; \
+             {locations} location / {{ return 404; }} }} }}"
+        ),
+    );
     let _running = project.spawn("nginx", &["-p", ".", "-c", "nginx.conf", "-e", "stderr"]);
     await_port(port);
-    project.manifest(&format!(
-        "[server]\napi = 'http://127.0.0.1:{port}'\n[route]\n{}",
-        lines(1000, |n| format!("'GET /api/r{n}' = {{}}"))
-    ));
+    let claimed = |count| {
+        let routes = lines(count, |n| format!("'GET /api/r{n}' = {{}}"));
+        project.write(&format!("{count}.toml"), format!("server.api = 'http://127.0.0.1:{port}'\n[route]\n{routes}"));
+        check(&project, &["-m", &format!("{count}.toml")], count, 0)
+    };
     let curl = peer(
         &project,
         "curl",
         &["-s", "--parallel", "--parallel-max", "8", &format!("http://127.0.0.1:{port}/api/r[0-999]")],
     );
-    compare("1,000 routes on nginx, to `curl --parallel`, 8 at a time", 1.2, check(&project, &[], 1000, 0), vec![curl]);
-    let tenth = check(&project, &["--only", "route.GET /api/r*0"], 100, 0);
-    compare("1,000 routes, to 100", 12.0, check(&project, &[], 1000, 0), vec![tenth]);
+    compare("1,000 routes on nginx, to `curl --parallel`, 8 at a time", 1.2, claimed(1000), vec![curl]);
+    compare_growth("10,000 routes, to 1,000", claimed(10_000), claimed(1000));
 }
 
 fn spec() {
     let project = Project::new();
     let fields = lines(12, |n| format!("                  field{n}:\n                    type: string"));
     let operation = format!(
-        "    get:\n      responses:\n        '200':\n          content:\n            application/json:\n              schema:\n                properties:\n{fields}"
+        "    get:\n\
+         \x20     responses:\n\
+         \x20       '200':\n\
+         \x20         content:\n\
+         \x20           application/json:\n\
+         \x20             schema:\n\
+         \x20               properties:\n\
+         {fields}"
     );
     project.write(
         "openapi.yaml",
@@ -228,7 +244,10 @@ fn codex() {
             .success()
     );
     let bare = r#"coproc exec codex app-server
-        ask() { echo "{\"id\":1,\"method\":\"$1\",\"params\":$2}" >&${COPROC[1]}; until [[ $line = '{"id"'* ]]; do read -r line <&${COPROC[0]} || exit 9; done; line=; }
+        ask() {
+            echo "{\"id\":1,\"method\":\"$1\",\"params\":$2}" >&${COPROC[1]}; line=
+            until [[ $line = '{"id"'* ]]; do read -r line <&${COPROC[0]} || exit 9; done
+        }
         ask initialize '{"clientInfo":{"name":"b","version":"1"},"capabilities":{"experimentalApi":true}}'
         echo '{"method":"initialized"}' >&${COPROC[1]}
         ask config/read '{"includeLayers":true}'; ask thread/start '{"ephemeral":true}'; kill -9 $COPROC_PID"#;
@@ -281,7 +300,8 @@ fn testinfra() {
     project.manifest(&format!("[process]\n{processes}[memory]\n{}", lines(100, |n| format!("f{n} = 'path'"))));
     let of_processes = lines(50, |n| {
         format!(
-            "def test_p{n}(host): assert any('{name}{n}.py' in it.args for it in host.process.filter())\ndef test_s{n}(host): assert host.socket('tcp://127.0.0.1:{}').is_listening",
+            "def test_p{n}(host): assert any('{name}{n}.py' in it.args for it in host.process.filter())\n\
+             def test_s{n}(host): assert host.socket('tcp://127.0.0.1:{}').is_listening",
             ports[n]
         )
     });
@@ -313,6 +333,6 @@ fn growth() {
     });
     let measures = ["50,000 claims, to 5,000", "10,000 files, to 1,000", "Merging 10,000 reports, to 1,000"];
     for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
-        compare(&format!("{measure} ({} MB)", peak_megabytes(&few)), 12.0, many, vec![few]);
+        compare_growth(measure, many, few);
     }
 }
