@@ -36,7 +36,7 @@ fn glob(pattern: String) -> Array;
 /// Whether the file or folder is there.
 fn exists(path: String) -> bool;
 
-/// The file's text.
+/// The file's text, with its own line endings.
 fn read_text(path: String) -> String;
 
 /// The file as maps and arrays. A `.jsonc` file, `tsconfig.json` and the like may have comments.
@@ -57,7 +57,7 @@ fn line_of(path: String, steps: Array) -> ?;
 /// The variables of a dotenv file: `name`, `line`, `commented`, `empty`. Never their values.
 fn dotenv_names(path: String) -> Array;
 
-/// Whether the regular expression matches anywhere in the text.
+/// Whether the regular expression matches anywhere in the text. For `(?m)`, a line may end in CRLF.
 fn matches(text: String, regex: String) -> bool;
 
 /// Every match: `text`, `line`, and `groups`, an array with `()` for a group that took no part.

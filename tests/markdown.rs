@@ -149,6 +149,16 @@ fn a_reference_can_be_silenced() {
 }
 
 #[test]
+fn line_endings_change_neither_a_claim_nor_its_place() {
+    let project = Project::new();
+    project.write("Makefile", "test:");
+    for ending in ["\n", "\r\n", "\r"] {
+        project.write("AGENTS.md", ["# Notes", "", "```sh", "make lint", "```", ""].join(ending));
+        assert_eq!(project.check(&[]).places(), ["AGENTS.md:4:1"], "{ending:?}");
+    }
+}
+
+#[test]
 fn no_document_crashes_it() {
     let pieces = [
         "`",

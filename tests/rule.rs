@@ -27,7 +27,7 @@ fn every_function_gives_what_the_reference_says() {
         r#"version_matches("20.1", ">= 18 <22") && version_matches("18.2", "16.x || 18")"#,
         r#"!version_matches("19", "18")"#,
         r#"find_all("a\nk=1 k=", "k=(\\d)?").map(|m| [m.line, m.groups]) == [[2, ["1"]], [2, [()]]]"#,
-        r#"!"a".matches("b")"#,
+        r#"!"a".matches("b") && "a\r\nb".matches("(?m)^a$")"#,
         r#"dotenv_names(".env") == [#{ name: "A", line: 1, commented: false, empty: false },
                                      #{ name: "B", line: 2, commented: true, empty: true }]"#,
         r#"sha256("a\n").starts_with("87428fc5") && sha256_file(".env") == sha256(read_text(".env"))"#,

@@ -90,7 +90,7 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
         glob,
     );
     all.add("exists(path: String) -> bool", "Whether the file or folder is there.", exists);
-    all.add("read_text(path: String) -> String", "The file's text.", read_text);
+    all.add("read_text(path: String) -> String", "The file's text, with its own line endings.", read_text);
     all.add(
         "read_json(path: String) -> ?",
         "The file as maps and arrays. A `.jsonc` file, `tsconfig.json` and the like may have comments.",
@@ -121,7 +121,7 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
     );
     all.add(
         "matches(text: String, regex: String) -> bool",
-        "Whether the regular expression matches anywhere in the text.",
+        "Whether the regular expression matches anywhere in the text. For `(?m)`, a line may end in CRLF.",
         matches,
     );
     all.add(

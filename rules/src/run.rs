@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard};
 
-use regex::Regex;
+use regex::{Regex, RegexBuilder};
 use rhai::{Dynamic, Engine, EvalAltResult, Map, Module, ModuleResolver, NativeCallContext, Position, Scope};
 use truth_engine::code::Code;
 use truth_engine::finding::{Finding, Judgement};
@@ -85,8 +85,9 @@ impl Session {
         let regexes = &mut self.state().regexes;
         if !regexes.contains_key(pattern) {
             let why = |error: regex::Error| error.to_string().lines().last().unwrap_or_default().replace("error: ", "");
-            let regex = Regex::new(pattern)
-                .map_err(|error| format!("`{pattern}` is not a regular expression: {}", why(error)))?;
+            // So that `(?m)$` also matches in a file with CRLF.
+            let built = RegexBuilder::new(pattern).crlf(true).build();
+            let regex = built.map_err(|error| format!("`{pattern}` is not a regular expression: {}", why(error)))?;
             regexes.insert(pattern.to_owned(), Arc::new(regex));
         }
         Ok(regexes[pattern].clone())

@@ -30,10 +30,12 @@ impl Reader<'_> {
     }
 
     pub fn text(&self, path: &Path) -> Result<String, Box<Finding>> {
-        file::read_text(path, file::DOCUMENT_LIMIT).map_err(|error| {
+        let text = file::read_text(path, file::DOCUMENT_LIMIT).map_err(|error| {
             let help = file::is_absent(&error).then(|| "generate it first, or correct the path".to_owned());
             Box::new(self.invalid(path, Span::NOWHERE, &file::cause(&error)).help_if_any(help))
-        })
+        })?;
+        // Where lines end in CR alone, a code block would go unread and every finding would be on line 1.
+        Ok(if text.contains('\n') { text } else { text.replace('\r', "\n") })
     }
 
     pub fn tree(&mut self, path: &Path) -> Result<Node, Box<Finding>> {
