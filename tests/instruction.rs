@@ -66,6 +66,32 @@ fn pin_changes_no_other_byte_however_the_table_is_written() {
 }
 
 #[test]
+fn pin_adds_and_renews_several_files_at_once() {
+    let (old, new) = ("0".repeat(64), format!("\"sha256:{HASH}\""));
+    for (before, after) in [
+        (
+            format!("[instruction]\r\nb = ''\r\na = '{old}'\r\n"),
+            format!("[instruction]\r\nb = {new}\r\na = '{HASH}'\r\nc = {new}\r\nd = {new}\r\n"),
+        ),
+        (
+            format!("instruction = {{ a = {{}}, b = '{old}' }}"),
+            format!("instruction = {{ c = {new}, d = {new}, a = {{ sha256 = {new} }}, b = '{HASH}' }}"),
+        ),
+        (
+            "instruction.a = ''\ninstruction.b = ''\n".into(),
+            ["a", "b", "c", "d"].map(|file| format!("instruction.{file} = {new}\n")).concat(),
+        ),
+    ] {
+        let project = Project::with(&before);
+        for file in ["a", "b", "c", "d"] {
+            project.write(file, "a\n");
+        }
+        project.truth(&["pin", "a", "b", "c", "d"]).exits(0);
+        assert_eq!(project.read("truth.toml"), after);
+    }
+}
+
+#[test]
 fn pin_writes_to_the_manifest_that_owns_the_file_and_all_or_nothing() {
     let project = Project::with("include = \"api/truth.toml\"\n");
     project.write("api/truth.toml", "");

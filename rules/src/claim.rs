@@ -13,7 +13,7 @@ use truth_engine::document::{Node, Value};
 use truth_engine::finding::Judgement;
 use truth_engine::manifest::{Entry, Keys};
 use truth_engine::observe::search::is_code;
-use truth_engine::observe::{Look, Observations, Pending};
+use truth_engine::observe::{Look, Observations, Pending, all};
 use truth_engine::report::Outcome;
 use truth_engine::secret::Secret;
 use truth_engine::source::Span;
@@ -162,43 +162,30 @@ fn collect_secrets(node: &Node, secrets: &mut Vec<Secret>) {
     node.children().for_each(|node| collect_secrets(node, secrets));
 }
 
-/// What the rules of one run share, so that each file is parsed and each list is made once.
+/// The files that the rules of one run share, so that each is read and parsed once.
 #[derive(Default)]
-struct Shared {
-    files: Option<Arc<Files>>,
-    lists: Mutex<HashMap<(&'static str, PathBuf), Look<Dynamic>>>,
-}
+struct SharedFiles(Option<Arc<Files>>);
 
 impl Check for RuleClaim {
     fn announce(&self, seen: &mut Observations, _: bool) {
         let root = seen.project.root.clone();
-        seen.announce::<Shared>().files.get_or_insert_with(|| Arc::new(Files::on_disk(root)));
+        seen.announce::<SharedFiles>().0.get_or_insert_with(|| Arc::new(Files::on_disk(root)));
     }
 
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
-        let shared = seen.announced::<Shared>().expect("every claim is announced before any is judged");
         let names = LISTS.iter().filter_map(|(signature, _)| signature.split('(').next());
-        let lists = truth_engine::observe::all(names.filter(|name| self.rule.script.mentions(name)).map(|name| {
-            let mut lists = lock(&shared.lists);
-            let key = (name, self.folder.clone());
-            if !lists.contains_key(&key) {
-                lists.insert(key.clone(), self.list(name, seen)?);
-            }
-            Ok((name, lists[&key].clone()))
-        }))?;
-        let files = shared.files.clone().unwrap_or_default();
-        let world = World { files, folder: self.folder.clone(), environment: None, lists: lists.into_iter().collect() };
+        let list = |name| Ok((name, seen.derived((name, self.folder.clone()), || self.list(name, seen))?));
+        let lists = all(names.filter(|name| self.rule.script.mentions(name)).map(list))?.into_iter().collect();
+        let files = seen.announced::<SharedFiles>().and_then(|shared| shared.0.clone()).unwrap_or_default();
+        let world = World { files, folder: self.folder.clone(), environment: None, lists };
         Ok(self.rule.run(world, seen.project.folder.clone()))
     }
 }
 
 impl RuleClaim {
     fn list(&self, name: &str, seen: &Observations) -> Result<Look<Dynamic>, Pending> {
-        let prefix = self
-            .folder
-            .strip_prefix(&seen.project.root)
-            .map(|rest| paths::with_slashes(&rest.join("")))
-            .unwrap_or_default();
+        let from_root = self.folder.strip_prefix(&seen.project.root);
+        let prefix = from_root.map(|folder| paths::with_slashes(&folder.join(""))).unwrap_or_default();
         let below =
             |files: &mut dyn Iterator<Item = &String>| list_of(files.filter_map(|file| file.strip_prefix(&prefix)));
         Ok(match name {
@@ -210,9 +197,8 @@ impl RuleClaim {
             }
             _ => {
                 let tree = seen.tree.get(&())?;
-                Ok(below(
-                    &mut tree.files.iter().filter(|file| is_code(file) && tree.links.binary_search(file).is_err()),
-                ))
+                let is_source = |file: &&String| is_code(file) && tree.links.binary_search(file).is_err();
+                Ok(below(&mut tree.under(prefix.trim_end_matches('/')).iter().filter(is_source)))
             }
         })
     }

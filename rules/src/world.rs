@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, OnceLock};
+use std::sync::Arc;
 
 use rhai::Dynamic;
 use truth_engine::document::{Node, Syntax, Value};
@@ -10,7 +10,7 @@ use truth_engine::observe::{Look, globs};
 use truth_engine::paths::{self, FileGlob};
 use truth_engine::secret::{self, Environment, Secret};
 use truth_engine::source::{Quote, SourceMap};
-use truth_engine::threads::lock;
+use truth_engine::threads::Once;
 use truth_engine::{file, wildcard, words};
 
 /// The JSON files whose own tools take comments and a comma after the last item.
@@ -51,22 +51,6 @@ impl World {
         }
         let found = self.files.matches.get(glob.clone(), || self.files.matching(&glob));
         Ok(found.iter().map(|path| paths::relative(path, &self.folder)).collect())
-    }
-}
-
-/// Does each piece of work once, however many rules ask for it at the same time.
-struct Once<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
-
-impl<K, V> Default for Once<K, V> {
-    fn default() -> Self {
-        Self(Mutex::default())
-    }
-}
-
-impl<K: Eq + std::hash::Hash, V: Clone> Once<K, V> {
-    fn get(&self, key: K, work: impl FnOnce() -> V) -> V {
-        let cell = lock(&self.0).entry(key).or_default().clone();
-        cell.get_or_init(work).clone()
     }
 }
 

@@ -45,8 +45,8 @@ fn new(name: &str, manifest: &Path, project: &Project) -> Ending {
     if edit.root.get("rule").is_some_and(|rules| rules.get(name).is_some()) {
         return Err(format!("the manifest has a rule `{name}` already"));
     }
-    edit.insert(&["rule", name], "script", &quoted(&script))
-        .or_else(|_| edit.insert(&["rule"], name, &quoted(&script)))?;
+    let entry = |key: &str| [(key.to_owned(), quoted(&script))];
+    edit.insert(&["rule", name], &entry("script")).or_else(|_| edit.insert(&["rule"], &entry(name)))?;
     for (file, text) in
         [(&script, include_str!("scaffold/rule.rhai")), (&tests, include_str!("scaffold/rule.test.toml"))]
     {

@@ -6,7 +6,7 @@ use crate::support::docker::{Container, has_engine};
 use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
 use crate::{check, compare, compare_growth, need, peak_megabytes};
 
-pub const ALL: [(&str, fn()); 11] = [
+pub const ALL: [(&str, fn()); 12] = [
     ("small", small),
     ("symbols", symbols),
     ("processes", processes),
@@ -18,6 +18,7 @@ pub const ALL: [(&str, fn()); 11] = [
     ("hook", hook),
     ("testinfra", testinfra),
     ("growth", growth),
+    ("monorepo", monorepo),
 ];
 
 /// By its full path, as `truth` is: a search of `PATH` would count against the peer.
@@ -335,4 +336,20 @@ fn growth() {
     for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
         compare_growth(measure, many, few);
     }
+}
+
+/// Each package has a manifest, a file, a target in the one Makefile, and a path that is gone from one large folder.
+fn monorepo() {
+    let [many, few] = [2000, 200].map(|packages| {
+        let project = Project::with("include = 'packages/*/truth.toml'");
+        project.write("Makefile", lines(packages, |n| format!("test-{n}:")));
+        for n in 0..packages {
+            let claims = format!("main = 'symbol'\n'make -C ../.. test-{n}' = 'command'\n'../../docs/{n}.md' = 'path'");
+            project.write(&format!("packages/{n}/truth.toml"), format!("[memory]\n{claims}"));
+            project.write(&format!("packages/{n}/a.js"), "function main() {}");
+            project.write(&format!("docs/page-{n}.md"), "");
+        }
+        (check(&project, &[], 2 * packages, packages), project)
+    });
+    compare_growth("2,000 included manifests, to 200", many.0, few.0);
 }

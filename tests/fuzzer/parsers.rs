@@ -9,7 +9,7 @@ use std::sync::LazyLock;
 use serde_json::json;
 use truth::{Check, MemoryKind, hook, verify_reference};
 use truth_engine::document::dotenv::Dotenv;
-use truth_engine::manifest::edit::{Edit, quoted_verbatim};
+use truth_engine::manifest::edit::{Edit, Replacement, quoted_verbatim};
 use truth_engine::{file, secret};
 
 const PARSERS: [fn(&str); 9] = [manifest, values, edit, dotenv, document, markdown, makefile, source, command];
@@ -46,10 +46,10 @@ fn values(text: &str) {
 
 fn edit(text: &str) {
     if let Ok(mut edit) = Edit::open(&project("truth.toml", text).join("truth.toml"))
-        && edit.insert(&["instruction"], "A.md", "'new'").is_ok()
+        && edit.insert(&["instruction"], &[("A.md".to_owned(), "'new'".to_owned())]).is_ok()
     {
         let added = edit.root.get("instruction").and_then(|table| table.get("A.md")).unwrap().clone();
-        edit.replace_in(&added, "new", "newer").unwrap();
+        edit.replace(vec![Replacement::new(&added, "new", "newer")]).unwrap();
     }
 }
 

@@ -15,6 +15,19 @@ pub struct Edit {
     changed: bool,
 }
 
+/// A change inside a string value. Where `old` is not in it, the whole value becomes `new`.
+pub struct Replacement {
+    value: Span,
+    old: String,
+    new: String,
+}
+
+impl Replacement {
+    pub fn new(value: &Node, old: &str, new: &str) -> Self {
+        Self { value: Span::new(value.value_start, value.span.end), old: old.to_owned(), new: new.to_owned() }
+    }
+}
+
 impl Edit {
     /// Opens a manifest; one that is not there yet starts empty.
     pub fn open(path: &Path) -> Result<Self, String> {
@@ -35,39 +48,44 @@ impl Edit {
         if self.text.contains("\r\n") { "\r\n" } else { "\n" }
     }
 
-    fn spliced(&self, span: Span, with: &str) -> Result<(String, Node), String> {
-        let text = [&self.text[..span.start], with, &self.text[span.end..]].concat();
-        parse(&text).map(|root| (text, root))
-    }
-
-    /// Replaces the first `old` in a string value, keeping its quotes.
-    pub fn replace_in(&mut self, value: &Node, old: &str, new: &str) -> Result<(), String> {
-        let whole = Span::new(value.value_start, value.span.end);
-        (self.text, self.root) = match self.text[whole.start..whole.end].find(old).filter(|_| !old.is_empty()) {
-            Some(at) => self.spliced(Span::new(at, at + old.len()).shifted(whole.start), new)?,
-            None => self.spliced(whole, &quoted(new))?,
-        };
-        self.changed = true;
+    /// Makes these changes at once, each to a string value of `root`.
+    pub fn replace(&mut self, mut changes: Vec<Replacement>) -> Result<(), String> {
+        changes.sort_by_key(|change| change.value.start);
+        let (mut text, mut copied) = (String::new(), 0);
+        for Replacement { value, old, new } in &changes {
+            let (start, end, new) = match self.text[value.start..value.end].find(old).filter(|_| !old.is_empty()) {
+                Some(at) => (value.start + at, value.start + at + old.len(), new.clone()),
+                None => (value.start, value.end, quoted(new)),
+            };
+            text.extend([&self.text[copied..start], &new]);
+            copied = end;
+        }
+        text.push_str(&self.text[copied..]);
+        (self.root, self.text) = (parse(&text)?, text);
+        self.changed |= !changes.is_empty();
         Ok(())
     }
 
-    /// Adds `key = value` to the table at this path, however that table is written, or starts the table.
-    pub fn insert(&mut self, path: &[&str], key: &str, value: &str) -> Result<(), String> {
+    /// Adds each `key = value` to the table at this path, however that table is written, or starts the table.
+    pub fn insert(&mut self, path: &[&str], entries: &[(String, String)]) -> Result<(), String> {
+        let Some((key, _)) = entries.last() else { return Ok(()) };
         let find = |root: &Node| path.iter().try_fold(root, |node, step| node.get(step)).cloned();
-        let (newline, entry) = (self.line_ending(), format!("{} = {value}", key_text(key)));
         let dotted = path.iter().map(|step| key_text(step)).collect::<Vec<_>>().join(".");
+        let each_after = |lead: &str| -> String {
+            entries.iter().map(|(key, value)| format!("{lead}{} = {value}", key_text(key))).collect()
+        };
+        let newline = self.line_ending();
         let line_end = |at: usize| at + self.text[at..].find(['\r', '\n']).unwrap_or(self.text.len() - at);
         let mut candidates = Vec::new();
         if let Some(table) = find(&self.root) {
             if self.text[table.value_start..].starts_with('{') {
                 let rest = if table.entries().next().is_some() { "," } else { " " };
-                candidates.push((table.value_start + 1, format!(" {entry}{rest}")));
+                candidates.push((table.value_start + 1, format!("{}{rest}", &each_after(", ")[1..])));
             }
-            let values =
-                table.entries().map(|(_, node)| node.span).filter(|it| !self.text[it.start..].starts_with('['));
+            let values = table.children().map(|node| node.span).filter(|it| !self.text[it.start..].starts_with('['));
             for after in values.map(|span| span.end).max().into_iter().chain([table.span.end]).map(line_end) {
-                candidates.push((after, format!("{newline}{entry}")));
-                candidates.push((after, format!("{newline}{dotted}.{entry}")));
+                candidates.push((after, each_after(newline)));
+                candidates.push((after, each_after(&format!("{newline}{dotted}."))));
             }
         }
         let gap = match self.text.as_str() {
@@ -75,13 +93,12 @@ impl Edit {
             text if text.ends_with('\n') => newline.to_owned(),
             _ => newline.repeat(2),
         };
-        candidates.push((self.text.len(), format!("{gap}[{dotted}]{newline}{entry}{newline}")));
+        candidates.push((self.text.len(), format!("{gap}[{dotted}]{}{newline}", each_after(newline))));
         // TOML has several ways to write a table; the parser says which splice landed in this one.
-        let landed = candidates
-            .iter()
-            .filter_map(|(at, text)| self.spliced(Span::new(*at, *at), text).ok())
-            .find(|(_, root)| find(root).is_some_and(|table| table.get(key).is_some()));
-        (self.text, self.root) = landed.ok_or_else(|| format!("cannot add `{entry}` to [{dotted}]; add it by hand"))?;
+        let spliced = candidates.iter().map(|(at, added)| [&self.text[..*at], added, &self.text[*at..]].concat());
+        let mut parsed = spliced.filter_map(|text| Some((parse(&text).ok()?, text)));
+        let landed = parsed.find(|(root, _)| find(root).is_some_and(|table| table.get(key).is_some()));
+        (self.root, self.text) = landed.ok_or_else(|| format!("cannot add `{key}` to [{dotted}]; add it by hand"))?;
         self.changed = true;
         Ok(())
     }

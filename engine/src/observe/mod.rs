@@ -30,6 +30,7 @@ use crate::paths::FileGlob;
 use crate::platform;
 use crate::report::Outcome;
 use crate::secret::{self, Environment, Secret};
+use crate::threads::Once;
 
 /// How long a request, a handshake or a child program may take, unless the manifest says otherwise.
 pub const TIMEOUT: Duration = Duration::from_secs(10);
@@ -64,8 +65,8 @@ pub struct Observations {
     /// What the other kinds came to, for those that are judged last.
     pub outcomes: Arc<Vec<Outcome>>,
     pub(crate) clients: HashMap<usize, http::Client>,
-    /// How many looks there have been.
-    pub(crate) round: usize,
+    /// What judges have worked out since the last look: a `Once` for each type of key and value.
+    derived: Once<TypeId, Arc<dyn Any + Send + Sync>>,
     /// The processes that a caller has observed, in place of the host's.
     pub(crate) told: Option<Vec<supervisor::Service>>,
     sources: Sources,
@@ -75,8 +76,8 @@ pub struct Observations {
 
 impl Observations {
     pub fn new(project: Arc<Project>) -> Self {
-        let (outcomes, clients, sources, walked, announced) = Default::default();
-        Self { project, allow_writes: false, outcomes, clients, round: 0, told: None, sources, walked, announced }
+        let (outcomes, clients, derived, sources, walked, announced) = Default::default();
+        Self { project, allow_writes: false, outcomes, clients, derived, told: None, sources, walked, announced }
     }
 
     /// Observations in which these are all the processes there are, so that process claims need no look.
@@ -97,6 +98,16 @@ impl Observations {
 
     pub fn announced<T: Any>(&self) -> Option<&T> {
         self.announced.get(&TypeId::of::<T>())?.downcast_ref()
+    }
+
+    /// Shares among the judges what one of them works out from the evidence so far, such as a parsed file.
+    pub fn derived<K, V>(&self, key: K, work: impl FnOnce() -> V) -> V
+    where
+        K: Eq + std::hash::Hash + Send + 'static,
+        V: Clone + Send + Sync + 'static,
+    {
+        let table = self.derived.get(TypeId::of::<(K, V)>(), || Arc::new(Once::<K, V>::default()));
+        table.downcast_ref::<Once<K, V>>().expect("the table is filed under its types").get(key, work)
     }
 
     /// Answers every open question, all sources at the same time. False if there was none.
@@ -137,7 +148,7 @@ impl Observations {
             slow.into_iter().for_each(|job| drop(scope.spawn(job)));
             quick.into_iter().for_each(|job| job());
         });
-        self.round += 1;
+        self.derived = Once::default();
         any
     }
 

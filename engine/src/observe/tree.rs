@@ -34,8 +34,11 @@ pub struct Tree {
     pub links: Vec<String>,
     pub unlisted: Vec<PathBuf>,
     pub tracked: Look<Vec<String>>,
-    by_name: OnceLock<HashMap<String, Vec<String>>>,
+    by_name: OnceLock<Index>,
+    by_folder: OnceLock<Index>,
 }
+
+type Index = HashMap<String, Vec<String>>;
 
 impl Tree {
     pub fn walk(root: &Path) -> Self {
@@ -73,8 +76,8 @@ impl Tree {
                 .run(|| Box::new(|entry| sender.send(entry).map_or(WalkState::Quit, |()| WalkState::Continue)));
             entries = all.try_iter().collect();
         }
-        let (files, links, unlisted, by_name) = Default::default();
-        let mut tree = Self { files, links, unlisted, tracked: Ok(Vec::new()), by_name };
+        let (files, links, unlisted, by_name, by_folder) = Default::default();
+        let mut tree = Self { files, links, unlisted, tracked: Ok(Vec::new()), by_name, by_folder };
         for entry in entries {
             match entry {
                 Ok(entry) if entry.file_type().is_some_and(|kind| kind.is_file() || kind.is_symlink()) => {
@@ -93,12 +96,14 @@ impl Tree {
 
     /// The files in a folder, at any depth. The empty folder is the root.
     pub fn under(&self, folder: &str) -> &[String] {
-        if folder.is_empty() {
-            return &self.files;
-        }
-        let prefix = format!("{folder}/");
-        let rest = &self.files[self.files.partition_point(|file| *file < prefix)..];
-        &rest[..rest.partition_point(|file| file.starts_with(&prefix))]
+        &self.files[self.range_under(folder)]
+    }
+
+    /// Where in `files` those of a folder are.
+    pub(super) fn range_under(&self, folder: &str) -> std::ops::Range<usize> {
+        let prefix = if folder.is_empty() { String::new() } else { format!("{folder}/") };
+        let start = self.files.partition_point(|file| *file < prefix);
+        start..start + self.files[start..].partition_point(|file| file.starts_with(&prefix))
     }
 
     /// Whether there is such a file, or a folder with files.
@@ -108,18 +113,26 @@ impl Tree {
 
     /// The files and folders of this name, in any letter case.
     pub fn named(&self, name: &str) -> &[String] {
-        let index = self.by_name.get_or_init(|| {
-            let mut index: HashMap<String, Vec<String>> = HashMap::new();
-            let mut last = "";
-            for file in &self.files {
-                let folders = file.match_indices('/').filter(|(at, _)| !last.starts_with(&file[..=*at]));
-                for path in folders.map(|(at, _)| &file[..at]).chain([file.as_str()]) {
-                    index.entry(paths::file_name(path).to_lowercase()).or_default().push(path.to_owned());
-                }
-                last = file;
-            }
-            index
-        });
+        let index = self.by_name.get_or_init(|| self.index(|path| paths::file_name(path).to_lowercase()));
         index.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The files and folders that are directly in a folder, in order.
+    pub fn children(&self, folder: &str) -> &[String] {
+        let index = self.by_folder.get_or_init(|| self.index(|path| paths::parent(path).to_owned()));
+        index.get(folder).map_or(&[], Vec::as_slice)
+    }
+
+    /// Every file and folder, by a key.
+    fn index(&self, key: impl Fn(&str) -> String) -> Index {
+        let (mut index, mut last) = (Index::new(), "");
+        for file in &self.files {
+            let new_folders = file.match_indices('/').filter(|(at, _)| !last.starts_with(&file[..=*at]));
+            for path in new_folders.map(|(at, _)| &file[..at]).chain([file.as_str()]) {
+                index.entry(key(path)).or_default().push(path.to_owned());
+            }
+            last = file;
+        }
+        index
     }
 }

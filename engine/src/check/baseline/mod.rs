@@ -1,5 +1,6 @@
 //! `truth verify` as a claim.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use serde_json::json;
@@ -76,10 +77,9 @@ impl BaselineClaim {
         } else {
             seen.captures.get(&capture)?.clone()
         };
-        let is_skipped = |id: &str| {
-            capture.is_of_manifest() && seen.outcomes.iter().any(|it| it.status == Status::Skip && it.id == id)
-        };
-        Ok(records
-            .and_then(|records| diff(&baseline.without(is_skipped), &Snapshot::new(&capture, records), &self.protect)))
+        let skipped = seen.outcomes.iter().filter(|it| capture.is_of_manifest() && it.status == Status::Skip);
+        let skipped: HashSet<&str> = skipped.map(|outcome| outcome.id.as_str()).collect();
+        let baseline = baseline.without(|kind| skipped.contains(kind));
+        Ok(records.and_then(|records| diff(&baseline, &Snapshot::new(&capture, records), &self.protect)))
     }
 }

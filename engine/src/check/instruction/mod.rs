@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use serde::de::{Deserialize, Deserializer, Error};
 use serde_json::json;
 
-pub use self::pin::{PinChange, Pinned, names, pin};
+pub use self::pin::{PinChange, Pinned, Pins};
 use crate::claim::{About, Check};
 use crate::code::Code;
 use crate::finding::{Finding, Judgement, Plane};
@@ -54,7 +54,7 @@ impl std::fmt::Display for Sha256 {
 
 /// The files that have a pin, in any manifest.
 #[derive(Default)]
-struct Pins(HashSet<PathBuf>);
+struct HavePins(HashSet<PathBuf>);
 
 pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<InstructionClaim> {
     let (name, folder) = (entry.subject.clone(), &entry.scope.folder);
@@ -74,7 +74,7 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<InstructionClaim> {
 impl Check for InstructionClaim {
     fn announce(&self, seen: &mut Observations, _: bool) {
         if let Self::Pin { path, .. } = self {
-            seen.announce::<Pins>().0.insert(path.clone());
+            seen.announce::<HavePins>().0.insert(path.clone());
         }
     }
 
@@ -133,7 +133,7 @@ fn judge_matches(
     if glob.pattern.is_empty() && !matches.folders.is_empty() {
         return judge_matches(name, &glob.all_inside(), ignore, seen);
     }
-    let is_pinned = |path: &Path| seen.announced::<Pins>().is_some_and(|pins| pins.0.contains(path));
+    let is_pinned = |path: &Path| seen.announced::<HavePins>().is_some_and(|pins| pins.0.contains(path));
     let files: Vec<_> = matches.files.iter().filter(|path| !ignored(path)).collect();
     let unpinned = files.iter().filter(|path| !is_pinned(path)).map(|path| {
         let file = seen.project.name(path);

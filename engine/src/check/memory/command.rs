@@ -1,8 +1,11 @@
 //! Commands that name a make target, a package script or a just recipe. They are read, never run.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
-use super::{Gone, Presence, Proof, makefile, scripts};
+use indexmap::IndexSet;
+
+use super::{Gone, Presence, Proof, justfile, makefile, scripts};
 use crate::observe::{Blind, Look, Observations, Pending};
 use crate::shell::Runs;
 use crate::{paths, shell, words};
@@ -28,10 +31,10 @@ pub struct Invocation {
 }
 
 /// The names that a file offers.
-#[derive(Default)]
+#[derive(Clone)]
 pub struct Offer {
     pub file: PathBuf,
-    pub names: Vec<String>,
+    pub names: Arc<IndexSet<String>>,
     /// Why there may be more than can be read.
     pub open_ended: Option<String>,
 }
@@ -100,7 +103,7 @@ impl Invocation {
         }
         let (offered, thing) = match self.tool {
             Tool::Make => (makefile::targets(self, &folder, seen)?, "target"),
-            Tool::Just => (makefile::recipes(self, &folder, seen)?, "recipe"),
+            Tool::Just => (justfile::recipes(self, &folder, seen)?, "recipe"),
             Tool::Package => (scripts::scripts(self, &folder, seen)?, "script"),
         };
         let offer = match offered {
@@ -117,7 +120,7 @@ impl Invocation {
             }
         };
         let file = seen.project.name(&offer.file);
-        let Some(missing) = self.names.iter().find(|name| !offer.names.contains(name)) else {
+        let Some(missing) = self.names.iter().find(|name| !offer.names.contains(*name)) else {
             return Ok(Presence::There(Proof::file(file)));
         };
         if let Some(why) = offer.open_ended {

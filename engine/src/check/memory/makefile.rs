@@ -1,17 +1,19 @@
-//! The targets of a Makefile and the recipes of a justfile, with the files that they include.
+//! The targets of a Makefile, with the files that it includes.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use indexmap::IndexSet;
 
-use super::command::{Invocation, Offer, Offered, Tool, first_file, upwards};
+use super::command::{Invocation, Offer, Offered, Tool, first_file};
 use crate::observe::{Observations, Pending};
 use crate::paths::{self, FileGlob};
 use crate::wildcard;
 
 const MOST_FILES: usize = 256;
 
+/// For `just` too, whose options are alike.
 pub fn read_arguments(mut invocation: Invocation, arguments: &[&str]) -> Invocation {
     let mut words = arguments.iter().copied();
     while let Some(word) = words.next() {
@@ -111,77 +113,58 @@ fn rule_targets(line: &str) -> Vec<String> {
     Vec::new()
 }
 
+/// What a Makefile can make.
+struct Rules {
+    offer: Offer,
+    /// Its pattern rules and computed targets, as wildcards.
+    patterns: Vec<String>,
+}
+
 pub fn targets(invocation: &Invocation, folder: &Path, seen: &Observations) -> Result<Offered, Pending> {
     let names = invocation.file.as_deref().map_or(vec!["GNUmakefile", "makefile", "Makefile"], |file| vec![file]);
     let (file, text) = match first_file([folder].into_iter(), &names, seen)? {
         Ok(Some(found)) => found,
         other => return Ok(other.map(|_| None)),
     };
+    let rules = seen.derived((file.clone(), folder.to_owned()), || rules(file, text, folder, seen).map(Arc::new))?;
+    let mut offer = rules.offer.clone();
+    let mut unnamed = invocation.names.iter().filter(|name| !offer.names.contains(*name));
+    if unnamed.any(|name| rules.patterns.iter().any(|pattern| wildcard::matches(pattern, name))) {
+        offer.open_ended.get_or_insert("a pattern rule or a computed target may make it".to_owned());
+    }
+    Ok(Ok(Some(offer)))
+}
+
+/// `folder` is where make runs, from which it looks for what is included.
+fn rules(file: PathBuf, text: &str, folder: &Path, seen: &Observations) -> Result<Rules, Pending> {
     let mut makefile = Makefile::default();
     makefile.read(text);
     let (mut read, mut open_ended) = (IndexSet::from([file.clone()]), None);
     while let Some(include) = makefile.includes.pop().filter(|_| read.len() < MOST_FILES) {
         let pattern = include.trim_end_matches(')');
         let Some(glob) = FileGlob::new(folder, pattern).ok().filter(|_| !include.contains('$')) else {
-            open_ended =
-                open_ended.or((include != "$(wildcard").then(|| "the Makefile includes a computed name".to_owned()));
+            // The files of `$(wildcard …)` follow as words of their own.
+            if include != "$(wildcard" {
+                open_ended.get_or_insert("the Makefile includes a computed name".to_owned());
+            }
             continue;
         };
         let files = &seen.globs.get(&glob)?.files;
-        if files.is_empty()
-            && pattern.ends_with(".mk")
-            && !paths::is_glob(pattern)
-            && !text.contains(&format!("-include {pattern}"))
-        {
+        let is_needed =
+            pattern.ends_with(".mk") && !paths::is_glob(pattern) && !text.contains(&format!("-include {pattern}"));
+        if files.is_empty() && is_needed {
             open_ended = Some(format!("the Makefile includes `{pattern}`, which is not there"));
         }
         for path in files.iter().filter(|path| read.insert(PathBuf::clone(path))) {
             seen.texts.get(path)?.iter().flatten().for_each(|text| makefile.read(text));
         }
     }
-    let (patterns, names): (Vec<_>, Vec<_>) = makefile.targets.into_iter().partition(|target| target.contains('%'));
-    let fits = |pattern: &String| {
-        let glob = pattern.replace('%', "*");
-        invocation.names.iter().any(|name| !names.contains(name) && wildcard::matches(&glob, name))
-    };
-    let by_pattern =
-        patterns.iter().find(|it| fits(it)).map(|_| "a pattern rule or a computed target may make it".to_owned());
     let by_eval = makefile.evaluates.then(|| "the Makefile makes rules with `$(eval …)`".to_owned());
-    Ok(Ok(Some(Offer { file, names, open_ended: open_ended.or(by_pattern).or(by_eval) })))
-}
-
-pub fn recipes(invocation: &Invocation, folder: &Path, seen: &Observations) -> Result<Offered, Pending> {
-    let names = invocation.file.as_deref().map_or(vec!["justfile", "Justfile", ".justfile"], |file| vec![file]);
-    let mut offer = match first_file(upwards(folder, seen), &names, seen)? {
-        Ok(Some((file, _))) => Offer { file, ..Offer::default() },
-        other => return Ok(other.map(|_| None)),
-    };
-    let mut files = IndexSet::from([offer.file.clone()]);
-    let mut next = 0;
-    while let Some(file) = files.get_index(next).cloned().filter(|_| next < MOST_FILES) {
-        let lines = seen.texts.get(&file)?.iter().flatten().flat_map(|text| text.lines());
-        for line in lines.filter(|line| line.starts_with(|char: char| char.is_alphabetic() || "_@".contains(char))) {
-            let mut words = line.trim_start_matches('@').split([' ', '\t', ':']).filter(|word| !word.is_empty());
-            match (words.next().unwrap_or_default(), words.next()) {
-                ("alias", Some(name)) if line.contains(":=") => offer.names.push(name.to_owned()),
-                ("import" | "import?", Some(path)) => {
-                    files.insert(paths::resolve(file.parent().unwrap_or(folder), path.trim_matches(['\'', '"'])));
-                }
-                ("mod" | "mod?", Some(name))
-                    if invocation.names.iter().any(|it| it.split("::").next() == Some(name)) =>
-                {
-                    offer.open_ended = Some(format!("`{name}` is a module, whose recipes are not read"));
-                }
-                ("set", Some("fallback")) => offer.open_ended = Some("the justfile falls back to another".to_owned()),
-                (name, _) if line.split_once(':').is_some_and(|(_, rest)| !rest.starts_with('=')) => {
-                    offer.names.push(name.to_owned())
-                }
-                _ => {}
-            }
-        }
-        next += 1;
-    }
-    Ok(Ok(Some(offer)))
+    let (patterns, names): (IndexSet<_>, _) = makefile.targets.into_iter().partition(|target| target.contains('%'));
+    Ok(Rules {
+        offer: Offer { file, names: Arc::new(names), open_ended: open_ended.or(by_eval) },
+        patterns: patterns.iter().map(|pattern| pattern.replace('%', "*")).collect(),
+    })
 }
 
 #[cfg(test)]

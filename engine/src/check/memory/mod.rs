@@ -3,6 +3,7 @@
 mod cited;
 mod code;
 mod command;
+mod justfile;
 mod makefile;
 mod path;
 mod reference;

@@ -8,6 +8,11 @@ use crate::observe::{Blind, Observations, Pending};
 use crate::paths::{self, FileGlob};
 use crate::words;
 
+/// A name that more folders have, such as `index.ts`, says nothing of where this one went.
+const MOST_NAMESAKES: usize = 5;
+/// In a larger folder, only the names that sort next to it are compared.
+const MOST_NEIGHBOURS: usize = 100;
+
 pub fn look(text: &str, folder: &Path, seen: &Observations) -> Result<Presence, Pending> {
     let root = &seen.project.root;
     let is_relative = Path::new(text).is_relative() && !text.starts_with("~/");
@@ -65,14 +70,19 @@ pub fn nearest(path: &str, tree: &Tree) -> Option<String> {
     let likeness = |other: &&String| (strsim::normalized_levenshtein(path, other) * 1000.0) as u32;
     let namesakes = tree.named(name);
     let respelt = namesakes.iter().find(|other| other.eq_ignore_ascii_case(path));
-    // A name that many folders have, such as `index.ts`, says nothing of where this one went.
-    if let Some(found) = respelt.or_else(|| namesakes.iter().max_by_key(likeness).filter(|_| namesakes.len() <= 5)) {
+    let moved = || Some(namesakes).filter(|all| all.len() <= MOST_NAMESAKES)?.iter().max_by_key(likeness);
+    if let Some(found) = respelt.or_else(moved) {
         return Some(found.clone());
     }
-    let start = if folder.is_empty() { 0 } else { folder.len() + 1 };
-    let neighbours: indexmap::IndexSet<&str> =
-        tree.under(folder).iter().filter_map(|it| it[start..].split('/').next()).collect();
-    let stem = |name: &str| name.rsplit_once('.').map(|(stem, _)| stem.to_owned()).filter(|stem| !stem.is_empty());
-    let retyped = neighbours.iter().copied().find(|other| stem(name).is_some() && stem(other) == stem(name));
-    retyped.or_else(|| words::nearest(name, neighbours)).map(|near| format!("{}{near}", &path[..start]))
+    let children = tree.children(folder);
+    let first = children.partition_point(|other| other.as_str() < path).saturating_sub(MOST_NEIGHBOURS / 2);
+    let first = first.min(children.len().saturating_sub(MOST_NEIGHBOURS));
+    let neighbours = || children[first..].iter().take(MOST_NEIGHBOURS).map(|other| paths::file_name(other));
+    let retyped = neighbours().find(|other| stem(name).is_some() && stem(other) == stem(name));
+    let near = retyped.or_else(|| words::nearest(name, neighbours()))?;
+    Some(if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
+}
+
+fn stem(name: &str) -> Option<&str> {
+    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty())
 }

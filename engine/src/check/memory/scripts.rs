@@ -1,10 +1,13 @@
 //! The scripts of a `package.json`, as npm, pnpm, yarn and bun run them.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use indexmap::IndexSet;
 
 use super::command::{Invocation, Offer, Offered, first_file, upwards};
 use crate::document::{Node, Syntax};
-use crate::observe::{Blind, Observations, Pending};
+use crate::observe::{Blind, Look, Observations, Pending};
 use crate::{paths, wildcard};
 
 /// The package managers' own verbs, which name no script.
@@ -52,58 +55,61 @@ pub fn read_arguments(mut invocation: Invocation, program: &str, arguments: &[&s
     Some(invocation)
 }
 
-fn parse(file: &Path, text: &str, seen: &Observations) -> Result<Node, Blind> {
-    let invalid = |why| Blind::Failed(format!("`{}` is not valid JSON: {why}", seen.project.name(file)));
-    Syntax::Json.parse(text, 0).map_err(|error| invalid(error.message))
+struct Package {
+    file: PathBuf,
+    name: String,
+    scripts: Arc<IndexSet<String>>,
+    dependencies: Vec<String>,
+}
+
+fn package(file: &Path, text: &str, seen: &Observations) -> Look<Arc<Package>> {
+    seen.derived(file.to_owned(), || {
+        let invalid = |why| Blind::Failed(format!("`{}` is not valid JSON: {why}", seen.project.name(file)));
+        let root = Syntax::Json.parse(text, 0).map_err(|error| invalid(error.message))?;
+        let keys = |table| root.entries_of(table).map(|(key, _)| key.clone());
+        Ok(Arc::new(Package {
+            file: file.to_owned(),
+            name: root.get("name").and_then(Node::scalar).unwrap_or_default(),
+            scripts: Arc::new(keys("scripts").collect()),
+            dependencies: keys("dependencies").chain(keys("devDependencies")).collect(),
+        }))
+    })
 }
 
 pub fn scripts(invocation: &Invocation, folder: &Path, seen: &Observations) -> Result<Offered, Pending> {
     let packages = match &invocation.workspace {
         Some(selector) => Ok(workspace_packages(selector, folder, seen)?),
         None => first_file(upwards(folder, seen), &["package.json"], seen)?
-            .and_then(|found| found.map(|(file, text)| Ok((parse(&file, text, seen)?, file))).into_iter().collect()),
+            .and_then(|found| found.iter().map(|(file, text)| package(file, text, seen)).collect()),
     };
-    Ok(packages.map(|packages: Vec<(Node, std::path::PathBuf)>| {
-        let keys =
-            |package: &Node, table: &str| package.entries_of(table).map(|(key, _)| key.clone()).collect::<Vec<_>>();
+    Ok(packages.map(|packages| {
         let wanted = invocation.names.first()?;
-        let (package, file) =
-            packages.iter().find(|(it, _)| keys(it, "scripts").contains(wanted)).or(packages.first())?;
-        let provides = |dependency: &String| {
-            let program = if dependency == "typescript" { "tsc" } else { dependency };
-            program
-                .trim_start_matches('@')
-                .split(['/', '-'])
-                .any(|part| part.trim_end_matches('s') == wanted.trim_end_matches('s'))
-                || program == wanted
-        };
-        let dependencies = [keys(package, "dependencies"), keys(package, "devDependencies")].concat();
-        let program = dependencies.into_iter().find(|it| invocation.may_be_program && provides(it));
-        let open_ended = program.map(|dependency| format!("it may be a program of the dependency `{dependency}`"));
-        Some(Offer { file: file.clone(), names: keys(package, "scripts"), open_ended })
+        let package = packages.iter().find(|package| package.scripts.contains(wanted)).or(packages.first())?;
+        let provider = package.dependencies.iter().find(|it| invocation.may_be_program && may_provide(it, wanted));
+        let open_ended = provider.map(|dependency| format!("it may be a program of the dependency `{dependency}`"));
+        Some(Offer { file: package.file.clone(), names: package.scripts.clone(), open_ended })
     }))
 }
 
+/// Whether a dependency is named like a program, as `@changesets/cli` is like `changeset`.
+fn may_provide(dependency: &str, program: &str) -> bool {
+    let name = if dependency == "typescript" { "tsc" } else { dependency };
+    let mut parts = name.trim_start_matches('@').split(['/', '-']);
+    name == program || parts.any(|part| part.trim_end_matches('s') == program.trim_end_matches('s'))
+}
+
 /// The packages that a workspace selector picks, by name or by folder.
-fn workspace_packages(
-    selector: &str,
-    folder: &Path,
-    seen: &Observations,
-) -> Result<Vec<(Node, std::path::PathBuf)>, Pending> {
+fn workspace_packages(selector: &str, folder: &Path, seen: &Observations) -> Result<Vec<Arc<Package>>, Pending> {
     let selector = selector.trim_start_matches("...").trim_end_matches("...").trim_matches(['^', '{', '}']);
+    let pattern = selector.trim_start_matches("./").trim_end_matches('/');
+    let is_picked = |package: &Arc<Package>| {
+        let place = paths::relative(package.file.parent().unwrap_or(&package.file), folder);
+        let names = [&package.name, paths::file_name(&package.name), &place];
+        selector.starts_with('!') || names.iter().any(|name| wildcard::matches(pattern, name))
+    };
     let files: Vec<_> = seen.tree.get(&())?.named("package.json").iter().map(|it| seen.project.root.join(it)).collect();
     let texts = seen.texts.get_all(files.iter().cloned())?;
-    let parsed = files
-        .into_iter()
-        .zip(texts)
-        .filter_map(|(file, text)| Some((parse(&file, text.as_ref().ok()?.as_ref()?, seen).ok()?, file)));
-    let picked = |(package, file): &(Node, std::path::PathBuf)| {
-        let name = package.get("name").and_then(Node::as_str).unwrap_or_default();
-        let place = paths::relative(file.parent().unwrap_or(file), folder);
-        selector.starts_with('!')
-            || [name, paths::file_name(name), &place]
-                .iter()
-                .any(|it| wildcard::matches(selector.trim_start_matches("./").trim_end_matches('/'), it))
-    };
-    Ok(parsed.filter(picked).collect())
+    let packages =
+        files.iter().zip(texts).filter_map(|(file, text)| package(file, text.as_ref().ok()?.as_ref()?, seen).ok());
+    Ok(packages.filter(is_picked).collect())
 }

@@ -1,14 +1,12 @@
 //! Whether a route is served, told from safe requests alone. docs/routes.md gives the method.
 
 use std::collections::HashMap;
-use std::sync::Mutex;
 
 use super::RouteClaim;
 use super::probe::{Compared, Exchange, Probe, Stop, if_comparable};
 use super::template::Spot;
 use crate::observe::Pending;
 use crate::observe::http::{Failure, Turn};
-use crate::threads::lock;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Ruling {
@@ -47,11 +45,10 @@ pub struct Decision<'a> {
     pub redirected: Option<String>,
 }
 
-/// The paths that are claimed on each server, and what they show of its OPTIONS.
+/// The paths that are claimed on each server.
 #[derive(Default)]
 pub struct Claimed {
     pub spots: HashMap<usize, indexmap::IndexSet<Spot>>,
-    path_aware: Mutex<HashMap<(usize, usize), Result<bool, Pending>>>,
 }
 
 /// Whether the server's OPTIONS tells real paths from made-up ones, so that its silence on a path means something.
@@ -69,8 +66,7 @@ fn is_path_aware(probe: Probe) -> Result<bool, Pending> {
             Err(_) => Ok((false, false)),
         }
     };
-    let mut known = lock(&claimed.path_aware);
-    *known.entry((probe.server.id, probe.seen.round)).or_insert_with(|| {
+    probe.seen.derived(("path-aware", probe.server.id), || {
         let looks = crate::observe::all(claimed.spots.get(&probe.server.id).into_iter().flatten().map(look))?;
         Ok(looks.iter().any(|(tells, _)| *tells) && !looks.iter().any(|(_, misses)| *misses))
     })

@@ -7,7 +7,7 @@ mod hit;
 mod reach;
 mod searcher;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::io::Read;
 use std::path::Path;
 use std::sync::{Arc, OnceLock};
@@ -19,8 +19,8 @@ use self::hit::Proof;
 pub use self::reach::{Bare, Reach, is_code};
 use self::searcher::{Searcher, Sight};
 use super::tree::{SMALL_TREE, Tree};
-use crate::file;
 use crate::manifest::Project;
+use crate::{file, paths};
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Term {
@@ -93,26 +93,31 @@ pub(super) fn among_unignored(
 
 pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found> {
     let reaches: IndexSet<&Reach> = searches.iter().map(|search| &*search.reach).collect();
-    let chosen: Vec<_> = reaches.iter().map(|reach| reach.choose(project, tree)).collect();
+    let manifests = project.manifests.iter().map(|path| paths::relative(path, &project.root)).collect();
+    let chosen: Vec<_> = reaches.iter().map(|reach| reach.choose(project, tree, &manifests)).collect();
     let chosen_for: Vec<_> =
         searches.iter().filter_map(|search| Some(&chosen[reaches.get_index_of(&*search.reach)?])).collect();
     let mut answers: Vec<Found> = chosen_for
         .iter()
-        .map(|chosen| Found { files_searched: chosen.count, cut_short: chosen.cut_short.clone(), ..Found::default() })
+        .map(|chosen| Found {
+            files_searched: chosen.files.len(),
+            cut_short: chosen.cut_short.clone(),
+            ..Found::default()
+        })
         .collect();
     let searcher = match Searcher::new(searches) {
         Ok(searcher) => searcher,
         Err(error) => return vec![Found { cut_short: Some(error.to_string()), ..Found::default() }; searches.len()],
     };
-    let wanted = (0..tree.files.len()).filter(|file| chosen.iter().any(|chosen| chosen.files[*file]));
+    let wanted: BTreeSet<usize> = chosen.iter().flat_map(|chosen| &chosen.files).copied().collect();
     // In order, so that an early proof spares the later files.
     let scan = |buffer: &mut Vec<u8>, index: usize| {
         let path = &tree.files[index];
         let read = read_code(&project.root.join(path), buffer);
-        let sightings = read.map(|()| searcher.scan(index, path, buffer, |search| chosen_for[search].files[index]));
+        let sightings = read.map(|()| searcher.scan(index, path, buffer, |search| chosen_for[search].has(index)));
         (!sightings.as_ref().is_ok_and(BTreeMap::is_empty)).then_some((index, sightings))
     };
-    let unsettled = wanted.take_while(|index| !searcher.is_settled_before(*index));
+    let unsettled = wanted.into_iter().take_while(|index| !searcher.is_settled_before(*index));
     let mut scanned: Vec<_> = unsettled.par_bridge().map_init(Vec::new, scan).flatten().collect();
     scanned.sort_by_key(|(index, _)| *index);
     for (index, sightings) in scanned {
@@ -122,7 +127,7 @@ pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found>
             }
             Err(error) => {
                 let why = format!("`{}` cannot be read: {}", tree.files[index], file::cause(&error));
-                for (answer, _) in answers.iter_mut().zip(&chosen_for).filter(|(_, chosen)| chosen.files[index]) {
+                for (answer, _) in answers.iter_mut().zip(&chosen_for).filter(|(_, chosen)| chosen.has(index)) {
                     answer.cut_short.get_or_insert_with(|| why.clone());
                 }
             }

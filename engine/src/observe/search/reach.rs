@@ -1,6 +1,7 @@
 //! Which files a search reads.
 
-use std::path::PathBuf;
+use std::collections::HashSet;
+use std::path::{Path, PathBuf};
 
 use crate::file;
 use crate::manifest::Project;
@@ -80,10 +81,15 @@ pub struct Reach {
 }
 
 pub(super) struct Chosen {
-    /// For each file of the tree, whether it is read.
-    pub files: Vec<bool>,
-    pub count: usize,
+    /// The files that are read, by their place in the tree, in order.
+    pub files: Vec<usize>,
     pub cut_short: Option<String>,
+}
+
+impl Chosen {
+    pub fn has(&self, file: usize) -> bool {
+        self.files.binary_search(&file).is_ok()
+    }
 }
 
 impl Reach {
@@ -108,29 +114,29 @@ impl Reach {
         }
     }
 
-    pub(super) fn choose(&self, project: &Project, tree: &Tree) -> Chosen {
+    /// `manifests` are the project's own, from the root.
+    pub(super) fn choose(&self, project: &Project, tree: &Tree, manifests: &HashSet<String>) -> Chosen {
         let (within, ignored) = (self.within.compile(), self.ignore.compile());
-        let is_whole_root = self.folder == project.root && self.within.0.is_empty() && self.ignore.0.is_empty();
-        let in_place = |path: &std::path::Path| {
-            (if self.within.0.is_empty() { path.starts_with(&self.folder) } else { within(path) }) && !ignored(path)
-        };
-        let manifests: Vec<_> = project.manifests.iter().map(|path| paths::relative(path, &project.root)).collect();
-        let wanted = |file: &String| {
+        let is_narrowed = !self.within.0.is_empty();
+        let in_place =
+            |path: &Path| (if is_narrowed { within(path) } else { path.starts_with(&self.folder) }) && !ignored(path);
+        let folder = self.folder.strip_prefix(&project.root).ok().filter(|_| !is_narrowed);
+        let takes_whole_folder = folder.is_some() && self.ignore.0.is_empty();
+        let is_wanted = |file: &String| {
             is_code(file)
                 && self.takes_kind(file)
                 && !manifests.contains(file)
                 && tree.links.binary_search(file).is_err()
-                && (is_whole_root || in_place(&project.root.join(file)))
+                && (takes_whole_folder || in_place(&project.root.join(file)))
         };
-        let mut files: Vec<bool> = tree.files.iter().map(wanted).collect();
-        let mut count = files.iter().filter(|wanted| **wanted).count();
+        let candidates = tree.range_under(&folder.map(paths::with_slashes).unwrap_or_default());
+        let mut files: Vec<usize> = candidates.filter(|file| is_wanted(&tree.files[*file])).collect();
         let unlisted = tree.unlisted.iter().find(|folder| in_place(folder));
         let mut cut_short = unlisted.map(|folder| format!("`{}` cannot be listed", project.name(folder)));
-        if let Some(most) = self.max_files.filter(|most| count > *most) {
-            files.iter_mut().filter(|wanted| **wanted).skip(most).for_each(|wanted| *wanted = false);
-            cut_short = Some(format!("`max_files` stopped it after {most} of {count} files"));
-            count = most;
+        if let Some(most) = self.max_files.filter(|most| files.len() > *most) {
+            cut_short = Some(format!("`max_files` stopped it after {most} of {} files", files.len()));
+            files.truncate(most);
         }
-        Chosen { files, count, cut_short }
+        Chosen { files, cut_short }
     }
 }
