@@ -47,6 +47,23 @@ fn each_operation_has_its_own_line_and_its_documents_values() {
 }
 
 #[test]
+fn a_path_given_twice_loses_no_operation() {
+    let (server, project) = (Server::with(&[("GET /a", 200)]), Project::new());
+    for (file, text) in [
+        ("api.yaml", "openapi: 3.0.0\npaths:\n  /a: { put: {} }\n  /a: { get: {} }\n"),
+        (
+            "api.json",
+            "{\"openapi\": \"3.0.0\",\n\"paths\": {\n\"/a\": {\"put\": {}}},\n\"paths\": {\"/a\": {\"get\": {}}}}",
+        ),
+    ] {
+        project.write(file, text);
+        let run = project.check(&["--import", file, "--base-url", &server.url]);
+        assert_eq!(run.results(), ["route/ghost", "pass"]);
+        assert!(run.places()[0].starts_with(&format!("{file}:3:")));
+    }
+}
+
+#[test]
 fn the_base_path_is_applied_once() {
     let (server, project) = (Server::with(&[("GET /api/v1/a", 200)]), Project::new());
     project.write(

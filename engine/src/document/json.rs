@@ -3,12 +3,12 @@
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 use serde_json::value::RawValue;
 
-use super::{Node, SyntaxError, Table, Value};
+use super::{Node, Repeated, SyntaxError, Table, Value};
 use crate::source::Span;
 
-pub fn parse(text: &str, base: usize) -> Result<Node, SyntaxError> {
+pub fn parse(text: &str, base: usize, repeated: Repeated) -> Result<Node, SyntaxError> {
     let mut parser = serde_json::Deserializer::from_str(text);
-    let parsed = Reader { text, base, near: Span::new(base, base) }.deserialize(&mut parser);
+    let parsed = Reader { text, base, repeated, near: Span::new(base, base) }.deserialize(&mut parser);
     parsed.and_then(|node| parser.end().map(|()| node)).map_err(|error| {
         let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
         let at = base + line_start + error.column().saturating_sub(1);
@@ -24,6 +24,7 @@ pub fn parse(text: &str, base: usize) -> Result<Node, SyntaxError> {
 struct Reader<'a> {
     text: &'a str,
     base: usize,
+    repeated: Repeated,
     /// The place for a value that borrows nothing: that of its key.
     near: Span,
 }
@@ -100,7 +101,7 @@ impl<'de> Visitor<'de> for Reader<'de> {
         while let Some(raw_key) = map.next_key::<&RawValue>()? {
             let near = self.place(raw_key.get());
             let key = serde_json::from_str(raw_key.get()).map_err(A::Error::custom)?;
-            table.insert(key, map.next_value_seed(Reader { near, ..self })?.keyed(near));
+            self.repeated.insert(&mut table, key, map.next_value_seed(Reader { near, ..self })?.keyed(near));
         }
         table.shrink_to_fit();
         self.node(Value::Table(Box::new(table)))

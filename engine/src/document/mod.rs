@@ -7,8 +7,10 @@ mod toml;
 mod yaml;
 
 use indexmap::IndexMap;
+use indexmap::map::Entry;
 
 pub use self::de::Mismatch;
+pub(crate) use self::json::parse as parse_json;
 pub(crate) use self::toml::parse_all as parse_toml;
 pub(crate) use self::yaml::{Tags, parse_with_tags as parse_yaml_with_tags};
 use crate::secret::Secret;
@@ -62,12 +64,31 @@ pub enum Syntax {
     Yaml,
 }
 
+/// What a key does that its JSON or YAML table already has.
+#[derive(Clone, Copy, Default)]
+pub(crate) enum Repeated {
+    /// As in most programs.
+    #[default]
+    Replaces,
+    /// So that no claim in the earlier table is lost.
+    Merges,
+}
+
+impl Repeated {
+    fn insert(self, table: &mut Table, key: String, node: Node) {
+        match (table.entry(key), self) {
+            (Entry::Occupied(mut earlier), Self::Merges) => earlier.get_mut().merge(node),
+            (entry, _) => drop(entry.insert_entry(node)),
+        }
+    }
+}
+
 impl Syntax {
     /// Parses a text whose first byte has the address `base`.
     pub fn parse(self, text: &str, base: usize) -> Result<Node, SyntaxError> {
         match self {
-            Self::Json => json::parse(text, base),
-            Self::Yaml => yaml::parse_with_tags(text, base).map(|(node, _)| node),
+            Self::Json => json::parse(text, base, Repeated::Replaces),
+            Self::Yaml => yaml::parse_with_tags(text, base, Repeated::Replaces).map(|(node, _)| node),
             Self::Toml => toml::parse_all(text, base).map_err(|mut errors| errors.swap_remove(0)),
         }
     }
@@ -181,10 +202,7 @@ impl Node {
         match (&mut self.value, over.value) {
             (Value::Table(table), Value::Table(over)) => {
                 for (key, node) in *over {
-                    match table.get_mut(&key) {
-                        Some(under) => under.merge(node),
-                        None => drop(table.insert(key, node)),
-                    }
+                    Repeated::Merges.insert(table, key, node);
                 }
             }
             (_, value) => *self = Node { value, ..over },

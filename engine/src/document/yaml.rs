@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use saphyr_parser::{Event, Parser, ScalarStyle, Tag};
 
-use super::{MAX_DEPTH, Node, SyntaxError, Table, Value, too_deep};
+use super::{MAX_DEPTH, Node, Repeated, SyntaxError, Table, Value, too_deep};
 use crate::source::Span;
 
 /// The most bytes that copying anchored values may take.
@@ -14,8 +14,8 @@ const ALIAS_BUDGET: usize = 128 << 20;
 pub type Tags = HashMap<usize, String>;
 
 /// The one document of the text; several make a list.
-pub fn parse_with_tags(text: &str, base: usize) -> Result<(Node, Tags), SyntaxError> {
-    let mut builder = Builder { budget: ALIAS_BUDGET, ..Builder::default() };
+pub fn parse_with_tags(text: &str, base: usize, repeated: Repeated) -> Result<(Node, Tags), SyntaxError> {
+    let mut builder = Builder { budget: ALIAS_BUDGET, repeated, ..Builder::default() };
     let mut offsets = Offsets { text, ascii: text.is_ascii(), chars: 0, bytes: 0 };
     for event in Parser::new_from_str(text) {
         let (event, marks) = event.map_err(|error| {
@@ -66,6 +66,8 @@ struct Open {
     node: Node,
     anchor: usize,
     key: Option<Node>,
+    /// What `<<` named. It comes last, as a table's own keys win.
+    parents: Vec<Node>,
 }
 
 #[derive(Default)]
@@ -75,6 +77,7 @@ struct Builder {
     anchors: HashMap<usize, Node>,
     tags: Tags,
     budget: usize,
+    repeated: Repeated,
 }
 
 impl Builder {
@@ -91,7 +94,11 @@ impl Builder {
             Event::SequenceStart(anchor, tag) => self.start(Value::List(Vec::new()), anchor, tag.as_deref(), span),
             Event::MappingStart(anchor, tag) => self.start(Value::Table(Box::default()), anchor, tag.as_deref(), span),
             Event::SequenceEnd | Event::MappingEnd => {
-                self.open.pop().map_or(Ok(()), |open| self.finish(open.node, open.anchor))
+                let Some(Open { mut node, anchor, parents, .. }) = self.open.pop() else { return Ok(()) };
+                if let Some(table) = node.as_table_mut() {
+                    parents.into_iter().for_each(|parent| inherit(table, parent));
+                }
+                self.finish(node, anchor)
             }
             Event::Alias(anchor) => {
                 let cycle = || SyntaxError { message: "this alias is inside its own anchor: a cycle".to_owned(), span };
@@ -114,7 +121,7 @@ impl Builder {
             return Err(too_deep(MAX_DEPTH, span));
         }
         self.note(tag, span);
-        self.open.push(Open { node: Node::new(value, span), anchor, key: None });
+        self.open.push(Open { node: Node::new(value, span), anchor, key: None, parents: Vec::new() });
         Ok(())
     }
 
@@ -129,10 +136,10 @@ impl Builder {
         };
         match (&mut parent.node.value, parent.key.take()) {
             (Value::List(items), _) => items.push(node),
-            (Value::Table(table), Some(key)) if key.as_str() == Some("<<") => inherit(table, node),
+            (Value::Table(_), Some(key)) if key.as_str() == Some("<<") => parent.parents.push(node),
             (Value::Table(table), Some(key)) => {
                 let span = if node.scalar().is_some() { key.span.joined(node.span) } else { key.span };
-                table.insert(key.scalar().unwrap_or_default(), Node { span, ..node });
+                self.repeated.insert(table, key.scalar().unwrap_or_default(), Node { span, ..node });
             }
             _ => parent.key = Some(node),
         }
@@ -179,7 +186,8 @@ fn plain(text: &str) -> Value {
 
 #[cfg(test)]
 mod tests {
-    use crate::document::Syntax;
+    use super::parse_with_tags;
+    use crate::document::{Repeated, Syntax};
 
     #[test]
     fn places_hold_after_wide_characters_in_every_style() {
@@ -192,8 +200,11 @@ mod tests {
 
     #[test]
     fn own_keys_win_over_merged_ones() {
-        let root = Syntax::Yaml.parse("x: &x {a: 1, b: 1}\ny:\n  a: 2\n  <<: *x\n", 0).unwrap();
-        let value = |key| root.get("y").unwrap().get(key).unwrap().scalar().unwrap();
-        assert_eq!([value("a"), value("b")], ["2", "1"]);
+        let (root, _) =
+            parse_with_tags("x: &x {a: 1, b: 1, c: {d: 1}}\ny:\n  a: 2\n  <<: *x\n  c: {}\n", 0, Repeated::Merges)
+                .unwrap();
+        let value = |key| root.get("y").unwrap().get(key).unwrap();
+        assert_eq!([value("a"), value("b")].map(|node| node.scalar().unwrap()), ["2", "1"]);
+        assert_eq!(value("c").children().count(), 0);
     }
 }

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use crate::code::Code;
-use crate::document::{self, Node, Syntax, Tags};
+use crate::document::{self, Node, Repeated, Syntax, Tags};
 use crate::file;
 use crate::finding::Finding;
 use crate::manifest::Project;
@@ -46,14 +46,13 @@ impl Reader<'_> {
     pub fn tagged_tree(&mut self, path: &Path) -> Result<(Node, Tags), Box<Finding>> {
         let text = self.text(path)?;
         let source = self.sources.add(self.project.name(path), text, Quote::LineOnly);
-        let yaml = || document::parse_yaml_with_tags(&source.text, source.base).map_err(|error| (Syntax::Yaml, error));
+        let (text, base) = (&source.text, source.base);
+        let yaml = || document::parse_yaml_with_tags(text, base, Repeated::Merges).map_err(|it| (Syntax::Yaml, it));
         let json = || {
-            Syntax::Json
-                .parse(&source.text, source.base)
-                .map(|root| (root, Tags::new()))
-                .map_err(|error| (Syntax::Json, error))
+            let root = document::parse_json(text, base, Repeated::Merges).map_err(|it| (Syntax::Json, it))?;
+            Ok((root, Tags::new()))
         };
-        let parsed = match source.text.trim_start().starts_with(['{', '[']) {
+        let parsed = match text.trim_start().starts_with(['{', '[']) {
             _ if path.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("json")) => json(),
             true => json().or_else(|_| yaml()),
             false => yaml(),
