@@ -19,7 +19,9 @@ fn interrupted(project: &Project, arguments: &[&str], file: &str) -> Vec<Option<
             None => drop(std::fs::remove_file(&path)),
         }
         let injection = format!("inject={step}:signal={signal}:when=1");
-        let traced = project.command("strace", &[&["-e", &injection, TRUTH], arguments].concat()).output().unwrap();
+        // Tests that a shell started in the background inherit an ignored SIGINT.
+        let strace = ["--default-signal=INT", "strace", "-e", &injection, TRUTH];
+        let traced = project.command("env", &[&strace, arguments].concat()).output().unwrap();
         assert_eq!(traced.status.signal(), Some(signal), "{step}: {}", String::from_utf8_lossy(&traced.stderr));
         std::fs::read_to_string(&path).ok()
     };
