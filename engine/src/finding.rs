@@ -130,6 +130,7 @@ impl Judgement {
     pub fn of(findings: impl IntoIterator<Item = Finding>) -> Self {
         Self::default().with(findings)
     }
+
     pub fn with(mut self, findings: impl IntoIterator<Item = Finding>) -> Self {
         self.findings.extend(findings);
         self

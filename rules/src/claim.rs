@@ -12,7 +12,7 @@ use truth_engine::claim::{About, Check, Kind};
 use truth_engine::document::{Node, Value};
 use truth_engine::finding::Judgement;
 use truth_engine::manifest::{Entry, Keys};
-use truth_engine::observe::search::is_code;
+use truth_engine::observe::search::is_source;
 use truth_engine::observe::{Look, Observations, Pending, all};
 use truth_engine::report::Outcome;
 use truth_engine::secret::Secret;
@@ -197,8 +197,7 @@ impl RuleClaim {
             }
             _ => {
                 let tree = seen.tree.get(&())?;
-                let is_source = |file: &&String| is_code(file) && tree.links.binary_search(file).is_err();
-                Ok(below(&mut tree.under(prefix.trim_end_matches('/')).iter().filter(is_source)))
+                Ok(below(&mut tree.under(prefix.trim_end_matches('/')).iter().filter(|file| is_source(file, tree))))
             }
         })
     }

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use truth_engine::check::instruction::{PinChange, Pinned, Pins};
 use truth_engine::manifest::{Manifest, Options};
-use truth_engine::paths;
 
 use super::Ending;
 use crate::arguments::Pin;
@@ -13,8 +12,7 @@ use crate::report;
 
 pub fn run(arguments: &Pin) -> Ending {
     let (options, (root, project)) = (arguments.which.options()?, arguments.which.to_edit()?);
-    let directory = paths::real(&options.directory);
-    let named: Vec<_> = arguments.paths.iter().map(|path| paths::normalize(&directory.join(path))).collect();
+    let named = options.resolve_all(&arguments.paths);
     // A manifest that does not load, as with a hash still to be filled in, is pinned without its includes.
     let loaded = Manifest::load(&Options { manifest: Some(root.clone()), ..options.clone() }, &truth_rules::kinds());
     let included = loaded.map(|manifest| manifest.project.manifests[1..].to_vec()).unwrap_or_default();

@@ -13,7 +13,9 @@ pub mod route;
 use crate::claim::Kind;
 use crate::code::Code;
 use crate::finding::Finding;
-use crate::observe::Blind;
+use crate::observe::globs::Matches;
+use crate::observe::{Blind, Observations, Pending};
+use crate::paths::FileGlob;
 use crate::report::Outcome;
 
 pub fn kinds() -> Vec<Kind> {
@@ -32,6 +34,13 @@ pub fn kinds() -> Vec<Kind> {
 /// Adds what shows only when the outcomes are seen together.
 pub(crate) fn review(outcomes: &mut [Outcome]) {
     route::review(outcomes);
+}
+
+/// What a glob matches, or what is in the folder that it names.
+fn matches_or_inside<'a>(glob: &FileGlob, seen: &'a Observations) -> Result<&'a Matches, Pending> {
+    let matches = seen.globs.get(glob)?;
+    let names_folder = glob.pattern.is_empty() && !matches.folders.is_empty();
+    if names_folder { seen.globs.get(&glob.all_inside()) } else { Ok(matches) }
 }
 
 /// The finding for a look that showed nothing: undecided if it is hidden, an error if it failed.

@@ -99,8 +99,7 @@ impl Importer<'_> {
 
     /// Imports what `--import` names, and with neither that nor a manifest, what the project has.
     pub fn import_named(&mut self, options: &Options, no_manifest: bool) {
-        let directory = paths::real(&options.directory);
-        let mut named: Vec<_> = options.imports.iter().map(|path| paths::normalize(&directory.join(path))).collect();
+        let mut named = options.resolve_all(&options.imports);
         match &options.markdown {
             Some(text) => self.import_text(text),
             None if no_manifest && named.is_empty() => named = detect::documents(self.scope),

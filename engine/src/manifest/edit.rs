@@ -50,6 +50,9 @@ impl Edit {
 
     /// Makes these changes at once, each to a string value of `root`.
     pub fn replace(&mut self, mut changes: Vec<Replacement>) -> Result<(), String> {
+        if changes.is_empty() {
+            return Ok(());
+        }
         changes.sort_by_key(|change| change.value.start);
         let (mut text, mut copied) = (String::new(), 0);
         for Replacement { value, old, new } in &changes {
@@ -62,7 +65,7 @@ impl Edit {
         }
         text.push_str(&self.text[copied..]);
         (self.root, self.text) = (parse(&text)?, text);
-        self.changed |= !changes.is_empty();
+        self.changed = true;
         Ok(())
     }
 

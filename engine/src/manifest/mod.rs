@@ -149,6 +149,13 @@ impl Options {
         let project = Project::at(path.parent().unwrap_or(&path));
         Located { manifest: Some(project.folder.join(path.file_name().unwrap_or_default())), project }
     }
+
+    /// Where paths lead that were given on the command line.
+    pub fn resolve_all(&self, given: &[PathBuf]) -> Vec<PathBuf> {
+        let directory = paths::real(&self.directory);
+        given.iter().map(|path| paths::normalize(&directory.join(path))).collect()
+    }
+
     /// The manifest that is named, or else the one that is found.
     pub fn manifest_path(&self) -> Option<PathBuf> {
         if self.manifest_text.is_some() {

@@ -129,10 +129,7 @@ fn judge_matches(
     ignore: &Picks,
     seen: &Observations,
 ) -> Result<Judgement, Pending> {
-    let (matches, ignored) = (seen.globs.get(glob)?, ignore.compile());
-    if glob.pattern.is_empty() && !matches.folders.is_empty() {
-        return judge_matches(name, &glob.all_inside(), ignore, seen);
-    }
+    let (matches, ignored) = (super::matches_or_inside(glob, seen)?, ignore.compile());
     let is_pinned = |path: &Path| seen.announced::<HavePins>().is_some_and(|pins| pins.0.contains(path));
     let files: Vec<_> = matches.files.iter().filter(|path| !ignored(path)).collect();
     let unpinned = files.iter().filter(|path| !is_pinned(path)).map(|path| {

@@ -81,10 +81,12 @@ impl Pins {
             let found = found.ok_or_else(|| format!("cannot pin `{name}`: it does not exist"))?;
             let (value, mut change) = (quoted(&format!("sha256:{}", found.sha256)), PinChange::Unchanged);
             for entry in written.get(&path).into_iter().flatten() {
-                if entry.hash().is_none() {
+                let Some(hash) = entry.hash() else {
                     hashless.push((entry, value.clone()));
                     change = PinChange::Added;
-                } else if let Some(replacement) = entry.renewal(&found)? {
+                    continue;
+                };
+                if let Some(replacement) = entry.renewal(hash, &found)? {
                     replacements.push(replacement);
                     change = change.max(PinChange::Renewed);
                 }
@@ -124,8 +126,7 @@ impl Written {
     }
 
     /// Nothing where its hash still holds.
-    fn renewal(&self, found: &Fingerprint) -> Result<Option<Replacement>, String> {
-        let Some(hash) = self.hash() else { return Ok(None) };
+    fn renewal(&self, hash: &Node, found: &Fingerprint) -> Result<Option<Replacement>, String> {
         let old = hash.as_str().unwrap_or_default().trim_start_matches("sha256:");
         let fresh = format!("sha256:{}", found.sha256);
         if old.contains("${") {

@@ -5,11 +5,11 @@ use std::time::{Duration, SystemTime};
 
 use super::ProcessClaim;
 use super::target::Instance;
+use crate::check::matches_or_inside;
 use crate::code::Code;
 use crate::finding::Finding;
 use crate::observe::globs::Matches;
 use crate::observe::{Observations, Pending, all};
-use crate::paths::FileGlob;
 use crate::source::Span;
 use crate::words;
 
@@ -19,7 +19,7 @@ const CLOCK_SLACK: Duration = Duration::from_millis(25);
 impl ProcessClaim {
     pub(super) fn judge_age(&self, instance: &Instance, seen: &Observations) -> Result<Option<Finding>, Pending> {
         let Some(globs) = self.newer_than.as_ref().filter(|_| !instance.is_only_scheduled()) else { return Ok(None) };
-        let matches = all(globs.values().map(|glob| matches(glob, seen)))?;
+        let matches = all(globs.values().map(|glob| matches_or_inside(glob, seen)))?;
         let newest = newest(matches.iter().flat_map(|matches| matches.files.clone()).collect(), seen)?;
         let Some(started) = started(instance, seen)? else {
             return Ok(Some(self.undecided(globs.span, "the age", "it has no start time").usual_help()));
@@ -47,13 +47,6 @@ impl ProcessClaim {
         let help = "correct the glob; it is relative to the manifest";
         matches.files.is_empty().then(|| self.undecided(span, "the age", "this matches no file").help(help))
     }
-}
-
-/// What a glob matches, or what is in the folder that it names.
-fn matches<'a>(glob: &FileGlob, seen: &'a Observations) -> Result<&'a Matches, Pending> {
-    let matches = seen.globs.get(glob)?;
-    let names_folder = glob.pattern.is_empty() && !matches.folders.is_empty();
-    if names_folder { seen.globs.get(&glob.all_inside()) } else { Ok(matches) }
 }
 
 fn newest(mut files: Vec<PathBuf>, seen: &Observations) -> Result<Option<(SystemTime, PathBuf)>, Pending> {

@@ -89,6 +89,7 @@ impl<'de> Deserialize<'de> for Count {
             Exact(Number),
             Range { min: Option<Number>, max: Option<Number> },
         }
+
         /// What comes from the environment is text.
         #[derive(serde::Deserialize)]
         #[serde(untagged)]

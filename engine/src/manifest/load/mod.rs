@@ -81,8 +81,7 @@ impl Loader<'_> {
     }
 
     fn env_files(&self) -> Vec<PathBuf> {
-        let directory = paths::real(&self.options.directory);
-        self.options.env_files.iter().map(|path| paths::normalize(&directory.join(path))).collect()
+        self.options.resolve_all(&self.options.env_files)
     }
 
     fn read_env_files(&mut self) -> Environment {

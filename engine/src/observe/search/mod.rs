@@ -16,7 +16,7 @@ use indexmap::IndexSet;
 use rayon::prelude::*;
 
 use self::hit::Proof;
-pub use self::reach::{Bare, Reach, is_code};
+pub use self::reach::{Bare, Reach, is_code, is_source};
 use self::searcher::{Searcher, Sight};
 use super::tree::{SMALL_TREE, Tree};
 use crate::manifest::Project;

@@ -39,6 +39,11 @@ pub fn is_code(path: &str) -> bool {
     name == "CMakeLists.txt" || !(is_no_code || is_manifest(name) || is_leftover(name))
 }
 
+/// Whether a file of the tree is code, and no link.
+pub fn is_source(file: &String, tree: &Tree) -> bool {
+    is_code(file) && tree.links.binary_search(file).is_err()
+}
+
 /// `truth.toml`, and one for another purpose such as `truth.prod.toml` or `ci.truth.toml`.
 fn is_manifest(name: &str) -> bool {
     name.contains(".toml") && name.replace("truth-", "truth.").split('.').any(|part| part == "truth")
@@ -123,10 +128,9 @@ impl Reach {
         let folder = self.folder.strip_prefix(&project.root).ok().filter(|_| !is_narrowed);
         let takes_whole_folder = folder.is_some() && self.ignore.0.is_empty();
         let is_wanted = |file: &String| {
-            is_code(file)
+            is_source(file, tree)
                 && self.takes_kind(file)
                 && !manifests.contains(file)
-                && tree.links.binary_search(file).is_err()
                 && (takes_whole_folder || in_place(&project.root.join(file)))
         };
         let candidates = tree.range_under(&folder.map(paths::with_slashes).unwrap_or_default());
