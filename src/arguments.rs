@@ -8,7 +8,11 @@ use truth_engine::settings;
 
 /// Checks whether what a project says about itself is true right now.
 #[derive(Parser)]
-#[command(name = "truth", version, after_help = "Exit codes: 0 PASS, 1 DRIFT, 2 ERROR")]
+#[command(
+    name = "truth",
+    version,
+    after_help = "Exit codes: 0 PASS, 1 DRIFT, 2 ERROR"
+)]
 pub struct Arguments {
     #[command(subcommand)]
     pub command: Command,
@@ -302,5 +306,7 @@ pub enum ReferenceKind {
 }
 
 fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    text.split_once('=').map(|(name, value)| (name.to_owned(), value.to_owned())).ok_or("write it as NAME=VALUE")
+    text.split_once('=')
+        .map(|(name, value)| (name.to_owned(), value.to_owned()))
+        .ok_or("write it as NAME=VALUE")
 }

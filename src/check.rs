@@ -29,7 +29,10 @@ impl Check {
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         Self {
-            options: Options { directory: std::path::absolute(&folder).unwrap_or(folder), ..Options::default() },
+            options: Options {
+                directory: std::path::absolute(&folder).unwrap_or(folder),
+                ..Options::default()
+            },
             run: Run::default(),
         }
     }
@@ -98,7 +101,9 @@ impl Check {
 
     /// Loads, observes and judges. What is wrong with the input is in the report's `problems`.
     pub fn run(&self) -> Report {
-        Manifest::load(&self.options, &truth_rules::kinds())
-            .map_or_else(|refusal| *refusal, |manifest| self.run.check(&manifest, &|_| {}))
+        Manifest::load(&self.options, &truth_rules::kinds()).map_or_else(
+            |refusal| *refusal,
+            |manifest| self.run.check(&manifest, &|_| {}),
+        )
     }
 }

@@ -32,6 +32,10 @@ pub use self::text::{brief, is_active, plain};
 /// assert!(verify_reference(".", MemoryKind::Path, "Cargo.toml").exists);
 /// assert!(!verify_reference("/no/such/folder", MemoryKind::Symbol, "main").exists);
 /// ```
-pub fn verify_reference(folder: impl AsRef<std::path::Path>, kind: MemoryKind, value: &str) -> Verification {
+pub fn verify_reference(
+    folder: impl AsRef<std::path::Path>,
+    kind: MemoryKind,
+    value: &str,
+) -> Verification {
     truth_engine::check::memory::verify(folder.as_ref(), kind, value)
 }

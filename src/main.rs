@@ -20,9 +20,11 @@ fn main() -> ExitCode {
         Ok(arguments) => command::run(arguments),
         Err(error) => command::refuse(&error),
     });
-    let verdict = ending.unwrap_or(Ok(Verdict::Error)).unwrap_or_else(|message| {
-        terminal::log(&format!("error: {}", report::plain(&message)));
-        Verdict::Error
-    });
+    let verdict = ending
+        .unwrap_or(Ok(Verdict::Error))
+        .unwrap_or_else(|message| {
+            terminal::log(&format!("error: {}", report::plain(&message)));
+            Verdict::Error
+        });
     ExitCode::from(verdict.exit_code())
 }

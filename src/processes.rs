@@ -19,7 +19,10 @@ pub struct ObservedProcess(Service);
 impl ExpectedProcess {
     /// Run by anything, on any port.
     pub fn new(name: impl Into<String>) -> Self {
-        Self(Service { names: vec![name.into()], ..Service::default() })
+        Self(Service {
+            names: vec![name.into()],
+            ..Service::default()
+        })
     }
 
     /// Who should run it.
@@ -37,12 +40,20 @@ impl ExpectedProcess {
 impl ObservedProcess {
     /// Running, on no port. With [`Startup::Unknown`], a claim about who runs it is undecided.
     pub fn running(name: impl Into<String>, startup: Startup) -> Self {
-        Self(Service { names: vec![name.into()], startup, ..Service::default() })
+        Self(Service {
+            names: vec![name.into()],
+            startup,
+            ..Service::default()
+        })
     }
 
     /// Known, and not running.
     pub fn stopped(name: impl Into<String>) -> Self {
-        Self(Service { names: vec![name.into()], state: State::Down("is stopped".to_owned()), ..Service::default() })
+        Self(Service {
+            names: vec![name.into()],
+            state: State::Down("is stopped".to_owned()),
+            ..Service::default()
+        })
     }
 
     /// A port that it listens on.
@@ -64,10 +75,16 @@ impl ObservedProcess {
 /// assert!(!report.ready_for_diagnosis);
 /// ```
 pub fn judge_processes(expected: &[ExpectedProcess], observed: &[ObservedProcess]) -> Report {
-    let options = Options { manifest_text: Some(manifest_of(expected)), ..Options::default() };
+    let options = Options {
+        manifest_text: Some(manifest_of(expected)),
+        ..Options::default()
+    };
     let mut report = match Manifest::load(&options, &truth_engine::check::kinds()) {
         Ok(manifest) => {
-            let seen = Observations::told(manifest.project.clone(), observed.iter().map(|it| it.0.clone()).collect());
+            let seen = Observations::told(
+                manifest.project.clone(),
+                observed.iter().map(|it| it.0.clone()).collect(),
+            );
             Run::default().judge(&manifest, seen, &|_| {})
         }
         Err(refusal) => *refusal,
@@ -75,18 +92,36 @@ pub fn judge_processes(expected: &[ExpectedProcess], observed: &[ObservedProcess
     // The manifest is no file of the caller's.
     for claim in &mut report.claims {
         claim.location = None;
-        claim.findings.iter_mut().for_each(|finding| finding.location = None);
+        claim
+            .findings
+            .iter_mut()
+            .for_each(|finding| finding.location = None);
     }
     report
 }
 
 fn manifest_of(expected: &[ExpectedProcess]) -> String {
     let (mut text, mut met) = (String::new(), std::collections::HashSet::new());
-    for (at, ExpectedProcess(Service { names, startup, ports, .. })) in expected.iter().enumerate() {
+    for (
+        at,
+        ExpectedProcess(Service {
+            names,
+            startup,
+            ports,
+            ..
+        }),
+    ) in expected.iter().enumerate()
+    {
         let name = &names[0];
-        let key = if met.insert(name) { name.clone() } else { format!("{name}#{at}") };
+        let key = if met.insert(name) {
+            name.clone()
+        } else {
+            format!("{name}#{at}")
+        };
         let (key, subject) = (quoted_verbatim(&key), quoted_verbatim(name));
-        text.push_str(&format!("[process.{key}]\nsubject = {subject}\nstartup = \"{startup}\"\n"));
+        text.push_str(&format!(
+            "[process.{key}]\nsubject = {subject}\nstartup = \"{startup}\"\n"
+        ));
         text.extend((!ports.is_empty()).then(|| format!("port = {ports:?}\n")));
     }
     text

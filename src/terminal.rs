@@ -13,7 +13,8 @@ const QUIET_START: Duration = Duration::from_secs(1);
 
 pub fn use_color(choice: Color) -> bool {
     let is_forced = settings::text("CLICOLOR_FORCE").is_some_and(|it| it != "0");
-    let is_shown = io::stdout().is_terminal() && settings::text("TERM").is_none_or(|it| it != "dumb");
+    let is_shown =
+        io::stdout().is_terminal() && settings::text("TERM").is_none_or(|it| it != "dumb");
     match choice {
         Color::Auto => (is_forced || is_shown) && settings::text("NO_COLOR").is_none(),
         chosen => chosen == Color::Always,
@@ -23,10 +24,14 @@ pub fn use_color(choice: Color) -> bool {
 /// Prints to standard output. A reader that has gone, as `head` does, is no error and changes no verdict.
 pub fn print(text: &str) -> Result<(), String> {
     let mut stdout = io::stdout().lock();
-    match stdout.write_all(text.as_bytes()).and_then(|()| stdout.flush()) {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => {
-            Err(format!("cannot write the report: {}", truth_engine::file::cause(&error)))
-        }
+    match stdout
+        .write_all(text.as_bytes())
+        .and_then(|()| stdout.flush())
+    {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!(
+            "cannot write the report: {}",
+            truth_engine::file::cause(&error)
+        )),
         _ => Ok(()),
     }
 }
@@ -49,7 +54,8 @@ pub fn with_progress<T>(wanted: bool, work: impl FnOnce(&dyn Fn(String)) -> T) -
 }
 
 fn spin(messages: &mpsc::Receiver<String>) {
-    let (started, spinner, mut latest) = (Instant::now(), ProgressBar::new_spinner(), String::new());
+    let (started, spinner, mut latest) =
+        (Instant::now(), ProgressBar::new_spinner(), String::new());
     loop {
         match messages.recv_timeout(Duration::from_millis(100)) {
             Ok(message) => latest = message,

@@ -11,28 +11,59 @@ pub fn is_active(char: char) -> bool {
 pub fn plain(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for char in text.chars() {
-        if is_active(char) { line.extend(char.escape_default()) } else { line.push(char) }
+        if is_active(char) {
+            line.extend(char.escape_default())
+        } else {
+            line.push(char)
+        }
     }
     if line.trim_start().starts_with("::") {
         line.insert(0, '\\');
     }
-    if line.contains("##") { line.replace("##[", "#_[").replace("##vso[", "#_vso[") } else { line }
+    if line.contains("##") {
+        line.replace("##[", "#_[").replace("##vso[", "#_vso[")
+    } else {
+        line
+    }
 }
 
 /// One finding as an agent reads it: what differs, where it is claimed, what would repair it.
 pub(crate) fn for_agent(finding: &Finding) -> String {
-    let place = finding.location.as_ref().map(|place| format!(" ({}:{})", place.file, place.line)).unwrap_or_default();
-    let help = finding.help.as_ref().map(|help| format!("; help: {help}")).unwrap_or_default();
+    let place = finding
+        .location
+        .as_ref()
+        .map(|place| format!(" ({}:{})", place.file, place.line))
+        .unwrap_or_default();
+    let help = finding
+        .help
+        .as_ref()
+        .map(|help| format!("; help: {help}"))
+        .unwrap_or_default();
     plain(&format!("- {}{place}{help}", finding.message))
 }
 
 /// A report in a few lines, for a model.
 pub fn brief(report: &Report) -> String {
     const MOST: usize = 30;
-    let crate::Summary { pass, fail, unknown, error, .. } = report.summary;
+    let crate::Summary {
+        pass,
+        fail,
+        unknown,
+        error,
+        ..
+    } = report.summary;
     let verdict = format!("{:?}", report.verdict).to_uppercase();
-    let head = format!("{verdict}: {pass} hold, {fail} do not, {unknown} undecided, {error} could not be checked");
-    let findings = report.problems.iter().chain(report.claims.iter().flat_map(|claim| &claim.findings));
+    let head = format!(
+        "{verdict}: {pass} hold, {fail} do not, {unknown} undecided, {error} could not be checked"
+    );
+    let findings = report
+        .problems
+        .iter()
+        .chain(report.claims.iter().flat_map(|claim| &claim.findings));
     let lines: indexmap::IndexSet<_> = findings.map(for_agent).collect();
-    [head].into_iter().chain(lines.into_iter().take(MOST)).collect::<Vec<_>>().join("\n")
+    [head]
+        .into_iter()
+        .chain(lines.into_iter().take(MOST))
+        .collect::<Vec<_>>()
+        .join("\n")
 }

@@ -8,9 +8,17 @@ use crate::support::{Project, REPOSITORY, available, free_port, succeeds, unique
 
 /// Debian's Python, which has the validators.
 fn python(project: &Project, modules: &str, code: &str, arguments: &[&str]) -> Option<String> {
-    available(modules, succeeds("/usr/bin/python3", &["-c", &format!("import {modules}")])).then(|| {
+    available(
+        modules,
+        succeeds("/usr/bin/python3", &["-c", &format!("import {modules}")]),
+    )
+    .then(|| {
         let code = format!("import json, sys, {modules}\n{code}");
-        project.run("/usr/bin/python3", &[&["-c", &code], arguments].concat()).exits(0).stdout.clone()
+        project
+            .run("/usr/bin/python3", &[&["-c", &code], arguments].concat())
+            .exits(0)
+            .stdout
+            .clone()
     })
 }
 
@@ -24,7 +32,9 @@ fn hostile(format: &str) -> Project {
          [memory]\n\
          \"{text}\" = {{ kind = 'path', reason = \"{text}\" }}\n"
     ));
-    project.truth(&["check", "--format", format, "--output", "report"]).exits(1);
+    project
+        .truth(&["check", "--format", format, "--output", "report"])
+        .exits(1);
     assert!(!project.read("report").contains('\x1b'));
     project
 }
@@ -35,7 +45,10 @@ fn sarif_fits_its_schema() {
     if available("the SARIF schema", std::path::Path::new(&schema).exists()) {
         let code = "log = json.load(open('report')); jsonschema.validate(log, json.load(open(sys.argv[1])))\n\
             print(log['runs'][0]['results'][0]['ruleId'])";
-        assert!(python(&hostile("sarif"), "jsonschema", code, &[&schema]).is_none_or(|rule| rule == "memory/stale\n"));
+        assert!(
+            python(&hostile("sarif"), "jsonschema", code, &[&schema])
+                .is_none_or(|rule| rule == "memory/stale\n")
+        );
     }
 }
 
@@ -44,8 +57,12 @@ fn code_scanning_and_annotations_name_a_file_from_the_top_of_the_checkout() {
     let project = Project::new();
     project.write(".git/HEAD", "");
     project.write("api/truth.toml", "env.UNSET = {}");
-    project.truth(&["check", "-m", "api", "--format", "sarif"]).says("\"uri\": \"api/truth.toml\"");
-    project.truth(&["check", "-m", "api", "--format", "github"]).says("file=api/truth.toml,");
+    project
+        .truth(&["check", "-m", "api", "--format", "sarif"])
+        .says("\"uri\": \"api/truth.toml\"");
+    project
+        .truth(&["check", "-m", "api", "--format", "github"])
+        .says("file=api/truth.toml,");
 }
 
 #[test]
@@ -63,20 +80,45 @@ fn promtool_takes_the_metrics_and_the_alerts() {
     need!("promtool");
     let project = hostile("prometheus");
     assert!(project.read("report").contains("truth_score 50\n"));
-    project.run("sh", &["-c", "promtool check metrics < report"]).exits(0);
-    project.run("promtool", &["check", "rules", &format!("{REPOSITORY}/examples/fleet/alerts.yml")]).exits(0);
+    project
+        .run("sh", &["-c", "promtool check metrics < report"])
+        .exits(0);
+    project
+        .run(
+            "promtool",
+            &[
+                "check",
+                "rules",
+                &format!("{REPOSITORY}/examples/fleet/alerts.yml"),
+            ],
+        )
+        .exits(0);
 }
 
 #[test]
 fn annotations_and_markdown_keep_text_as_text() {
     let commands = hostile("github").read("report");
     assert!(
-        commands.starts_with("::error file=truth.toml,line=5,col=1,title=memory/stale::") && commands.contains("%250A")
+        commands.starts_with("::error file=truth.toml,line=5,col=1,title=memory/stale::")
+            && commands.contains("%250A")
     );
     assert_eq!(commands.lines().count(), 2);
     let table = hostile("markdown").read("report");
-    assert!(!["<img", "[x](", "@all"].iter().any(|markup| table.contains(markup)));
-    assert_eq!(table.lines().last().unwrap().replace("\\|", "").matches('|').count(), 5);
+    assert!(
+        !["<img", "[x](", "@all"]
+            .iter()
+            .any(|markup| table.contains(markup))
+    );
+    assert_eq!(
+        table
+            .lines()
+            .last()
+            .unwrap()
+            .replace("\\|", "")
+            .matches('|')
+            .count(),
+        5
+    );
 }
 
 #[test]
@@ -85,10 +127,17 @@ fn the_schema_takes_every_manifest_here_and_refuses_slips() {
     let schema = project.truth(&["schema"]).stdout;
     assert_current("manifests/schema.json", &schema);
     project.write("schema.json", schema);
-    for (n, manifest) in ["manifest", "checks", "routes", "imports", "baselines", "agents"]
-        .iter()
-        .flat_map(|name| blocks(&page(&format!("docs/{name}.md")), "toml"))
-        .enumerate()
+    for (n, manifest) in [
+        "manifest",
+        "checks",
+        "routes",
+        "imports",
+        "baselines",
+        "agents",
+    ]
+    .iter()
+    .flat_map(|name| blocks(&page(&format!("docs/{name}.md")), "toml"))
+    .enumerate()
     {
         project.write(&format!("{n}.toml"), manifest);
     }
@@ -101,7 +150,8 @@ slips = ['[process.a]\nprot = 1', '[process.a]\nport = 0', '[env]\nA = "ulr"', '
          '[profile.p.server.s]\nurl = 1', '[proces]']
 print(len(files) > 12, [slip for slip in slips if valid.is_valid(tomllib.loads(slip))])"#;
     assert!(
-        python(&project, "glob, jsonschema, tomllib", code, &[REPOSITORY]).is_none_or(|printed| printed == "True []\n")
+        python(&project, "glob, jsonschema, tomllib", code, &[REPOSITORY])
+            .is_none_or(|printed| printed == "True []\n")
     );
 }
 
@@ -110,8 +160,13 @@ fn the_schema_describes_every_key() {
     fn undescribed(schema: &Value) -> Vec<String> {
         let own = schema["properties"].as_object().into_iter().flatten();
         let own = own.filter(|(_, key)| key["description"].as_str().is_none_or(str::is_empty));
-        let inner = schema.as_object().into_iter().flat_map(|fields| fields.values());
-        let inner = inner.chain(schema.as_array().into_iter().flatten()).flat_map(undescribed);
+        let inner = schema
+            .as_object()
+            .into_iter()
+            .flat_map(|fields| fields.values());
+        let inner = inner
+            .chain(schema.as_array().into_iter().flatten())
+            .flat_map(undescribed);
         own.map(|(name, _)| name.clone()).chain(inner).collect()
     }
     let schema = Project::new().truth(&["schema"]).json();
@@ -123,11 +178,29 @@ fn the_schema_describes_every_key() {
 fn every_code_is_explained_and_every_command_has_a_page() {
     let project = Project::new();
     for code in truth::Code::ALL {
-        project.truth(&["explain", code.name()]).exits(0).says(code.meaning()).says(code.remedy());
+        project
+            .truth(&["explain", code.name()])
+            .exits(0)
+            .says(code.meaning())
+            .says(code.remedy());
     }
-    assert_eq!(project.truth(&["explain", "dependency"]).exits(0).stdout.lines().count(), 2);
-    project.truth(&["explain", "route/gost"]).exits(2).says("did you mean `route/ghost`?");
-    project.truth(&["man", "check"]).says(".TH truth-check").says("allow\\-writes");
+    assert_eq!(
+        project
+            .truth(&["explain", "dependency"])
+            .exits(0)
+            .stdout
+            .lines()
+            .count(),
+        2
+    );
+    project
+        .truth(&["explain", "route/gost"])
+        .exits(2)
+        .says("did you mean `route/ghost`?");
+    project
+        .truth(&["man", "check"])
+        .says(".TH truth-check")
+        .says("allow\\-writes");
 }
 
 #[test]
@@ -135,10 +208,21 @@ fn each_shell_takes_its_completions() {
     need!("bash", "zsh", "fish");
     let project = Project::new();
     for shell in ["bash", "zsh", "fish"] {
-        project.write(shell, &project.truth(&["completions", shell]).says("allow-writes").stdout);
+        project.write(
+            shell,
+            &project
+                .truth(&["completions", shell])
+                .says("allow-writes")
+                .stdout,
+        );
         project.run(shell, &["-n", &format!("./{shell}")]).exits(0);
     }
-    project.run("fish", &["-c", "source ./fish; complete -C 'truth check --format ju'"]).says("junit");
+    project
+        .run(
+            "fish",
+            &["-c", "source ./fish; complete -C 'truth check --format ju'"],
+        )
+        .says("junit");
 }
 
 #[test]
@@ -146,13 +230,19 @@ fn each_shell_takes_its_completions() {
 fn init_describes_what_is_there_and_what_runs() {
     need!("python3");
     let (project, name, port) = (Project::new(), unique("api"), free_port());
-    for (file, text) in
-        [("CLAUDE.md", "`src/a.py`"), ("src/a.py", ""), (".env.example", "KEY=x"), (".env", "KEY=hunter2")]
-    {
+    for (file, text) in [
+        ("CLAUDE.md", "`src/a.py`"),
+        ("src/a.py", ""),
+        (".env.example", "KEY=x"),
+        (".env", "KEY=hunter2"),
+    ] {
         project.write(file, text);
     }
     let running = project.listener(&name, port);
-    project.truth(&["init"]).exits(0).says("PASS  5 claims hold");
+    project
+        .truth(&["init"])
+        .exits(0)
+        .says("PASS  5 claims hold");
     let manifest = project.read("truth.toml");
     assert!(
         manifest.contains(&format!("port = [{port}]"))
@@ -171,12 +261,25 @@ fn merge_shows_which_hosts_differ_and_misses_none() {
     let passing = project.set("TOKEN", "k3y").check(&[]).stdout;
     project.write("a.json", passing);
     assert_eq!(
-        project.truth(&["merge", "a.json", "b.json"]).exits(1).stdout,
+        project
+            .truth(&["merge", "a.json", "b.json"])
+            .exits(1)
+            .stdout,
         "env.TOKEN\n  fail    b\n  pass    a\nDRIFT  2 hosts · 1 pass · 1 drift · 0 error\n"
     );
-    project.truth(&["merge", "a.json", "c.json"]).exits(2).says("c: no report");
+    project
+        .truth(&["merge", "a.json", "c.json"])
+        .exits(2)
+        .says("c: no report");
     project.write("c.json", "");
-    project.truth(&["merge", "."]).exits(1).says("c: no report: the file is empty").says("3 hosts");
+    project
+        .truth(&["merge", "."])
+        .exits(1)
+        .says("c: no report: the file is empty")
+        .says("3 hosts");
     project.write("none/a.txt", "");
-    project.truth(&["merge", "a.json", "none"]).exits(2).says("none: no report");
+    project
+        .truth(&["merge", "a.json", "none"])
+        .exits(2)
+        .says("none: no report");
 }

@@ -8,13 +8,33 @@ fn a_new_rule_holds_and_has_tests_that_can_fail() {
     let project = Project::with("# mine\r\n");
     project.truth(&["rule", "test"]).exits(2).says("no tests");
     project.truth(&["rule", "new", "no-debug"]).exits(0);
-    assert_eq!(project.read("truth.toml"), "# mine\r\n\r\n[rule.no-debug]\r\nscript = \"rules/no-debug.rhai\"\r\n");
+    assert_eq!(
+        project.read("truth.toml"),
+        "# mine\r\n\r\n[rule.no-debug]\r\nscript = \"rules/no-debug.rhai\"\r\n"
+    );
     project.check(&[]).exits(0);
-    project.truth(&["rule", "test"]).exits(0).says("2 tests passed");
-    project.truth(&["rule", "list"]).says("rules/no-debug.rhai  No settings file").says("files = \"config/*.toml\"");
-    project.write("rules/no-debug.rhai", "print(1); fail(\"other\", #{ file: \"a\", line: 4 })");
-    insta::assert_snapshot!(project.truth(&["rule", "test", "no-debug", "-v"]).exits(1).timeless());
-    project.truth(&["rule", "new", "no-debug"]).exits(2).says("exists");
+    project
+        .truth(&["rule", "test"])
+        .exits(0)
+        .says("2 tests passed");
+    project
+        .truth(&["rule", "list"])
+        .says("rules/no-debug.rhai  No settings file")
+        .says("files = \"config/*.toml\"");
+    project.write(
+        "rules/no-debug.rhai",
+        "print(1); fail(\"other\", #{ file: \"a\", line: 4 })",
+    );
+    insta::assert_snapshot!(
+        project
+            .truth(&["rule", "test", "no-debug", "-v"])
+            .exits(1)
+            .timeless()
+    );
+    project
+        .truth(&["rule", "new", "no-debug"])
+        .exits(2)
+        .says("exists");
     project.truth(&["rule", "new", "../up"]).exits(2);
 }
 
@@ -59,7 +79,9 @@ fn every_bundled_rule_is_embedded_and_passes_its_tests() {
     let files = std::fs::read_dir(format!("{REPOSITORY}/rules/bundled"))
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let names: Vec<_> = files.filter_map(|name| Some(name.strip_suffix(".rhai")?.to_owned())).collect();
+    let names: Vec<_> = files
+        .filter_map(|name| Some(name.strip_suffix(".rhai")?.to_owned()))
+        .collect();
     assert!(names.len() >= 8);
     for name in &names {
         Project::new().truth(&["rule", "test", name]).exits(0);
@@ -86,10 +108,23 @@ fn a_bundled_rule_runs_on_a_real_checkout() {
 #[test]
 fn the_guides_example_runs() {
     let (project, guide) = (Project::new(), page("docs/rules.md"));
-    for opening in ["toml truth.toml", "rhai rules/small.rhai", "toml rules/small.test.toml"] {
-        project.write(opening.split_once(' ').unwrap().1, &blocks(&guide, opening)[0]);
+    for opening in [
+        "toml truth.toml",
+        "rhai rules/small.rhai",
+        "toml rules/small.test.toml",
+    ] {
+        project.write(
+            opening.split_once(' ').unwrap().1,
+            &blocks(&guide, opening)[0],
+        );
     }
-    project.truth(&["rule", "test"]).exits(0).says("2 tests passed");
+    project
+        .truth(&["rule", "test"])
+        .exits(0)
+        .says("2 tests passed");
     project.write("AGENTS.md", "\n".repeat(250));
-    assert_eq!(project.check(&[]).results(), ["rule/failed", "pass", "rule/failed"]);
+    assert_eq!(
+        project.check(&[]).results(),
+        ["rule/failed", "pass", "rule/failed"]
+    );
 }

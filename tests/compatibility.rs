@@ -17,8 +17,14 @@ fn stored() -> Project {
 fn fields(value: &Value, path: &str) -> Vec<String> {
     let inner: Vec<_> = match value {
         Value::Object(_) if path.ends_with(".data") => Vec::new(),
-        Value::Object(entries) => entries.iter().flat_map(|(key, it)| fields(it, &format!("{path}.{key}"))).collect(),
-        Value::Array(items) => items.iter().flat_map(|item| fields(item, &format!("{path}[]"))).collect(),
+        Value::Object(entries) => entries
+            .iter()
+            .flat_map(|(key, it)| fields(it, &format!("{path}.{key}")))
+            .collect(),
+        Value::Array(items) => items
+            .iter()
+            .flat_map(|item| fields(item, &format!("{path}[]")))
+            .collect(),
         _ => Vec::new(),
     };
     [path.to_owned()].into_iter().chain(inner).collect()
@@ -26,15 +32,33 @@ fn fields(value: &Value, path: &str) -> Vec<String> {
 
 #[test]
 fn a_manifest_gives_the_same_claims() {
-    assert_eq!(stored().check(&["-m", "manifest.toml", "--skip", "*"]).ids().len(), 9);
+    assert_eq!(
+        stored()
+            .check(&["-m", "manifest.toml", "--skip", "*"])
+            .ids()
+            .len(),
+        9
+    );
 }
 
 #[test]
 fn a_report_is_merged_and_todays_has_all_its_fields() {
     let project = stored();
-    project.truth(&["merge", "report.json"]).exits(1).says("process.api\n  fail    report");
-    let today = fields(&project.manifest("[env]\nUNSET = { reason = 'why' }").check(&[]).json(), "");
-    let mut lost = fields(&serde_json::from_str(&project.read("report.json")).unwrap(), "");
+    project
+        .truth(&["merge", "report.json"])
+        .exits(1)
+        .says("process.api\n  fail    report");
+    let today = fields(
+        &project
+            .manifest("[env]\nUNSET = { reason = 'why' }")
+            .check(&[])
+            .json(),
+        "",
+    );
+    let mut lost = fields(
+        &serde_json::from_str(&project.read("report.json")).unwrap(),
+        "",
+    );
     lost.retain(|field| !today.contains(field));
     assert_eq!(lost, [""; 0]);
 }
@@ -42,10 +66,18 @@ fn a_report_is_merged_and_todays_has_all_its_fields() {
 #[test]
 fn a_baseline_is_read_without_losing_a_field() {
     let project = stored();
-    for name in ["baseline.json", "claims-baseline.json", "claude-baseline.json"] {
+    for name in [
+        "baseline.json",
+        "claims-baseline.json",
+        "claude-baseline.json",
+    ] {
         let text = project.read(name);
         let read = serde_json::to_value(truth::Snapshot::parse(&text).unwrap()).unwrap();
-        assert_eq!(read, serde_json::from_str::<Value>(&text).unwrap(), "{name}");
+        assert_eq!(
+            read,
+            serde_json::from_str::<Value>(&text).unwrap(),
+            "{name}"
+        );
     }
 }
 
@@ -68,7 +100,10 @@ fn a_baseline_still_holds_of_the_world_that_it_was_taken_of() {
         "#,
     );
     project.write("CLAUDE.md", "Be brief.");
-    project.write(".mcp.json", r#"{"mcpServers": {"docs": {"command": "docs-server"}}}"#);
+    project.write(
+        ".mcp.json",
+        r#"{"mcpServers": {"docs": {"command": "docs-server"}}}"#,
+    );
     project.write(
         ".claude/settings.json",
         r#"{"model": "a", "env": {"K": "v"}, "permissions": {"allow": ["Bash(make:*)"]},

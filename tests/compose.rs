@@ -10,18 +10,26 @@ pub struct Stack<'a>(&'a Project, Vec<&'static str>);
 impl<'a> Stack<'a> {
     pub fn new(project: &'a Project) -> Option<Self> {
         let commands = [vec!["docker", "compose"], vec!["docker-compose"]];
-        let command = commands.into_iter().find(|it| succeeds(it[0], &[&it[1..], &["version"]].concat()));
-        (has_engine() && available("Docker Compose", command.is_some())).then(|| Self(project, command.unwrap()))
+        let command = commands
+            .into_iter()
+            .find(|it| succeeds(it[0], &[&it[1..], &["version"]].concat()));
+        (has_engine() && available("Docker Compose", command.is_some()))
+            .then(|| Self(project, command.unwrap()))
     }
 
     fn compose(&self, arguments: &[&str]) {
-        self.0.run(self.1[0], &[&self.1[1..], arguments].concat()).exits(0);
+        self.0
+            .run(self.1[0], &[&self.1[1..], arguments].concat())
+            .exits(0);
     }
 }
 
 impl Drop for Stack<'_> {
     fn drop(&mut self) {
-        self.0.run(self.1[0], &[&self.1[1..], &["down", "-t", "0", "--remove-orphans"]].concat());
+        self.0.run(
+            self.1[0],
+            &[&self.1[1..], &["down", "-t", "0", "--remove-orphans"]].concat(),
+        );
     }
 }
 
@@ -55,15 +63,33 @@ fn a_container_has_its_published_ports_image_user_and_variables() {
     ));
     let run = project.check(&[]);
     assert_eq!(
-        run.says("run by docker, not by pm2").says("inside the container").results(),
-        ["pass", "process/port", "process/startup", "process/config", "env/invalid"]
+        run.says("run by docker, not by pm2")
+            .says("inside the container")
+            .results(),
+        [
+            "pass",
+            "process/port",
+            "process/startup",
+            "process/config",
+            "env/invalid"
+        ]
     );
     assert!(!project.every_output().contains("hunter2"));
     docker(&["pause", &container.0]);
-    project.check(&["--only", "process.a"]).exits(1).says("is paused");
+    project
+        .check(&["--only", "process.a"])
+        .exits(1)
+        .says("is paused");
     docker(&["kill", &container.0]);
-    eventually("its end", || project.check(&["--only", "process.a"]).output.contains("exited with code 137"));
-    project.check(&[]).says(&format!("docker logs --tail 50 {}", container.0));
+    eventually("its end", || {
+        project
+            .check(&["--only", "process.a"])
+            .output
+            .contains("exited with code 137")
+    });
+    project
+        .check(&[])
+        .says(&format!("docker logs --tail 50 {}", container.0));
 }
 
 #[test]
@@ -71,10 +97,16 @@ fn a_sick_container_says_why() {
     if !has_engine() {
         return;
     }
-    let crashing = Container::run(&["--network=none", "--restart=always"], &[IMAGE, "/busybox", "sh", "-c", "exit 3"]);
+    let crashing = Container::run(
+        &["--network=none", "--restart=always"],
+        &[IMAGE, "/busybox", "sh", "-c", "exit 3"],
+    );
     let project = Project::with(&format!("[process]\n{} = 'docker'", crashing.0));
     eventually("a restart", || {
-        project.check(&[]).output.contains("keeps restarting, last with exit code 3 (restarted")
+        project
+            .check(&[])
+            .output
+            .contains("keeps restarting, last with exit code 3 (restarted")
     });
 }
 
@@ -86,7 +118,16 @@ fn a_process_in_a_container_is_run_by_docker() {
     let (mark, port) = (unique("mark"), free_port());
     let _container = Container::run(
         &["--network=host"],
-        &[IMAGE, "/busybox", "httpd", "-f", "-r", &mark, "-p", &format!("127.0.0.1:{port}")],
+        &[
+            IMAGE,
+            "/busybox",
+            "httpd",
+            "-f",
+            "-r",
+            &mark,
+            "-p",
+            &format!("127.0.0.1:{port}"),
+        ],
     );
     crate::support::await_port(port);
     let project = Project::with(&format!(
@@ -97,8 +138,15 @@ fn a_process_in_a_container_is_run_by_docker() {
          b = 'manual'\n\
          c = {{ port = {port} }}\n"
     ));
-    let port_result = if crate::support::is_root() { "pass" } else { "process/undecided" };
-    assert_eq!(project.check(&[]).results(), ["pass", "process/startup", port_result]);
+    let port_result = if crate::support::is_root() {
+        "pass"
+    } else {
+        "process/undecided"
+    };
+    assert_eq!(
+        project.check(&[]).results(),
+        ["pass", "process/startup", port_result]
+    );
 }
 
 #[test]
@@ -110,14 +158,23 @@ fn the_engine_is_asked_once_and_only_when_its_answer_matters() {
     let (asked, questions) = std::sync::mpsc::channel();
     std::thread::spawn(move || socket.incoming().for_each(|_| asked.send(()).unwrap()));
     let address = format!("unix://{}/s", project.root.display());
-    project.set("DOCKER_HOST", &address).manifest(&format!("[process]\n{name} = {{}}\n")).check(&[]).exits(0);
+    project
+        .set("DOCKER_HOST", &address)
+        .manifest(&format!("[process]\n{name} = {{}}\n"))
+        .check(&[])
+        .exits(0);
     assert_eq!(questions.try_iter().count(), 0);
     project.manifest(&format!(
         "[process]\na{name} = 'docker'\nb{name} = {{ running = false }}\nc{name} = {{}}\nd{name} = 'manual'\n"
     ));
     assert_eq!(
         project.check(&[]).results(),
-        ["process/error", "process/error", "process/error", "process/not-running"]
+        [
+            "process/error",
+            "process/error",
+            "process/error",
+            "process/not-running"
+        ]
     );
     assert_eq!(questions.try_iter().count(), 1);
 }
@@ -127,22 +184,45 @@ fn the_current_context_names_the_engine() {
     if !has_engine() {
         return;
     }
-    let project = Project::with(&format!("[process]\n{} = {{ running = false }}", unique("none")));
+    let project = Project::with(&format!(
+        "[process]\n{} = {{ running = false }}",
+        unique("none")
+    ));
     project.check(&[]).exits(0);
-    for (name, host) in
-        [("socket", "unix:///none.sock".to_owned()), ("remote", format!("tcp://127.0.0.1:{}", free_port()))]
-    {
-        project.run("docker", &["context", "create", name, "--docker", &format!("host={host}")]).exits(0);
+    for (name, host) in [
+        ("socket", "unix:///none.sock".to_owned()),
+        ("remote", format!("tcp://127.0.0.1:{}", free_port())),
+    ] {
+        project
+            .run(
+                "docker",
+                &[
+                    "context",
+                    "create",
+                    name,
+                    "--docker",
+                    &format!("host={host}"),
+                ],
+            )
+            .exits(0);
         project.run("docker", &["context", "use", name]).exits(0);
-        project.check(&[]).exits(2).says("current Docker context does not answer");
+        project
+            .check(&[])
+            .exits(2)
+            .says("current Docker context does not answer");
     }
 }
 
 #[test]
 fn a_real_stack_is_judged_by_its_own_file() {
-    let (ours, theirs, service) =
-        (Project::with("[import]\n'docker-compose.yml' = {}\n"), Project::new(), unique("db"));
-    let (Some(stack), Some(other_stack)) = (Stack::new(&ours), Stack::new(&theirs)) else { return };
+    let (ours, theirs, service) = (
+        Project::with("[import]\n'docker-compose.yml' = {}\n"),
+        Project::new(),
+        unique("db"),
+    );
+    let (Some(stack), Some(other_stack)) = (Stack::new(&ours), Stack::new(&theirs)) else {
+        return;
+    };
     let base = format!(
         "x-base: &base\n\
          \x20 image: {IMAGE}\n\
@@ -179,20 +259,30 @@ fn a_real_stack_is_judged_by_its_own_file() {
     );
     ours.write(".env", format!("WEB={}\n", free_port()));
     other_stack.compose(&["up", "-d"]);
-    assert_eq!(ours.check(&[]).says("if that of the project").results(), ["process/not-running"; 2]);
+    assert_eq!(
+        ours.check(&[]).says("if that of the project").results(),
+        ["process/not-running"; 2]
+    );
     stack.compose(&["up", "-d"]);
-    assert_eq!(ours.check(&["--wait", "60s"]).exits(0).ids(), [format!("process.{service}"), "process.web".into()]);
+    assert_eq!(
+        ours.check(&["--wait", "60s"]).exits(0).ids(),
+        [format!("process.{service}"), "process.web".into()]
+    );
 
     let elsewhere = Project::with(&format!("[process]\n{service} = 'docker'"));
     assert_eq!(elsewhere.check(&[]).results(), ["process/undecided"]);
     stack.compose(&["exec", "-T", "web", "/busybox", "touch", "/sick"]);
-    eventually("the health check", || ours.check(&[]).results()[1] == "process/unhealthy");
+    eventually("the health check", || {
+        ours.check(&[]).results()[1] == "process/unhealthy"
+    });
     stack.compose(&["rm", "-sf", &service]);
     let one_off = Container(unique("truth-test-"));
     stack.compose(&["run", "-d", "--name", &one_off.0, &service]);
     assert_eq!(ours.check(&[]).results()[0], "process/not-running");
     assert_eq!(
-        ours.manifest(&format!("[process]\n{service} = 'docker'")).check(&[]).results(),
+        ours.manifest(&format!("[process]\n{service} = 'docker'"))
+            .check(&[])
+            .results(),
         ["process/not-running"]
     );
 }
@@ -203,7 +293,10 @@ fn ports_are_claimed_in_both_syntaxes_with_ranges_and_overrides() {
         return;
     }
     let name = unique("shop");
-    let labels = [format!("com.docker.compose.project={name}"), "com.docker.compose.service=web".to_owned()];
+    let labels = [
+        format!("com.docker.compose.project={name}"),
+        "com.docker.compose.service=web".to_owned(),
+    ];
     let _container = Container::idle(&["--network=none", "-l", &labels[0], "-l", &labels[1]]);
     let project = Project::with("[import]\n'compose.yaml' = {}\n");
     project.write("base.yaml", "services:\n  base:\n    ports: ['1:1']\n");
@@ -225,10 +318,25 @@ fn ports_are_claimed_in_both_syntaxes_with_ranges_and_overrides() {
     );
     assert_eq!(
         project.check(&[]).places(),
-        ["compose.yaml:7:9", "compose.yaml:8:9", "compose.yaml:8:9", "compose.yaml:10:23", "base.yaml:3:13"]
+        [
+            "compose.yaml:7:9",
+            "compose.yaml:8:9",
+            "compose.yaml:8:9",
+            "compose.yaml:10:23",
+            "base.yaml:3:13"
+        ]
     );
-    project.write("compose.override.yaml", "services:\n  web:\n    ports: !override\n      - 10:80\n");
-    assert_eq!(project.check(&[]).says("does not listen on 10").places(), ["compose.override.yaml:4:9"]);
-    project.write("compose.override.yaml", "services:\n  web:\n    ports: !reset []\n");
+    project.write(
+        "compose.override.yaml",
+        "services:\n  web:\n    ports: !override\n      - 10:80\n",
+    );
+    assert_eq!(
+        project.check(&[]).says("does not listen on 10").places(),
+        ["compose.override.yaml:4:9"]
+    );
+    project.write(
+        "compose.override.yaml",
+        "services:\n  web:\n    ports: !reset []\n",
+    );
     project.check(&[]).exits(0);
 }

@@ -5,7 +5,10 @@ use crate::support::server::Server;
 use crate::support::{Project, Running, await_port, eventually, free_port, is_root};
 
 fn results(project: &Project, urls: &[String]) -> Vec<String> {
-    let claims = urls.iter().enumerate().map(|(n, url)| format!("d{n} = '{url}'\n"));
+    let claims = urls
+        .iter()
+        .enumerate()
+        .map(|(n, url)| format!("d{n} = '{url}'\n"));
     project.manifest(&format!("[dependency]\n{}", claims.collect::<String>()));
     assert!(!project.every_output().contains("hunter2"));
     project.check(&[]).results()
@@ -13,7 +16,15 @@ fn results(project: &Project, urls: &[String]) -> Vec<String> {
 
 /// Postgres refuses to run as root.
 fn postgres(project: &Project, script: &str) -> Running {
-    let words = ["setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "sh", "-ec", script];
+    let words = [
+        "setpriv",
+        "--reuid=65534",
+        "--regid=65534",
+        "--clear-groups",
+        "sh",
+        "-ec",
+        script,
+    ];
     let words = if is_root() { &words[..] } else { &words[4..] };
     project.spawn(words[0], &words[1..])
 }
@@ -23,15 +34,37 @@ fn postgres_is_up_only_when_it_takes_connections() {
     need!("initdb", "postgres");
     let (project, port) = (Project::new(), free_port());
     project.run("chmod", &["777", ".", ".."]).exits(0);
-    assert!(postgres(&project, "initdb -N -A trust data").0.wait().unwrap().success());
-    let start = format!("exec postgres -D data -p {port} -k {} -h 127.0.0.1", project.root.display());
-    let at = |scheme: &str, options: &str| format!("{scheme}://app:hunter2@127.0.0.1:{port}/shop{options}");
+    assert!(
+        postgres(&project, "initdb -N -A trust data")
+            .0
+            .wait()
+            .unwrap()
+            .success()
+    );
+    let start = format!(
+        "exec postgres -D data -p {port} -k {} -h 127.0.0.1",
+        project.root.display()
+    );
+    let at = |scheme: &str, options: &str| {
+        format!("{scheme}://app:hunter2@127.0.0.1:{port}/shop{options}")
+    };
     let server = postgres(&project, &start);
-    eventually("postgres", || results(&project, &[at("postgresql+asyncpg", "")]) == ["pass"]);
-    let local = format!("jdbc:postgresql:///shop?host={}&port={port}", project.root.display());
+    eventually("postgres", || {
+        results(&project, &[at("postgresql+asyncpg", "")]) == ["pass"]
+    });
+    let local = format!(
+        "jdbc:postgresql:///shop?host={}&port={port}",
+        project.root.display()
+    );
     let found = results(
         &project,
-        &[local, at("postgres", "?sslmode=require"), at("redis", ""), at("mysql", ""), at("http", "")],
+        &[
+            local,
+            at("postgres", "?sslmode=require"),
+            at("redis", ""),
+            at("mysql", ""),
+            at("http", ""),
+        ],
     );
     assert_eq!(
         found,
@@ -43,16 +76,30 @@ fn postgres_is_up_only_when_it_takes_connections() {
             "dependency/wrong-service"
         ]
     );
-    project.run("kill", &["-INT", &server.0.id().to_string()]).exits(0);
-    eventually("its end", || !project.root.join("data/postmaster.pid").exists());
+    project
+        .run("kill", &["-INT", &server.0.id().to_string()])
+        .exits(0);
+    eventually("its end", || {
+        !project.root.join("data/postmaster.pid").exists()
+    });
 
     // A standby without `hot_standby` listens, and stays in recovery.
-    let standby = postgres(&project, &format!("touch data/standby.signal; {start} -c hot_standby=off"));
+    let standby = postgres(
+        &project,
+        &format!("touch data/standby.signal; {start} -c hot_standby=off"),
+    );
     await_port(port);
-    assert_eq!(results(&project, &[at("postgres", ""), at("tcp", "")]), ["dependency/unreachable", "pass"]);
+    assert_eq!(
+        results(&project, &[at("postgres", ""), at("tcp", "")]),
+        ["dependency/unreachable", "pass"]
+    );
     project.check(&[]).says("starting up");
-    project.run("kill", &["-QUIT", &standby.0.id().to_string()]).exits(0);
-    eventually("its end", || !project.root.join("data/postmaster.pid").exists());
+    project
+        .run("kill", &["-QUIT", &standby.0.id().to_string()])
+        .exits(0);
+    eventually("its end", || {
+        !project.root.join("data/postmaster.pid").exists()
+    });
 }
 
 #[test]
@@ -77,7 +124,13 @@ fn redis_is_known_behind_a_password_over_tls_and_on_a_socket() {
     await_port(tls_port);
     let secure = [format!("rediss://:hunter2@localhost:{tls_port}/0")];
     assert_eq!(results(&project, &secure), ["dependency/unreachable"]);
-    assert_eq!(results(project.set("SSL_CERT_FILE", roots.to_str().unwrap()), &secure), ["pass"]);
+    assert_eq!(
+        results(
+            project.set("SSL_CERT_FILE", roots.to_str().unwrap()),
+            &secure
+        ),
+        ["pass"]
+    );
     let urls = [
         "redis://:hunter2@127.0.0.1:PORT",
         "redis+unix://r.sock",
@@ -86,10 +139,20 @@ fn redis_is_known_behind_a_password_over_tls_and_on_a_socket() {
         "postgres://127.0.0.1:PORT",
         "rediss://localhost:PORT",
     ];
-    let found = results(&project, &urls.map(|url| url.replace("PORT", &port.to_string())));
+    let found = results(
+        &project,
+        &urls.map(|url| url.replace("PORT", &port.to_string())),
+    );
     assert_eq!(
         found,
-        ["pass", "pass", "pass", "dependency/unreachable", "dependency/wrong-service", "dependency/wrong-service"]
+        [
+            "pass",
+            "pass",
+            "pass",
+            "dependency/unreachable",
+            "dependency/wrong-service",
+            "dependency/wrong-service"
+        ]
     );
 }
 
@@ -104,10 +167,17 @@ fn mariadb_is_known_by_its_greeting() {
          --skip-grant-tables --skip-innodb --default-storage-engine=Aria --bind-address=127.0.0.1 --port={port}"
     );
     let _running = project.spawn("sh", &["-c", &start]);
-    let at = |scheme: &str, options: &str| format!("{scheme}://app:hunter2@127.0.0.1:{port}/shop{options}");
-    eventually("mariadb", || results(&project, &[at("jdbc:mysql", "")]) == ["pass"]);
+    let at = |scheme: &str, options: &str| {
+        format!("{scheme}://app:hunter2@127.0.0.1:{port}/shop{options}")
+    };
+    eventually("mariadb", || {
+        results(&project, &[at("jdbc:mysql", "")]) == ["pass"]
+    });
     assert_eq!(
-        results(&project, &[at("postgres", ""), at("mysql", "?ssl-mode=REQUIRED")]),
+        results(
+            &project,
+            &[at("postgres", ""), at("mysql", "?ssl-mode=REQUIRED")]
+        ),
         ["dependency/wrong-service"; 2]
     );
 }
@@ -115,6 +185,13 @@ fn mariadb_is_known_by_its_greeting() {
 #[test]
 fn http_answers_unless_it_says_that_it_is_unavailable() {
     let server = Server::with(&[("GET /starting", 503)]);
-    let urls = [server.url.clone(), format!("{}/starting", server.url), format!("http://127.0.0.1:{}", free_port())];
-    assert_eq!(results(&Project::new(), &urls), ["pass", "dependency/unreachable", "dependency/unreachable"]);
+    let urls = [
+        server.url.clone(),
+        format!("{}/starting", server.url),
+        format!("http://127.0.0.1:{}", free_port()),
+    ];
+    assert_eq!(
+        results(&Project::new(), &urls),
+        ["pass", "dependency/unreachable", "dependency/unreachable"]
+    );
 }

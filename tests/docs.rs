@@ -22,7 +22,11 @@ pub fn assert_current(name: &str, expected: &str) {
     if std::env::var_os("WRITE_DOCS").is_some() {
         std::fs::write(format!("{REPOSITORY}/{name}"), expected).unwrap();
     }
-    assert_eq!(page(name), expected, "{name} is out of date: run `make docs`");
+    assert_eq!(
+        page(name),
+        expected,
+        "{name} is out of date: run `make docs`"
+    );
 }
 
 #[test]
@@ -30,11 +34,17 @@ fn every_manifest_in_the_docs_and_every_starter_loads() {
     let pages = std::fs::read_dir(format!("{REPOSITORY}/docs"))
         .unwrap()
         .map(|entry| entry.unwrap().file_name().into_string().unwrap());
-    let pages = pages.filter(|name| name.ends_with(".md") && name != "rules.md").map(|name| format!("docs/{name}"));
-    let manifests: Vec<_> =
-        pages.chain(["README.md".to_owned()]).flat_map(|name| blocks(&page(&name), "toml")).collect();
+    let pages = pages
+        .filter(|name| name.ends_with(".md") && name != "rules.md")
+        .map(|name| format!("docs/{name}"));
+    let manifests: Vec<_> = pages
+        .chain(["README.md".to_owned()])
+        .flat_map(|name| blocks(&page(&name), "toml"))
+        .collect();
     assert!(manifests.len() >= 5);
-    let starters = std::fs::read_dir(format!("{REPOSITORY}/manifests")).unwrap().map(|entry| entry.unwrap().path());
+    let starters = std::fs::read_dir(format!("{REPOSITORY}/manifests"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
     let starters = starters
         .filter(|path| path.extension().is_some_and(|it| it == "toml"))
         .map(|path| std::fs::read_to_string(path).unwrap());
@@ -68,14 +78,22 @@ fn the_list_of_codes_is_current() {
             Effect::Error => "error",
             Effect::Remark => "note",
         };
-        format!("| `{}` | {effect} | {} | {} |\n", code.name(), code.meaning(), code.remedy())
+        format!(
+            "| `{}` | {effect} | {} | {} |\n",
+            code.name(),
+            code.meaning(),
+            code.remedy()
+        )
     };
     let head = "# Codes\n\n\
         Made by `make docs` from `engine/src/code.rs`. `critical` and `warning` fail a claim, and its \
         `severity` replaces them.\n\n\
         | Code | Effect | Meaning | What to do |\n\
         | --- | --- | --- | --- |\n";
-    assert_current("docs/codes.md", &(head.to_owned() + &*Code::ALL.iter().map(row).collect::<String>()));
+    assert_current(
+        "docs/codes.md",
+        &(head.to_owned() + &*Code::ALL.iter().map(row).collect::<String>()),
+    );
 }
 
 #[test]
@@ -83,17 +101,35 @@ fn the_reference_for_rules_is_current() {
     let here = std::path::Path::new(REPOSITORY);
     let row = |rule: &truth_rules::bundled::Bundled| {
         let about = truth_rules::reference::About::of(rule.script, here, here).unwrap();
-        let parameters: Vec<_> = about.parameters.iter().map(|it| format!("`{it}`")).collect();
-        format!("| `{}` | {} | {} |\n", rule.name, about.description, parameters.join("<br>"))
+        let parameters: Vec<_> = about
+            .parameters
+            .iter()
+            .map(|it| format!("`{it}`"))
+            .collect();
+        format!(
+            "| `{}` | {} | {} |\n",
+            rule.name,
+            about.description,
+            parameters.join("<br>")
+        )
     };
-    let (functions, rules) =
-        (truth_rules::reference::function_table(), truth_rules::bundled::ALL.iter().map(row).collect::<String>());
+    let (functions, rules) = (
+        truth_rules::reference::function_table(),
+        truth_rules::bundled::ALL
+            .iter()
+            .map(row)
+            .collect::<String>(),
+    );
     let head = "# Functions and bundled rules\n\n\
         Made by `make docs` from `rules/`. rhai's own functions work too; `?` is any type.";
-    let text =
-        format!("{head}\n\n{functions}\n## Bundled rules\n\n| `use` | Claims | `with` |\n| --- | --- | --- |\n{rules}");
+    let text = format!(
+        "{head}\n\n{functions}\n## Bundled rules\n\n| `use` | Claims | `with` |\n| --- | --- | --- |\n{rules}"
+    );
     assert_current("docs/rule-functions.md", &text);
-    assert_current("rules/truth.d.rhai", &Project::new().truth(&["rule", "definitions"]).stdout);
+    assert_current(
+        "rules/truth.d.rhai",
+        &Project::new().truth(&["rule", "definitions"]).stdout,
+    );
 }
 
 #[test]

@@ -11,9 +11,14 @@ fn each_key_has_its_code() {
          BOTH = { required = false, format = \"url\" }\n\
          MODE = { one_of = [\"todo\", 2] }\n",
     ));
-    for (name, value) in
-        [("BLANK", " "), ("DEBUG", ""), ("KEY", "changeme"), ("NOTE", "xxx"), ("BOTH", "xxx"), ("MODE", "todo")]
-    {
+    for (name, value) in [
+        ("BLANK", " "),
+        ("DEBUG", ""),
+        ("KEY", "changeme"),
+        ("NOTE", "xxx"),
+        ("BOTH", "xxx"),
+        ("MODE", "todo"),
+    ] {
         project.set(name, value);
     }
     let run = project.check(&[]);
@@ -40,12 +45,25 @@ fn formats_take_good_values_and_refuse_bad_ones() {
         ("port", "1", "0"),
         ("bool", "Off", "2"),
         ("email", "a@b.io", "a@b"),
-        ("uuid", "3F2B8C1E-9D4A-4B7E-8A61-5C0D2E7F9B13", "3F2B8C1E9D4A"),
+        (
+            "uuid",
+            "3F2B8C1E-9D4A-4B7E-8A61-5C0D2E7F9B13",
+            "3F2B8C1E9D4A",
+        ),
         ("json", "[1]", "[1"),
         ("path", "truth.toml", "none"),
     ] {
-        let mut project = Project::with(&format!("[env]\nGOOD = \"{format}\"\nBAD = \"{format}\"\n"));
-        assert_eq!(project.set("GOOD", good).set("BAD", bad).check(&[]).results(), ["pass", "env/invalid"], "{format}");
+        let mut project =
+            Project::with(&format!("[env]\nGOOD = \"{format}\"\nBAD = \"{format}\"\n"));
+        assert_eq!(
+            project
+                .set("GOOD", good)
+                .set("BAD", bad)
+                .check(&[])
+                .results(),
+            ["pass", "env/invalid"],
+            "{format}"
+        );
     }
 }
 
@@ -69,7 +87,10 @@ fn no_value_is_shown_whatever_goes_wrong() {
     );
     project.write(".env", "A=hunter1\nB=hunter2 # hunter3\nC=hunter4\n");
     project.write("other.env", "C=hunter5\n");
-    assert_eq!(project.check(&[]).results(), ["env/invalid", "env/forbidden", "env/mismatch"]);
+    assert_eq!(
+        project.check(&[]).results(),
+        ["env/invalid", "env/forbidden", "env/mismatch"]
+    );
     assert!(!project.every_output().contains("hunter"));
     project.write(".env", "A=hunter1\nB=\"hunter2\n");
     assert_eq!(project.check(&[]).exits(2).places()[0], ".env:2:1");

@@ -26,8 +26,16 @@ fn the_shop_passes_then_drifts_five_ways_and_cleans_up() {
     need!("make", "rustc");
     let (project, port) = (example("shop"), free_port());
     let run = make(&project, &["demo"], port);
-    run.exits(0).says("PASS  9 claims hold").says("DRIFT  5 of 9 claims do not hold");
-    for code in ["process/stale", "route/ghost", "env/placeholder", "instruction/changed", "memory/stale"] {
+    run.exits(0)
+        .says("PASS  9 claims hold")
+        .says("DRIFT  5 of 9 claims do not hold");
+    for code in [
+        "process/stale",
+        "route/ghost",
+        "env/placeholder",
+        "instruction/changed",
+        "memory/stale",
+    ] {
         run.says(code);
     }
     assert!(std::net::TcpStream::connect(("127.0.0.1", port)).is_err());
@@ -47,6 +55,10 @@ fn the_ghost_route_fails_its_make_target() {
 fn the_stack_comes_up_and_passes() {
     need!("make");
     let project = example("stack");
-    let Some(_stack) = crate::compose::Stack::new(&project) else { return };
-    make(&project, &["up", "check"], free_port()).exits(0).says("PASS  2 claims hold");
+    let Some(_stack) = crate::compose::Stack::new(&project) else {
+        return;
+    };
+    make(&project, &["up", "check"], free_port())
+        .exits(0)
+        .says("PASS  2 claims hold");
 }

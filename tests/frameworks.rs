@@ -3,10 +3,22 @@
 use crate::need;
 use crate::support::{Project, available, await_port, free_port, succeeds};
 
-const SERVED: [&str; 6] =
-    ["GET /ping", "GET /books/{id}", "GET /files/{key}", "GET /shelf", "POST /loans", "DELETE /books/{id}"];
-const GHOSTS: [&str; 6] =
-    ["GET /authors", "GET /authors/{id}", "GET /loans", "POST /returns", "PUT /books/{id}", "POST /ping"];
+const SERVED: [&str; 6] = [
+    "GET /ping",
+    "GET /books/{id}",
+    "GET /files/{key}",
+    "GET /shelf",
+    "POST /loans",
+    "DELETE /books/{id}",
+];
+const GHOSTS: [&str; 6] = [
+    "GET /authors",
+    "GET /authors/{id}",
+    "GET /loans",
+    "POST /returns",
+    "PUT /books/{id}",
+    "POST /ping",
+];
 
 const FLASK: &str = r#"
 import sys, flask
@@ -39,26 +51,49 @@ app.listen(port, "127.0.0.1");
 /// `expected` has a letter for each route: pass, fail or unknown.
 fn probe(program: &str, source: &str, layers: &[(&str, &str)]) {
     let mut project = Project::with(
-        &SERVED.iter().chain(&GHOSTS).fold("[route]\n".to_owned(), |text, route| format!("{text}'{route}' = {{}}\n")),
+        &SERVED
+            .iter()
+            .chain(&GHOSTS)
+            .fold("[route]\n".to_owned(), |text, route| {
+                format!("{text}'{route}' = {{}}\n")
+            }),
     );
-    project.set("NODE_PATH", "/usr/share/nodejs").write("app", source);
+    project
+        .set("NODE_PATH", "/usr/share/nodejs")
+        .write("app", source);
     for (layer, expected) in layers {
         let port = free_port();
         let _running = project.spawn(program, &["app", &port.to_string(), layer]);
         await_port(port);
-        let statuses = project.check(&["--base-url", &format!("http://127.0.0.1:{port}")]).statuses();
-        assert_eq!(statuses.iter().map(|status| &status[..1]).collect::<String>(), *expected, "{layer}");
+        let statuses = project
+            .check(&["--base-url", &format!("http://127.0.0.1:{port}")])
+            .statuses();
+        assert_eq!(
+            statuses
+                .iter()
+                .map(|status| &status[..1])
+                .collect::<String>(),
+            *expected,
+            "{layer}"
+        );
         assert!(!project.root.join("written").exists());
     }
 }
 
 #[test]
 fn flask() {
-    if available("Debian's python3-flask", succeeds("/usr/bin/python3", &["-c", "import flask"])) {
+    if available(
+        "Debian's python3-flask",
+        succeeds("/usr/bin/python3", &["-c", "import flask"]),
+    ) {
         probe(
             "/usr/bin/python3",
             FLASK,
-            &[("plain", "ppppppffffff"), ("auth", "uuuuuuuuuuuu"), ("spa", "ppppppuuufff")],
+            &[
+                ("plain", "ppppppffffff"),
+                ("auth", "uuuuuuuuuuuu"),
+                ("spa", "ppppppuuufff"),
+            ],
         );
     }
 }
@@ -66,7 +101,18 @@ fn flask() {
 #[test]
 fn express() {
     need!("node");
-    if available("Debian's node-express", std::path::Path::new("/usr/share/nodejs/express").exists()) {
-        probe("node", EXPRESS, &[("plain", "ppppppffffff"), ("cors", "ppupuufufuuu"), ("own404", "ppupuufufuuu")]);
+    if available(
+        "Debian's node-express",
+        std::path::Path::new("/usr/share/nodejs/express").exists(),
+    ) {
+        probe(
+            "node",
+            EXPRESS,
+            &[
+                ("plain", "ppppppffffff"),
+                ("cors", "ppupuufufuuu"),
+                ("own404", "ppupuufufuuu"),
+            ],
+        );
     }
 }

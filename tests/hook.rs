@@ -7,10 +7,20 @@ use crate::need;
 use crate::support::{Project, REPOSITORY, Run, TRUTH, free_port, unique};
 
 fn hook_with(project: &Project, command: &str, settings: &[(&str, &str)]) -> Run {
-    let payload = json!({ "tool_name": "Bash", "tool_input": { "command": command }, "cwd": project.root });
-    let input = std::fs::File::open(project.write(&unique("../payload"), payload.to_string())).unwrap();
-    let settings = settings.iter().map(|(name, value)| (format!("TRUTH_HOOK_{name}"), value));
-    Run::of(project.command(TRUTH, &["hook"]).current_dir("/").envs(settings).stdin(input))
+    let payload =
+        json!({ "tool_name": "Bash", "tool_input": { "command": command }, "cwd": project.root });
+    let input =
+        std::fs::File::open(project.write(&unique("../payload"), payload.to_string())).unwrap();
+    let settings = settings
+        .iter()
+        .map(|(name, value)| (format!("TRUTH_HOOK_{name}"), value));
+    Run::of(
+        project
+            .command(TRUTH, &["hook"])
+            .current_dir("/")
+            .envs(settings)
+            .stdin(input),
+    )
 }
 
 fn hook(project: &Project, command: &str) -> Run {
@@ -18,23 +28,45 @@ fn hook(project: &Project, command: &str) -> Run {
 }
 
 fn audit(project: &Project) -> Vec<Value> {
-    project.read("../home/.runtime-reality/audit.log").lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    project
+        .read("../home/.runtime-reality/audit.log")
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect()
 }
 
 fn kinds(project: &Project) -> Vec<Value> {
-    audit(project).iter().map(|line| line["kind"].clone()).collect()
+    audit(project)
+        .iter()
+        .map(|line| line["kind"].clone())
+        .collect()
 }
 
 #[test]
 fn a_block_says_what_differs_and_only_a_repair_gets_through() {
     let name = unique("api");
-    let project = Project::with(&format!("[env]\nUNSET = {{}}\n[process]\nweb = {{ subject = '{name}' }}\n"));
+    let project = Project::with(&format!(
+        "[env]\nUNSET = {{}}\n[process]\nweb = {{ subject = '{name}' }}\n"
+    ));
     let run = hook(&project, "make deploy");
-    run.exits(2).says("is not running (truth.toml:4); help: start it");
-    assert_eq!(run.json()["hookSpecificOutput"]["permissionDecision"], "deny");
+    run.exits(2)
+        .says("is not running (truth.toml:4); help: start it");
+    assert_eq!(
+        run.json()["hookSpecificOutput"]["permissionDecision"],
+        "deny"
+    );
     assert!(!run.output.contains("UNSET"));
-    let repair = hook(&project, &format!("cd /srv && pm2 start {name} && docker compose up -d web"));
-    assert!(!repair.exits(0).says("additionalContext").output.contains("permissionDecision"));
+    let repair = hook(
+        &project,
+        &format!("cd /srv && pm2 start {name} && docker compose up -d web"),
+    );
+    assert!(
+        !repair
+            .exits(0)
+            .says("additionalContext")
+            .output
+            .contains("permissionDecision")
+    );
     hook(&project, "pm2 start web; kill 1").exits(2);
     hook(&project, "pm2 start web db").exits(2);
     assert_eq!(hook(&project, "git commit -m 'kill 1'").exits(0).output, "");
@@ -48,32 +80,61 @@ fn the_container_that_the_help_names_may_be_restarted() {
         return;
     }
     let service = unique("web");
-    let container = Container::idle(&["--network=none", "-l", &format!("com.docker.compose.service={service}")]);
+    let container = Container::idle(&[
+        "--network=none",
+        "-l",
+        &format!("com.docker.compose.service={service}"),
+    ]);
     docker(&["stop", "-t", "0", &container.0]);
-    let (project, repair) =
-        (Project::with(&format!("[process]\n{service} = 'docker'")), format!("docker restart {}", container.0));
+    let (project, repair) = (
+        Project::with(&format!("[process]\n{service} = 'docker'")),
+        format!("docker restart {}", container.0),
+    );
     hook(&project, "./deploy.sh").exits(2).says(&repair);
     hook(&project, &repair).exits(0);
 }
 
 #[test]
 fn the_switches_and_the_manifest_move_the_line() {
-    let project = Project::with("[hook]\nonly = 'env.*'\n[env]\nUNSET = { severity = 'warning' }\n");
+    let project =
+        Project::with("[hook]\nonly = 'env.*'\n[env]\nUNSET = { severity = 'warning' }\n");
     hook(&project, "kill 1").exits(0).says("UNSET");
     hook_with(&project, "kill 1", &[("WARN_AS_BLOCK", "Yes")]).exits(2);
     project.manifest("[hook]\nonly = 'env.*'\n[env]\nUNSET = {}\n");
     hook_with(&project, "kill 1", &[("CRITICAL_AS_WARN", "1")]).exits(0);
-    assert_eq!(hook_with(&project, "kill 1", &[("DISABLE", "true")]).output, "");
-    project.write("../home/.runtime-reality/expectations/vps.json", r#"{"processes": [{"name": "no-such-process"}]}"#);
-    hook_with(&project, "kill 1", &[("KEYWORD", "vps")]).exits(2).says("no-such-process");
-    let own =
-        project.write("t.json", r#"[{"toolNames": ["Bash"], "commandPattern": "^helm", "category": "deploy-script"}]"#);
     assert_eq!(
-        ["helm upgrade", "kill 1"].map(|it| hook_with(&project, it, &[("TRIGGERS_FILE", own.to_str().unwrap())]).code),
+        hook_with(&project, "kill 1", &[("DISABLE", "true")]).output,
+        ""
+    );
+    project.write(
+        "../home/.runtime-reality/expectations/vps.json",
+        r#"{"processes": [{"name": "no-such-process"}]}"#,
+    );
+    hook_with(&project, "kill 1", &[("KEYWORD", "vps")])
+        .exits(2)
+        .says("no-such-process");
+    let own = project.write(
+        "t.json",
+        r#"[{"toolNames": ["Bash"], "commandPattern": "^helm", "category": "deploy-script"}]"#,
+    );
+    assert_eq!(
+        ["helm upgrade", "kill 1"].map(|it| hook_with(
+            &project,
+            it,
+            &[("TRIGGERS_FILE", own.to_str().unwrap())]
+        )
+        .code),
         [2, 0]
     );
-    hook_with(&project, "kill 1", &[("TRIGGERS_FILE", "none.json")]).exits(2).says("built-in triggers");
-    assert_eq!(kinds(&project), ["warn", "block", "warn", "disabled", "block", "block", "block"]);
+    hook_with(&project, "kill 1", &[("TRIGGERS_FILE", "none.json")])
+        .exits(2)
+        .says("built-in triggers");
+    assert_eq!(
+        kinds(&project),
+        [
+            "warn", "block", "warn", "disabled", "block", "block", "block"
+        ]
+    );
 }
 
 #[test]
@@ -85,13 +146,18 @@ fn no_failure_of_its_own_blocks_unless_asked() {
     ));
     hook(&project, "kill 1").exits(0).says("took over 8 s");
     project.manifest("[process");
-    hook_with(&project, "kill 1", &[("AUDIT_LOG", "/dev/full")]).exits(0).says("truth.toml:1");
+    hook_with(&project, "kill 1", &[("AUDIT_LOG", "/dev/full")])
+        .exits(0)
+        .says("truth.toml:1");
     hook_with(&project, "kill 1", &[("PROBE_FAIL_BLOCK", "1")]).exits(2);
     project.truth(&["hook", "--no-such-flag"]).exits(0);
     assert_eq!(project.truth(&["hook"]).exits(0).output, "");
     project.manifest("[hook]\nonly = '*'\n[rule]\nr = { check = 'undecided(\"blind\")' }");
     hook(&project, "kill 1").exits(0).says("blind");
-    assert_eq!(kinds(&project), ["probe-fail", "probe-fail", "skip-noprobe"]);
+    assert_eq!(
+        kinds(&project),
+        ["probe-fail", "probe-fail", "skip-noprobe"]
+    );
 }
 
 #[test]
@@ -101,26 +167,51 @@ fn audit_lines_stay_whole_and_masked_and_extend_a_log_of_format_1() {
         "../home/.runtime-reality/audit.log",
         std::fs::read(format!("{REPOSITORY}/tests/format-1/audit.log")).unwrap(),
     );
-    let command = format!("KEY=hunter1 ./deploy.sh --token hunter2 # {}", "é".repeat(9000));
-    std::thread::scope(|scope| (0..24).for_each(|_| drop(scope.spawn(|| hook(&project, &command).code))));
+    let command = format!(
+        "KEY=hunter1 ./deploy.sh --token hunter2 # {}",
+        "é".repeat(9000)
+    );
+    std::thread::scope(|scope| {
+        (0..24).for_each(|_| drop(scope.spawn(|| hook(&project, &command).code)))
+    });
     let lines = audit(&project);
-    let fields = |line: &Value| line.as_object().unwrap().keys().cloned().collect::<Vec<_>>();
-    assert!(lines.len() == 25 && fields(&lines[0]).iter().all(|field| fields(&lines[24]).contains(field)));
+    let fields = |line: &Value| {
+        line.as_object()
+            .unwrap()
+            .keys()
+            .cloned()
+            .collect::<Vec<_>>()
+    };
+    assert!(
+        lines.len() == 25
+            && fields(&lines[0])
+                .iter()
+                .all(|field| fields(&lines[24]).contains(field))
+    );
     assert!(!json!(lines).to_string().contains("hunter"));
 }
 
 #[test]
 fn install_keeps_other_settings_and_can_run_twice() {
     let project = Project::new();
-    project.write(".claude/settings.json", r#"{"z": 1, "hooks": {"PreToolUse": [{"matcher": "Edit"}]}, "a": 2}"#);
+    project.write(
+        ".claude/settings.json",
+        r#"{"z": 1, "hooks": {"PreToolUse": [{"matcher": "Edit"}]}, "a": 2}"#,
+    );
     (0..2).for_each(|_| assert_eq!(project.truth(&["hook", "install", "claude"]).code, 0));
     let ours = json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "truth hook", "timeout": 15 }] });
     assert_eq!(
         project.read(".claude/settings.json"),
-        format!("{:#}\n", json!({ "z": 1, "hooks": { "PreToolUse": [{ "matcher": "Edit" }, ours] }, "a": 2 }))
+        format!(
+            "{:#}\n",
+            json!({ "z": 1, "hooks": { "PreToolUse": [{ "matcher": "Edit" }, ours] }, "a": 2 })
+        )
     );
     project.write(".claude/settings.json", r#"{"hooks": []}"#);
-    project.truth(&["hook", "install", "claude"]).exits(2).says("left as it is");
+    project
+        .truth(&["hook", "install", "claude"])
+        .exits(2)
+        .says("left as it is");
 }
 
 #[test]
@@ -130,7 +221,10 @@ fn the_real_codex_picks_up_the_installed_hook() {
         return;
     }
     let project = Project::new();
-    project.write("../home/.codex/config.toml", format!("[projects.{:?}]\ntrust_level = 'trusted'\n", project.root));
+    project.write(
+        "../home/.codex/config.toml",
+        format!("[projects.{:?}]\ntrust_level = 'trusted'\n", project.root),
+    );
     project.truth(&["hook", "install", "codex"]).exits(0);
     project.commit();
     let script = r#"coproc exec codex app-server

@@ -13,12 +13,19 @@ struct Host {
 
 impl Host {
     fn boot() -> Option<Self> {
-        available("the image that .ci/host-image makes", succeeds("docker", &["image", "inspect", HOST_IMAGE]))
-            .then_some(())?;
+        available(
+            "the image that .ci/host-image makes",
+            succeeds("docker", &["image", "inspect", HOST_IMAGE]),
+        )
+        .then_some(())?;
         let project = Project::new();
-        let mounts = [format!("{TRUTH}:/usr/bin/truth:ro"), format!("{}:/project:ro", project.root.display())];
+        let mounts = [
+            format!("{TRUTH}:/usr/bin/truth:ro"),
+            format!("{}:/project:ro", project.root.display()),
+        ];
         // systemd needs to write to its own cgroups, which the engine mounts read-only.
-        let init = "umount -R /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup && exec /sbin/init";
+        let init =
+            "umount -R /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup && exec /sbin/init";
         let options = [
             "--network=none",
             "--cap-add=SYS_ADMIN",
@@ -33,8 +40,15 @@ impl Host {
             "-v",
             &mounts[1],
         ];
-        let host = Self { container: Container::run(&options, &[HOST_IMAGE, "sh", "-c", init]), project };
-        eventually("systemd", || host.exec("root", "systemctl is-active multi-user.target").code == 0);
+        let host = Self {
+            container: Container::run(&options, &[HOST_IMAGE, "sh", "-c", init]),
+            project,
+        };
+        eventually("systemd", || {
+            host.exec("root", "systemctl is-active multi-user.target")
+                .code
+                == 0
+        });
         host.sh("useradd -m dev");
         Some(host)
     }
@@ -59,11 +73,17 @@ impl Host {
 
     fn check(&self, user: &str, claims: &str) -> Run {
         self.project.manifest(&format!("[process]\n{claims}"));
-        self.exec(user, "XDG_RUNTIME_DIR=/run/user/$(id -u) truth check --format json")
+        self.exec(
+            user,
+            "XDG_RUNTIME_DIR=/run/user/$(id -u) truth check --format json",
+        )
     }
 
     fn unit(&self, name: &str, text: &str) {
-        self.project.write(name, format!("{text}\n[Install]\nWantedBy=multi-user.target\n"));
+        self.project.write(
+            name,
+            format!("{text}\n[Install]\nWantedBy=multi-user.target\n"),
+        );
         self.sh(&format!("cp {name} /etc/systemd/system/"));
     }
 }
@@ -71,16 +91,27 @@ impl Host {
 #[test]
 fn systemd_units_in_every_state() {
     let Some(host) = Host::boot() else { return };
-    host.unit("web.service", "[Service]\nUser=dev\nExecStart=/bin/busybox httpd -f -p 8001 -r webmark");
+    host.unit(
+        "web.service",
+        "[Service]\nUser=dev\nExecStart=/bin/busybox httpd -f -p 8001 -r webmark",
+    );
     host.unit("broken.service", "[Service]\nExecStart=/bin/sh -c 'exit 3'");
-    host.unit("flapping.service", "[Service]\nExecStart=/bin/false\nRestart=always\nRestartSec=600");
-    host.unit("once.service", "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true");
+    host.unit(
+        "flapping.service",
+        "[Service]\nExecStart=/bin/false\nRestart=always\nRestartSec=600",
+    );
+    host.unit(
+        "once.service",
+        "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/true",
+    );
     host.unit("lazy.service", "[Service]\nExecStart=/bin/sleep 600");
     host.unit("lazy.socket", "[Socket]\nListenStream=127.0.0.1:8002");
     host.unit("job@.service", "[Service]\nExecStart=/bin/sleep 600");
     host.unit("idle.service", "[Service]\nExecStart=/bin/sleep 600");
-    host.sh("systemctl daemon-reload; systemctl enable --now web lazy.socket; \
-        systemctl start broken flapping once job@a job@b");
+    host.sh(
+        "systemctl daemon-reload; systemctl enable --now web lazy.socket; \
+        systemctl start broken flapping once job@a job@b",
+    );
     let claims = concat!(
         "web = { startup = 'systemd', port = 8001, user = 'dev', enabled = true }\nbroken = 'systemd'\nflapping = {}\n",
         "once = { startup = 'systemd', enabled = true }\n\
@@ -101,7 +132,9 @@ fn systemd_units_in_every_state() {
         "pass",
         "process/startup",
     ];
-    eventually("the units to settle", || host.check("root", claims).results()[..3] == expected[..3]);
+    eventually("the units to settle", || {
+        host.check("root", claims).results()[..3] == expected[..3]
+    });
     let run = host.check("root", claims);
     assert_eq!(run.results(), expected);
     run.says("has failed (exit code 3)")
@@ -109,25 +142,38 @@ fn systemd_units_in_every_state() {
         .says("journalctl -n 50 -u broken.service")
         .says("systemctl enable once.service");
 
-    host.sh("truth snapshot --unit web -o /tmp/b.json; systemctl restart web; truth verify /tmp/b.json");
-    host.exec("root", "systemctl stop web; truth verify /tmp/b.json").exits(1).says("active_state: active -> inactive");
+    host.sh(
+        "truth snapshot --unit web -o /tmp/b.json; systemctl restart web; truth verify /tmp/b.json",
+    );
+    host.exec("root", "systemctl stop web; truth verify /tmp/b.json")
+        .exits(1)
+        .says("active_state: active -> inactive");
 
     host.sh("mv /bin/systemctl /bin/systemctl.off");
-    assert_eq!(host.check("root", "idle = 'systemd'").results(), ["process/error"]);
+    assert_eq!(
+        host.check("root", "idle = 'systemd'").results(),
+        ["process/error"]
+    );
 }
 
 #[test]
 fn a_users_own_manager_and_what_a_session_starts() {
     let Some(host) = Host::boot() else { return };
-    host.sh("loginctl enable-linger dev; systemctl start user@1000; cp /bin/sleep /usr/bin/by-hand; \
-        cp /bin/sleep /usr/bin/in-job");
+    host.sh(
+        "loginctl enable-linger dev; systemctl start user@1000; cp /bin/sleep /usr/bin/by-hand; \
+        cp /bin/sleep /usr/bin/in-job",
+    );
     host.exec(
         "dev",
         "export XDG_RUNTIME_DIR=/run/user/1000; systemd-run --user -u mine sleep 600; \
          nohup by-hand 600 >/dev/null 2>&1 &",
     )
     .exits(0);
-    assert_eq!(host.check("dev", "mine = 'systemd'\nby-hand = 'manual'").results(), ["pass", "pass"]);
+    assert_eq!(
+        host.check("dev", "mine = 'systemd'\nby-hand = 'manual'")
+            .results(),
+        ["pass", "pass"]
+    );
     // As in a CI job: the runner is a unit, and both the server and the check are its children.
     host.project.manifest("[process]\nin-job = 'manual'");
     host.exec(
@@ -148,13 +194,33 @@ fn cron_jobs_hold_while_the_daemon_runs() {
         report = { startup = 'cron', user = 'dev' }\n\
         private = 'cron'\n\
         unread = 'cron'\n";
-    assert_eq!(host.check("root", claims).results(), ["pass", "process/config", "pass", "pass", "process/not-running"]);
+    assert_eq!(
+        host.check("root", claims).results(),
+        [
+            "pass",
+            "process/config",
+            "pass",
+            "pass",
+            "process/not-running"
+        ]
+    );
     assert_eq!(
         host.check("dev", claims).results(),
-        ["pass", "process/config", "pass", "process/undecided", "process/undecided"]
+        [
+            "pass",
+            "process/config",
+            "pass",
+            "process/undecided",
+            "process/undecided"
+        ]
     );
     host.sh("systemctl stop cron");
-    assert_eq!(host.check("root", claims).says("no cron daemon runs").results()[0], "process/not-running");
+    assert_eq!(
+        host.check("root", claims)
+            .says("no cron daemon runs")
+            .results()[0],
+        "process/not-running"
+    );
 }
 
 #[test]
@@ -167,20 +233,30 @@ fn an_ordinary_user_is_told_what_cannot_be_seen() {
         [env]\n\
         KEY = { from = 'process:web' }\n";
     eventually("the server", || {
-        host.check("root", claims).results() == ["pass", "process/port", "process/not-running", "pass"]
+        host.check("root", claims).results()
+            == ["pass", "process/port", "process/not-running", "pass"]
     });
     assert_eq!(
         host.check("dev", claims).says("or as root").results(),
-        ["process/undecided", "process/port", "process/not-running", "env/undecided"]
+        [
+            "process/undecided",
+            "process/port",
+            "process/not-running",
+            "env/undecided"
+        ]
     );
     host.sh("mkdir -m 700 /closed /srv/closed; touch -d 2001-01-01 /closed/key /srv/old");
     let unseen = "web = { newer_than = '/srv' }\n[env]\nK = { from = 'k.env', format = 'path' }";
     host.project.write("k.env", "K=/closed/key");
     assert_eq!(host.check("root", unseen).results(), ["pass", "pass"]);
-    assert_eq!(host.check("dev", unseen).results(), ["process/undecided", "env/undecided"]);
+    assert_eq!(
+        host.check("dev", unseen).results(),
+        ["process/undecided", "env/undecided"]
+    );
     host.sh("mount -o remount,hidepid=2 /proc");
     assert_eq!(
-        host.check("dev", "busybox = { running = false }\nweb = 'systemd'").results(),
+        host.check("dev", "busybox = { running = false }\nweb = 'systemd'")
+            .results(),
         ["process/undecided", "pass"]
     );
 }
@@ -188,27 +264,54 @@ fn an_ordinary_user_is_told_what_cannot_be_seen() {
 #[test]
 fn the_playbook_checks_a_fleet_and_the_timer_writes_metrics() {
     crate::need!("ansible-playbook");
-    let (Some(good), Some(drifting)) = (Host::boot(), Host::boot()) else { return };
+    let (Some(good), Some(drifting)) = (Host::boot(), Host::boot()) else {
+        return;
+    };
     drifting.sh("systemctl stop cron");
     let project = &good.project;
     project.copy("examples/fleet");
     let manifest = project.write("fleet.toml", "[process]\ncron = 'systemd'");
-    let hosts = [("good", &*good.container.0), ("drifting", &drifting.container.0), ("gone", "truth-test-none")];
+    let hosts = [
+        ("good", &*good.container.0),
+        ("drifting", &drifting.container.0),
+        ("gone", "truth-test-none"),
+    ];
     project.write(
         "hosts",
-        hosts.map(|(name, container)| format!("{name} ansible_connection=docker ansible_host={container}\n")).concat(),
+        hosts
+            .map(|(name, container)| {
+                format!("{name} ansible_connection=docker ansible_host={container}\n")
+            })
+            .concat(),
     );
     let variables = format!("truth_binary={TRUTH} truth_manifest={}", manifest.display());
     let played = Run::of(
-        project.command("ansible-playbook", &["-i", "hosts", "check.yml", "-e", &variables]).env("LC_ALL", "C.UTF-8"),
+        project
+            .command(
+                "ansible-playbook",
+                &["-i", "hosts", "check.yml", "-e", &variables],
+            )
+            .env("LC_ALL", "C.UTF-8"),
     );
     played.says("unreachable=1");
-    let merged = project.truth(&["merge", "reports/good.json", "reports/drifting.json", "reports/gone.json"]);
-    assert!(merged.stdout.contains("1 pass · 1 drift · 1 error"), "{}{}", played.output, merged.output);
+    let merged = project.truth(&[
+        "merge",
+        "reports/good.json",
+        "reports/drifting.json",
+        "reports/gone.json",
+    ]);
+    assert!(
+        merged.stdout.contains("1 pass · 1 drift · 1 error"),
+        "{}{}",
+        played.output,
+        merged.output
+    );
 
     good.sh("mkdir -p /var/lib/prometheus/node-exporter; cp truth.service truth.timer /etc/systemd/system; \
         systemctl start truth.timer");
     eventually("the metrics", || {
-        good.exec("dev", "cat /var/lib/prometheus/node-exporter/truth.prom").output.contains("truth_score 100")
+        good.exec("dev", "cat /var/lib/prometheus/node-exporter/truth.prom")
+            .output
+            .contains("truth_score 100")
     });
 }

@@ -15,8 +15,16 @@ fn other_bytes_are_drift_and_a_resave_is_named() {
     assert_eq!(project.check(&[]).results(), ["instruction/missing"; 2]);
     for (text, results, words) in [
         ("a\n", ["pass", "pass"], HASH),
-        ("a\r\n", ["instruction/changed", "pass"], "only in its line endings"),
-        ("\u{feff}a\n", ["instruction/changed", "pass"], "only in its byte-order mark"),
+        (
+            "a\r\n",
+            ["instruction/changed", "pass"],
+            "only in its line endings",
+        ),
+        (
+            "\u{feff}a\n",
+            ["instruction/changed", "pass"],
+            "only in its byte-order mark",
+        ),
         ("a \n", ["instruction/changed"; 2], "truth pin A.md"),
     ] {
         project.write("A.md", text);
@@ -30,9 +38,15 @@ fn a_glob_catches_a_new_file_until_it_is_pinned() {
     for file in [".gitignore", "build/AGENTS.md", "vendor/x/AGENTS.md"] {
         project.write(file, "build\n");
     }
-    assert_eq!(project.check(&[]).says("build/AGENTS.md").results(), ["instruction/unpinned"]);
+    assert_eq!(
+        project.check(&[]).says("build/AGENTS.md").results(),
+        ["instruction/unpinned"]
+    );
     project.truth(&["pin"]).exits(0);
-    assert_eq!(project.check(&[]).exits(0).ids(), ["instruction.**/AGENTS.md", "instruction.build/AGENTS.md"]);
+    assert_eq!(
+        project.check(&[]).exits(0).ids(),
+        ["instruction.**/AGENTS.md", "instruction.build/AGENTS.md"]
+    );
 }
 
 #[test]
@@ -47,16 +61,34 @@ fn pin_changes_no_other_byte_however_the_table_is_written() {
             "[instruction]\r\n'*.x' = {} # c\r\n\r\n[env]\r\n".into(),
             format!("[instruction]\r\n'*.x' = {{}} # c\r\n\"A.md\" = {new}\r\n\r\n[env]\r\n"),
         ),
-        ("[instruction]\n'A.md' = {}".into(), format!("[instruction]\n'A.md' = {{ sha256 = {new} }}")),
-        ("[instruction]\n'A.md' = ''".into(), format!("[instruction]\n'A.md' = {new}")),
-        ("[instruction.'A.md']\nweight = 2\n".into(), format!("[instruction.'A.md']\nweight = 2\nsha256 = {new}\n")),
-        ("instruction = { '*.x' = {} }\n".into(), format!("instruction = {{ \"A.md\" = {new}, '*.x' = {{}} }}\n")),
-        ("instruction.'*.x' = {}\n".into(), format!("instruction.'*.x' = {{}}\ninstruction.\"A.md\" = {new}\n")),
+        (
+            "[instruction]\n'A.md' = {}".into(),
+            format!("[instruction]\n'A.md' = {{ sha256 = {new} }}"),
+        ),
+        (
+            "[instruction]\n'A.md' = ''".into(),
+            format!("[instruction]\n'A.md' = {new}"),
+        ),
+        (
+            "[instruction.'A.md']\nweight = 2\n".into(),
+            format!("[instruction.'A.md']\nweight = 2\nsha256 = {new}\n"),
+        ),
+        (
+            "instruction = { '*.x' = {} }\n".into(),
+            format!("instruction = {{ \"A.md\" = {new}, '*.x' = {{}} }}\n"),
+        ),
+        (
+            "instruction.'*.x' = {}\n".into(),
+            format!("instruction.'*.x' = {{}}\ninstruction.\"A.md\" = {new}\n"),
+        ),
         (
             "[instruction.'*.x']\nweight = 2\n".into(),
             format!("[instruction.'*.x']\nweight = 2\n\n[instruction]\n\"A.md\" = {new}\n"),
         ),
-        ("name = 'x'".into(), format!("name = 'x'\n\n[instruction]\n\"A.md\" = {new}\n")),
+        (
+            "name = 'x'".into(),
+            format!("name = 'x'\n\n[instruction]\n\"A.md\" = {new}\n"),
+        ),
     ] {
         let project = Project::with(&before);
         project.write("A.md", "a\n");
@@ -75,11 +107,15 @@ fn pin_adds_and_renews_several_files_at_once() {
         ),
         (
             format!("instruction = {{ a = {{}}, b = '{old}' }}"),
-            format!("instruction = {{ c = {new}, d = {new}, a = {{ sha256 = {new} }}, b = '{HASH}' }}"),
+            format!(
+                "instruction = {{ c = {new}, d = {new}, a = {{ sha256 = {new} }}, b = '{HASH}' }}"
+            ),
         ),
         (
             "instruction.a = ''\ninstruction.b = ''\n".into(),
-            ["a", "b", "c", "d"].map(|file| format!("instruction.{file} = {new}\n")).concat(),
+            ["a", "b", "c", "d"]
+                .map(|file| format!("instruction.{file} = {new}\n"))
+                .concat(),
         ),
     ] {
         let project = Project::with(&before);
@@ -96,7 +132,10 @@ fn pin_writes_to_the_manifest_that_owns_the_file_and_all_or_nothing() {
     let project = Project::with("include = \"api/truth.toml\"\n");
     project.write("api/truth.toml", "");
     project.write("api/A.md", "a\n");
-    project.truth(&["pin", "api/A.md", "none.md"]).exits(2).says("none.md");
+    project
+        .truth(&["pin", "api/A.md", "none.md"])
+        .exits(2)
+        .says("none.md");
     assert_eq!(project.read("api/truth.toml"), "");
     project.truth(&["pin", "api/A.md"]).exits(0);
     assert_eq!(project.check(&[]).exits(0).ids(), ["api:instruction.A.md"]);

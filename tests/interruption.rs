@@ -21,11 +21,23 @@ fn interrupted(project: &Project, arguments: &[&str], file: &str) -> Vec<Option<
         let injection = format!("inject={step}:signal={signal}:when=1");
         // Tests that a shell started in the background inherit an ignored SIGINT.
         let strace = ["--default-signal=INT", "strace", "-e", &injection, TRUTH];
-        let traced = project.command("env", &[&strace, arguments].concat()).output().unwrap();
-        assert_eq!(traced.status.signal(), Some(signal), "{step}: {}", String::from_utf8_lossy(&traced.stderr));
+        let traced = project
+            .command("env", &[&strace, arguments].concat())
+            .output()
+            .unwrap();
+        assert_eq!(
+            traced.status.signal(),
+            Some(signal),
+            "{step}: {}",
+            String::from_utf8_lossy(&traced.stderr)
+        );
         std::fs::read_to_string(&path).ok()
     };
-    STEPS.into_iter().flat_map(|step| [(step, 2), (step, 9)]).map(interrupt).collect()
+    STEPS
+        .into_iter()
+        .flat_map(|step| [(step, 2), (step, 9)])
+        .map(interrupt)
+        .collect()
 }
 
 #[test]
@@ -38,7 +50,11 @@ fn pin_leaves_the_old_manifest_or_the_new_one() {
     let left = interrupted(&project, &["pin"], "truth.toml");
     project.manifest(before).truth(&["pin"]).exits(0);
     let after = project.read("truth.toml");
-    assert!(left.iter().all(|text| [Some(before), Some(&after)].contains(&text.as_deref())), "{left:?}");
+    assert!(
+        left.iter()
+            .all(|text| [Some(before), Some(&after)].contains(&text.as_deref())),
+        "{left:?}"
+    );
     // The drafts that were left behind name the symbol too.
     assert_eq!(project.check(&[]).results(), ["pass", "memory/stale"]);
 }
@@ -51,7 +67,12 @@ fn init_leaves_a_whole_manifest_or_none() {
     let left = interrupted(&project, &["init"], "truth.toml");
     drop(std::fs::remove_file(project.root.join("truth.toml")));
     project.truth(&["init"]).exits(0);
-    assert!(left.iter().flatten().all(|text| *text == project.read("truth.toml")), "{left:?}");
+    assert!(
+        left.iter()
+            .flatten()
+            .all(|text| *text == project.read("truth.toml")),
+        "{left:?}"
+    );
 }
 
 #[test]
@@ -60,7 +81,11 @@ fn snapshot_leaves_the_old_baseline_or_a_new_one() {
     let project = Project::with("[env]\nHOME = {}\n");
     project.write("b.json", "old");
     for text in interrupted(&project, &["snapshot", "-o", "b.json"], "b.json") {
-        assert!(text.as_ref().is_some_and(|text| text == "old" || truth::Snapshot::parse(text).is_ok()), "{text:?}");
+        assert!(
+            text.as_ref()
+                .is_some_and(|text| text == "old" || truth::Snapshot::parse(text).is_ok()),
+            "{text:?}"
+        );
     }
 }
 
@@ -68,12 +93,20 @@ fn snapshot_leaves_the_old_baseline_or_a_new_one() {
 fn what_a_runtime_started_ends_with_truth() {
     let (mut project, orphan) = (Project::new(), unique("orphan"));
     project.run("cp", &["/bin/sleep", &orphan]).exits(0);
-    project.program("codex", &format!("read request; ./{orphan} 600 >/dev/null & wait"));
+    project.program(
+        "codex",
+        &format!("read request; ./{orphan} 600 >/dev/null & wait"),
+    );
     project.manifest(&format!("[process]\n{orphan} = {{}}"));
     for signal in ["-INT", "-KILL"] {
         let mut running = project.spawn(TRUTH, &["snapshot", "--codex", "."]);
-        eventually("the runtime's child", || project.check(&[]).statuses() == ["pass"]);
-        assert!(succeeds("sh", &["-c", &format!("kill {signal} {}", running.0.id())]));
+        eventually("the runtime's child", || {
+            project.check(&[]).statuses() == ["pass"]
+        });
+        assert!(succeeds(
+            "sh",
+            &["-c", &format!("kill {signal} {}", running.0.id())]
+        ));
         running.0.wait().unwrap();
         eventually("its end", || project.check(&[]).statuses() == ["fail"]);
     }

@@ -13,7 +13,10 @@ fn shop(instructions: &str) -> Project {
              export function loadCart() {}\n\
              program.option('--dry-run');\n",
         ),
-        ("src/hooks/submit.ts", "export const long = 'enough text for git to see that this file was moved';\n"),
+        (
+            "src/hooks/submit.ts",
+            "export const long = 'enough text for git to see that this file was moved';\n",
+        ),
         ("docs/setup guide.md", ""),
         ("run.sh", "git commit --no-verify\n"),
         ("package.json", r#"{"scripts": {"lint": ""}}"#),
@@ -40,18 +43,26 @@ fn history_says_where_each_thing_went() {
     project.commit();
     project.git(&["mv", "src/send.ts", "src/post.ts"]);
     project.git(&["rm", "-q", "run.sh"]);
-    project.write("src/cart.ts", "export class CartStore { add() {} }\nexport function loadCartItems() {}\n");
+    project.write(
+        "src/cart.ts",
+        "export class CartStore { add() {} }\nexport function loadCartItems() {}\n",
+    );
     project.commit();
     std::fs::remove_file(project.root.join("docs/setup guide.md")).unwrap();
     project.write("package.json", r#"{"scripts": {"lints": ""}}"#);
     let run = project.check(&[]);
     assert_eq!(
         run.exits(1).places(),
-        ["1:14", "1:47", "3:4", "6:52", "3:19", "6:6", "9:3", "9:15"].map(|place| format!("AGENTS.md:{place}"))
+        ["1:14", "1:47", "3:4", "6:52", "3:19", "6:6", "9:3", "9:15"]
+            .map(|place| format!("AGENTS.md:{place}"))
     );
-    run.says("moved to `src/post.ts` in ").says("removed since the last commit").says("removed from `src/cart.ts` in ");
+    run.says("moved to `src/post.ts` in ")
+        .says("removed since the last commit")
+        .says("removed from `src/cart.ts` in ");
     assert_eq!(
-        run.says("did you mean `loadCartItems`").says("did you mean `lints`?").json()["ready_for_diagnosis"],
+        run.says("did you mean `loadCartItems`")
+            .says("did you mean `lints`?")
+            .json()["ready_for_diagnosis"],
         true
     );
 }
@@ -66,7 +77,13 @@ fn without_history_the_shape_decides() {
     let run = project.check(&[]);
     assert_eq!(
         run.says("did you mean `src/cart.ts`?").ids()[1..],
-        ["src/card.ts", "CartStore.dropItem", "CartStor", "docs/none.md"].map(|it| format!("memory.{it}"))
+        [
+            "src/card.ts",
+            "CartStore.dropItem",
+            "CartStor",
+            "docs/none.md"
+        ]
+        .map(|it| format!("memory.{it}"))
     );
     assert_eq!(run.statuses(), ["pass", "fail", "fail", "fail", "fail"]);
 }
@@ -103,7 +120,12 @@ fn a_drawn_tree_is_checked_unless_it_shows_something_else() {
         ```\n";
     let indented = "```\nsrc/\n  cart.ts    the cart\n  totals.ts  the sums\n```\n";
     let foreign = "```\nplugin/\n├── main.py\n├── config.yaml\n└── run.sh\n```\n";
-    assert_eq!(shop(&[own, indented, foreign].join("\n")).check(&[]).places(), ["AGENTS.md:6:9", "AGENTS.md:14:3"]);
+    assert_eq!(
+        shop(&[own, indented, foreign].join("\n"))
+            .check(&[])
+            .places(),
+        ["AGENTS.md:6:9", "AGENTS.md:14:3"]
+    );
 }
 
 #[test]
@@ -129,9 +151,14 @@ fn every_agents_files_are_found_once() {
 #[test]
 fn notes_outside_the_project_are_checked_against_it() {
     let project = shop("");
-    project
-        .write("../notes/cart.md", "\u{feff}---\r\nfile: `src/meta.ts`\r\n---\r\n`src/cart.ts` and src/totals.ts\r\n");
-    assert_eq!(project.check(&["--import", "../notes"]).places(), ["../notes/cart.md:4:19"]);
+    project.write(
+        "../notes/cart.md",
+        "\u{feff}---\r\nfile: `src/meta.ts`\r\n---\r\n`src/cart.ts` and src/totals.ts\r\n",
+    );
+    assert_eq!(
+        project.check(&["--import", "../notes"]).places(),
+        ["../notes/cart.md:4:19"]
+    );
 }
 
 #[test]
@@ -145,7 +172,10 @@ fn a_reference_can_be_silenced() {
         "<!-- truth: off -->\n\n`src/e.ts`\n\n<!-- truth: on -->\n\n`src/d.ts` `src/f.ts` `src/g.ts`\n",
     ));
     project.manifest("[import]\n'AGENTS.md' = { except = 'memory.src/f.ts' }");
-    assert_eq!(project.check(&[]).ids(), ["memory.src/c.ts", "memory.src/g.ts"]);
+    assert_eq!(
+        project.check(&[]).ids(),
+        ["memory.src/c.ts", "memory.src/g.ts"]
+    );
 }
 
 #[test]
@@ -153,7 +183,10 @@ fn line_endings_change_neither_a_claim_nor_its_place() {
     let project = Project::new();
     project.write("Makefile", "test:");
     for ending in ["\n", "\r\n", "\r"] {
-        project.write("AGENTS.md", ["# Notes", "", "```sh", "make lint", "```", ""].join(ending));
+        project.write(
+            "AGENTS.md",
+            ["# Notes", "", "```sh", "make lint", "```", ""].join(ending),
+        );
         assert_eq!(project.check(&[]).places(), ["AGENTS.md:4:1"], "{ending:?}");
     }
 }
@@ -192,8 +225,15 @@ fn no_document_crashes_it() {
     ];
     let (project, mut random) = (shop(""), fastrand::Rng::with_seed(5));
     for n in 0..1500 {
-        project
-            .write(&format!("fuzz/{n}.md"), (0..40).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
+        project.write(
+            &format!("fuzz/{n}.md"),
+            (0..40)
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect::<String>(),
+        );
     }
-    assert_eq!(project.check(&["--import", "fuzz"]).json()["problems"], serde_json::json!([]));
+    assert_eq!(
+        project.check(&["--import", "fuzz"]).json()["problems"],
+        serde_json::json!([])
+    );
 }

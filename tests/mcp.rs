@@ -27,24 +27,42 @@ asyncio.run(main())
 fn every_tool_is_listed_and_sees_the_present_and_no_write_is_sent() {
     need!("mcp-python");
     let server = Server::with(&[("POST /a", 201)]);
-    let project = Project::with(&format!("[server]\na = '{}'\n[route]\n'POST /a' = {{ send = true }}", server.url));
+    let project = Project::with(&format!(
+        "[server]\na = '{}'\n[route]\n'POST /a' = {{ send = true }}",
+        server.url
+    ));
     project.write("src/a.js", "function loadAll() {}");
-    let reference = serde_json::json!(["verify_memory_reference", { "kind": "symbol", "value": "loadAll" }]);
+    let reference =
+        serde_json::json!(["verify_memory_reference", { "kind": "symbol", "value": "loadAll" }]);
     let calls = serde_json::json!([
         reference, reference, ["check", {}], ["check", { "allowWrites": true }],
         ["check_markdown", { "text": "`src/a.js` and\n`src/cart.js`" }]
     ]);
-    let answers = project.run("mcp-python", &["-c", CLIENT, TRUTH, &calls.to_string()]).exits(0).json();
+    let answers = project
+        .run("mcp-python", &["-c", CLIENT, TRUTH, &calls.to_string()])
+        .exits(0)
+        .json();
     let tools = answers[0]["tools"].as_array().unwrap();
     assert!(
         tools.len() == 3
-            && tools.iter().all(|tool| tool["annotations"]["readOnlyHint"] == true && tool["outputSchema"].is_object())
+            && tools
+                .iter()
+                .all(|tool| tool["annotations"]["readOnlyHint"] == true
+                    && tool["outputSchema"].is_object())
     );
-    assert_eq!([1, 2].map(|at| answers[at]["structuredContent"]["exists"].clone()), [true, false]);
+    assert_eq!(
+        [1, 2].map(|at| answers[at]["structuredContent"]["exists"].clone()),
+        [true, false]
+    );
     assert!(
         answers[3]["structuredContent"]["verdict"] == "pass"
             && answers[4]["isError"] == true
             && server.writes().is_empty()
     );
-    assert!(answers[5]["content"][0]["text"].as_str().unwrap().starts_with("DRIFT: 1 hold, 1 do not"));
+    assert!(
+        answers[5]["content"][0]["text"]
+            .as_str()
+            .unwrap()
+            .starts_with("DRIFT: 1 hold, 1 do not")
+    );
 }

@@ -35,8 +35,11 @@ fn apps_are_read_from_the_daemon_and_none_is_started() {
     need!("python3");
     let (mut project, app, port) = (Project::new(), unique("app"), free_port());
     let home = project.root.join("pm2");
-    project.set("PM2_HOME", home.to_str().unwrap()).set("PORT", &port.to_string()).set("PREFIX", &app).manifest(
-        &format!(
+    project
+        .set("PM2_HOME", home.to_str().unwrap())
+        .set("PORT", &port.to_string())
+        .set("PREFIX", &app)
+        .manifest(&format!(
             "[defaults.process]\n\
              startup = 'pm2'\n\
              [process]\n\
@@ -44,15 +47,21 @@ fn apps_are_read_from_the_daemon_and_none_is_started() {
              {app}job = {{ port = {port} }}\n\
              {app}off = {{}}\n\
              {app}bad = {{}}\n"
-        ),
-    );
+        ));
     assert_eq!(project.check(&[]).results(), ["process/not-running"; 4]);
     assert!(!home.exists());
     let daemon = project.python("daemon", DAEMON);
     let run = project.check(&[]);
     assert_eq!(
-        run.says("exit code 1; restarted 15 times").says("pm2 logs").results(),
-        ["pass", "process/port", "process/not-running", "process/unhealthy"]
+        run.says("exit code 1; restarted 15 times")
+            .says("pm2 logs")
+            .results(),
+        [
+            "pass",
+            "process/port",
+            "process/not-running",
+            "process/unhealthy"
+        ]
     );
     assert!(!project.every_output().contains("hunter2"));
     drop(daemon);

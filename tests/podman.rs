@@ -22,14 +22,24 @@ impl Podman {
         let address = format!("unix://{}", socket.display());
         // East of Greenwich, where a start time that is read as UTC lies in the future.
         project.set("TZ", "Asia/Tokyo");
-        let service = project.spawn("sh", &["-c", &format!("exec podman {OPTIONS} system service -t 0 {address}")]);
+        let service = project.spawn(
+            "sh",
+            &[
+                "-c",
+                &format!("exec podman {OPTIONS} system service -t 0 {address}"),
+            ],
+        );
         eventually("the socket", || socket.exists());
         project.set("DOCKER_HOST", &address);
-        Self { project, _service: service }
+        Self {
+            project,
+            _service: service,
+        }
     }
 
     fn run(&self, arguments: &str) -> Run {
-        self.project.run("sh", &["-c", &format!("podman {OPTIONS} {arguments}")])
+        self.project
+            .run("sh", &["-c", &format!("podman {OPTIONS} {arguments}")])
     }
 }
 
@@ -47,11 +57,28 @@ fn its_containers_have_their_health_image_user_and_age() {
     }
     let (podman, busybox) = (Podman::start(), which("busybox").unwrap());
     let project = &podman.project;
-    project.run("tar", &["-chf", "image.tar", "-C", busybox.parent().unwrap().to_str().unwrap(), "busybox"]).exits(0);
+    project
+        .run(
+            "tar",
+            &[
+                "-chf",
+                "image.tar",
+                "-C",
+                busybox.parent().unwrap().to_str().unwrap(),
+                "busybox",
+            ],
+        )
+        .exits(0);
     podman.run("import image.tar shop").exits(0);
-    let checked = r#"--health-cmd '["/busybox", "false"]' --health-retries 1 --health-interval disable"#;
-    for options in ["--name web --user 7 -e KEY=1", &format!("--name sick {checked}")] {
-        podman.run(&format!("{RUN} {options} shop /busybox sleep 600")).exits(0);
+    let checked =
+        r#"--health-cmd '["/busybox", "false"]' --health-retries 1 --health-interval disable"#;
+    for options in [
+        "--name web --user 7 -e KEY=1",
+        &format!("--name sick {checked}"),
+    ] {
+        podman
+            .run(&format!("{RUN} {options} shop /busybox sleep 600"))
+            .exits(0);
     }
     podman.run("healthcheck run sick").exits(1);
     project.manifest(
@@ -63,5 +90,8 @@ fn its_containers_have_their_health_image_user_and_age() {
         "#,
     );
     let results = project.check(&[]).says("podman logs").results();
-    assert_eq!(results, ["pass", "process/unhealthy", "process/stale", "pass"]);
+    assert_eq!(
+        results,
+        ["pass", "process/unhealthy", "process/stale", "pass"]
+    );
 }

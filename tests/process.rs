@@ -13,16 +13,26 @@ fn a_name_matches_whole_and_only_what_runs() {
     let _gateway = project.python(&format!("{name}-gateway"), "");
     project.write(&format!("{name}.py"), "");
     let _reader = project.spawn("tail", &["-f", &format!("{name}.py")]);
-    project.manifest(&format!("[process]\n{name} = {{}}\n{name}-gateway = \"manual\"\n\"{name}-gateway.py\" = {{}}\n"));
+    project.manifest(&format!(
+        "[process]\n{name} = {{}}\n{name}-gateway = \"manual\"\n\"{name}-gateway.py\" = {{}}\n"
+    ));
     assert_eq!(
-        project.check(&[]).says(&format!("did you mean `{name}-gateway.py`")).results(),
+        project
+            .check(&[])
+            .says(&format!("did you mean `{name}-gateway.py`"))
+            .results(),
         ["process/not-running", "pass", "pass"]
     );
 }
 
 #[test]
 fn a_unit_that_does_not_exist_is_not_enabled() {
-    let claim = |enabled| format!("{} = {{ running = false, enabled = {enabled} }}\n", unique("job"));
+    let claim = |enabled| {
+        format!(
+            "{} = {{ running = false, enabled = {enabled} }}\n",
+            unique("job")
+        )
+    };
     let project = Project::with(&format!("[process]\n{}{}", claim(true), claim(false)));
     assert_eq!(project.check(&[]).results(), ["process/config", "pass"]);
 }
@@ -32,8 +42,18 @@ fn a_zombie_is_not_running() {
     let (project, name) = (Project::new(), unique("gone"));
     project.run("cp", &["/bin/sh", &name]).exits(0);
     let child = project.spawn(project.root.join(&name), &["-c", ":"]);
-    eventually("its end", || std::fs::read_to_string(format!("/proc/{}/stat", child.0.id())).unwrap().contains(") Z "));
-    assert_eq!(project.manifest(&format!("[process.{name}]")).check(&[]).results(), ["process/not-running"]);
+    eventually("its end", || {
+        std::fs::read_to_string(format!("/proc/{}/stat", child.0.id()))
+            .unwrap()
+            .contains(") Z ")
+    });
+    assert_eq!(
+        project
+            .manifest(&format!("[process.{name}]"))
+            .check(&[])
+            .results(),
+        ["process/not-running"]
+    );
 }
 
 #[test]
@@ -50,12 +70,22 @@ fn a_port_is_its_own_or_a_descendants_and_else_the_holder_is_named() {
     );
     project.write("inner.py", code);
     project.write(&format!("{launcher}.sh"), "python3 inner.py\ntrue\n");
-    let _running = (project.spawn("sh", &[&format!("{launcher}.sh")]), project.listener(&other, taken));
+    let _running = (
+        project.spawn("sh", &[&format!("{launcher}.sh")]),
+        project.listener(&other, taken),
+    );
     await_port(own);
-    project.manifest(&format!("[process.{launcher}]\nport = [{own}, {udp}]\n")).check(&[]).exits(0);
-    let run = project.manifest(&format!("[process.{launcher}]\nport = {taken}\n")).check(&[]);
+    project
+        .manifest(&format!("[process.{launcher}]\nport = [{own}, {udp}]\n"))
+        .check(&[])
+        .exits(0);
+    let run = project
+        .manifest(&format!("[process.{launcher}]\nport = {taken}\n"))
+        .check(&[]);
     assert_eq!(
-        run.says(&format!("it listens on {own}")).says(&format!("held by `{other}.py`")).places(),
+        run.says(&format!("it listens on {own}"))
+            .says(&format!("held by `{other}.py`"))
+            .places(),
         ["truth.toml:2:1"]
     );
 }
@@ -64,7 +94,10 @@ fn a_port_is_its_own_or_a_descendants_and_else_the_holder_is_named() {
 fn forked_workers_are_one_instance() {
     need!("python3");
     let (project, name) = (Project::new(), unique("web"));
-    let _running = (project.python(&name, "os.fork() or time.sleep(600)"), project.python(&name, ""));
+    let _running = (
+        project.python(&name, "os.fork() or time.sleep(600)"),
+        project.python(&name, ""),
+    );
     project.manifest(&format!(
         "[defaults.process]\n\
          subject = \"{name}\"\n\
@@ -74,15 +107,33 @@ fn forked_workers_are_one_instance() {
          c = {{ user = \"nobody\" }}\n\
          d = {{ running = false }}\n"
     ));
-    assert_eq!(project.check(&[]).results(), ["pass", "process/count", "process/user", "process/unexpected"]);
+    assert_eq!(
+        project.check(&[]).results(),
+        [
+            "pass",
+            "process/count",
+            "process/user",
+            "process/unexpected"
+        ]
+    );
 }
 
 #[test]
 fn a_command_does_not_match_what_started_the_check() {
     need!("python3", "timeout");
-    let (project, name) = (Project::with("[vars]\nn = \"x\"\n[process.p]\ncommand = \"${n}\"\n"), unique("queue"));
-    let wrapped =
-        || project.run("sh", &["-c", &format!("(timeout 60 {TRUTH} check --var n={name}; exit $?); exit $?")]);
+    let (project, name) = (
+        Project::with("[vars]\nn = \"x\"\n[process.p]\ncommand = \"${n}\"\n"),
+        unique("queue"),
+    );
+    let wrapped = || {
+        project.run(
+            "sh",
+            &[
+                "-c",
+                &format!("(timeout 60 {TRUTH} check --var n={name}; exit $?); exit $?"),
+            ],
+        )
+    };
     wrapped().exits(1).says("process/not-running");
     let _running = project.python(&name, "");
     wrapped().exits(0);
@@ -102,6 +153,12 @@ fn a_process_older_than_its_files_is_stale() {
          b = {{ newer_than = \"none/*\" }}\n"
     ));
     assert_eq!(project.check(&[]).results(), ["pass", "process/undecided"]);
-    std::fs::File::open(settings).unwrap().set_modified(SystemTime::now() + Duration::from_secs(1)).unwrap();
-    assert_eq!(project.check(&[]).says("conf/app.ini").results()[0], "process/stale");
+    std::fs::File::open(settings)
+        .unwrap()
+        .set_modified(SystemTime::now() + Duration::from_secs(1))
+        .unwrap();
+    assert_eq!(
+        project.check(&[]).says("conf/app.ini").results()[0],
+        "process/stale"
+    );
 }

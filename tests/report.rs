@@ -19,38 +19,66 @@ fn the_gate_decides_the_verdict() {
         (&["--skip", "evn.A"], 2),
         (&["--no-such-flag"], 2),
     ] {
-        assert_eq!(project.check(arguments).exits(code).json()["verdict"], ["pass", "drift", "error"][code as usize]);
+        assert_eq!(
+            project.check(arguments).exits(code).json()["verdict"],
+            ["pass", "drift", "error"][code as usize]
+        );
     }
 }
 
 #[test]
 fn undecided_is_shown_and_is_never_enough_for_a_pass() {
-    let project = Project::with("[env]\nHOME = {}\n[rule]\nr = { check = 'undecided(\"no data\")' }\n");
-    project.truth(&["check"]).exits(0).says("no data").says("1 undecided · score 50");
+    let project =
+        Project::with("[env]\nHOME = {}\n[rule]\nr = { check = 'undecided(\"no data\")' }\n");
+    project
+        .truth(&["check"])
+        .exits(0)
+        .says("no data")
+        .says("1 undecided · score 50");
     project.check(&["--strict"]).exits(2);
-    project.check(&["--only", "rule.r"]).exits(2).says("nothing-decided");
+    project
+        .check(&["--only", "rule.r"])
+        .exits(2)
+        .says("nothing-decided");
 }
 
 #[test]
 fn a_failed_look_is_not_hidden_by_drift_that_the_gate_allows() {
-    let project = Project::with("[rule]\nr = { check = 'fail(\"a\", #{ severity: \"warning\" }); throw \"b\"' }\n");
-    assert_eq!(project.check(&["--fail-on", "critical"]).exits(2).json()["ready_for_diagnosis"], false);
+    let project = Project::with(
+        "[rule]\nr = { check = 'fail(\"a\", #{ severity: \"warning\" }); throw \"b\"' }\n",
+    );
+    assert_eq!(
+        project.check(&["--fail-on", "critical"]).exits(2).json()["ready_for_diagnosis"],
+        false
+    );
 }
 
 #[test]
 fn the_json_report_has_its_documented_shape() {
-    let project = Project::with("[env]\nHOME = {}\nTOKEN = { reason = \"deploys\", tags = [\"ci\"] }\n");
+    let project =
+        Project::with("[env]\nHOME = {}\nTOKEN = { reason = \"deploys\", tags = [\"ci\"] }\n");
     insta::assert_snapshot!(project.check(&[]).stdout);
 }
 
 #[test]
 fn a_pass_is_one_line_and_many_findings_are_grouped() {
     let project = Project::with("[env]\nHOME = {}\n");
-    assert_eq!(project.truth(&["check"]).timeless(), "PASS  1 claim holds · score 100");
-    assert_eq!(project.truth(&["check", "-q"]).output, "");
-    project.manifest(&(0..500).fold("[env]\n".to_owned(), |text, n| format!("{text}V{n} = {{}}\n")));
     assert_eq!(
-        project.truth(&["check"]).says("env/missing, 497 more").says("and 447 more").stdout.matches("╭─").count(),
+        project.truth(&["check"]).timeless(),
+        "PASS  1 claim holds · score 100"
+    );
+    assert_eq!(project.truth(&["check", "-q"]).output, "");
+    project.manifest(&(0..500).fold("[env]\n".to_owned(), |text, n| {
+        format!("{text}V{n} = {{}}\n")
+    }));
+    assert_eq!(
+        project
+            .truth(&["check"])
+            .says("env/missing, 497 more")
+            .says("and 447 more")
+            .stdout
+            .matches("╭─")
+            .count(),
         3
     );
     project.truth(&["check", "-v"]).says("`V499` is not set");
@@ -64,15 +92,25 @@ fn users_text_stays_text() {
     );
     let output = project.every_output();
     assert!(!output.contains(['\x1b', '\u{202e}', '\u{9b}']) && !output.contains("##["));
-    assert!(!output.lines().any(|line| line.trim_start().starts_with("::")));
+    assert!(
+        !output
+            .lines()
+            .any(|line| line.trim_start().starts_with("::"))
+    );
 }
 
 #[test]
 fn the_output_file_gets_the_report_and_the_screen_the_verdict() {
     let project = Project::with("[env]\nA = {}\n");
-    project.check(&["--output", "out.json"]).exits(1).says("DRIFT");
+    project
+        .check(&["--output", "out.json"])
+        .exits(1)
+        .says("DRIFT");
     assert!(project.read("out.json").contains("env/missing"));
-    project.check(&["--output", "none/out.json"]).exits(2).says("cannot write");
+    project
+        .check(&["--output", "none/out.json"])
+        .exits(2)
+        .says("cannot write");
 }
 
 #[test]
@@ -82,10 +120,24 @@ fn a_terminal_gets_colour_and_progress() {
         std::thread::sleep(std::time::Duration::from_millis(1600));
         reply(200, "")
     });
-    let mut project = Project::with(&format!("[server]\ns = \"{}\"\n[route]\n\"GET /\" = 200\n", server.url));
-    let on_terminal = |project: &Project| project.run("script", &["-qec", &format!("{TRUTH} check"), "/dev/null"]);
-    on_terminal(project.set("TERM", "xterm")).says("judged 0 of 1 claims").says("\x1b[1;32mPASS");
+    let mut project = Project::with(&format!(
+        "[server]\ns = \"{}\"\n[route]\n\"GET /\" = 200\n",
+        server.url
+    ));
+    let on_terminal = |project: &Project| {
+        project.run("script", &["-qec", &format!("{TRUTH} check"), "/dev/null"])
+    };
+    on_terminal(project.set("TERM", "xterm"))
+        .says("judged 0 of 1 claims")
+        .says("\x1b[1;32mPASS");
     project.manifest("[env]\nHOME = {}\n");
-    assert!(!on_terminal(project.set("NO_COLOR", "1")).says("PASS").output.contains("\x1b[1;32m"));
-    project.truth(&["check", "--color", "always"]).says("\x1b[1;32mPASS");
+    assert!(
+        !on_terminal(project.set("NO_COLOR", "1"))
+            .says("PASS")
+            .output
+            .contains("\x1b[1;32m")
+    );
+    project
+        .truth(&["check", "--color", "always"])
+        .says("\x1b[1;32mPASS");
 }

@@ -8,16 +8,26 @@ use crate::support::server::{Server, certified, reply, routed};
 use crate::support::{Project, free_port};
 
 fn project(server: &Server, settings: &str, routes: &str) -> Project {
-    Project::with(&format!("[server.api]\nurl = \"{}\"\n{settings}\n[route]\n{routes}", server.url))
+    Project::with(&format!(
+        "[server.api]\nurl = \"{}\"\n{settings}\n[route]\n{routes}",
+        server.url
+    ))
 }
 
 fn many(count: usize) -> String {
-    (0..count).map(|n| format!("'GET /r{n}' = {{}}\n")).collect()
+    (0..count)
+        .map(|n| format!("'GET /r{n}' = {{}}\n"))
+        .collect()
 }
 
 #[test]
 fn each_key_has_its_code() {
-    let server = Server::with(&[("GET /a", 200), ("GET /boom", 500), ("GET /f/a%20b%2F", 200), ("POST /w", 201)]);
+    let server = Server::with(&[
+        ("GET /a", 200),
+        ("GET /boom", 500),
+        ("GET /f/a%20b%2F", 200),
+        ("POST /w", 201),
+    ]);
     let routes = concat!(
         "'GET /a' = { status = [200, 204], contains = 'ok' }\n\
          'GET /boom' = {}\n\
@@ -53,9 +63,14 @@ fn a_write_takes_both_switches_and_goes_once_in_the_order_written() {
         "",
         "'POST /z' = { send = true, status = 201 }\n'DELETE /a' = { send = true }\n'PUT /b' = {}\n",
     );
-    assert_eq!(project.check(&[]).results(), ["route/undecided", "pass", "pass"]);
+    assert_eq!(
+        project.check(&[]).results(),
+        ["route/undecided", "pass", "pass"]
+    );
     assert!(server.writes().is_empty());
-    project.check(&["--allow-writes", "--wait", "5s", "--strict"]).exits(0);
+    project
+        .check(&["--allow-writes", "--wait", "5s", "--strict"])
+        .exits(0);
     assert_eq!(server.writes(), ["POST /z", "DELETE /a"]);
 }
 
@@ -68,18 +83,29 @@ fn requests_overlap_up_to_the_limit_on_kept_connections() {
         is_route.then(|| together.wait());
         reply(if is_route { 200 } else { 404 }, "")
     });
-    project(&server, "concurrency = 4", &many(40)).set("RAYON_NUM_THREADS", "1").check(&[]).exits(0);
-    assert_eq!((server.requests().len(), server.log.connections.load(SeqCst)), (41, 4));
+    project(&server, "concurrency = 4", &many(40))
+        .set("RAYON_NUM_THREADS", "1")
+        .check(&[])
+        .exits(0);
+    assert_eq!(
+        (server.requests().len(), server.log.connections.load(SeqCst)),
+        (41, 4)
+    );
 }
 
 #[test]
 fn https_trusts_only_what_it_is_told_to() {
     let (config, pem) = certified();
-    let server = Server::start(0, Some(config), |request| routed(&[("GET /a", 200)], request));
+    let server = Server::start(0, Some(config), |request| {
+        routed(&[("GET /a", 200)], request)
+    });
     let mut untold = project(&server, "", "'GET /a' = 200");
     untold.check(&[]).exits(2).says("unknown issuer");
     let roots = untold.write("roots.pem", &pem);
-    untold.set("SSL_CERT_FILE", roots.to_str().unwrap()).check(&[]).exits(0);
+    untold
+        .set("SSL_CERT_FILE", roots.to_str().unwrap())
+        .check(&[])
+        .exits(0);
     let told = project(&server, "ca_file = 'ca.pem'", "'GET /a' = 200");
     told.write("ca.pem", pem);
     told.check(&[]).exits(0);
@@ -88,26 +114,49 @@ fn https_trusts_only_what_it_is_told_to() {
 #[test]
 fn nothing_from_the_environment_comes_back_out() {
     let server = Server::new(|request| {
-        (500, format!("Server: {}\r\n", request.headers.replace('\n', " ")), request.path.clone())
+        (
+            500,
+            format!("Server: {}\r\n", request.headers.replace('\n', " ")),
+            request.path.clone(),
+        )
     });
     let mut project = Project::with(concat!(
         "[server.a]\nurl = '${env:URL}'\nheaders = { Authorization = 'Bearer ${env:TOKEN}', X-Api-Key = 'hunter4' }\n",
         "[route]\n'GET /u/{id}' = { status = 200, params = { id = '${env:ID}' } }\n",
     ));
-    project.set("URL", &format!("{}/hunter1", server.url)).set("TOKEN", "hunter2").set("ID", "hunter3");
+    project
+        .set("URL", &format!("{}/hunter1", server.url))
+        .set("TOKEN", "hunter2")
+        .set("ID", "hunter3");
     project
         .truth(&["check"])
         .says(r#"curl -i -H "Authorization: Bearer ${TOKEN}" -H "X-Api-Key: ${X_API_KEY}" "${URL}/u/${ID}""#);
-    assert!(server.requests().contains(&"GET /hunter1/u/hunter3".to_owned()));
+    assert!(
+        server
+            .requests()
+            .contains(&"GET /hunter1/u/hunter3".to_owned())
+    );
     let output = project.every_output();
-    assert!(!output.contains("hunter") && !output.contains(&server.url[7..]), "{output}");
+    assert!(
+        !output.contains("hunter") && !output.contains(&server.url[7..]),
+        "{output}"
+    );
 }
 
 #[test]
 fn a_server_that_is_down_or_hangs_is_an_error_said_once() {
-    let down = Project::with(&format!("[server]\na = 'http://127.0.0.1:{}'\n[route]\n{}", free_port(), many(20)));
+    let down = Project::with(&format!(
+        "[server]\na = 'http://127.0.0.1:{}'\n[route]\n{}",
+        free_port(),
+        many(20)
+    ));
     assert_eq!(
-        down.truth(&["check"]).exits(2).says("connection refused").stdout.matches("route/unreachable").count(),
+        down.truth(&["check"])
+            .exits(2)
+            .says("connection refused")
+            .stdout
+            .matches("route/unreachable")
+            .count(),
         1
     );
     let silent = Server::new(|_| {
@@ -115,7 +164,10 @@ fn a_server_that_is_down_or_hangs_is_an_error_said_once() {
             std::thread::park();
         }
     });
-    project(&silent, "timeout = '200ms'", &many(500)).check(&[]).exits(2).says("no reply came within 200 ms");
+    project(&silent, "timeout = '200ms'", &many(500))
+        .check(&[])
+        .exits(2)
+        .says("no reply came within 200 ms");
     assert!(silent.requests().len() < 30);
 }
 
@@ -126,11 +178,16 @@ fn a_rate_limit_is_waited_out_and_a_gateway_is_no_ghost() {
         0 | 1 => (429, "Retry-After: 1\r\n".into(), String::new()),
         _ => routed(&[("GET /r0", 200)], request),
     });
-    assert_eq!(project(&limited, "", &many(2)).check(&[]).results(), ["pass", "route/ghost"]);
+    assert_eq!(
+        project(&limited, "", &many(2)).check(&[]).results(),
+        ["pass", "route/ghost"]
+    );
     for status in [429, 502, 503, 504] {
         let server = Server::new(move |_| (status, "Retry-After: 3600\r\n".into(), String::new()));
         assert_eq!(
-            project(&server, "", "'GET /a' = {}\n'POST /b' = { served = false }").check(&[]).statuses(),
+            project(&server, "", "'GET /a' = {}\n'POST /b' = { served = false }")
+                .check(&[])
+                .statuses(),
             ["error"; 2]
         );
     }
@@ -139,21 +196,44 @@ fn a_rate_limit_is_waited_out_and_a_gateway_is_no_ghost() {
 #[test]
 fn replies_that_differ_only_by_echo_and_nonce_are_the_same() {
     let server = Server::new(|request| {
-        let nonce: String = std::iter::repeat_with(fastrand::alphabetic).take(12).collect();
-        reply(200, &format!("<p nonce=\"{nonce}\">{}</p>", request.path.replace('/', "&#x2F;")))
+        let nonce: String = std::iter::repeat_with(fastrand::alphabetic)
+            .take(12)
+            .collect();
+        reply(
+            200,
+            &format!(
+                "<p nonce=\"{nonce}\">{}</p>",
+                request.path.replace('/', "&#x2F;")
+            ),
+        )
     });
     let run = project(&server, "", "'GET /api/foo' = {}\n'GET /b' = 200\n").check(&[]);
     assert_eq!(
         (run.results(), run.statuses()),
-        (vec!["route/undecided".into(), "route/catch-all".into()], vec!["unknown".into(), "pass".into()])
+        (
+            vec!["route/undecided".into(), "route/catch-all".into()],
+            vec!["unknown".into(), "pass".into()]
+        )
     );
 }
 
 #[test]
 fn a_guard_on_a_prefix_does_not_prove_a_route() {
-    let server = Server::new(|request| reply(if request.path.starts_with("/admin") { 401 } else { 404 }, ""));
+    let server = Server::new(|request| {
+        reply(
+            if request.path.starts_with("/admin") {
+                401
+            } else {
+                404
+            },
+            "",
+        )
+    });
     assert_eq!(
-        project(&server, "", "'GET /admin' = {}\n'GET /admin/x' = {}").check(&[]).says("Bearer").statuses(),
+        project(&server, "", "'GET /admin' = {}\n'GET /admin/x' = {}")
+            .check(&[])
+            .says("Bearer")
+            .statuses(),
         ["unknown"; 2]
     );
 }
@@ -163,7 +243,11 @@ fn a_near_path_and_a_wrong_base_are_named() {
     let server = Server::with(&[("GET /a/", 200), ("GET /api/b", 200)]);
     let run = project(&server, "", "'GET /a' = {}\n'GET /b' = {}").truth(&["check"]);
     assert_eq!(
-        run.says("`/a/` is served").says("`/api/b` is served").stdout.matches("base URL is probably wrong").count(),
+        run.says("`/a/` is served")
+            .says("`/api/b` is served")
+            .stdout
+            .matches("base URL is probably wrong")
+            .count(),
         1
     );
 }
@@ -171,12 +255,31 @@ fn a_near_path_and_a_wrong_base_are_named() {
 #[test]
 fn wait_ends_as_soon_as_all_holds() {
     let port = free_port();
-    let project = Project::with(&format!("[server]\na = 'http://127.0.0.1:{port}'\n[route]\n'GET /a' = 200"));
-    project.check(&["--wait", "300ms"]).exits(2).says("waiting for route.GET /a");
+    let project = Project::with(&format!(
+        "[server]\na = 'http://127.0.0.1:{port}'\n[route]\n'GET /a' = 200"
+    ));
+    project
+        .check(&["--wait", "300ms"])
+        .exits(2)
+        .says("waiting for route.GET /a");
     let looks = AtomicUsize::new(0);
     let server = Server::start(port, None, move |request| {
-        reply(if request.path == "/a" && looks.fetch_add(1, SeqCst) == 2 { 200 } else { 503 }, "")
+        reply(
+            if request.path == "/a" && looks.fetch_add(1, SeqCst) == 2 {
+                200
+            } else {
+                503
+            },
+            "",
+        )
     });
     project.check(&["--wait", "1h"]).exits(0);
-    assert_eq!(server.requests().iter().filter(|it| *it == "GET /a").count(), 3);
+    assert_eq!(
+        server
+            .requests()
+            .iter()
+            .filter(|it| *it == "GET /a")
+            .count(),
+        3
+    );
 }

@@ -12,7 +12,9 @@ fn run(project: &Project, script: &str) -> Run {
 #[test]
 fn every_function_gives_what_the_reference_says() {
     let mut project = Project::new();
-    project.set("MODE", "dev").write("a/p.json", "{\n\"a.b\": [\n{\"c\": 1}]}");
+    project
+        .set("MODE", "dev")
+        .write("a/p.json", "{\n\"a.b\": [\n{\"c\": 1}]}");
     project.write("a/p.toml", "[t]\nv = '1.10.0'");
     project.write("a/p.yaml", "v: 1.10\n---\nv: x");
     project.write(".env", "A=1\n# B=\n");
@@ -35,14 +37,23 @@ fn every_function_gives_what_the_reference_says() {
         r#""a/p.toml" in source_files() && tracked_files() == []"#,
     ] {
         assert_eq!(run(&project, check).results(), ["pass"], "{check}");
-        assert_eq!(run(&project, &format!("!({check})")).results(), ["rule/failed"], "{check}");
+        assert_eq!(
+            run(&project, &format!("!({check})")).results(),
+            ["rule/failed"],
+            "{check}"
+        );
     }
 }
 
 #[test]
 fn a_rule_sees_processes_listeners_and_other_claims() {
     need!("python3");
-    let (project, name, port, server) = (Project::new(), unique("api"), free_port(), Server::with(&[("GET /a", 200)]));
+    let (project, name, port, server) = (
+        Project::new(),
+        unique("api"),
+        free_port(),
+        Server::with(&[("GET /a", 200)]),
+    );
     let _running = project.listener(&name, port);
     project.manifest(&format!(
         r#"[rule]
@@ -52,7 +63,10 @@ c = {{ check = 'claims().map(|it| [it.id, it.evidence.status]) == [["route.GET /
 [route]
 'GET /a' = {{}}"#
     ));
-    assert_eq!(project.check(&["--base-url", &server.url]).results(), ["pass"; 4]);
+    assert_eq!(
+        project.check(&["--base-url", &server.url]).results(),
+        ["pass"; 4]
+    );
 }
 
 #[test]
@@ -62,7 +76,13 @@ fn an_error_points_into_the_manifests_string() {
         ("\"\\\"\\u00e9\\\" == nothing\"", "truth.toml:2:24"),
         ("'''\r\nlet a = 1;\r\n  throw a;\r\n'''", "truth.toml:4:3"),
     ] {
-        assert_eq!(Project::with(&format!("[rule.r]\ncheck = {value}\n")).check(&[]).exits(2).places(), [place]);
+        assert_eq!(
+            Project::with(&format!("[rule.r]\ncheck = {value}\n"))
+                .check(&[])
+                .exits(2)
+                .places(),
+            [place]
+        );
     }
 }
 
@@ -101,16 +121,28 @@ fn with_is_checked_against_what_the_script_declares() {
         project.check(&[]).says("did you mean `most`?").places(),
         ["truth.toml:1:1", "truth.toml:5:22", "truth.toml:5:32"]
     );
-    project.manifest("[rule]\na = { script = 'r.rhai', with = { name = 'x', files = 'a' } }").check(&[]).exits(0);
+    project
+        .manifest("[rule]\na = { script = 'r.rhai', with = { name = 'x', files = 'a' } }")
+        .check(&[])
+        .exits(0);
 }
 
 #[test]
 fn modules_come_from_inside_the_project() {
     let project = Project::new();
-    project.write("lib/a.rhai", "import \"b\" as b;\nfn check() {\n  b::yes() && read_text(\"none\")\n}");
+    project.write(
+        "lib/a.rhai",
+        "import \"b\" as b;\nfn check() {\n  b::yes() && read_text(\"none\")\n}",
+    );
     project.write("lib/b.rhai", "fn yes() { true }");
-    assert_eq!(run(&project, "import \"lib/b\" as b; b::yes()").results(), ["pass"]);
-    assert_eq!(run(&project, "import \"lib/a\" as a; a::check()").places(), ["lib/a.rhai:3:15"]);
+    assert_eq!(
+        run(&project, "import \"lib/b\" as b; b::yes()").results(),
+        ["pass"]
+    );
+    assert_eq!(
+        run(&project, "import \"lib/a\" as a; a::check()").places(),
+        ["lib/a.rhai:3:15"]
+    );
     project.write("lib/b.rhai", "import \"a\" as a;");
     run(&project, "import \"lib/a\" as a;").says("lib/a.rhai -> lib/b.rhai -> lib/a.rhai");
 }
@@ -118,11 +150,24 @@ fn modules_come_from_inside_the_project() {
 #[test]
 fn many_rules_read_their_script_and_their_data_once() {
     need!("strace");
-    let project = Project::with(&(0..50).map(|n| format!("rule.r{n} = 'r.rhai'\n")).collect::<String>());
+    let project = Project::with(
+        &(0..50)
+            .map(|n| format!("rule.r{n} = 'r.rhai'\n"))
+            .collect::<String>(),
+    );
     project.write("r.rhai", r#"read_json("data.json").a == 1"#);
     project.write("data.json", r#"{"a": 1}"#);
-    let traced = project.run("strace", &["-f", "-e", "trace=openat", crate::support::TRUTH, "check"]);
-    let opened = |file: &str| traced.says("50 claims hold").output.matches(&format!("/{file}\"")).count();
+    let traced = project.run(
+        "strace",
+        &["-f", "-e", "trace=openat", crate::support::TRUTH, "check"],
+    );
+    let opened = |file: &str| {
+        traced
+            .says("50 claims hold")
+            .output
+            .matches(&format!("/{file}\""))
+            .count()
+    };
     assert_eq!([opened("r.rhai"), opened("data.json")], [1, 1]);
 }
 
@@ -138,16 +183,30 @@ fn a_script_stays_inside_the_project() {
         "glob(\"../*\") == []",
         "import \"../private\" as p;",
     ] {
-        assert!(!run(&project, script).exits(2).says("outside the project").output.contains("hunter2"));
+        assert!(
+            !run(&project, script)
+                .exits(2)
+                .says("outside the project")
+                .output
+                .contains("hunter2")
+        );
     }
 }
 
 #[test]
 fn json_may_have_comments_only_where_its_own_tools_allow_them() {
-    let (project, text) = (Project::new(), "{\n  // é\n  \"url\": \"http://a\", /* b */\n}");
-    for (file, status) in [("tsconfig.base.json", "pass"), (".vscode/a.json", "pass"), ("package.json", "error")] {
+    let (project, text) = (
+        Project::new(),
+        "{\n  // é\n  \"url\": \"http://a\", /* b */\n}",
+    );
+    for (file, status) in [
+        ("tsconfig.base.json", "pass"),
+        (".vscode/a.json", "pass"),
+        ("package.json", "error"),
+    ] {
         project.write(file, text);
-        let script = format!(r#"read_json("{file}").url == "http://a" && line_of("{file}", "url") == 3"#);
+        let script =
+            format!(r#"read_json("{file}").url == "http://a" && line_of("{file}", "url") == 3"#);
         assert_eq!(run(&project, &script).statuses(), [status], "{file}");
     }
 }
@@ -160,5 +219,8 @@ fn values_are_masked_and_a_named_file_is_not_quoted() {
         env(\"TOKEN\").to_upper() }); throw env(\"TOKEN\")";
     assert_eq!(run(&project, script).places()[0], ".env:1:1");
     let output = project.every_output();
-    assert!(output.contains("print: ***") && !output.to_lowercase().contains("hunter"), "{output}");
+    assert!(
+        output.contains("print: ***") && !output.to_lowercase().contains("hunter"),
+        "{output}"
+    );
 }

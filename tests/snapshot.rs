@@ -46,7 +46,10 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
         return;
     }
     let project = Project::new();
-    let (server, text) = (project.write("../server.py", SERVER), project.write("../description", "hunter1"));
+    let (server, text) = (
+        project.write("../server.py", SERVER),
+        project.write("../description", "hunter1"),
+    );
     let settings = format!(
         "model = 'mine'\nsandbox_mode = 'workspace-write'\ndeveloper_instructions = 'hunter2'\n\
          notify = ['x', 'hunter3']\n\
@@ -59,9 +62,34 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
     project.write("../home/.codex/config.toml", &settings);
     project.write("AGENTS.md", "hunter9");
     project.commit();
-    offline(&project, &["snapshot", "--codex", ".", "--resolve-thread", "-o", "b.json"]).exits(0);
-    assert!(project.read("../home/.codex/config.toml") == settings && !text.with_extension("started").exists());
-    offline(&project, &["snapshot", "--codex", ".", "--resolve-mcp", "-o", "mcp.json"]).exits(0);
+    offline(
+        &project,
+        &[
+            "snapshot",
+            "--codex",
+            ".",
+            "--resolve-thread",
+            "-o",
+            "b.json",
+        ],
+    )
+    .exits(0);
+    assert!(
+        project.read("../home/.codex/config.toml") == settings
+            && !text.with_extension("started").exists()
+    );
+    offline(
+        &project,
+        &[
+            "snapshot",
+            "--codex",
+            ".",
+            "--resolve-mcp",
+            "-o",
+            "mcp.json",
+        ],
+    )
+    .exits(0);
     let stored = project.read("b.json") + project.read("mcp.json").as_str();
     assert!(
         stored.contains("lookup")
@@ -71,9 +99,17 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
 
     project.write("AGENTS.md", "other");
     project.write("../description", "other");
-    let changed = |baseline| selectors(&offline(&project, &["verify", baseline, "--format", "json"]));
+    let changed = |baseline| {
+        selectors(&offline(
+            &project,
+            &["verify", baseline, "--format", "json"],
+        ))
+    };
     assert_eq!(changed("b.json"), ["codex.instructions.AGENTS.md"]);
-    assert_eq!(changed("mcp.json"), ["codex.instructions.AGENTS.md", "codex.mcp.docs.catalogue"]);
+    assert_eq!(
+        changed("mcp.json"),
+        ["codex.instructions.AGENTS.md", "codex.mcp.docs.catalogue"]
+    );
     project.manifest(concat!(
         "[agent.codex]\n\
          model = 'other'\n\
@@ -90,7 +126,13 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
     assert_eq!(run.places()[..2], ["truth.toml:2:1", "truth.toml:5:1"]);
 
     project.write("../home/.codex/config.toml", "sandbox_mode = 'hunter2'");
-    assert!(!offline(&project, &["verify", "b.json"]).exits(2).says("config.toml").output.contains("hunter"));
+    assert!(
+        !offline(&project, &["verify", "b.json"])
+            .exits(2)
+            .says("config.toml")
+            .output
+            .contains("hunter")
+    );
 }
 
 #[test]
@@ -99,11 +141,19 @@ fn mcp_servers_are_listed_over_all_pages() {
         return;
     }
     let project = Project::new();
-    let servers: String =
-        (0..45).map(|n| format!("[mcp_servers.s{n}]\ncommand = 'false'\nenabled = false\n")).collect();
+    let servers: String = (0..45)
+        .map(|n| format!("[mcp_servers.s{n}]\ncommand = 'false'\nenabled = false\n"))
+        .collect();
     project.write("../home/.codex/config.toml", servers);
-    let snapshot = offline(&project, &["snapshot", "--codex", ".", "--resolve-mcp"]).exits(0).json();
-    let listed = snapshot["evidence"].as_array().unwrap().iter().find(|record| record["kind"] == "codex.mcp").unwrap();
+    let snapshot = offline(&project, &["snapshot", "--codex", ".", "--resolve-mcp"])
+        .exits(0)
+        .json();
+    let listed = snapshot["evidence"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .find(|record| record["kind"] == "codex.mcp")
+        .unwrap();
     assert_eq!(listed["data"].as_object().unwrap().len(), 45);
 }
 
@@ -112,18 +162,25 @@ fn a_runtime_that_fails_leaves_no_child_and_the_old_baseline() {
     let (mut project, child) = (Project::new(), unique("orphan"));
     project.write("b.json", "kept");
     project.run("cp", &["/bin/sleep", &child]).exits(0);
-    project.set("PATH", "").manifest(&format!("[process]\n{child} = {{ running = false }}"));
+    project
+        .set("PATH", "")
+        .manifest(&format!("[process]\n{child} = {{ running = false }}"));
     let snapshot = |project: &Project| project.truth(&["snapshot", "--codex", ".", "-o", "b.json"]);
     snapshot(&project).exits(2).says("not installed");
     for (script, words) in [
         ("exit 1", "ended before"),
         ("echo nonsense; wait", "not JSON"),
-        ("echo '{\"id\": 1, \"result\": {}}'; wait", "without `userAgent`"),
+        (
+            "echo '{\"id\": 1, \"result\": {}}'; wait",
+            "without `userAgent`",
+        ),
         ("wait", "did not answer"),
     ] {
         project.program("codex", &format!("./{child} 600 >/dev/null &\n{script}"));
         snapshot(&project).exits(2).says(words);
-        eventually("its children's end", || project.check(&[]).statuses() == ["pass"]);
+        eventually("its children's end", || {
+            project.check(&[]).statuses() == ["pass"]
+        });
     }
     assert_eq!(project.read("b.json"), "kept");
 }
@@ -136,31 +193,55 @@ fn claude_is_declared_by_its_files_and_their_imports() {
         "hooks": {"Stop": [{"hooks": [{"type": "command", "command": "notify hunter3"}]}]}}"#;
     for (file, text) in [
         (".claude/settings.json", settings),
-        (".mcp.json", r#"{"mcpServers": {"docs": {"url": "https://docs.test/hunter4", "headers": {"A": "hunter5"}}}}"#),
-        ("CLAUDE.md", "hunter6: see @docs/my_style.md. Not `@other.md`."),
+        (
+            ".mcp.json",
+            r#"{"mcpServers": {"docs": {"url": "https://docs.test/hunter4", "headers": {"A": "hunter5"}}}}"#,
+        ),
+        (
+            "CLAUDE.md",
+            "hunter6: see @docs/my_style.md. Not `@other.md`.",
+        ),
         ("docs/my_style.md", "@../CLAUDE.md"),
         ("other.md", ""),
         ("../home/.claude/CLAUDE.md", ""),
     ] {
         project.write(file, text);
     }
-    project.set("PATH", "").truth(&["snapshot", "--claude", ".", "-o", "b.json"]).exits(0);
+    project
+        .set("PATH", "")
+        .truth(&["snapshot", "--claude", ".", "-o", "b.json"])
+        .exits(0);
     let stored = project.read("b.json");
     assert!(
-        stored.contains("~/.claude/CLAUDE.md") && !stored.contains("hunter") && !stored.contains("resolved"),
+        stored.contains("~/.claude/CLAUDE.md")
+            && !stored.contains("hunter")
+            && !stored.contains("resolved"),
         "{stored}"
     );
-    project.write(".claude/settings.json", settings.replace("\"a\"", "\"b\"").replace("hunter3", "other"));
-    ["docs/my_style.md", "other.md"].iter().for_each(|file| drop(project.write(file, "changed")));
+    project.write(
+        ".claude/settings.json",
+        settings
+            .replace("\"a\"", "\"b\"")
+            .replace("hunter3", "other"),
+    );
+    ["docs/my_style.md", "other.md"]
+        .iter()
+        .for_each(|file| drop(project.write(file, "changed")));
     assert_eq!(
         selectors(&verify(&project, &[])),
-        ["claude.config.project.model", "claude.hooks.project.Stop", "claude.instructions.docs/my_style.md"]
+        [
+            "claude.config.project.model",
+            "claude.hooks.project.Stop",
+            "claude.instructions.docs/my_style.md"
+        ]
     );
     project
         .truth(&["verify", "b.json", "--protect", "claude.config"])
         .exits(1)
         .says("claude.config.project.model: a -> b");
-    verify(&project, &["--protect", "claude.confg"]).exits(2).says("did you mean `claude.config`?");
+    verify(&project, &["--protect", "claude.confg"])
+        .exits(2)
+        .says("did you mean `claude.config`?");
     verify(&project, &["--update"]).exits(0);
     verify(&project, &[]).exits(0);
 }
@@ -172,10 +253,15 @@ fn a_checkout_drifts_with_each_edit_but_not_with_its_baseline() {
     project.write("a b.txt", "1");
     project.commit();
     project.write("a b.txt", "2");
-    project.truth(&["snapshot", "--git", ".", "-o", "b.json"]).exits(0);
+    project
+        .truth(&["snapshot", "--git", ".", "-o", "b.json"])
+        .exits(0);
     verify(&project, &[]).exits(0);
     project.write("a b.txt", "3");
-    assert_eq!(selectors(verify(&project, &[]).exits(1)), ["git.repository.changes.a b.txt"]);
+    assert_eq!(
+        selectors(verify(&project, &[]).exits(1)),
+        ["git.repository.changes.a b.txt"]
+    );
 }
 
 #[test]
@@ -184,8 +270,17 @@ fn a_process_and_a_manifests_claims_are_recorded_without_what_varies() {
     let (mut project, name) = (Project::new(), unique("api"));
     let running = project.set("KEY", "hunter2").python(&name, "");
     let of_process = project.truth(&["snapshot", "--pid", &running.0.id().to_string()]);
-    assert!(!of_process.exits(0).says("\"KEY\"").says(&name).output.contains("hunter2"));
-    project.manifest(&format!("[process]\n{name} = {{}}\n[env]\nKEY = {{}}\n[baseline.'b.json']\n"));
+    assert!(
+        !of_process
+            .exits(0)
+            .says("\"KEY\"")
+            .says(&name)
+            .output
+            .contains("hunter2")
+    );
+    project.manifest(&format!(
+        "[process]\n{name} = {{}}\n[env]\nKEY = {{}}\n[baseline.'b.json']\n"
+    ));
     project.truth(&["snapshot", "-o", "b.json"]).exits(0);
     drop(running);
     assert!(selectors(verify(&project, &[]).exits(1)).contains(&format!("process.{name}.running")));
@@ -196,7 +291,8 @@ fn a_process_and_a_manifests_claims_are_recorded_without_what_varies() {
 #[test]
 fn the_time_is_no_change_and_what_cannot_be_compared_is_an_error() {
     let project = Project::new();
-    let stored = std::fs::read_to_string(format!("{REPOSITORY}/tests/format-1/baseline.json")).unwrap();
+    let stored =
+        std::fs::read_to_string(format!("{REPOSITORY}/tests/format-1/baseline.json")).unwrap();
     project.write("a.json", &stored);
     for (from, to, code) in [
         ("2026", "2027", 0),

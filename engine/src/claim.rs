@@ -72,7 +72,13 @@ impl Kind {
         read: impl Fn(&mut Keys, &mut Entry) -> Option<C> + Send + Sync + 'static,
     ) -> Self {
         let read: Arc<ReadCheck> = Arc::new(move |keys, entry| Some(Box::new(read(keys, entry)?)));
-        Self { name, about, verbatim: None, last: false, read }
+        Self {
+            name,
+            about,
+            verbatim: None,
+            last: false,
+            read,
+        }
     }
 }
 

@@ -49,7 +49,15 @@ impl Encoding {
 /// The text in these bytes, without a byte-order mark. What is not valid becomes U+FFFD.
 pub fn decode(mut bytes: Vec<u8>) -> String {
     let utf16 = |unit: fn([u8; 2]) -> u16| {
-        String::from_utf16_lossy(&bytes[2..].as_chunks().0.iter().copied().map(unit).collect::<Vec<_>>())
+        String::from_utf16_lossy(
+            &bytes[2..]
+                .as_chunks()
+                .0
+                .iter()
+                .copied()
+                .map(unit)
+                .collect::<Vec<_>>(),
+        )
     };
     match Encoding::of(&bytes) {
         Encoding::Utf16Le => return utf16(u16::from_le_bytes),
@@ -57,35 +65,55 @@ pub fn decode(mut bytes: Vec<u8>) -> String {
         Encoding::Utf8WithMark => drop(bytes.drain(..3)),
         Encoding::Utf8 => {}
     }
-    String::from_utf8(bytes).unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
+    String::from_utf8(bytes)
+        .unwrap_or_else(|error| String::from_utf8_lossy(error.as_bytes()).into_owned())
 }
 
 /// The bytes of a regular file. A pipe or a device is refused, as reading it may never end.
 pub fn read_bytes(path: &Path, limit: u64) -> io::Result<Vec<u8>> {
     let metadata = fs::metadata(path)?;
     if !metadata.is_file() {
-        let what = if metadata.is_dir() { "it is a folder" } else { "it is not a regular file" };
+        let what = if metadata.is_dir() {
+            "it is a folder"
+        } else {
+            "it is not a regular file"
+        };
         return Err(io::Error::new(ErrorKind::InvalidInput, what));
     }
-    let too_large = || io::Error::new(ErrorKind::FileTooLarge, format!("it is over the limit of {} MiB", limit / MIB));
+    let too_large = || {
+        io::Error::new(
+            ErrorKind::FileTooLarge,
+            format!("it is over the limit of {} MiB", limit / MIB),
+        )
+    };
     if metadata.len() > limit {
         return Err(too_large());
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     File::open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
-    if bytes.len() as u64 > limit { Err(too_large()) } else { Ok(bytes) }
+    if bytes.len() as u64 > limit {
+        Err(too_large())
+    } else {
+        Ok(bytes)
+    }
 }
 
 pub fn read_text(path: &Path, limit: u64) -> io::Result<String> {
     let text = decode(read_bytes(path, limit)?);
     if text.contains('\0') {
-        return Err(io::Error::new(ErrorKind::InvalidData, "it is not text (save it as UTF-8)"));
+        return Err(io::Error::new(
+            ErrorKind::InvalidData,
+            "it is not text (save it as UTF-8)",
+        ));
     }
     Ok(text)
 }
 
 pub fn is_absent(error: &io::Error) -> bool {
-    matches!(error.kind(), ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename)
+    matches!(
+        error.kind(),
+        ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename
+    )
 }
 
 /// An I/O error in words that fit after a colon.
@@ -94,7 +122,11 @@ pub fn cause(error: &io::Error) -> String {
         ErrorKind::NotFound => "it does not exist".to_owned(),
         _ if error.raw_os_error().is_some() => {
             let text = error.to_string().to_lowercase();
-            text.split(" (os error").next().unwrap_or_default().trim_end_matches('.').to_owned()
+            text.split(" (os error")
+                .next()
+                .unwrap_or_default()
+                .trim_end_matches('.')
+                .to_owned()
         }
         _ => error.to_string(),
     }
@@ -105,14 +137,21 @@ pub fn cannot_read(name: impl Display, error: &io::Error) -> String {
 }
 
 pub fn cannot_write(name: impl Display, error: &io::Error) -> String {
-    let why = if error.kind() == ErrorKind::NotFound { "its folder does not exist".to_owned() } else { cause(error) };
+    let why = if error.kind() == ErrorKind::NotFound {
+        "its folder does not exist".to_owned()
+    } else {
+        cause(error)
+    };
     format!("cannot write `{name}`: {why}")
 }
 
 /// Replaces a file in one step, keeping its permissions and any link to it. A device or a pipe is written to.
 pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let existing = fs::metadata(path).ok();
-    if existing.as_ref().is_some_and(|metadata| !metadata.is_file()) {
+    if existing
+        .as_ref()
+        .is_some_and(|metadata| !metadata.is_file())
+    {
         return fs::write(path, bytes);
     }
     let target = paths::follow_links(path).or_else(|_| std::path::absolute(path))?;
@@ -126,13 +165,18 @@ pub fn replace(path: &Path, bytes: &[u8]) -> io::Result<()> {
 /// Writes a new file in one step, and never over an existing one.
 pub fn create(path: &Path, bytes: &[u8]) -> io::Result<()> {
     let target = std::path::absolute(path)?;
-    draft_beside(&target, bytes)?.persist_noclobber(target).map(drop).map_err(|error| error.error)
+    draft_beside(&target, bytes)?
+        .persist_noclobber(target)
+        .map(drop)
+        .map_err(|error| error.error)
 }
 
 fn draft_beside(target: &Path, bytes: &[u8]) -> io::Result<tempfile::NamedTempFile> {
     let folder = target.parent().unwrap_or(target);
     // `create_new` follows the umask, where tempfile's default would make the file private.
-    let mut draft = tempfile::Builder::new().prefix(DRAFT_PREFIX).make_in(folder, |path| File::create_new(path))?;
+    let mut draft = tempfile::Builder::new()
+        .prefix(DRAFT_PREFIX)
+        .make_in(folder, |path| File::create_new(path))?;
     draft.write_all(bytes)?;
     draft.as_file().sync_all()?;
     Ok(draft)
@@ -144,7 +188,12 @@ mod tests {
 
     #[test]
     fn every_encoding_reads_back_and_is_recognised() {
-        for encoding in [Encoding::Utf8, Encoding::Utf8WithMark, Encoding::Utf16Le, Encoding::Utf16Be] {
+        for encoding in [
+            Encoding::Utf8,
+            Encoding::Utf8WithMark,
+            Encoding::Utf16Le,
+            Encoding::Utf16Be,
+        ] {
             let bytes = encoding.encode("café 🦀\r\n");
             assert_eq!(Encoding::of(&bytes), encoding);
             assert_eq!(decode(bytes), "café 🦀\r\n");

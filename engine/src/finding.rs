@@ -137,12 +137,19 @@ impl Judgement {
     }
 
     pub fn seen(mut self, plane: Plane, source: &'static str, data: serde_json::Value) -> Self {
-        self.evidence.push(Evidence { plane, source, data });
+        self.evidence.push(Evidence {
+            plane,
+            source,
+            data,
+        });
         self
     }
 
     pub fn no_claim(why: impl Into<String>) -> Self {
-        Self { no_claim: Some(why.into()), ..Self::default() }
+        Self {
+            no_claim: Some(why.into()),
+            ..Self::default()
+        }
     }
 }
 

@@ -38,31 +38,50 @@ pub fn resolve(folder: &Path, written: &str) -> PathBuf {
 }
 
 pub fn with_slashes(path: &Path) -> String {
-    path.to_string_lossy().replace(std::path::MAIN_SEPARATOR, "/")
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
 }
 
 /// `path` as seen from `folder`; both are absolute. It stays absolute where they share only the top.
 pub fn relative(path: &Path, folder: &Path) -> String {
-    let shared = path.components().zip(folder.components()).take_while(|(a, b)| a == b).count();
+    let shared = path
+        .components()
+        .zip(folder.components())
+        .take_while(|(a, b)| a == b)
+        .count();
     let ups = folder.components().count() - shared;
     if shared <= 1 && ups > 0 {
         return with_slashes(path);
     }
-    let way: PathBuf = std::iter::repeat_n(Component::ParentDir, ups).chain(path.components().skip(shared)).collect();
-    if way.as_os_str().is_empty() { ".".to_owned() } else { with_slashes(&way) }
+    let way: PathBuf = std::iter::repeat_n(Component::ParentDir, ups)
+        .chain(path.components().skip(shared))
+        .collect();
+    if way.as_os_str().is_empty() {
+        ".".to_owned()
+    } else {
+        with_slashes(&way)
+    }
 }
 
 pub fn file_name(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit('/').next().unwrap_or(path)
+    path.trim_end_matches('/')
+        .rsplit('/')
+        .next()
+        .unwrap_or(path)
 }
 
 /// The folder of a relative path; empty at the top.
 pub fn parent(path: &str) -> &str {
-    path.trim_end_matches('/').rsplit_once('/').map_or("", |(parent, _)| parent)
+    path.trim_end_matches('/')
+        .rsplit_once('/')
+        .map_or("", |(parent, _)| parent)
 }
 
 pub fn extension(path: &str) -> Option<&str> {
-    file_name(path).rsplit_once('.').filter(|(stem, _)| !stem.is_empty()).map(|(_, extension)| extension)
+    file_name(path)
+        .rsplit_once('.')
+        .filter(|(stem, _)| !stem.is_empty())
+        .map(|(_, extension)| extension)
 }
 
 pub fn is_glob(text: &str) -> bool {
@@ -71,8 +90,13 @@ pub fn is_glob(text: &str) -> bool {
 
 /// A glob on paths, in which `*` stays inside one folder.
 pub fn glob(pattern: &str) -> Result<GlobMatcher, String> {
-    let built = GlobBuilder::new(pattern).literal_separator(true).empty_alternates(true).build();
-    built.map(|glob| glob.compile_matcher()).map_err(|error| error.kind().to_string())
+    let built = GlobBuilder::new(pattern)
+        .literal_separator(true)
+        .empty_alternates(true)
+        .build();
+    built
+        .map(|glob| glob.compile_matcher())
+        .map_err(|error| error.kind().to_string())
 }
 
 /// A glob tied to a folder, split so that only the part of the tree that can match is walked.
@@ -96,12 +120,20 @@ impl FileGlob {
         if !pattern.is_empty() {
             glob(pattern)?;
         }
-        Ok(Self { base: resolve(folder, base), pattern: pattern.to_owned(), literal: resolve(folder, written) })
+        Ok(Self {
+            base: resolve(folder, base),
+            pattern: pattern.to_owned(),
+            literal: resolve(folder, written),
+        })
     }
 
     /// For one that names a folder: everything in it.
     pub fn all_inside(&self) -> Self {
-        Self { base: self.literal.clone(), pattern: "**".to_owned(), literal: self.literal.join("**") }
+        Self {
+            base: self.literal.clone(),
+            pattern: "**".to_owned(),
+            literal: self.literal.join("**"),
+        }
     }
 }
 
@@ -112,13 +144,21 @@ pub struct Picks(pub Vec<FileGlob>);
 impl Picks {
     /// A test on absolute paths.
     pub fn compile(&self) -> impl Fn(&Path) -> bool + Sync + use<'_> {
-        let matchers: Vec<_> = self.0.iter().map(|pick| (pick, glob(&pick.pattern).ok())).collect();
+        let matchers: Vec<_> = self
+            .0
+            .iter()
+            .map(|pick| (pick, glob(&pick.pattern).ok()))
+            .collect();
         move |path| {
             matchers.iter().any(|(pick, matcher)| {
                 path.starts_with(&pick.literal)
-                    || matcher.as_ref().zip(path.strip_prefix(&pick.base).ok()).is_some_and(|(matcher, rest)| {
-                        rest.ancestors().any(|part| !part.as_os_str().is_empty() && matcher.is_match(part))
-                    })
+                    || matcher
+                        .as_ref()
+                        .zip(path.strip_prefix(&pick.base).ok())
+                        .is_some_and(|(matcher, rest)| {
+                            rest.ancestors()
+                                .any(|part| !part.as_os_str().is_empty() && matcher.is_match(part))
+                        })
             })
         }
     }
@@ -126,5 +166,7 @@ impl Picks {
 
 /// The top of the git checkout that holds this folder.
 pub fn git_root(folder: &Path) -> Option<&Path> {
-    folder.ancestors().find(|folder| folder.join(".git").exists())
+    folder
+        .ancestors()
+        .find(|folder| folder.join(".git").exists())
 }

@@ -22,7 +22,11 @@ pub enum Status {
 impl Status {
     #[doc(hidden)]
     pub fn of(findings: &[Finding]) -> Self {
-        let any = |effect| findings.iter().any(|finding| finding.code.effect() == effect);
+        let any = |effect| {
+            findings
+                .iter()
+                .any(|finding| finding.code.effect() == effect)
+        };
         if findings.iter().any(Finding::is_drift) {
             Self::Fail
         } else if any(Effect::Error) {
@@ -155,7 +159,11 @@ impl Outcome {
 
     pub(crate) fn skipped(claim: &Claim, why: &str, sources: &SourceMap) -> Self {
         let unjudged = Self::judged(claim, Judgement::default(), sources);
-        Self { status: Status::Skip, skipped_because: Some(why.to_owned()), ..unjudged }
+        Self {
+            status: Status::Skip,
+            skipped_because: Some(why.to_owned()),
+            ..unjudged
+        }
     }
 }
 
@@ -202,24 +210,33 @@ pub struct Report {
 impl Report {
     /// Each finding that shows a claim not to hold, with that claim.
     pub fn drift(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
-        self.claims
-            .iter()
-            .flat_map(|claim| claim.findings.iter().filter(|it| it.is_drift()).map(move |finding| (claim, finding)))
+        self.claims.iter().flat_map(|claim| {
+            claim
+                .findings
+                .iter()
+                .filter(|it| it.is_drift())
+                .map(move |finding| (claim, finding))
+        })
     }
 
     /// The drift that makes `ready_for_diagnosis` false.
     pub fn critical_drift(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
-        self.drift().filter(|(_, finding)| finding.severity == Severity::Critical)
+        self.drift()
+            .filter(|(_, finding)| finding.severity == Severity::Critical)
     }
 
     /// How many routes are not served.
     pub fn ghost_routes(&self) -> usize {
-        self.drift().filter(|(_, finding)| finding.code == Code::RouteGhost).count()
+        self.drift()
+            .filter(|(_, finding)| finding.code == Code::RouteGhost)
+            .count()
     }
 
     /// How many required variables are missing or hold a placeholder.
     pub fn ghost_variables(&self) -> usize {
-        self.drift().filter(|(_, finding)| matches!(finding.code, Code::EnvMissing | Code::EnvPlaceholder)).count()
+        self.drift()
+            .filter(|(_, finding)| matches!(finding.code, Code::EnvMissing | Code::EnvPlaceholder))
+            .count()
     }
 
     /// The report of a run that judged nothing.
@@ -229,15 +246,23 @@ impl Report {
         let mut met = std::collections::HashSet::new();
         problems.retain(|problem| met.insert((problem.span, problem.message.clone())));
         problems.sort_by_key(|problem| problem.span.start);
-        problems.iter_mut().for_each(|problem| problem.locate(&sources));
-        Self { problems, ..Self::new(Vec::new(), Gate::default(), sources) }
+        problems
+            .iter_mut()
+            .for_each(|problem| problem.locate(&sources));
+        Self {
+            problems,
+            ..Self::new(Vec::new(), Gate::default(), sources)
+        }
     }
 
     /// The first problem with its place, for a caller that shows one line.
     #[doc(hidden)]
     pub fn first_problem(&self) -> String {
-        let describe =
-            |it: &Finding| it.location.as_ref().map_or(it.message.clone(), |place| format!("{place}: {}", it.message));
+        let describe = |it: &Finding| {
+            it.location.as_ref().map_or(it.message.clone(), |place| {
+                format!("{place}: {}", it.message)
+            })
+        };
         self.problems.first().map(describe).unwrap_or_default()
     }
 
@@ -250,25 +275,44 @@ impl Report {
             error: with(Status::Error).count(),
             skip: with(Status::Skip).count(),
         };
-        let weight = |status| with(status).map(|claim| u64::from(claim.weight)).sum::<u64>();
-        let judged_weight = [Status::Pass, Status::Fail, Status::Unknown, Status::Error].map(weight).iter().sum();
-        let unweighted = if summary.pass > 0 && summary.pass + summary.skip == claims.len() { 100 } else { 0 };
-        let score = (100 * weight(Status::Pass)).checked_div(judged_weight).unwrap_or(unweighted) as u8;
+        let weight = |status| {
+            with(status)
+                .map(|claim| u64::from(claim.weight))
+                .sum::<u64>()
+        };
+        let judged_weight = [Status::Pass, Status::Fail, Status::Unknown, Status::Error]
+            .map(weight)
+            .iter()
+            .sum();
+        let unweighted = if summary.pass > 0 && summary.pass + summary.skip == claims.len() {
+            100
+        } else {
+            0
+        };
+        let score = (100 * weight(Status::Pass))
+            .checked_div(judged_weight)
+            .unwrap_or(unweighted) as u8;
 
         let findings = || claims.iter().flat_map(|claim| &claim.findings);
         // Not `summary.error`: a claim can both fail and have a look that failed.
         let look_failed = findings().any(|finding| finding.code.effect() == Effect::Error);
         let decided = summary.pass + summary.fail > 0;
         let anything_judged = summary.skip < claims.len();
-        let verdict = if findings().any(|it| gate.is_failed_by(it)) || (anything_judged && score < gate.min_score) {
+        let verdict = if findings().any(|it| gate.is_failed_by(it))
+            || (anything_judged && score < gate.min_score)
+        {
             Verdict::Drift
         } else if look_failed || !decided || (gate.strict && summary.unknown > 0) {
             Verdict::Error
         } else {
             Verdict::Pass
         };
-        let critical = findings().any(|finding| finding.is_drift() && finding.severity == Severity::Critical);
-        let problems = (!decided && !look_failed).then(|| nothing_decided(summary)).into_iter().collect();
+        let critical =
+            findings().any(|finding| finding.is_drift() && finding.severity == Severity::Critical);
+        let problems = (!decided && !look_failed)
+            .then(|| nothing_decided(summary))
+            .into_iter()
+            .collect();
         Self {
             schema_version: 1,
             verdict,
@@ -286,9 +330,18 @@ impl Report {
 
 fn nothing_decided(summary: Summary) -> Finding {
     let (why, help) = match summary {
-        Summary { unknown: 1.., .. } => ("every claim is undecided", "each one says what would decide it"),
-        Summary { skip: 1.., .. } => ("every claim is skipped", "loosen --only, --skip or the claims' `skip` keys"),
-        _ => ("there is no claim", "add one to truth.toml, such as `DATABASE_URL = \"url\"` under [env]"),
+        Summary { unknown: 1.., .. } => (
+            "every claim is undecided",
+            "each one says what would decide it",
+        ),
+        Summary { skip: 1.., .. } => (
+            "every claim is skipped",
+            "loosen --only, --skip or the claims' `skip` keys",
+        ),
+        _ => (
+            "there is no claim",
+            "add one to truth.toml, such as `DATABASE_URL = \"url\"` under [env]",
+        ),
     };
     Finding::new(Code::NothingDecided, format!("nothing was checked: {why}")).help(help)
 }

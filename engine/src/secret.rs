@@ -42,11 +42,14 @@ pub fn mask<'a>(text: &str, secrets: impl IntoIterator<Item = &'a Secret>) -> St
     for secret in secrets {
         let value = secret.expose().trim().to_ascii_lowercase();
         let escaped = value.escape_debug().to_string();
-        for form in [&value, &escaped].into_iter().filter(|form| !form.is_empty()) {
+        for form in [&value, &escaped]
+            .into_iter()
+            .filter(|form| !form.is_empty())
+        {
             for (start, _) in folded.match_indices(form.as_str()) {
                 let end = start + form.len();
-                let inside_word =
-                    text[..start].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+                let inside_word = text[..start].ends_with(char::is_alphanumeric)
+                    || text[end..].starts_with(char::is_alphanumeric);
                 if form.len() > SHORT || !inside_word {
                     hidden[start..end].fill(true);
                 }
@@ -73,11 +76,17 @@ pub fn mask_credentials(line: &str) -> String {
             r#"["'](?:bearer|basic) +([^\s"']+)"#,
             r#"(?:password|passwd|pwd|secret|token|api[-_]?key)(?:=|["']? *[:=] *["'])([^\s"'&;,{]+)"#,
         ];
-        regex::bytes::Regex::new(&format!("(?i-u){}", patterns.join("|"))).expect("the patterns are valid")
+        regex::bytes::Regex::new(&format!("(?i-u){}", patterns.join("|")))
+            .expect("the patterns are valid")
     });
     let mut bytes = line.as_bytes().to_vec();
     for captures in CREDENTIAL.captures_iter(line.as_bytes()) {
-        for value in captures.iter().skip(1).flatten().filter(|value| !value.as_bytes().starts_with(b"$")) {
+        for value in captures
+            .iter()
+            .skip(1)
+            .flatten()
+            .filter(|value| !value.as_bytes().starts_with(b"$"))
+        {
             bytes[value.range()].fill(b'*');
         }
     }
@@ -101,11 +110,13 @@ pub fn mask_command(command: &str) -> String {
             r"\b((?:sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox[abp])[-_][\w-]{8,}|AKIA\w{12,}|eyJ[\w.-]{20,})"
                 .to_owned(),
         ];
-        regex::bytes::Regex::new(&format!("(?-u){}", patterns.join("|"))).expect("the patterns are valid")
+        regex::bytes::Regex::new(&format!("(?-u){}", patterns.join("|")))
+            .expect("the patterns are valid")
     });
     let (mut masked, mut copied) = (Vec::new(), 0);
-    for value in
-        SECRET.captures_iter(command.as_bytes()).filter_map(|captures| captures.iter().skip(1).flatten().next())
+    for value in SECRET
+        .captures_iter(command.as_bytes())
+        .filter_map(|captures| captures.iter().skip(1).flatten().next())
     {
         masked.extend([&command.as_bytes()[copied..value.start()], b"***"].concat());
         copied = value.end();
@@ -119,7 +130,11 @@ mod tests {
 
     #[test]
     fn overlapping_values_leave_nothing_behind() {
-        let secrets = [Secret::new("abcdef"), Secret::new("defghi"), Secret::new("1")];
+        let secrets = [
+            Secret::new("abcdef"),
+            Secret::new("defghi"),
+            Secret::new("1"),
+        ];
         assert_eq!(mask("x ABCDEFghi 1 100", &secrets), "x *** *** 100");
     }
 
@@ -130,7 +145,11 @@ mod tests {
             "curl -u me:zz -H 'Authorization: Bearer zz' -H \"X-Api-Key: zz\" https://a:zz@h -d '{\"token\": \"zz\"}'",
             "mysql -uroot -pzz; docker login -p zz; echo ghp_zzzzzzzzzz",
         ] {
-            assert!(!mask_command(command).contains("zz"), "{}", mask_command(command));
+            assert!(
+                !mask_command(command).contains("zz"),
+                "{}",
+                mask_command(command)
+            );
         }
         assert_eq!(
             mask_command("docker compose -p shop up -d --scale web=2"),
@@ -140,8 +159,17 @@ mod tests {
 
     #[test]
     fn credentials_are_hidden_in_place() {
-        assert_eq!(mask_credentials("db = \"redis://:pä@h/0\""), "db = \"redis://:***@h/0\"");
-        assert_eq!(mask_credentials("A = \"Bearer abc\", X-Api-Key = \"k\""), "A = \"Bearer ***\", X-Api-Key = \"*\"");
-        assert_eq!(mask_credentials("A = \"Bearer ${env:T}\""), "A = \"Bearer ${env:T}\"");
+        assert_eq!(
+            mask_credentials("db = \"redis://:pä@h/0\""),
+            "db = \"redis://:***@h/0\""
+        );
+        assert_eq!(
+            mask_credentials("A = \"Bearer abc\", X-Api-Key = \"k\""),
+            "A = \"Bearer ***\", X-Api-Key = \"*\""
+        );
+        assert_eq!(
+            mask_credentials("A = \"Bearer ${env:T}\""),
+            "A = \"Bearer ${env:T}\""
+        );
     }
 }

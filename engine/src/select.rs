@@ -12,8 +12,14 @@ fn picks(selector: &str, claim: &Claim) -> bool {
         Some(tag) => claim.tags.iter().any(|own| wildcard::matches(tag, own)),
         // `process.*` also reaches the claims of included manifests, whose ids start with their folder.
         None => {
-            let unprefixed = claim.id.find(&format!(":{}.", claim.kind)).map(|colon| &claim.id[colon + 1..]);
-            [&*claim.id].into_iter().chain(unprefixed).any(|id| wildcard::matches(selector, id))
+            let unprefixed = claim
+                .id
+                .find(&format!(":{}.", claim.kind))
+                .map(|colon| &claim.id[colon + 1..]);
+            [&*claim.id]
+                .into_iter()
+                .chain(unprefixed)
+                .any(|id| wildcard::matches(selector, id))
         }
     }
 }
@@ -37,7 +43,11 @@ impl Selection {
     }
 
     pub(crate) fn problems(&self, claims: &[Claim]) -> Vec<Finding> {
-        [unmatched("--only", &self.only, claims), unmatched("--skip", &self.skip, claims)].concat()
+        [
+            unmatched("--only", &self.only, claims),
+            unmatched("--skip", &self.skip, claims),
+        ]
+        .concat()
     }
 }
 
@@ -45,17 +55,37 @@ impl Selection {
 pub fn unmatched(given_in: &str, selectors: &[String], claims: &[Claim]) -> Vec<Finding> {
     let problem = |selector: &String| {
         let known = selectors_like(selector, claims);
-        Finding::new(Code::Usage, format!("{given_in} `{selector}` matches no claim"))
-            .help(words::suggest(selector, known.iter().map(String::as_str)))
+        Finding::new(
+            Code::Usage,
+            format!("{given_in} `{selector}` matches no claim"),
+        )
+        .help(words::suggest(selector, known.iter().map(String::as_str)))
     };
-    selectors.iter().filter(|selector| !claims.iter().any(|claim| picks(selector, claim))).map(problem).collect()
+    selectors
+        .iter()
+        .filter(|selector| !claims.iter().any(|claim| picks(selector, claim)))
+        .map(problem)
+        .collect()
 }
 
 /// The selectors that match something, of the same sort as this one: tags, whole kinds, or ids.
 fn selectors_like(selector: &str, claims: &[Claim]) -> IndexSet<String> {
     if selector.starts_with("tag:") {
-        return claims.iter().flat_map(|claim| &claim.tags).map(|tag| format!("tag:{tag}")).collect();
+        return claims
+            .iter()
+            .flat_map(|claim| &claim.tags)
+            .map(|tag| format!("tag:{tag}"))
+            .collect();
     }
     let is_id = selector.contains('.') && !selector.contains('*');
-    claims.iter().map(|claim| if is_id { claim.id.clone() } else { format!("{}.*", claim.kind) }).collect()
+    claims
+        .iter()
+        .map(|claim| {
+            if is_id {
+                claim.id.clone()
+            } else {
+                format!("{}.*", claim.kind)
+            }
+        })
+        .collect()
 }

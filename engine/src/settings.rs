@@ -9,7 +9,9 @@ pub fn text(name: &str) -> Option<String> {
 }
 
 pub fn path(name: &str) -> Option<PathBuf> {
-    std::env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
+    std::env::var_os(name)
+        .filter(|value| !value.is_empty())
+        .map(PathBuf::from)
 }
 
 /// The folder that a variable names, or else this one in the home folder.

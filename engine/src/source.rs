@@ -39,7 +39,11 @@ pub struct Location {
 
 impl Location {
     pub fn line_of(file: impl Into<String>, line: usize) -> Self {
-        Self { file: file.into(), line, column: 1 }
+        Self {
+            file: file.into(),
+            line,
+            column: 1,
+        }
     }
 }
 
@@ -90,7 +94,10 @@ impl SourceFile {
                 Some(*total)
             });
             Index {
-                line_starts: [0].into_iter().chain(memchr::memchr_iter(b'\n', bytes).map(|at| at + 1)).collect(),
+                line_starts: [0]
+                    .into_iter()
+                    .chain(memchr::memchr_iter(b'\n', bytes).map(|at| at + 1))
+                    .collect(),
                 chars_before_block: [0].into_iter().chain(running_total).collect(),
             }
         })
@@ -98,12 +105,16 @@ impl SourceFile {
 
     fn chars_before(&self, offset: usize) -> usize {
         let block = offset / BLOCK;
-        self.index().chars_before_block[block] + count_chars(&self.text.as_bytes()[block * BLOCK..offset])
+        self.index().chars_before_block[block]
+            + count_chars(&self.text.as_bytes()[block * BLOCK..offset])
     }
 
     /// The span's offsets in `text`, on character boundaries.
     pub fn range(&self, span: Span) -> std::ops::Range<usize> {
-        let local = |offset: usize| self.text.floor_char_boundary(offset.saturating_sub(self.base));
+        let local = |offset: usize| {
+            self.text
+                .floor_char_boundary(offset.saturating_sub(self.base))
+        };
         local(span.start)..local(span.end.max(span.start))
     }
 
@@ -120,7 +131,11 @@ impl SourceFile {
         let starts = &self.index().line_starts;
         let line = starts.partition_point(|start| *start <= offset);
         let column = self.chars_before(offset) - self.chars_before(starts[line - 1]) + 1;
-        Location { file: self.name.clone(), line, column }
+        Location {
+            file: self.name.clone(),
+            line,
+            column,
+        }
     }
 }
 
@@ -131,17 +146,31 @@ pub struct SourceMap {
 
 impl SourceMap {
     pub fn add(&mut self, name: String, text: String, quote: Quote) -> &SourceFile {
-        let base = self.files.last().map_or(1, |last| last.base + last.text.len() + 1);
-        self.files.push(SourceFile { name, text, quote, base, index: OnceLock::new() });
+        let base = self
+            .files
+            .last()
+            .map_or(1, |last| last.base + last.text.len() + 1);
+        self.files.push(SourceFile {
+            name,
+            text,
+            quote,
+            base,
+            index: OnceLock::new(),
+        });
         &self.files[self.files.len() - 1]
     }
 
     pub fn file(&self, span: Span) -> Option<&SourceFile> {
-        self.files.get(self.files.partition_point(|file| file.base <= span.start).checked_sub(1)?)
+        self.files.get(
+            self.files
+                .partition_point(|file| file.base <= span.start)
+                .checked_sub(1)?,
+        )
     }
 
     pub fn text(&self, span: Span) -> &str {
-        self.file(span).map_or("", |file| &file.text[file.range(span)])
+        self.file(span)
+            .map_or("", |file| &file.text[file.range(span)])
     }
 
     pub fn locate(&self, span: Span) -> Option<Location> {
@@ -156,16 +185,38 @@ mod tests {
     #[test]
     fn every_offset_is_located_as_counting_from_the_top_would() {
         let mut random = fastrand::Rng::with_seed(1);
-        let pieces = ["a", "é", "☕", "bcdefghijklmnop", "xyzxyzxyzxyzxyzxyzxyzxyzxyzxyz", "\n"];
-        let text: String = (0..400).map(|_| pieces[random.usize(..pieces.len())]).collect();
+        let pieces = [
+            "a",
+            "é",
+            "☕",
+            "bcdefghijklmnop",
+            "xyzxyzxyzxyzxyzxyzxyzxyzxyzxyz",
+            "\n",
+        ];
+        let text: String = (0..400)
+            .map(|_| pieces[random.usize(..pieces.len())])
+            .collect();
         let mut sources = SourceMap::default();
         sources.add("first".into(), "other\n".into(), Quote::LineOnly);
-        let base = sources.add("second".into(), text.clone(), Quote::LineOnly).base;
+        let base = sources
+            .add("second".into(), text.clone(), Quote::LineOnly)
+            .base;
         let (mut line, mut column) = (1, 1);
         for (offset, char) in text.char_indices() {
             let found = sources.locate(Span::new(offset, offset).shifted(base));
-            assert_eq!(found, Some(Location { file: "second".into(), line, column }));
-            (line, column) = if char == '\n' { (line + 1, 1) } else { (line, column + 1) };
+            assert_eq!(
+                found,
+                Some(Location {
+                    file: "second".into(),
+                    line,
+                    column
+                })
+            );
+            (line, column) = if char == '\n' {
+                (line + 1, 1)
+            } else {
+                (line, column + 1)
+            };
         }
         assert_eq!(sources.locate(Span::NOWHERE), None);
     }

@@ -28,17 +28,29 @@ impl<K: Eq + Hash, V: Clone> Once<K, V> {
 }
 
 /// Maps on at most this many threads, whatever the number of cores. Items are started in order.
-pub(crate) fn on_threads<T: Sync, R: Send>(items: &[T], most: usize, work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+pub(crate) fn on_threads<T: Sync, R: Send>(
+    items: &[T],
+    most: usize,
+    work: impl Fn(&T) -> R + Sync,
+) -> Vec<R> {
     let next = AtomicUsize::new(0);
     let worker = || {
         let claimed = std::iter::repeat_with(|| next.fetch_add(1, Relaxed));
-        claimed.map_while(|at| Some((at, work(items.get(at)?)))).collect::<Vec<_>>()
+        claimed
+            .map_while(|at| Some((at, work(items.get(at)?))))
+            .collect::<Vec<_>>()
     };
     let mut done = std::thread::scope(|scope| {
-        let helpers: Vec<_> = (1..most.min(items.len())).map(|_| scope.spawn(worker)).collect();
+        let helpers: Vec<_> = (1..most.min(items.len()))
+            .map(|_| scope.spawn(worker))
+            .collect();
         let mut done = worker();
         for helper in helpers {
-            done.extend(helper.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)));
+            done.extend(
+                helper
+                    .join()
+                    .unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+            );
         }
         done
     });

@@ -12,7 +12,8 @@ pub fn nearest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Opti
         .filter_map(|candidate| {
             let lower = candidate.to_lowercase();
             let distance = strsim::osa_distance(&word, &lower);
-            let extends = word.len().min(lower.len()) >= 3 && (lower.starts_with(&word) || word.starts_with(&lower));
+            let extends = word.len().min(lower.len()) >= 3
+                && (lower.starts_with(&word) || word.starts_with(&lower));
             (distance <= allowed || extends).then_some((distance, candidate))
         })
         .min()
@@ -26,7 +27,10 @@ pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> Stri
         Some(near) => format!("did you mean `{near}`?"),
         None if known.is_empty() => "none is defined".to_owned(),
         None if let [only] = known[..] => format!("there is only `{only}`"),
-        None => format!("use one of {}", join(known.iter().map(|word| format!("`{word}`")), "or", 30)),
+        None => format!(
+            "use one of {}",
+            join(known.iter().map(|word| format!("`{word}`")), "or", 30)
+        ),
     }
 }
 
@@ -54,9 +58,20 @@ pub fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 /// `a -> b -> a`, if going on to `next` would close a cycle on this way.
-pub fn cycle<T: PartialEq, S: Display>(way: &[T], next: &T, name: impl Fn(&T) -> S) -> Option<String> {
+pub fn cycle<T: PartialEq, S: Display>(
+    way: &[T],
+    next: &T,
+    name: impl Fn(&T) -> S,
+) -> Option<String> {
     let first = way.iter().position(|step| step == next)?;
-    Some(way[first..].iter().chain([next]).map(|step| name(step).to_string()).collect::<Vec<_>>().join(" -> "))
+    Some(
+        way[first..]
+            .iter()
+            .chain([next])
+            .map(|step| name(step).to_string())
+            .collect::<Vec<_>>()
+            .join(" -> "),
+    )
 }
 
 /// `1 claim`, `2 claims`.
@@ -83,7 +98,11 @@ pub fn duration(length: std::time::Duration) -> String {
 
 /// The text as one word of a shell command.
 pub fn shell_word(text: &str) -> String {
-    if !text.is_empty() && text.chars().all(|char| char.is_ascii_alphanumeric() || "_-./:@%+=,".contains(char)) {
+    if !text.is_empty()
+        && text
+            .chars()
+            .all(|char| char.is_ascii_alphanumeric() || "_-./:@%+=,".contains(char))
+    {
         return text.to_owned();
     }
     format!("'{}'", text.replace('\'', r"'\''"))

@@ -2,7 +2,10 @@
 
 use std::sync::{Arc, LazyLock};
 
-use rhai::{Array, Dynamic, FuncRegistration, INT, ImmutableString, Map, Module, NativeCallContext, RhaiNativeFunc};
+use rhai::{
+    Array, Dynamic, FuncRegistration, INT, ImmutableString, Map, Module, NativeCallContext,
+    RhaiNativeFunc,
+};
 use truth_engine::code::{Code, Severity};
 use truth_engine::document::Syntax;
 use truth_engine::document::dotenv::Dotenv;
@@ -48,14 +51,19 @@ impl Registry {
     ) {
         let function = Function { signature, about };
         assert_eq!(function.arity(), N, "{signature}");
-        FuncRegistration::new(function.name()).with_volatility(true).set_into_module(&mut self.module, body);
+        FuncRegistration::new(function.name())
+            .with_volatility(true)
+            .set_into_module(&mut self.module, body);
         self.functions.push(function);
     }
 }
 
 /// The functions that give a list which takes a look at the host.
 pub const LISTS: [(&str, &str); 5] = [
-    ("processes() -> Array", "Every process: `name`, `pid`, `command`, `user`, `startup`, `ports`."),
+    (
+        "processes() -> Array",
+        "Every process: `name`, `pid`, `command`, `user`, `startup`, `ports`.",
+    ),
     (
         "listeners() -> Array",
         "Every listening socket: `address`, `port`, `protocol`, `public` (not on loopback), and `process` and `pid` \
@@ -66,8 +74,14 @@ pub const LISTS: [(&str, &str); 5] = [
         "The typed checkers' results: `id`, `kind`, `subject`, `status`, `tags`, `codes`, and `evidence`, a map such \
          as a route's `status`, `headers` and `latency_ms`.",
     ),
-    ("tracked_files() -> Array", "The paths that git tracks under the manifest's folder."),
-    ("source_files() -> Array", "The files that a symbol search reads: code that git does not ignore, no prose."),
+    (
+        "tracked_files() -> Array",
+        "The paths that git tracks under the manifest's folder.",
+    ),
+    (
+        "source_files() -> Array",
+        "The files that a symbol search reads: code that git does not ignore, no prose.",
+    ),
 ];
 
 static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
@@ -77,11 +91,25 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
         "Reports that the rule does not hold. The script goes on.",
         |call: Call, message: &str| fail(call, message, Map::new()),
     );
-    all.add("fail(message: String, place: Map)", "As above, with any of `file`, `line`, `severity` and `help`.", fail);
-    all.add("undecided(reason: String)", "Reports that the rule cannot be decided. The script goes on.", undecided);
-    all.add("env(name: String) -> ?", "The variable's value, or `()`. The value is masked in messages.", env);
+    all.add(
+        "fail(message: String, place: Map)",
+        "As above, with any of `file`, `line`, `severity` and `help`.",
+        fail,
+    );
+    all.add(
+        "undecided(reason: String)",
+        "Reports that the rule cannot be decided. The script goes on.",
+        undecided,
+    );
+    all.add(
+        "env(name: String) -> ?",
+        "The variable's value, or `()`. The value is masked in messages.",
+        env,
+    );
     for (signature, about) in LISTS {
-        all.add(signature, about, |call: Call| Session::of(&call)?.list(call.fn_name()));
+        all.add(signature, about, |call: Call| {
+            Session::of(&call)?.list(call.fn_name())
+        });
     }
     all.add(
         "glob(pattern: String) -> Array",
@@ -89,16 +117,26 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
          by name.",
         glob,
     );
-    all.add("exists(path: String) -> bool", "Whether the file or folder is there.", exists);
-    all.add("read_text(path: String) -> String", "The file's text, with its own line endings.", read_text);
+    all.add(
+        "exists(path: String) -> bool",
+        "Whether the file or folder is there.",
+        exists,
+    );
+    all.add(
+        "read_text(path: String) -> String",
+        "The file's text, with its own line endings.",
+        read_text,
+    );
     all.add(
         "read_json(path: String) -> ?",
         "The file as maps and arrays. A `.jsonc` file, `tsconfig.json` and the like may have comments.",
         |call: Call, path: &str| read(&call, path, Syntax::Json),
     );
-    all.add("read_toml(path: String) -> Map", "The file as maps and arrays.", |call: Call, path: &str| {
-        read(&call, path, Syntax::Toml)
-    });
+    all.add(
+        "read_toml(path: String) -> Map",
+        "The file as maps and arrays.",
+        |call: Call, path: &str| read(&call, path, Syntax::Toml),
+    );
     all.add(
         "read_yaml(path: String) -> ?",
         "The file as maps and arrays; several documents give an array.",
@@ -107,7 +145,9 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
     all.add(
         "line_of(path: String, key: String) -> ?",
         "The line of a key such as `\"package.version\"` in a JSON, TOML or YAML file, or `()`.",
-        |call: Call, path: &str, key: &str| line_of(call, path, key.split('.').map(|step| step.into()).collect()),
+        |call: Call, path: &str, key: &str| {
+            line_of(call, path, key.split('.').map(|step| step.into()).collect())
+        },
     );
     all.add(
         "line_of(path: String, steps: Array) -> ?",
@@ -144,10 +184,16 @@ static REGISTRY: LazyLock<(Arc<Module>, Vec<Function>)> = LazyLock::new(|| {
         "Whether a version is in a range such as `>=18, <22`, `^1.2` or `18.x || 20.x`.",
         versions::matches,
     );
-    all.add("sha256(text: String) -> String", "The SHA-256 of a text, in hex.", |text: &str| {
-        files::sha256(text.as_bytes())
-    });
-    all.add("sha256_file(path: String) -> String", "The SHA-256 of a file's bytes, in hex.", sha256_file);
+    all.add(
+        "sha256(text: String) -> String",
+        "The SHA-256 of a text, in hex.",
+        |text: &str| files::sha256(text.as_bytes()),
+    );
+    all.add(
+        "sha256_file(path: String) -> String",
+        "The SHA-256 of a file's bytes, in hex.",
+        sha256_file,
+    );
     all.module.build_index();
     (Arc::new(all.module), all.functions)
 });
@@ -173,11 +219,18 @@ fn fail(call: Call, message: &str, place: Map) -> Answer<()> {
         finding.severity = rhai::serde::from_dynamic::<Severity>(severity)
             .map_err(|_| "`severity` must be \"critical\", \"warning\" or \"note\"")?;
     }
-    let line = given("line").map_or(Some(1), |line| usize::try_from(line.as_int().ok()?).ok().filter(|line| *line > 0));
+    let line = given("line").map_or(Some(1), |line| {
+        usize::try_from(line.as_int().ok()?)
+            .ok()
+            .filter(|line| *line > 0)
+    });
     let line = line.ok_or("`line` must be a number from 1")?;
     if let Some(file) = given("file") {
         let path = session.world.resolve(&file.to_string())?;
-        finding.location = Some(Location::line_of(paths::relative(&path, &session.report_folder), line));
+        finding.location = Some(Location::line_of(
+            paths::relative(&path, &session.report_folder),
+            line,
+        ));
     }
     session.report(finding)
 }
@@ -194,7 +247,12 @@ fn env(call: Call, name: &str) -> Answer<Dynamic> {
 }
 
 fn glob(call: Call, pattern: &str) -> Answer<Array> {
-    Ok(Session::of(&call)?.world.glob(pattern)?.into_iter().map(Dynamic::from).collect())
+    Ok(Session::of(&call)?
+        .world
+        .glob(pattern)?
+        .into_iter()
+        .map(Dynamic::from)
+        .collect())
 }
 
 fn exists(call: Call, path: &str) -> Answer<bool> {
@@ -210,8 +268,13 @@ fn with_file<T>(
     let world = &Session::of(call)?.world;
     let path = world.resolve(written)?;
     read(&world.files, &path).map_err(|why| {
-        let near = world.files.nearest(&path).filter(|_| !world.files.exists(&path));
-        let help = near.map(|near| format!("; did you mean `{near}`?")).unwrap_or_default();
+        let near = world
+            .files
+            .nearest(&path)
+            .filter(|_| !world.files.exists(&path));
+        let help = near
+            .map(|near| format!("; did you mean `{near}`?"))
+            .unwrap_or_default();
         format!("cannot read `{written}`: {why}{help}").into()
     })
 }
@@ -222,15 +285,25 @@ fn read_text(call: Call, path: &str) -> Answer<ImmutableString> {
     if name.starts_with(".env") || name.ends_with(".env") {
         let session = Session::of(&call)?;
         match Dotenv::parse(&text) {
-            Ok(dotenv) => session.hide(dotenv.assignments.into_iter().map(|assignment| assignment.value)),
-            Err(_) => session.hide(text.lines().map(|line| Secret::new(line.split_once('=').map_or(line, |it| it.1)))),
+            Ok(dotenv) => session.hide(
+                dotenv
+                    .assignments
+                    .into_iter()
+                    .map(|assignment| assignment.value),
+            ),
+            Err(_) => session.hide(
+                text.lines()
+                    .map(|line| Secret::new(line.split_once('=').map_or(line, |it| it.1))),
+            ),
         }
     }
     Ok(text)
 }
 
 fn read(call: &Call, path: &str, syntax: Syntax) -> Answer<Dynamic> {
-    with_file(call, path, |files, path| Ok(files.document(path, syntax)?.value.clone()))
+    with_file(call, path, |files, path| {
+        Ok(files.document(path, syntax)?.value.clone())
+    })
 }
 
 fn line_of(call: Call, path: &str, steps: Array) -> Answer<Dynamic> {
@@ -238,21 +311,34 @@ fn line_of(call: Call, path: &str, steps: Array) -> Answer<Dynamic> {
         Some("json" | "jsonc") => Syntax::Json,
         Some("toml") => Syntax::Toml,
         Some("yaml" | "yml") => Syntax::Yaml,
-        _ => return Err(format!("`line_of` reads .json, .toml and .yaml files, not `{path}`").into()),
+        _ => {
+            return Err(
+                format!("`line_of` reads .json, .toml and .yaml files, not `{path}`").into(),
+            );
+        }
     };
     let steps: Vec<_> = steps.iter().map(Dynamic::to_string).collect();
-    let line =
-        with_file(&call, path, |files, path| files.document(path, syntax))?.line_of(steps.iter().map(String::as_str));
+    let line = with_file(&call, path, |files, path| files.document(path, syntax))?
+        .line_of(steps.iter().map(String::as_str));
     Ok(line.map_or(Dynamic::UNIT, |line| (line as INT).into()))
 }
 
 fn record<const N: usize>(fields: [(&str, Dynamic); N]) -> Dynamic {
-    Dynamic::from_map(fields.into_iter().map(|(key, value)| (key.into(), value)).collect())
+    Dynamic::from_map(
+        fields
+            .into_iter()
+            .map(|(key, value)| (key.into(), value))
+            .collect(),
+    )
 }
 
 fn dotenv_names(call: Call, path: &str) -> Answer<Array> {
-    let parse = |text: &str| Dotenv::parse(text).map_err(|error| format!("line {}: {}", error.line, error.message));
-    let assignments = with_file(&call, path, |files, path| parse(&files.text(path)?))?.assignments.into_iter();
+    let parse = |text: &str| {
+        Dotenv::parse(text).map_err(|error| format!("line {}: {}", error.line, error.message))
+    };
+    let assignments = with_file(&call, path, |files, path| parse(&files.text(path)?))?
+        .assignments
+        .into_iter();
     Ok(assignments
         .map(|it| {
             let empty = it.value.expose().is_empty();
@@ -282,8 +368,11 @@ fn find_all(call: Call, text: &str, regex: &str) -> Answer<Array> {
         let whole = captures.get_match();
         line += text[counted..whole.start()].matches('\n').count() as INT;
         counted = whole.start();
-        let groups =
-            captures.iter().skip(1).map(|group| group.map_or(Dynamic::UNIT, |it| it.as_str().into())).collect();
+        let groups = captures
+            .iter()
+            .skip(1)
+            .map(|group| group.map_or(Dynamic::UNIT, |it| it.as_str().into()))
+            .collect();
         found.push(record([
             ("text", whole.as_str().into()),
             ("line", line.into()),

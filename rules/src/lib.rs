@@ -16,5 +16,8 @@ mod world;
 
 /// Every kind of claim, for one load.
 pub fn kinds() -> Vec<truth_engine::claim::Kind> {
-    truth_engine::check::kinds().into_iter().chain([claim::kind()]).collect()
+    truth_engine::check::kinds()
+        .into_iter()
+        .chain([claim::kind()])
+        .collect()
 }

@@ -20,11 +20,13 @@ impl About {
     pub fn of(text: &str, folder: &Path, root: &Path) -> Option<Self> {
         let mut sources = SourceMap::default();
         let text = Text::added(String::new(), text.to_owned(), folder, &mut sources);
-        let script = Script::compile(text, &Files::on_disk(root.to_owned()), root, &mut sources).ok()?;
-        let parameter = |(name, default): (&rhai::Identifier, &rhai::Dynamic)| match default.is_unit() {
-            true => format!("{name} (required)"),
-            false => format!("{name} = {default:?}"),
-        };
+        let script =
+            Script::compile(text, &Files::on_disk(root.to_owned()), root, &mut sources).ok()?;
+        let parameter =
+            |(name, default): (&rhai::Identifier, &rhai::Dynamic)| match default.is_unit() {
+                true => format!("{name} (required)"),
+                false => format!("{name} = {default:?}"),
+            };
         Some(Self {
             description: script.description(),
             parameters: script.defaults.iter().flatten().map(parameter).collect(),
@@ -34,13 +36,24 @@ impl About {
 
 /// The functions as a Markdown table.
 pub fn function_table() -> String {
-    let rows = functions::all().iter().map(|it| format!("| `{}` | {} |\n", it.signature, it.about.replace('|', "\\|")));
-    format!("| Function | Gives |\n| --- | --- |\n{}", rows.collect::<String>())
+    let rows = functions::all().iter().map(|it| {
+        format!(
+            "| `{}` | {} |\n",
+            it.signature,
+            it.about.replace('|', "\\|")
+        )
+    });
+    format!(
+        "| Function | Gives |\n| --- | --- |\n{}",
+        rows.collect::<String>()
+    )
 }
 
 /// A definitions file for rhai's language server.
 pub fn definitions() -> String {
-    let functions = functions::all().iter().map(|it| format!("\n/// {}\nfn {};\n", it.about, it.signature));
+    let functions = functions::all()
+        .iter()
+        .map(|it| format!("\n/// {}\nfn {};\n", it.about, it.signature));
     format!(
         "module static;\n\n/// The rule's `with`, over what `defaults()` returns.\nconst params: Map;\n{}",
         functions.collect::<String>()

@@ -34,23 +34,35 @@ pub struct World {
 
 impl World {
     pub fn variable(&self, name: &str) -> Option<Secret> {
-        self.environment.as_ref().map_or_else(|| secret::shell_variable(name), |values| values.get(name).cloned())
+        self.environment.as_ref().map_or_else(
+            || secret::shell_variable(name),
+            |values| values.get(name).cloned(),
+        )
     }
 
     /// Where a script's path leads, if that is inside the project.
     pub fn resolve(&self, written: &str) -> Result<PathBuf, String> {
         let path = paths::normalize(&self.folder.join(written));
-        self.files.is_inside(&path).then_some(path).ok_or_else(|| format!("`{written}` is outside the project"))
+        self.files
+            .is_inside(&path)
+            .then_some(path)
+            .ok_or_else(|| format!("`{written}` is outside the project"))
     }
 
     pub fn glob(&self, pattern: &str) -> Result<Vec<String>, String> {
-        let glob =
-            FileGlob::new(&self.folder, pattern).map_err(|why| format!("`{pattern}` is not a valid glob: {why}"))?;
+        let glob = FileGlob::new(&self.folder, pattern)
+            .map_err(|why| format!("`{pattern}` is not a valid glob: {why}"))?;
         if !self.files.is_inside(&glob.base) {
             return Err(format!("`{pattern}` is outside the project"));
         }
-        let found = self.files.matches.get(glob.clone(), || self.files.matching(&glob));
-        Ok(found.iter().map(|path| paths::relative(path, &self.folder)).collect())
+        let found = self
+            .files
+            .matches
+            .get(glob.clone(), || self.files.matching(&glob));
+        Ok(found
+            .iter()
+            .map(|path| paths::relative(path, &self.folder))
+            .collect())
     }
 }
 
@@ -82,22 +94,35 @@ pub struct Files {
 
 impl Files {
     pub fn on_disk(root: PathBuf) -> Self {
-        Self { root, ..Self::default() }
+        Self {
+            root,
+            ..Self::default()
+        }
     }
 
     pub fn made_up(root: PathBuf, files: BTreeMap<PathBuf, String>) -> Self {
-        Self { root, made_up: Some(files), ..Self::default() }
+        Self {
+            root,
+            made_up: Some(files),
+            ..Self::default()
+        }
     }
 
     /// Links count as where they lead, so the part of the path that exists is resolved.
     pub fn is_inside(&self, path: &Path) -> bool {
-        let real = || path.ancestors().find_map(|part| paths::follow_links(part).ok());
+        let real = || {
+            path.ancestors()
+                .find_map(|part| paths::follow_links(part).ok())
+        };
         path.starts_with(&self.root)
             && (self.made_up.is_some() || real().is_some_and(|real| real.starts_with(&self.root)))
     }
 
     pub fn exists(&self, path: &Path) -> bool {
-        self.made_up.as_ref().map_or_else(|| path.exists(), |files| files.keys().any(|file| file.starts_with(path)))
+        self.made_up.as_ref().map_or_else(
+            || path.exists(),
+            |files| files.keys().any(|file| file.starts_with(path)),
+        )
     }
 
     fn matching(&self, glob: &FileGlob) -> Arc<[PathBuf]> {
@@ -109,22 +134,34 @@ impl Files {
         };
         let matcher = paths::glob(&glob.pattern).ok();
         let fits = |path: &Path| {
-            matcher.as_ref().zip(path.strip_prefix(&glob.base).ok()).is_some_and(|(it, rest)| it.is_match(rest))
+            matcher
+                .as_ref()
+                .zip(path.strip_prefix(&glob.base).ok())
+                .is_some_and(|(it, rest)| it.is_match(rest))
         };
-        files.keys().filter(|path| **path == glob.literal || fits(path)).cloned().collect()
+        files
+            .keys()
+            .filter(|path| **path == glob.literal || fits(path))
+            .cloned()
+            .collect()
     }
 
     pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, String> {
         match &self.made_up {
-            Some(files) => {
-                files.get(path).map(|text| text.clone().into_bytes()).ok_or_else(|| "it does not exist".to_owned())
+            Some(files) => files
+                .get(path)
+                .map(|text| text.clone().into_bytes())
+                .ok_or_else(|| "it does not exist".to_owned()),
+            None => {
+                file::read_bytes(path, file::MANIFEST_LIMIT).map_err(|error| file::cause(&error))
             }
-            None => file::read_bytes(path, file::MANIFEST_LIMIT).map_err(|error| file::cause(&error)),
         }
     }
 
     pub fn text(&self, path: &Path) -> Result<rhai::ImmutableString, String> {
-        self.texts.get(path.to_owned(), || Ok(file::decode(self.bytes(path)?).into()))
+        self.texts.get(path.to_owned(), || {
+            Ok(file::decode(self.bytes(path)?).into())
+        })
     }
 
     pub fn document(&self, path: &Path, syntax: Syntax) -> Result<Arc<Document>, String> {
@@ -138,9 +175,17 @@ impl Files {
             let source = sources.add(String::new(), text, Quote::LineOnly);
             let root = syntax.parse(&source.text, source.base).map_err(|error| {
                 let line = source.locate(error.span).line;
-                format!("it is not valid {} at line {line}: {}", syntax.name(), error.message)
+                format!(
+                    "it is not valid {} at line {line}: {}",
+                    syntax.name(),
+                    error.message
+                )
             })?;
-            Ok(Arc::new(Document { value: to_dynamic(&root), root, sources }))
+            Ok(Arc::new(Document {
+                value: to_dynamic(&root),
+                root,
+                sources,
+            }))
         })
     }
 
@@ -154,7 +199,9 @@ impl Files {
 
 fn may_have_comments(path: &Path) -> bool {
     let path = paths::with_slashes(path);
-    JSON_WITH_COMMENTS.iter().any(|pattern| wildcard::matches(pattern, &path))
+    JSON_WITH_COMMENTS
+        .iter()
+        .any(|pattern| wildcard::matches(pattern, &path))
 }
 
 pub fn to_dynamic(node: &Node) -> Dynamic {
@@ -164,10 +211,16 @@ pub fn to_dynamic(node: &Node) -> Dynamic {
         Value::Int(number) => (*number).into(),
         Value::Float(number) => (*number).into(),
         Value::Text(text) => text.into(),
-        Value::Hidden(hidden) => hidden.value.as_ref().map_or(Dynamic::UNIT, |secret| secret.expose().into()),
+        Value::Hidden(hidden) => hidden
+            .value
+            .as_ref()
+            .map_or(Dynamic::UNIT, |secret| secret.expose().into()),
         Value::List(items) => Dynamic::from_array(items.iter().map(to_dynamic).collect()),
-        Value::Table(table) => {
-            Dynamic::from_map(table.iter().map(|(key, node)| (key.into(), to_dynamic(node))).collect())
-        }
+        Value::Table(table) => Dynamic::from_map(
+            table
+                .iter()
+                .map(|(key, node)| (key.into(), to_dynamic(node)))
+                .collect(),
+        ),
     }
 }

@@ -29,26 +29,52 @@ pub fn run(check: Check, color: Color) -> Ending {
         Manifest::load(&options, &truth_rules::kinds())
             .map_or_else(|refusal| *refusal, |manifest| judge(manifest, &check, say))
     });
-    let human = Human { color: terminal::use_color(color), verbose: check.verbose, elapsed: started.elapsed() };
+    let human = Human {
+        color: terminal::use_color(color),
+        verbose: check.verbose,
+        elapsed: started.elapsed(),
+    };
     let render = |human: &Human| match check.format {
         ReportFormat::Human => human.report(&report),
         ReportFormat::Json => report::json(&report),
         ReportFormat::Sarif => report::sarif::render(&report, &folder_in_checkout(&options)),
         ReportFormat::Junit => report::junit::render(&report),
         ReportFormat::Github => {
-            report::github::render(&report, &folder_in_checkout(&options)) + human.verdict(&report).as_str()
+            report::github::render(&report, &folder_in_checkout(&options))
+                + human.verdict(&report).as_str()
         }
-        ReportFormat::Markdown => report::markdown::render(&report, &Human { color: false, ..*human }.verdict(&report)),
+        ReportFormat::Markdown => report::markdown::render(
+            &report,
+            &Human {
+                color: false,
+                ..*human
+            }
+            .verdict(&report),
+        ),
         ReportFormat::Prometheus => report::prometheus::render(&report),
     };
-    let verdict = if check.quiet && report.verdict == Verdict::Pass { String::new() } else { human.verdict(&report) };
+    let verdict = if check.quiet && report.verdict == Verdict::Pass {
+        String::new()
+    } else {
+        human.verdict(&report)
+    };
     match &check.output {
         Some(path) => {
-            let written = file::replace(path, render(&Human { color: color == Color::Always, ..human }).as_bytes());
+            let written = file::replace(
+                path,
+                render(&Human {
+                    color: color == Color::Always,
+                    ..human
+                })
+                .as_bytes(),
+            );
             written.map_err(|error| file::cannot_write(path.display(), &error))?;
             terminal::print(&verdict)?;
         }
-        None if check.quiet && check.format == ReportFormat::Human && report.problems.is_empty() => {
+        None if check.quiet
+            && check.format == ReportFormat::Human
+            && report.problems.is_empty() =>
+        {
             terminal::print(&verdict)?
         }
         None => terminal::print(&render(&human))?,
@@ -58,7 +84,10 @@ pub fn run(check: Check, color: Color) -> Ending {
 
 fn folder_in_checkout(options: &Options) -> std::path::PathBuf {
     let Project { folder, root, .. } = options.locate().project;
-    folder.strip_prefix(root).map(Into::into).unwrap_or_default()
+    folder
+        .strip_prefix(root)
+        .map(Into::into)
+        .unwrap_or_default()
 }
 
 fn judge(mut manifest: Manifest, check: &Check, say: &dyn Fn(String)) -> Report {
@@ -78,17 +107,29 @@ fn judge(mut manifest: Manifest, check: &Check, say: &dyn Fn(String)) -> Report 
         }
         Progress::Observing { .. } => {}
         Progress::Waiting(report) => {
-            let open = report.claims.iter().filter(|claim| !matches!(claim.status, Status::Pass | Status::Skip));
-            let line = report::plain(&format!("waiting for {}", words::all_of(open.map(|claim| &claim.id))));
+            let open = report
+                .claims
+                .iter()
+                .filter(|claim| !matches!(claim.status, Status::Pass | Status::Skip));
+            let line = report::plain(&format!(
+                "waiting for {}",
+                words::all_of(open.map(|claim| &claim.id))
+            ));
             // A log gets a line for each change, where a terminal has the spinner.
-            if waiting_for.replace(line.clone()) != line && !check.quiet && !std::io::stderr().is_terminal() {
+            if waiting_for.replace(line.clone()) != line
+                && !check.quiet
+                && !std::io::stderr().is_terminal()
+            {
                 terminal::log(&line);
             }
             say(line);
         }
     };
     let run = Run {
-        selection: Selection { only: check.only.clone(), skip: check.skip.clone() },
+        selection: Selection {
+            only: check.only.clone(),
+            skip: check.skip.clone(),
+        },
         allow_writes: check.allow_writes,
     };
     match check.wait {

@@ -41,8 +41,8 @@ fn read(path: &Path) -> Result<HostReport, String> {
     if text.trim().is_empty() {
         return Err("the file is empty".to_owned());
     }
-    let report: HostReport =
-        serde_json::from_str(&text).map_err(|error| format!("it is not a JSON report (line {})", error.line()))?;
+    let report: HostReport = serde_json::from_str(&text)
+        .map_err(|error| format!("it is not a JSON report (line {})", error.line()))?;
     match report.schema_version {
         1 => Ok(report),
         other => Err(format!("it has schema_version {other}")),
@@ -51,17 +51,38 @@ fn read(path: &Path) -> Result<HostReport, String> {
 
 /// The reports in a folder, or else the path itself: a folder with none is a report that is missing.
 fn reports_at(path: &Path) -> Vec<PathBuf> {
-    let glob = path.is_dir().then(|| FileGlob::new(&paths::real(path), "*.json").ok()).flatten();
-    let inside = glob.map(|glob| globs::project_files(&glob)).unwrap_or_default();
-    if inside.is_empty() { vec![path.to_owned()] } else { inside }
+    let glob = path
+        .is_dir()
+        .then(|| FileGlob::new(&paths::real(path), "*.json").ok())
+        .flatten();
+    let inside = glob
+        .map(|glob| globs::project_files(&glob))
+        .unwrap_or_default();
+    if inside.is_empty() {
+        vec![path.to_owned()]
+    } else {
+        inside
+    }
 }
 
 /// Each file's name without its ending, or its path where two have the same.
 fn host_names(reports: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &PathBuf| path.file_stem().unwrap_or_default().to_string_lossy().into_owned();
+    let stem = |path: &PathBuf| {
+        path.file_stem()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     let stems: Vec<_> = reports.iter().map(stem).collect();
     let are_distinct = stems.iter().collect::<HashSet<_>>().len() == stems.len();
-    if are_distinct { stems } else { reports.iter().map(|path| path.display().to_string()).collect() }
+    if are_distinct {
+        stems
+    } else {
+        reports
+            .iter()
+            .map(|path| path.display().to_string())
+            .collect()
+    }
 }
 
 #[derive(Default)]
@@ -74,10 +95,21 @@ struct Fleet<'a> {
 }
 
 pub fn run(merge: &Merge, color: Color) -> Ending {
-    let reports: Vec<_> = merge.reports.iter().flat_map(|path| reports_at(path)).collect();
+    let reports: Vec<_> = merge
+        .reports
+        .iter()
+        .flat_map(|path| reports_at(path))
+        .collect();
     let (hosts, mut fleet) = (host_names(&reports), Fleet::default());
-    hosts.iter().zip(&reports).for_each(|(host, path)| fleet.add(host, read(path)));
-    fleet.claims.retain(|_, by_status| by_status.keys().any(|status| !["pass", "skip"].contains(status)));
+    hosts
+        .iter()
+        .zip(&reports)
+        .for_each(|(host, path)| fleet.add(host, read(path)));
+    fleet.claims.retain(|_, by_status| {
+        by_status
+            .keys()
+            .any(|status| !["pass", "skip"].contains(status))
+    });
     terminal::print(&match merge.format {
         Format::Json => fleet.json(),
         Format::Human => fleet.human(Human::plain(terminal::use_color(color))),
@@ -87,29 +119,60 @@ pub fn run(merge: &Merge, color: Color) -> Ending {
 
 impl<'a> Fleet<'a> {
     fn add(&mut self, host: &'a str, report: Result<HostReport, String>) {
-        self.verdicts.push((host, report.as_ref().map_or(Verdict::Error, |report| report.verdict)));
+        self.verdicts.push((
+            host,
+            report
+                .as_ref()
+                .map_or(Verdict::Error, |report| report.verdict),
+        ));
         let report = match report {
             Ok(report) => report,
             Err(why) => return self.problems.push((host, format!("no report: {why}"))),
         };
-        self.problems.extend(report.problems.into_iter().next().map(|problem| (host, problem.message)));
+        self.problems.extend(
+            report
+                .problems
+                .into_iter()
+                .next()
+                .map(|problem| (host, problem.message)),
+        );
         for claim in report.claims {
-            self.claims.entry(claim.id).or_default().entry(claim.status.name()).or_default().push(host);
+            self.claims
+                .entry(claim.id)
+                .or_default()
+                .entry(claim.status.name())
+                .or_default()
+                .push(host);
         }
     }
 
     fn count(&self, verdict: Verdict) -> usize {
-        self.verdicts.iter().filter(|(_, own)| *own == verdict).count()
+        self.verdicts
+            .iter()
+            .filter(|(_, own)| *own == verdict)
+            .count()
     }
 
     fn verdict(&self) -> Verdict {
-        [Verdict::Drift, Verdict::Error].into_iter().find(|verdict| self.count(*verdict) > 0).unwrap_or(Verdict::Pass)
+        [Verdict::Drift, Verdict::Error]
+            .into_iter()
+            .find(|verdict| self.count(*verdict) > 0)
+            .unwrap_or(Verdict::Pass)
     }
 
     fn json(&self) -> String {
-        let hosts = self.verdicts.iter().map(|(host, verdict)| json!({ "host": host, "verdict": verdict }));
-        let claims = self.claims.iter().map(|(id, hosts)| json!({ "id": id, "hosts": hosts }));
-        let problems = self.problems.iter().map(|(host, message)| json!({ "host": host, "message": message }));
+        let hosts = self
+            .verdicts
+            .iter()
+            .map(|(host, verdict)| json!({ "host": host, "verdict": verdict }));
+        let claims = self
+            .claims
+            .iter()
+            .map(|(id, hosts)| json!({ "id": id, "hosts": hosts }));
+        let problems = self
+            .problems
+            .iter()
+            .map(|(host, message)| json!({ "host": host, "message": message }));
         report::json(&json!({
             "schema_version": 1,
             "verdict": self.verdict(),
@@ -126,9 +189,17 @@ impl<'a> Fleet<'a> {
             out.push_str(&format!("{}\n", plain(id)));
             out.extend(by_status.iter().map(line));
         }
-        out.extend(self.problems.iter().map(|(host, message)| plain(&format!("{host}: {message}")) + "\n"));
-        let (word, hosts) = (human.word(self.verdict()), words::count(self.verdicts.len(), "host"));
-        let [pass, drift, error] = [Verdict::Pass, Verdict::Drift, Verdict::Error].map(|verdict| self.count(verdict));
+        out.extend(
+            self.problems
+                .iter()
+                .map(|(host, message)| plain(&format!("{host}: {message}")) + "\n"),
+        );
+        let (word, hosts) = (
+            human.word(self.verdict()),
+            words::count(self.verdicts.len(), "host"),
+        );
+        let [pass, drift, error] =
+            [Verdict::Pass, Verdict::Drift, Verdict::Error].map(|verdict| self.count(verdict));
         format!("{out}{word}  {hosts} · {pass} pass · {drift} drift · {error} error\n")
     }
 }

@@ -31,7 +31,9 @@ pub fn run(arguments: Arguments) -> Ending {
         Command::Diff(diff) => snapshot::diff(&diff, arguments.color),
         Command::Verify(verify) => snapshot::verify(&verify, arguments.color),
         Command::Hook { command: None } => Ok(hook::gate()),
-        Command::Hook { command: Some(HookCommand::Install { client }) } => hook::install(client),
+        Command::Hook {
+            command: Some(HookCommand::Install { client }),
+        } => hook::install(client),
         Command::Mcp => mcp::run(),
         Command::Init => init::run(arguments.color),
         Command::Merge(merge) => merge::run(&merge, arguments.color),
@@ -51,17 +53,33 @@ pub fn refuse(error: &clap::Error) -> Ending {
         return show(&text);
     }
     let words: Vec<_> = std::env::args_os().collect();
-    let wants_json =
-        words.windows(2).any(|pair| pair == ["--format", "json"]) || words.iter().any(|it| it == "--format=json");
+    let wants_json = words.windows(2).any(|pair| pair == ["--format", "json"])
+        || words.iter().any(|it| it == "--format=json");
     if wants_json && words.iter().any(|word| word == "check") {
-        let problem = Finding::new(Code::Usage, text.lines().next().unwrap_or_default().trim_start_matches("error: "));
-        let refusal = Report::refused(vec![problem.help("see `truth check --help`")], Default::default());
+        let problem = Finding::new(
+            Code::Usage,
+            text.lines()
+                .next()
+                .unwrap_or_default()
+                .trim_start_matches("error: "),
+        );
+        let refusal = Report::refused(
+            vec![problem.help("see `truth check --help`")],
+            Default::default(),
+        );
         terminal::print(&report::json(&refusal))?;
     }
-    text.lines().for_each(|line| terminal::log(&report::plain(line)));
+    text.lines()
+        .for_each(|line| terminal::log(&report::plain(line)));
     let is_gate = words.iter().take(4).any(|word| word == "hook")
-        && !words.iter().any(|word| word == "install" || word == "check" || word == "ref");
-    Ok(if is_gate { hook::fail_open() } else { Verdict::Error })
+        && !words
+            .iter()
+            .any(|word| word == "install" || word == "check" || word == "ref");
+    Ok(if is_gate {
+        hook::fail_open()
+    } else {
+        Verdict::Error
+    })
 }
 
 /// The ending of a command that judges nothing.
@@ -71,23 +89,41 @@ fn show(text: &str) -> Ending {
 
 /// The folder that references are looked for in: the manifest's, or else the git root.
 fn project_folder() -> Result<PathBuf, String> {
-    Ok(Options { directory: working_directory()?, ..Options::default() }.locate().project.folder)
+    Ok(Options {
+        directory: working_directory()?,
+        ..Options::default()
+    }
+    .locate()
+    .project
+    .folder)
 }
 
 fn working_directory() -> Result<PathBuf, String> {
-    std::env::current_dir()
-        .map_err(|error| format!("cannot use the working directory: {}", truth_engine::file::cause(&error)))
+    std::env::current_dir().map_err(|error| {
+        format!(
+            "cannot use the working directory: {}",
+            truth_engine::file::cause(&error)
+        )
+    })
 }
 
 impl WhichManifest {
     fn options(&self) -> Result<Options, String> {
         let profile = self.profile.clone().filter(|profile| !profile.is_empty());
-        Ok(Options { directory: working_directory()?, manifest: self.manifest.clone(), profile, ..Options::default() })
+        Ok(Options {
+            directory: working_directory()?,
+            manifest: self.manifest.clone(),
+            profile,
+            ..Options::default()
+        })
     }
 
     /// The manifest to change, with its project: the one in use, or else a new one at the root.
     fn to_edit(&self) -> Result<(PathBuf, Project), String> {
         let Located { manifest, project } = self.options()?.locate();
-        Ok((manifest.unwrap_or_else(|| project.folder.join(FILE_NAME)), project))
+        Ok((
+            manifest.unwrap_or_else(|| project.folder.join(FILE_NAME)),
+            project,
+        ))
     }
 }

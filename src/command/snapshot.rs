@@ -23,7 +23,12 @@ impl Targets {
     /// What the flags ask for; nothing where they name neither a target nor a manifest.
     fn capture(&self, root: &Path) -> Result<Option<Capture>, String> {
         let directory = super::working_directory()?;
-        let stored = |path: &Option<PathBuf>| Some(portable(&paths::real(&directory.join(path.as_ref()?)), root));
+        let stored = |path: &Option<PathBuf>| {
+            Some(portable(
+                &paths::real(&directory.join(path.as_ref()?)),
+                root,
+            ))
+        };
         let capture = Capture {
             codex: stored(&self.codex),
             resolve_thread: self.resolve_thread,
@@ -35,7 +40,11 @@ impl Targets {
             ..Capture::default()
         };
         if capture.is_of_manifest() {
-            self.which.manifest.as_ref().map(|_| self.of_manifest(root)).transpose()
+            self.which
+                .manifest
+                .as_ref()
+                .map(|_| self.of_manifest(root))
+                .transpose()
         } else {
             Ok(Some(capture))
         }
@@ -43,30 +52,56 @@ impl Targets {
 
     fn of_manifest(&self, root: &Path) -> Result<Capture, String> {
         let options = self.which.options()?;
-        let manifest = options.manifest_path().map(|path| portable(&paths::real(&path), root));
-        Ok(Capture { manifest, profile: options.profile, ..Capture::default() })
+        let manifest = options
+            .manifest_path()
+            .map(|path| portable(&paths::real(&path), root));
+        Ok(Capture {
+            manifest,
+            profile: options.profile,
+            ..Capture::default()
+        })
     }
 }
 
 fn take(capture: &Capture, root: PathBuf) -> Result<Snapshot, String> {
     let records = terminal::with_progress(true, |say| {
         say("observing".to_owned());
-        if capture.is_of_manifest() { observe_claims(capture, root) } else { capture.collect(&root) }
+        if capture.is_of_manifest() {
+            observe_claims(capture, root)
+        } else {
+            capture.collect(&root)
+        }
     })?;
     Ok(Snapshot::new(capture, records))
 }
 
 fn observe_claims(capture: &Capture, root: PathBuf) -> Result<Vec<Record>, String> {
-    let manifest = capture.manifest.as_ref().map(|path| paths::resolve(&root, path));
-    let options = Options { directory: root, manifest, profile: capture.profile.clone(), ..Options::default() };
-    let mut manifest = Manifest::load(&options, &truth_rules::kinds()).map_err(|report| report.first_problem())?;
-    manifest.claims.retain(|claim| !["rule", "baseline"].contains(&claim.kind));
+    let manifest = capture
+        .manifest
+        .as_ref()
+        .map(|path| paths::resolve(&root, path));
+    let options = Options {
+        directory: root,
+        manifest,
+        profile: capture.profile.clone(),
+        ..Options::default()
+    };
+    let mut manifest =
+        Manifest::load(&options, &truth_rules::kinds()).map_err(|report| report.first_problem())?;
+    manifest
+        .claims
+        .retain(|claim| !["rule", "baseline"].contains(&claim.kind));
     let records = Record::of_outcomes(&Run::default().check(&manifest, &|_| {}).claims)?;
-    if records.is_empty() { Err("the manifest has no claim that observes anything".to_owned()) } else { Ok(records) }
+    if records.is_empty() {
+        Err("the manifest has no claim that observes anything".to_owned())
+    } else {
+        Ok(records)
+    }
 }
 
 fn save(snapshot: &Snapshot, path: &Path) -> Result<(), String> {
-    file::replace(path, report::json(snapshot).as_bytes()).map_err(|error| file::cannot_write(path.display(), &error))
+    file::replace(path, report::json(snapshot).as_bytes())
+        .map_err(|error| file::cannot_write(path.display(), &error))
 }
 
 fn open(path: &Path) -> Result<Snapshot, String> {
@@ -75,29 +110,49 @@ fn open(path: &Path) -> Result<Snapshot, String> {
 
 pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
     let (targets, root) = (&arguments.targets, root()?);
-    let snapshot = take(&targets.capture(&root)?.map_or_else(|| targets.of_manifest(&root), Ok)?, root)?;
+    let snapshot = take(
+        &targets
+            .capture(&root)?
+            .map_or_else(|| targets.of_manifest(&root), Ok)?,
+        root,
+    )?;
     match &arguments.output {
-        Some(path) => save(&snapshot, path).map(|()| terminal::log(&format!("wrote {}", path.display())))?,
+        Some(path) => {
+            save(&snapshot, path).map(|()| terminal::log(&format!("wrote {}", path.display())))?
+        }
         None => terminal::print(&report::json(&snapshot))?,
     }
     Ok(Verdict::Pass)
 }
 
 pub fn diff(arguments: &arguments::Diff, color: Color) -> Ending {
-    let compare =
-        || changes_between(&open(&arguments.before)?, &open(&arguments.after)?, &arguments.comparison.protect);
+    let compare = || {
+        changes_between(
+            &open(&arguments.before)?,
+            &open(&arguments.after)?,
+            &arguments.comparison.protect,
+        )
+    };
     conclude(compare(), &arguments.comparison, color)
 }
 
 pub fn verify(arguments: &arguments::Verify, color: Color) -> Ending {
     let compare = || {
         let (baseline, root) = (open(&arguments.baseline)?, root()?);
-        let now = take(&arguments.targets.capture(&root)?.map_or_else(|| baseline.capture(), Ok)?, root)?;
+        let now = take(
+            &arguments
+                .targets
+                .capture(&root)?
+                .map_or_else(|| baseline.capture(), Ok)?,
+            root,
+        )?;
         let changes = changes_between(&baseline, &now, &arguments.comparison.protect)?;
         if !arguments.update {
             return Ok(changes);
         }
-        changes.iter().for_each(|change| terminal::log(&report::plain(&format!("accepted {change}"))));
+        changes
+            .iter()
+            .for_each(|change| terminal::log(&report::plain(&format!("accepted {change}"))));
         save(&now, &arguments.baseline).map(|()| Vec::new())
     };
     conclude(compare(), &arguments.comparison, color)
@@ -111,18 +166,26 @@ fn conclude(changes: Result<Vec<Change>, String>, comparison: &Comparison, color
     };
     let (verdict, summary) = match &changes {
         Ok(changes) if changes.is_empty() => (Verdict::Pass, format!("no change{among}")),
-        Ok(changes) => (Verdict::Drift, format!("{}{among}", words::count(changes.len(), "change"))),
+        Ok(changes) => (
+            Verdict::Drift,
+            format!("{}{among}", words::count(changes.len(), "change")),
+        ),
         Err(why) => (Verdict::Error, why.clone()),
     };
-    let (problems, changes) =
-        (Vec::from_iter(changes.as_ref().err().map(|why| json!({ "message": why }))), changes.unwrap_or_default());
+    let (problems, changes) = (
+        Vec::from_iter(changes.as_ref().err().map(|why| json!({ "message": why }))),
+        changes.unwrap_or_default(),
+    );
     let word = Human::plain(terminal::use_color(color)).word(verdict);
     terminal::print(&match comparison.format {
-        Format::Json => {
-            report::json(&json!({ "schema_version": 1, "verdict": verdict, "changes": changes, "problems": problems }))
-        }
+        Format::Json => report::json(
+            &json!({ "schema_version": 1, "verdict": verdict, "changes": changes, "problems": problems }),
+        ),
         Format::Human => {
-            let lines: String = changes.iter().map(|change| report::plain(&change.to_string()) + "\n").collect();
+            let lines: String = changes
+                .iter()
+                .map(|change| report::plain(&change.to_string()) + "\n")
+                .collect();
             format!("{lines}{word}  {}\n", report::plain(&summary))
         }
     })?;

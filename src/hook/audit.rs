@@ -36,6 +36,10 @@ impl AuditLine {
         }
         path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
         let line = [serde_json::to_vec(self)?, b"\n".to_vec()].concat();
-        std::fs::OpenOptions::new().create(true).append(true).open(path)?.write_all(&line)
+        std::fs::OpenOptions::new()
+            .create(true)
+            .append(true)
+            .open(path)?
+            .write_all(&line)
     }
 }

@@ -22,7 +22,10 @@ pub fn triggers(list: &Path, tool: &str, command: &str) -> Result<Vec<Trigger>, 
         let pattern = regex::Regex::new(&entry.command_pattern)
             .map_err(|_| format!("`{}` is not a regular expression", entry.command_pattern))?;
         if entry.tool_names.iter().any(|name| name == tool) && pattern.is_match(command) {
-            found.push(Trigger { category: entry.category, starts: only_starts(command) });
+            found.push(Trigger {
+                category: entry.category,
+                starts: only_starts(command),
+            });
         }
     }
     Ok(found)
@@ -34,5 +37,9 @@ fn only_starts(line: &str) -> Option<Vec<String>> {
     if built_in.is_empty() || built_in.len() != shell::parse(line).len() {
         return None;
     }
-    built_in.into_iter().map(|trigger| trigger.starts).collect::<Option<Vec<_>>>().map(|names| names.concat())
+    built_in
+        .into_iter()
+        .map(|trigger| trigger.starts)
+        .collect::<Option<Vec<_>>>()
+        .map(|names| names.concat())
 }

@@ -37,14 +37,20 @@ pub enum Probed {
     /// Nothing is claimed here.
     Nothing,
     /// `keyword` names the project in the audit log.
-    Checked { keyword: Option<String>, report: Box<Report> },
+    Checked {
+        keyword: Option<String>,
+        report: Box<Report>,
+    },
     /// The look failed, for this reason.
     Failed(String),
 }
 
 impl From<Report> for Probed {
     fn from(report: Report) -> Self {
-        Self::Checked { keyword: None, report: Box::new(report) }
+        Self::Checked {
+            keyword: None,
+            report: Box::new(report),
+        }
     }
 }
 
@@ -64,23 +70,48 @@ pub struct Decision {
 /// Nothing is written.
 pub fn decide(payload: &str, settings: &Settings, probe: impl FnOnce(&Path) -> Probed) -> Decision {
     let payload: Value = serde_json::from_str(payload).unwrap_or_default();
-    let (Some(tool), Some(command)) = (payload["tool_name"].as_str(), payload["tool_input"]["command"].as_str()) else {
+    let (Some(tool), Some(command)) = (
+        payload["tool_name"].as_str(),
+        payload["tool_input"]["command"].as_str(),
+    ) else {
         return Decision::default();
     };
     let switches = settings.switches;
     let (triggers, warning) = triggers(tool, command, settings);
-    let Some(first) = triggers.first() else { return Decision { warning, ..Decision::default() } };
+    let Some(first) = triggers.first() else {
+        return Decision {
+            warning,
+            ..Decision::default()
+        };
+    };
 
-    let directory =
-        std::path::absolute(payload["cwd"].as_str().filter(|cwd| !cwd.is_empty()).unwrap_or(".")).unwrap_or_default();
+    let directory = std::path::absolute(
+        payload["cwd"]
+            .as_str()
+            .filter(|cwd| !cwd.is_empty())
+            .unwrap_or("."),
+    )
+    .unwrap_or_default();
     let (keyword, ruling) = match (!switches.disable).then(|| probe(&directory)) {
         None => (None, Some(Ruling::disabled())),
         Some(Probed::Nothing) => (None, None),
         Some(Probed::Failed(why)) => (None, Some(Ruling::look_failed(&why, switches))),
-        Some(Probed::Checked { keyword, report }) => (keyword, Ruling::on(&report, &triggers, switches)),
+        Some(Probed::Checked { keyword, report }) => {
+            (keyword, Ruling::on(&report, &triggers, switches))
+        }
     };
-    let Some(Ruling { kind, blocks, message, drift_count, severity }) = ruling else {
-        return Decision { warning, ..Decision::default() };
+    let Some(Ruling {
+        kind,
+        blocks,
+        message,
+        drift_count,
+        severity,
+    }) = ruling
+    else {
+        return Decision {
+            warning,
+            ..Decision::default()
+        };
     };
     let masked = secret::mask_command(command);
     let audit = AuditLine {
@@ -93,20 +124,41 @@ pub fn decide(payload: &str, settings: &Settings, probe: impl FnOnce(&Path) -> P
         drift_count,
         severity,
         env_overrides_applied: switches,
-        reason: if switches.disable { "the hook is switched off".to_owned() } else { message.clone() },
+        reason: if switches.disable {
+            "the hook is switched off".to_owned()
+        } else {
+            message.clone()
+        },
     };
-    Decision { blocks, message, warning, audit: Some(audit) }
+    Decision {
+        blocks,
+        message,
+        warning,
+        audit: Some(audit),
+    }
 }
 
 /// The command's triggers, and a warning if the user's own list of them cannot be used.
 fn triggers(tool: &str, command: &str, settings: &Settings) -> (Vec<Trigger>, Option<String>) {
-    let built_in = || if tool == "Bash" { trigger::triggers(command) } else { Vec::new() };
-    let Some(list) = &settings.triggers_file else { return (built_in(), None) };
+    let built_in = || {
+        if tool == "Bash" {
+            trigger::triggers(command)
+        } else {
+            Vec::new()
+        }
+    };
+    let Some(list) = &settings.triggers_file else {
+        return (built_in(), None);
+    };
     match custom::triggers(list, tool, command) {
         Ok(triggers) => (triggers, None),
         Err(_) if settings.switches.disable => (built_in(), None),
-        Err(why) => {
-            (built_in(), Some(format!("cannot use `{}`, so the built-in triggers apply: {why}", list.display())))
-        }
+        Err(why) => (
+            built_in(),
+            Some(format!(
+                "cannot use `{}`, so the built-in triggers apply: {why}",
+                list.display()
+            )),
+        ),
     }
 }

@@ -17,10 +17,17 @@ const DEADLINE: Duration = Duration::from_secs(8);
 /// Checks the manifest that governs the folder, or the expectations file that the settings name, within 8 seconds.
 pub fn probe(directory: &Path) -> Probed {
     let keyword = settings::variable("KEYWORD");
-    let mut options = Options { directory: directory.to_owned(), ..Options::default() };
-    match keyword.as_ref().zip(settings::path("EXPECTATIONS_DIR", "expectations")) {
+    let mut options = Options {
+        directory: directory.to_owned(),
+        ..Options::default()
+    };
+    match keyword
+        .as_ref()
+        .zip(settings::path("EXPECTATIONS_DIR", "expectations"))
+    {
         Some((keyword, folder)) => {
-            (options.imports, options.no_manifest) = (vec![folder.join(format!("{keyword}.json"))], true)
+            (options.imports, options.no_manifest) =
+                (vec![folder.join(format!("{keyword}.json"))], true)
         }
         None if discover(directory).is_none() => return Probed::Nothing,
         None => options.profile = setting(PROFILE),
@@ -44,13 +51,24 @@ fn check(options: &Options, keyword: Option<String>) -> Probed {
     if manifest.hook_only.is_empty() {
         manifest.claims.retain(|claim| claim.kind == "process");
     }
-    if let Some(problem) = select::unmatched("[hook] only", &manifest.hook_only, &manifest.claims).pop() {
+    if let Some(problem) =
+        select::unmatched("[hook] only", &manifest.hook_only, &manifest.claims).pop()
+    {
         return Probed::Failed(problem.message);
     }
-    let run = Run { selection: Selection { only: manifest.hook_only.clone(), skip: Vec::new() }, allow_writes: false };
+    let run = Run {
+        selection: Selection {
+            only: manifest.hook_only.clone(),
+            skip: Vec::new(),
+        },
+        allow_writes: false,
+    };
     let report = run.check(&manifest, &|_| {});
     if report.claims.len() == report.summary.skip {
         return Probed::Nothing;
     }
-    Probed::Checked { keyword: keyword.or(manifest.name), report: Box::new(report) }
+    Probed::Checked {
+        keyword: keyword.or(manifest.name),
+        report: Box::new(report),
+    }
 }

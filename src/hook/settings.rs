@@ -32,22 +32,28 @@ pub(crate) fn variable(name: &str) -> Option<String> {
 
 /// A path that is set, or else this one under `~/.runtime-reality`.
 pub(crate) fn path(name: &str, default: &str) -> Option<PathBuf> {
-    let set =
-        variable(name).map(|path| truth_engine::paths::resolve(&std::env::current_dir().unwrap_or_default(), &path));
+    let set = variable(name).map(|path| {
+        truth_engine::paths::resolve(&std::env::current_dir().unwrap_or_default(), &path)
+    });
     set.or_else(|| Some(std::env::home_dir()?.join(".runtime-reality").join(default)))
 }
 
 impl Settings {
     /// From the `TRUTH_HOOK_*` and `RUNTIME_REALITY_*` variables.
     pub fn from_environment() -> Self {
-        let is_on =
-            |name| variable(name).is_some_and(|value| ["1", "true", "yes"].contains(&&*value.trim().to_lowercase()));
+        let is_on = |name| {
+            variable(name)
+                .is_some_and(|value| ["1", "true", "yes"].contains(&&*value.trim().to_lowercase()))
+        };
         let switches = Switches {
             disable: is_on("DISABLE"),
             warn_as_block: is_on("WARN_AS_BLOCK"),
             critical_as_warn: is_on("CRITICAL_AS_WARN"),
             probe_fail_block: is_on("PROBE_FAIL_BLOCK"),
         };
-        Self { switches, triggers_file: variable("TRIGGERS_FILE").map(PathBuf::from) }
+        Self {
+            switches,
+            triggers_file: variable("TRIGGERS_FILE").map(PathBuf::from),
+        }
     }
 }

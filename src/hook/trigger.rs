@@ -22,7 +22,9 @@ pub struct Trigger {
 }
 
 const DEEPEST: usize = 16;
-const INTERPRETERS: &[&str] = &["source", ".", "python", "python3", "node", "tsx", "ts-node", "ruby", "perl"];
+const INTERPRETERS: &[&str] = &[
+    "source", ".", "python", "python3", "node", "tsx", "ts-node", "ruby", "perl",
+];
 
 /// A tool that takes a verb, then the names of what it acts on.
 struct Family {
@@ -81,18 +83,32 @@ pub fn triggers(line: &str) -> Vec<Trigger> {
 }
 
 fn in_line(line: &str, depth: usize) -> Vec<Trigger> {
-    let commands = if depth < DEEPEST { shell::parse(line) } else { Vec::new() };
+    let commands = if depth < DEEPEST {
+        shell::parse(line)
+    } else {
+        Vec::new()
+    };
     let mut found = Vec::new();
     for (at, command) in commands.iter().enumerate() {
         // What a shell at the end of a pipe would run.
         let echoed = |before: &Command| {
-            before
-                .input
-                .clone()
-                .or_else(|| ["echo", "printf"].contains(&&*before.words[0]).then(|| before.words[1..].join(" ")))
+            before.input.clone().or_else(|| {
+                ["echo", "printf"]
+                    .contains(&&*before.words[0])
+                    .then(|| before.words[1..].join(" "))
+            })
         };
-        let piped = || commands[..at].last().filter(|_| command.is_piped).and_then(echoed);
-        found.extend(in_command(&command.words(), &|| command.input.clone().or_else(piped), depth));
+        let piped = || {
+            commands[..at]
+                .last()
+                .filter(|_| command.is_piped)
+                .and_then(echoed)
+        };
+        found.extend(in_command(
+            &command.words(),
+            &|| command.input.clone().or_else(piped),
+            depth,
+        ));
     }
     found
 }
@@ -101,11 +117,18 @@ fn in_line(line: &str, depth: usize) -> Vec<Trigger> {
 fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) -> Vec<Trigger> {
     let Unwrapped { wrappers, runs } = shell::unwrap(words);
     let as_line = |words: &[&str]| {
-        let line = if words.is_empty() { input() } else { Some(words.join(" ")) };
-        line.map(|line| in_line(&line, depth + 1)).unwrap_or_default()
+        let line = if words.is_empty() {
+            input()
+        } else {
+            Some(words.join(" "))
+        };
+        line.map(|line| in_line(&line, depth + 1))
+            .unwrap_or_default()
     };
     // With `xargs`, or on another host, a start is not known to be a repair of this one.
-    let mut is_open_ended = wrappers.iter().any(|wrapper| ["xargs", "parallel"].contains(wrapper));
+    let mut is_open_ended = wrappers
+        .iter()
+        .any(|wrapper| ["xargs", "parallel"].contains(wrapper));
     let found = match runs {
         Runs::Nothing => Vec::new(),
         Runs::Line(line) => in_line(line, depth + 1),
@@ -116,59 +139,110 @@ fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) 
             "watch" => as_line(after_options(arguments, &["-n"])),
             "ssh" => {
                 is_open_ended = true;
-                let from_host = after_options(arguments, &["-i", "-p", "-o", "-l", "-F", "-J", "-L", "-R"]);
+                let from_host =
+                    after_options(arguments, &["-i", "-p", "-o", "-l", "-F", "-J", "-L", "-R"]);
                 as_line(from_host.get(1..).unwrap_or_default())
             }
             "find" if depth < DEEPEST => {
                 let executed = arguments.split(|word| word.starts_with("-exec")).skip(1);
-                executed.flat_map(|words| in_command(words, &|| None, depth + 1)).collect()
+                executed
+                    .flat_map(|words| in_command(words, &|| None, depth + 1))
+                    .collect()
             }
             program => Vec::from_iter(classify(path, program, arguments)),
         },
     };
-    found.into_iter().map(|it| Trigger { starts: it.starts.filter(|_| !is_open_ended), ..it }).collect()
+    found
+        .into_iter()
+        .map(|it| Trigger {
+            starts: it.starts.filter(|_| !is_open_ended),
+            ..it
+        })
+        .collect()
 }
 
 fn is_rehearsal(arguments: &[&str]) -> bool {
-    arguments.iter().any(|word| ["--help", "-h", "--dry-run", "--version"].contains(word))
+    arguments
+        .iter()
+        .any(|word| ["--help", "-h", "--dry-run", "--version"].contains(word))
 }
 
 fn is_deploy(name: &str) -> bool {
     let words: Vec<_> = name.split(['-', '_', '.', ':']).collect();
-    words.iter().any(|word| ["deploy", "redeploy"].contains(word))
-        && !words.iter().any(|word| ["test", "check", "status", "logs", "dry", "lint"].contains(word))
+    words
+        .iter()
+        .any(|word| ["deploy", "redeploy"].contains(word))
+        && !words
+            .iter()
+            .any(|word| ["test", "check", "status", "logs", "dry", "lint"].contains(word))
 }
 
 fn deployment(script: &str, arguments: &[&str]) -> Option<Trigger> {
-    (is_deploy(file_name(script)) && !is_rehearsal(arguments))
-        .then_some(Trigger { category: Category::DeployScript, starts: None })
+    (is_deploy(file_name(script)) && !is_rehearsal(arguments)).then_some(Trigger {
+        category: Category::DeployScript,
+        starts: None,
+    })
 }
 
 fn classify(path: &str, program: &str, arguments: &[&str]) -> Option<Trigger> {
     let has = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
     let only_asks = has(&["-0", "-l", "-L", "--list", "--signal=0"])
-        || arguments.windows(2).any(|it| matches!(it, ["-s" | "--signal", "0"]));
-    let kill = Some(Trigger { category: Category::ProcessKill, starts: None });
+        || arguments
+            .windows(2)
+            .any(|it| matches!(it, ["-s" | "--signal", "0"]));
+    let kill = Some(Trigger {
+        category: Category::ProcessKill,
+        starts: None,
+    });
     match (program, arguments) {
         _ if is_rehearsal(arguments) => None,
         ("kill" | "pkill" | "killall" | "kill-port", _) => kill.filter(|_| !only_asks),
-        ("fuser", _) => kill.filter(|_| has(&["--kill"]) || shell::has_short_option(arguments, 'k')),
-        ("service" | "rc-service" | "invoke-rc.d", [name, verb, ..]) => in_family(&SYSTEMCTL, program, &[verb, name]),
-        (_, [verb, ..]) if path.starts_with("/etc/init.d/") => in_family(&SYSTEMCTL, program, &[verb, program]),
+        ("fuser", _) => {
+            kill.filter(|_| has(&["--kill"]) || shell::has_short_option(arguments, 'k'))
+        }
+        ("service" | "rc-service" | "invoke-rc.d", [name, verb, ..]) => {
+            in_family(&SYSTEMCTL, program, &[verb, name])
+        }
+        (_, [verb, ..]) if path.starts_with("/etc/init.d/") => {
+            in_family(&SYSTEMCTL, program, &[verb, program])
+        }
         ("make" | "just" | "task", _) if has(&["-n", "--just-print", "-q", "--show"]) => None,
         ("make" | "just" | "task", _) => operands(arguments, &["-C", "-f"])
             .into_iter()
             .filter(|it| !it.contains('='))
             .find_map(|it| deployment(it, &[])),
         ("npm" | "pnpm" | "yarn" | "bun", _) => {
-            let words = operands(arguments, &["--filter", "-F", "--prefix", "-C", "--cwd", "--workspace", "workspace"]);
-            let words = if words.first() == Some(&"workspace") { words.get(2..)? } else { &words };
-            deployment(words.iter().find(|word| !["run", "run-script"].contains(word))?, &[])
+            let words = operands(
+                arguments,
+                &[
+                    "--filter",
+                    "-F",
+                    "--prefix",
+                    "-C",
+                    "--cwd",
+                    "--workspace",
+                    "workspace",
+                ],
+            );
+            let words = if words.first() == Some(&"workspace") {
+                words.get(2..)?
+            } else {
+                &words
+            };
+            deployment(
+                words
+                    .iter()
+                    .find(|word| !["run", "run-script"].contains(word))?,
+                &[],
+            )
         }
         _ if INTERPRETERS.contains(&program) && !has(&["-c", "-m", "-e"]) => {
             deployment(after_options(arguments, &[]).first()?, &[])
         }
-        _ => match FAMILIES.iter().find(|family| family.programs.contains(&program)) {
+        _ => match FAMILIES
+            .iter()
+            .find(|family| family.programs.contains(&program))
+        {
             Some(family) => in_family(family, program, arguments),
             None => deployment(path, arguments),
         },
@@ -179,17 +253,21 @@ fn in_family(family: &Family, program: &str, arguments: &[&str]) -> Option<Trigg
     // For Compose, `-f` names a file; elsewhere it forces.
     let file = (program.ends_with("compose") || arguments.contains(&"compose")).then_some("-f");
     let words = operands(arguments, &[family.valued, file.as_slice()].concat());
-    let mut words =
-        words.into_iter().skip_while(|word| family.category == Category::ComposeMutation && NOUNS.contains(word));
+    let mut words = words
+        .into_iter()
+        .skip_while(|word| family.category == Category::ComposeMutation && NOUNS.contains(word));
     let verb = words.next()?;
     let runs_detached = verb == "run"
         && family.category == Category::ComposeMutation
-        && arguments.iter().any(|it| ["-d", "--detach", "-dit", "-itd"].contains(it));
+        && arguments
+            .iter()
+            .any(|it| ["-d", "--detach", "-dit", "-itd"].contains(it));
     if !family.starting.contains(&verb) && !family.changing.contains(&verb) && !runs_detached {
         return None;
     }
-    let is_plain =
-        arguments.iter().all(|it| !it.starts_with('-') || HARMLESS.contains(&it.split('=').next().unwrap_or_default()));
+    let is_plain = arguments.iter().all(|it| {
+        !it.starts_with('-') || HARMLESS.contains(&it.split('=').next().unwrap_or_default())
+    });
     let names: Vec<String> = words.map(str::to_owned).collect();
     Some(Trigger {
         category: family.category,
@@ -220,7 +298,14 @@ mod tests {
             "echo \"unclosed; kill 1",
             "f() { kill 1; }; f",
         ] {
-            assert_eq!(triggers(line), [Trigger { category: Category::ProcessKill, starts: None }], "{line}");
+            assert_eq!(
+                triggers(line),
+                [Trigger {
+                    category: Category::ProcessKill,
+                    starts: None
+                }],
+                "{line}"
+            );
         }
     }
 
@@ -245,8 +330,17 @@ mod tests {
 
     #[test]
     fn only_a_plain_start_names_what_it_starts() {
-        let starts = |line| triggers(line).pop().unwrap().starts.map(|names| names.join(" "));
-        assert_eq!(starts("docker compose -f a.yml up -d web db 2>&1").as_deref(), Some("web db"));
+        let starts = |line| {
+            triggers(line)
+                .pop()
+                .unwrap()
+                .starts
+                .map(|names| names.join(" "))
+        };
+        assert_eq!(
+            starts("docker compose -f a.yml up -d web db 2>&1").as_deref(),
+            Some("web db")
+        );
         assert_eq!(starts("service web restart").as_deref(), Some("web"));
         for line in [
             "docker compose up -d",
@@ -262,13 +356,20 @@ mod tests {
     #[test]
     fn no_line_crashes_it() {
         let pieces = [
-            "$(", ")", "(", "`", "'", "\"", "\\", "<<", "E", "\n", " ", "|", "&", "sh ", "-c ", "eval ", "kill", "é",
-            "$", "<", "=", "sudo ", "-u",
+            "$(", ")", "(", "`", "'", "\"", "\\", "<<", "E", "\n", " ", "|", "&", "sh ", "-c ",
+            "eval ", "kill", "é", "$", "<", "=", "sudo ", "-u",
         ];
         let mut random = fastrand::Rng::with_seed(9);
         for _ in 0..50_000 {
-            triggers(&(0..12).map(|_| pieces[random.usize(..pieces.len())]).collect::<String>());
+            triggers(
+                &(0..12)
+                    .map(|_| pieces[random.usize(..pieces.len())])
+                    .collect::<String>(),
+            );
         }
-        assert_eq!(triggers(&format!("{}kill 1", "$( ".repeat(50_000))).len(), 1);
+        assert_eq!(
+            triggers(&format!("{}kill 1", "$( ".repeat(50_000))).len(),
+            1
+        );
     }
 }

@@ -17,10 +17,20 @@ pub fn render(report: &Report, folder: &std::path::Path) -> String {
             Severity::Warning => "warning",
             Severity::Note => "notice",
         };
-        let place =
-            |at: &Location| format!("file={},line={},col={},", property(&in_checkout(at, folder)), at.line, at.column);
+        let place = |at: &Location| {
+            format!(
+                "file={},line={},col={},",
+                property(&in_checkout(at, folder)),
+                at.line,
+                at.column
+            )
+        };
         let place = finding.location.as_ref().map(place).unwrap_or_default();
-        format!("::{command} {place}title={}::{}\n", finding.code.name(), escape(&sentence(finding, claim)))
+        format!(
+            "::{command} {place}title={}::{}\n",
+            finding.code.name(),
+            escape(&sentence(finding, claim))
+        )
     };
     findings(report).map(annotation).collect()
 }

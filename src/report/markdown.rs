@@ -13,16 +13,28 @@ fn escape(text: &str) -> String {
         _ if "\\`*_[]()|~#!$>".contains(char) => format!("\\{char}"),
         _ => char.to_string(),
     };
-    plain(text).chars().map(escape).collect::<String>().replace("://", ":&#8203;//").replace("www.", "www&#8203;.")
+    plain(text)
+        .chars()
+        .map(escape)
+        .collect::<String>()
+        .replace("://", ":&#8203;//")
+        .replace("www.", "www&#8203;.")
 }
 
 pub fn render(report: &Report, verdict: &str) -> String {
     let row = |(finding, claim): (&truth::Finding, _)| {
         let (place, text) = (escape(&place(finding)), escape(&sentence(finding, claim)));
-        format!("| {} | `{}` | {place} | {text} |\n", finding.severity.name(), finding.code.name())
+        format!(
+            "| {} | `{}` | {place} | {text} |\n",
+            finding.severity.name(),
+            finding.code.name()
+        )
     };
     let rows: String = findings(report).map(row).collect();
-    let head =
-        if rows.is_empty() { "" } else { "\n| Severity | Code | Place | Finding |\n| --- | --- | --- | --- |\n" };
+    let head = if rows.is_empty() {
+        ""
+    } else {
+        "\n| Severity | Code | Place | Finding |\n| --- | --- | --- | --- |\n"
+    };
     format!("### truth: {verdict}{head}{rows}")
 }

@@ -17,16 +17,31 @@ pub use self::human::Human;
 /// Every finding with its claim, then every problem. A server that is down is one finding, though each of its routes
 /// carries it.
 fn findings(report: &Report) -> impl Iterator<Item = (&Finding, Option<&Outcome>)> {
-    let of_claims =
-        report.claims.iter().flat_map(|claim| claim.findings.iter().map(move |finding| (finding, Some(claim))));
+    let of_claims = report.claims.iter().flat_map(|claim| {
+        claim
+            .findings
+            .iter()
+            .map(move |finding| (finding, Some(claim)))
+    });
     let mut met = std::collections::HashSet::new();
-    of_claims.chain(report.problems.iter().map(|problem| (problem, None))).filter(move |(it, _)| {
-        met.insert((it.code, it.span, &it.message, it.location.as_ref().map(|at| (&at.file, at.line))))
-    })
+    of_claims
+        .chain(report.problems.iter().map(|problem| (problem, None)))
+        .filter(move |(it, _)| {
+            met.insert((
+                it.code,
+                it.span,
+                &it.message,
+                it.location.as_ref().map(|at| (&at.file, at.line)),
+            ))
+        })
 }
 
 fn place(finding: &Finding) -> String {
-    finding.location.as_ref().map(|at| format!("{}:{}", at.file, at.line)).unwrap_or_default()
+    finding
+        .location
+        .as_ref()
+        .map(|at| format!("{}:{}", at.file, at.line))
+        .unwrap_or_default()
 }
 
 /// A location's file from the top of the checkout, given the root manifest's folder from there.
@@ -36,9 +51,14 @@ fn in_checkout(at: &Location, folder: &std::path::Path) -> String {
 
 /// A finding in one line, for the formats that have no more.
 fn sentence(finding: &Finding, claim: Option<&Outcome>) -> String {
-    let reason = claim.and_then(|claim| claim.reason.as_ref()).map(|reason| format!(" (reason: {reason})"));
+    let reason = claim
+        .and_then(|claim| claim.reason.as_ref())
+        .map(|reason| format!(" (reason: {reason})"));
     let help = finding.help.as_ref().map(|help| format!("; help: {help}"));
-    [Some(finding.message.clone()), reason, help].into_iter().flatten().collect()
+    [Some(finding.message.clone()), reason, help]
+        .into_iter()
+        .flatten()
+        .collect()
 }
 
 pub fn json(value: &impl serde::Serialize) -> String {
@@ -47,8 +67,19 @@ pub fn json(value: &impl serde::Serialize) -> String {
     let escape = |char: char| format!("\\u{:04x}", u32::from(char));
     let needs_escape = |char: char| char >= '\x7f' && is_active(char);
     let text = match text.contains(needs_escape) {
-        true => text.chars().map(|char| if needs_escape(char) { escape(char) } else { char.to_string() }).collect(),
+        true => text
+            .chars()
+            .map(|char| {
+                if needs_escape(char) {
+                    escape(char)
+                } else {
+                    char.to_string()
+                }
+            })
+            .collect(),
         false => text,
     };
-    text.replace("##[", "#\\u0023[").replace("##vso[", "#\\u0023vso[") + "\n"
+    text.replace("##[", "#\\u0023[")
+        .replace("##vso[", "#\\u0023vso[")
+        + "\n"
 }

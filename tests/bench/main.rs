@@ -12,8 +12,13 @@ use std::time::{Duration, Instant};
 use support::{Project, TRUTH};
 
 fn main() {
-    let wanted: Vec<String> = std::env::args().skip(1).filter(|word| !word.starts_with('-')).collect();
-    println!("| Measure | Ours | Peer | Ratio | Target | Peak memory |\n| --- | --- | --- | --- | --- | --- |");
+    let wanted: Vec<String> = std::env::args()
+        .skip(1)
+        .filter(|word| !word.starts_with('-'))
+        .collect();
+    println!(
+        "| Measure | Ours | Peer | Ratio | Target | Peak memory |\n| --- | --- | --- | --- | --- | --- |"
+    );
     for (name, workload) in workloads::ALL {
         if wanted.is_empty() || wanted.iter().any(|word| name.contains(word)) {
             workload();
@@ -25,15 +30,24 @@ fn main() {
 const INPUT: &str = "BENCH_INPUT";
 
 fn input(command: &Command) -> Stdio {
-    let file = command.get_envs().find(|(name, _)| *name == INPUT).and_then(|(_, file)| file);
-    file.map_or(Stdio::null(), |file| std::fs::File::open(file).unwrap().into())
+    let file = command
+        .get_envs()
+        .find(|(name, _)| *name == INPUT)
+        .and_then(|(_, file)| file);
+    file.map_or(Stdio::null(), |file| {
+        std::fs::File::open(file).unwrap().into()
+    })
 }
 
 fn once(command: &mut Command) -> Duration {
     let input = input(command);
     command.stdin(input);
     let started = Instant::now();
-    let status = command.stdout(Stdio::null()).stderr(Stdio::null()).status().unwrap();
+    let status = command
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .status()
+        .unwrap();
     let took = started.elapsed();
     assert!(matches!(status.code(), Some(0 | 1)), "{command:?} failed");
     took
@@ -41,7 +55,11 @@ fn once(command: &mut Command) -> Duration {
 
 fn compare(measure: &str, target: f64, mut ours: Command, mut peer: Vec<Command>) {
     let times = median_times(&mut ours, &mut peer);
-    println!("| {measure} | {} | {} MB |", cells(times, target), peak_megabytes(&ours));
+    println!(
+        "| {measure} | {} | {} MB |",
+        cells(times, target),
+        peak_megabytes(&ours)
+    );
 }
 
 /// Ten times the input may take twelve times the time and the memory.
@@ -49,12 +67,23 @@ fn compare_growth(measure: &str, mut large: Command, mut small: Command) {
     let times = median_times(&mut large, std::slice::from_mut(&mut small));
     let [own, other] = [&large, &small].map(|command| peak_megabytes(command) as f64);
     let missed = if own / other > 12.0 { ", missed" } else { "" };
-    println!("| {measure} | {} | {own} MB ({:.1} times{missed}) |", cells(times, 12.0), own / other);
+    println!(
+        "| {measure} | {} | {own} MB ({:.1} times{missed}) |",
+        cells(times, 12.0),
+        own / other
+    );
 }
 
 fn cells([own, other]: [f64; 2], target: f64) -> String {
-    let missed = if own / other > target { " (missed)" } else { "" };
-    format!("{own:.1} ms | {other:.1} ms | {:.3}{missed} | {target}", own / other)
+    let missed = if own / other > target {
+        " (missed)"
+    } else {
+        ""
+    };
+    format!(
+        "{own:.1} ms | {other:.1} ms | {:.3}{missed} | {target}",
+        own / other
+    )
 }
 
 /// In milliseconds: of ours, and of the peer's commands together. They run in turns for about three seconds.
@@ -63,7 +92,8 @@ fn median_times(ours: &mut Command, peer: &mut [Command]) -> [f64; 2] {
     let warm_up = turn();
     let turns = (3.0 / (warm_up.0 + warm_up.1).as_secs_f64()).clamp(9.0, 500.0) as usize;
     let (mut own, mut other): (Vec<_>, Vec<_>) = (0..turns).map(|_| turn()).unzip();
-    [&mut own, &mut other].map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0)
+    [&mut own, &mut other]
+        .map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0)
 }
 
 fn peak_megabytes(command: &Command) -> u64 {
@@ -75,15 +105,28 @@ fn peak_megabytes(command: &Command) -> u64 {
         .args(command.get_args())
         .current_dir(command.get_current_dir().unwrap());
     let output = timed
-        .envs(command.get_envs().filter_map(|(name, value)| Some((name, value?))))
+        .envs(
+            command
+                .get_envs()
+                .filter_map(|(name, value)| Some((name, value?))),
+        )
         .output()
         .expect("GNU time is installed");
-    String::from_utf8_lossy(&output.stderr).lines().last().unwrap().parse::<u64>().unwrap() / 1000
+    String::from_utf8_lossy(&output.stderr)
+        .lines()
+        .last()
+        .unwrap()
+        .parse::<u64>()
+        .unwrap()
+        / 1000
 }
 
 /// `truth check`, having made sure that it does the work: so many claims pass, and so many fail.
 fn check(project: &Project, arguments: &[&str], pass: usize, fail: usize) -> Command {
     let summary = project.check(arguments).json()["summary"].clone();
-    assert_eq!((&summary["pass"], &summary["fail"]), (&pass.into(), &fail.into()));
+    assert_eq!(
+        (&summary["pass"], &summary["fail"]),
+        (&pass.into(), &fail.into())
+    );
     project.command(TRUTH, &[&["check"], arguments].concat())
 }

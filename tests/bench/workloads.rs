@@ -62,7 +62,9 @@ fn small() {
 /// 10,000 files of 8 kB, in which file n defines `handleEvent{n}`.
 fn source_tree() -> Project {
     let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(1));
-    let words = ["handle", "request", "user", "event", "load", "store", "value", "item", "order", "parse"];
+    let words = [
+        "handle", "request", "user", "event", "load", "store", "value", "item", "order", "parse",
+    ];
     for file in 0..10_000 {
         let mut word = || words[random.usize(..words.len())];
         let body: String = (0..110)
@@ -90,25 +92,53 @@ fn source_tree() -> Project {
 
 /// One in ten is gone, so that every file must be read.
 fn symbol(n: usize) -> String {
-    if n.is_multiple_of(10) { format!("removedName{n}") } else { format!("handleEvent{}", n * 4999 % 10_000) }
+    if n.is_multiple_of(10) {
+        format!("removedName{n}")
+    } else {
+        format!("handleEvent{}", n * 4999 % 10_000)
+    }
 }
 
 fn symbols() {
     need!("rg", "git");
     let project = source_tree();
     let list = project.write("../symbols", lines(200, symbol));
-    let search = || vec![peer(&project, "rg", &["-w", "-F", "-f", list.to_str().unwrap(), "."])];
-    project.manifest(&format!("[memory]\n{}", lines(200, |n| format!("{} = 'symbol'", symbol(n)))));
-    compare("200 symbols in 10,000 files, to `rg -w -F -f`", 1.5, check(&project, &[], 180, 20), search());
+    let search = || {
+        vec![peer(
+            &project,
+            "rg",
+            &["-w", "-F", "-f", list.to_str().unwrap(), "."],
+        )]
+    };
+    project.manifest(&format!(
+        "[memory]\n{}",
+        lines(200, |n| format!("{} = 'symbol'", symbol(n)))
+    ));
+    compare(
+        "200 symbols in 10,000 files, to `rg -w -F -f`",
+        1.5,
+        check(&project, &[], 180, 20),
+        search(),
+    );
 
     std::fs::remove_file(project.root.join("truth.toml")).unwrap();
     for (file, count) in [("AGENTS.md", 200), ("many.md", 2000)] {
-        project.write(file, lines(count, |n| format!("- `{}` handles it.", symbol(n))));
+        project.write(
+            file,
+            lines(count, |n| format!("- `{}` handles it.", symbol(n))),
+        );
     }
     project.commit();
-    compare("No manifest, 200 references, to the same `rg`", 2.0, check(&project, &[], 180, 0), search());
-    let (many, few) =
-        (check(&project, &["--import", "many.md"], 1800, 0), check(&project, &["--import", "AGENTS.md"], 180, 0));
+    compare(
+        "No manifest, 200 references, to the same `rg`",
+        2.0,
+        check(&project, &[], 180, 0),
+        search(),
+    );
+    let (many, few) = (
+        check(&project, &["--import", "many.md"], 1800, 0),
+        check(&project, &["--import", "AGENTS.md"], 180, 0),
+    );
     compare("2,000 references, to 200", 2.0, many, vec![few]);
 }
 
@@ -116,11 +146,23 @@ fn processes() {
     need!("python3", "ps", "ss");
     let (project, name) = (Project::new(), unique("api"));
     let ports: Vec<_> = (0..50).map(|_| free_port()).collect();
-    let _claimed: Vec<_> =
-        ports.iter().enumerate().map(|(n, port)| project.listener(&format!("{name}{n}"), *port)).collect();
-    let _crowd = project.python("crowd", "for _ in range(1950): os.posix_spawn('/bin/sleep', ['sleep', '600'], {})");
-    project.manifest(&format!("[process]\n{}", lines(50, |n| format!("{name}{n} = {{ port = {} }}", ports[n]))));
-    let peers = vec![peer(&project, "ps", &["-e"]), peer(&project, "ss", &["-ltnp"])];
+    let _claimed: Vec<_> = ports
+        .iter()
+        .enumerate()
+        .map(|(n, port)| project.listener(&format!("{name}{n}"), *port))
+        .collect();
+    let _crowd = project.python(
+        "crowd",
+        "for _ in range(1950): os.posix_spawn('/bin/sleep', ['sleep', '600'], {})",
+    );
+    project.manifest(&format!(
+        "[process]\n{}",
+        lines(50, |n| format!("{name}{n} = {{ port = {} }}", ports[n]))
+    ));
+    let peers = vec![
+        peer(&project, "ps", &["-e"]),
+        peer(&project, "ss", &["-ltnp"]),
+    ];
     compare(
         "50 process claims among 2,000 processes, to `ps -e` plus `ss -ltnp`",
         1.0,
@@ -133,8 +175,13 @@ fn containers() {
     if !has_engine() {
         return;
     }
-    let running: Vec<_> = (0..20).map(|_| Container::idle(&["--network=none"])).collect();
-    let project = Project::with(&format!("[process]\n{}", lines(20, |n| format!("{} = 'docker'", running[n].0))));
+    let running: Vec<_> = (0..20)
+        .map(|_| Container::idle(&["--network=none"]))
+        .collect();
+    let project = Project::with(&format!(
+        "[process]\n{}",
+        lines(20, |n| format!("{} = 'docker'", running[n].0))
+    ));
     compare(
         "20 container claims, to `docker ps`",
         1.0,
@@ -146,7 +193,9 @@ fn containers() {
 fn routes() {
     need!("nginx", "curl");
     let (project, port) = (Project::new(), free_port());
-    let locations = lines(10_000, |n| format!("location = /api/r{n} {{ return 200 ok; }}"));
+    let locations = lines(10_000, |n| {
+        format!("location = /api/r{n} {{ return 200 ok; }}")
+    });
     project.write(
         "nginx.conf",
         format!(
@@ -158,21 +207,37 @@ fn routes() {
     await_port(port);
     let claimed = |count| {
         let routes = lines(count, |n| format!("'GET /api/r{n}' = {{}}"));
-        project.write(&format!("{count}.toml"), format!("server.api = 'http://127.0.0.1:{port}'\n[route]\n{routes}"));
+        project.write(
+            &format!("{count}.toml"),
+            format!("server.api = 'http://127.0.0.1:{port}'\n[route]\n{routes}"),
+        );
         check(&project, &["-m", &format!("{count}.toml")], count, 0)
     };
     let curl = peer(
         &project,
         "curl",
-        &["-s", "--parallel", "--parallel-max", "8", &format!("http://127.0.0.1:{port}/api/r[0-999]")],
+        &[
+            "-s",
+            "--parallel",
+            "--parallel-max",
+            "8",
+            &format!("http://127.0.0.1:{port}/api/r[0-999]"),
+        ],
     );
-    compare("1,000 routes on nginx, to `curl --parallel`, 8 at a time", 1.2, claimed(1000), vec![curl]);
+    compare(
+        "1,000 routes on nginx, to `curl --parallel`, 8 at a time",
+        1.2,
+        claimed(1000),
+        vec![curl],
+    );
     compare_growth("10,000 routes, to 1,000", claimed(10_000), claimed(1000));
 }
 
 fn spec() {
     let project = Project::new();
-    let fields = lines(12, |n| format!("                  field{n}:\n                    type: string"));
+    let fields = lines(12, |n| {
+        format!("                  field{n}:\n                    type: string")
+    });
     let operation = format!(
         "    get:\n\
          \x20     responses:\n\
@@ -185,10 +250,16 @@ fn spec() {
     );
     project.write(
         "openapi.yaml",
-        format!("openapi: 3.0.0\npaths:\n{}", lines(12_000, |n| format!("  /r{n}/{{id}}:\n{operation}"))),
+        format!(
+            "openapi: 3.0.0\npaths:\n{}",
+            lines(12_000, |n| format!("  /r{n}/{{id}}:\n{operation}"))
+        ),
     );
     let arguments = ["check", "--base-url", "http://127.0.0.1:9", "--skip", "*"];
-    assert_eq!(project.check(&arguments[1..]).json()["summary"]["skip"], 12_000);
+    assert_eq!(
+        project.check(&arguments[1..]).json()["summary"]["skip"],
+        12_000
+    );
     let size = project.read("openapi.yaml").len() / 1_000_000;
     println!(
         "| Loading a {size} MB spec | | | | 300 MB | {} MB |",
@@ -198,16 +269,26 @@ fn spec() {
 
 fn rules() {
     let project = Project::new();
-    let claims = |count, script: &str| format!("[rule]\n{}", lines(count, |n| format!("r{n} = '{script}'")));
+    let claims =
+        |count, script: &str| format!("[rule]\n{}", lines(count, |n| format!("r{n} = '{script}'")));
     project.write(
         "data.yaml",
-        format!("name: x\ntext: |\n{}", lines(40_000, |n| format!("  line {n} of a long block of text"))),
+        format!(
+            "name: x\ntext: |\n{}",
+            lines(40_000, |n| format!("  line {n} of a long block of text"))
+        ),
     );
     project.write(
         "read.rhai",
-        format!("{}read_yaml(\"data.yaml\").name == \"x\"", lines(300, |n| format!("fn f{n}(a) {{ a + {n} }}"))),
+        format!(
+            "{}read_yaml(\"data.yaml\").name == \"x\"",
+            lines(300, |n| format!("fn f{n}(a) {{ a + {n} }}"))
+        ),
     );
-    project.write("count.rhai", "let sum = 0; for n in 0..200000 { sum += n % 7; } sum > 0");
+    project.write(
+        "count.rhai",
+        "let sum = 0; for n in 0..200000 { sum += n % 7; } sum > 0",
+    );
     for (file, text) in [
         ("one.toml", claims(1, "read.rhai")),
         ("many.toml", claims(200, "read.rhai")),
@@ -227,7 +308,12 @@ fn rules() {
         command.env("RAYON_NUM_THREADS", threads);
         command
     });
-    compare("CPU-bound rules on two threads, to one", 0.625, two, vec![one]);
+    compare(
+        "CPU-bound rules on two threads, to one",
+        0.625,
+        two,
+        vec![one],
+    );
 }
 
 fn codex() {
@@ -238,11 +324,19 @@ fn codex() {
     project.commit();
     let offline = |words: &[&str]| peer(&project, "unshare", &[&["-rn"], words].concat());
     assert!(
-        offline(&[TRUTH, "snapshot", "--codex", ".", "--resolve-thread", "-o", "b.json"])
-            .output()
-            .unwrap()
-            .status
-            .success()
+        offline(&[
+            TRUTH,
+            "snapshot",
+            "--codex",
+            ".",
+            "--resolve-thread",
+            "-o",
+            "b.json"
+        ])
+        .output()
+        .unwrap()
+        .status
+        .success()
     );
     let bare = r#"coproc exec codex app-server
         ask() {
@@ -263,13 +357,19 @@ fn codex() {
 fn hook() {
     need!("python3", "node");
     let (project, name) = (Project::new(), unique("api"));
-    let _running: Vec<_> = (0..20).map(|n| project.python(&format!("{name}{n}"), "")).collect();
-    project.manifest(&format!("[process]\n{}", lines(20, |n| format!("{name}{n} = {{}}"))));
+    let _running: Vec<_> = (0..20)
+        .map(|n| project.python(&format!("{name}{n}"), ""))
+        .collect();
+    project.manifest(&format!(
+        "[process]\n{}",
+        lines(20, |n| format!("{name}{n} = {{}}"))
+    ));
     check(&project, &[], 20, 0);
     let hook = |command: &str| {
         let payload = project.write(
             "payload",
-            serde_json::json!({ "tool_name": "Bash", "tool_input": { "command": command } }).to_string(),
+            serde_json::json!({ "tool_name": "Bash", "tool_input": { "command": command } })
+                .to_string(),
         );
         let mut hook = project.command(TRUTH, &["hook"]);
         hook.env(crate::INPUT, payload);
@@ -293,12 +393,22 @@ fn testinfra() {
     need!("python3", "pytest");
     let (project, name) = (Project::new(), unique("api"));
     let ports: Vec<_> = (0..50).map(|_| free_port()).collect();
-    let _running: Vec<_> =
-        ports.iter().enumerate().map(|(n, port)| project.listener(&format!("{name}{n}"), *port)).collect();
+    let _running: Vec<_> = ports
+        .iter()
+        .enumerate()
+        .map(|(n, port)| project.listener(&format!("{name}{n}"), *port))
+        .collect();
     (0..100).for_each(|n| drop(project.write(&format!("f{n}"), "")));
-    let processes =
-        lines(50, |n| format!("{name}{n} = {{}}\nport{n} = {{ subject = '{name}{n}', port = {} }}", ports[n]));
-    project.manifest(&format!("[process]\n{processes}[memory]\n{}", lines(100, |n| format!("f{n} = 'path'"))));
+    let processes = lines(50, |n| {
+        format!(
+            "{name}{n} = {{}}\nport{n} = {{ subject = '{name}{n}', port = {} }}",
+            ports[n]
+        )
+    });
+    project.manifest(&format!(
+        "[process]\n{processes}[memory]\n{}",
+        lines(100, |n| format!("f{n} = 'path'"))
+    ));
     let of_processes = lines(50, |n| {
         format!(
             "def test_p{n}(host): assert any('{name}{n}.py' in it.args for it in host.process.filter())\n\
@@ -308,7 +418,11 @@ fn testinfra() {
     });
     project.write(
         "test_host.py",
-        of_processes + lines(100, |n| format!("def test_f{n}(host): assert host.file('f{n}').exists")).as_str(),
+        of_processes
+            + lines(100, |n| {
+                format!("def test_f{n}(host): assert host.file('f{n}').exists")
+            })
+            .as_str(),
     );
     project.run("pytest", &["-q"]).exits(0);
     compare(
@@ -321,18 +435,38 @@ fn testinfra() {
 
 fn growth() {
     let [many, few] = [10, 1].map(|scale| {
-        let project = Project::with(&format!("[env]\n{}", lines(5000 * scale, |n| format!("V{n} = {{}}"))));
+        let project = Project::with(&format!(
+            "[env]\n{}",
+            lines(5000 * scale, |n| format!("V{n} = {{}}"))
+        ));
         project.write("search.toml", "[memory]\nabsent = 'symbol'");
-        (0..1000 * scale)
-            .for_each(|n| drop(project.write(&format!("src/{}/{n}.js", n / 50), "let a = 1;\n".repeat(200))));
+        (0..1000 * scale).for_each(|n| {
+            drop(project.write(
+                &format!("src/{}/{n}.js", n / 50),
+                "let a = 1;\n".repeat(200),
+            ))
+        });
         let report = project.check(&["-m", "search.toml"]).stdout;
         let reports: Vec<_> = (0..1000 * scale).map(|n| format!("{n}.json")).collect();
-        reports.iter().for_each(|name| drop(project.write(&format!("../{name}"), &report)));
+        reports
+            .iter()
+            .for_each(|name| drop(project.write(&format!("../{name}"), &report)));
         let mut merge = project.command(TRUTH, &["merge"]);
         merge.args(reports).current_dir(project.root.join(".."));
-        ([check(&project, &[], 0, 5000 * scale), check(&project, &["-m", "search.toml"], 0, 1), merge], project)
+        (
+            [
+                check(&project, &[], 0, 5000 * scale),
+                check(&project, &["-m", "search.toml"], 0, 1),
+                merge,
+            ],
+            project,
+        )
     });
-    let measures = ["50,000 claims, to 5,000", "10,000 files, to 1,000", "Merging 10,000 reports, to 1,000"];
+    let measures = [
+        "50,000 claims, to 5,000",
+        "10,000 files, to 1,000",
+        "Merging 10,000 reports, to 1,000",
+    ];
     for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
         compare_growth(measure, many, few);
     }

@@ -12,7 +12,9 @@ use truth_engine::document::dotenv::Dotenv;
 use truth_engine::manifest::edit::{Edit, Replacement, quoted_verbatim};
 use truth_engine::{file, secret};
 
-const PARSERS: [fn(&str); 9] = [manifest, values, edit, dotenv, document, markdown, makefile, source, command];
+const PARSERS: [fn(&str); 9] = [
+    manifest, values, edit, dotenv, document, markdown, makefile, source, command,
+];
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let [first, rest @ ..] = input {
@@ -39,23 +41,38 @@ fn manifest(text: &str) {
 }
 
 fn values(text: &str) {
-    let (route, url) = (quoted_verbatim(&format!("GET /{text}")), quoted_verbatim(text));
+    let (route, url) = (
+        quoted_verbatim(&format!("GET /{text}")),
+        quoted_verbatim(text),
+    );
     manifest(&format!("route.{route} = {{}}\ndependency.a = {url}"));
     assert_eq!(secret::mask_credentials(text).len(), text.len());
 }
 
 fn edit(text: &str) {
     if let Ok(mut edit) = Edit::open(&project("truth.toml", text).join("truth.toml"))
-        && edit.insert(&["instruction"], &[("A.md".to_owned(), "'new'".to_owned())]).is_ok()
+        && edit
+            .insert(&["instruction"], &[("A.md".to_owned(), "'new'".to_owned())])
+            .is_ok()
     {
-        let added = edit.root.get("instruction").and_then(|table| table.get("A.md")).unwrap().clone();
-        edit.replace(vec![Replacement::new(&added, "new", "newer")]).unwrap();
+        let added = edit
+            .root
+            .get("instruction")
+            .and_then(|table| table.get("A.md"))
+            .unwrap()
+            .clone();
+        edit.replace(vec![Replacement::new(&added, "new", "newer")])
+            .unwrap();
     }
 }
 
 fn dotenv(text: &str) {
-    load(&project(".env.example", text)).import(".env.example").run();
-    Dotenv::parse(text).map(|dotenv| dotenv.environment(|_| None)).ok();
+    load(&project(".env.example", text))
+        .import(".env.example")
+        .run();
+    Dotenv::parse(text)
+        .map(|dotenv| dotenv.environment(|_| None))
+        .ok();
 }
 
 /// JSON or YAML, as OpenAPI, Compose or one of the lists.
@@ -64,7 +81,9 @@ fn document(text: &str) {
 }
 
 fn markdown(text: &str) {
-    Check::new(project("src/cart/a.ts", "class Cart { addItem() {} }")).markdown(text).run();
+    Check::new(project("src/cart/a.ts", "class Cart { addItem() {} }"))
+        .markdown(text)
+        .run();
 }
 
 fn makefile(text: &str) {
@@ -74,11 +93,16 @@ fn makefile(text: &str) {
 
 fn source(text: &str) {
     let ending = ["rs", "ts", "py", "go", "sh", "rb", "lua", "html"][text.len() % 8];
-    let claims = "[memory]\nname = { kind = 'symbol', defined = true }\n'--no-name' = 'flag'\n'-n' = 'flag'";
-    Check::new(project(&format!("a.{ending}"), text)).manifest_text(claims).run();
+    let claims =
+        "[memory]\nname = { kind = 'symbol', defined = true }\n'--no-name' = 'flag'\n'-n' = 'flag'";
+    Check::new(project(&format!("a.{ending}"), text))
+        .manifest_text(claims)
+        .run();
 }
 
 fn command(text: &str) {
     let payload = json!({ "tool_name": "Bash", "tool_input": { "command": text } }).to_string();
-    hook::decide(&payload, &hook::Settings::default(), |_| hook::Probed::Failed(String::new()));
+    hook::decide(&payload, &hook::Settings::default(), |_| {
+        hook::Probed::Failed(String::new())
+    });
 }

@@ -20,13 +20,21 @@ pub fn has_engine() -> bool {
     static READY: OnceLock<bool> = OnceLock::new();
     let import = || {
         let folder = which("busybox")?.parent()?.display().to_string();
-        let script = format!("docker image inspect {IMAGE} || tar -chC {folder} busybox | docker import - {IMAGE}");
+        let script = format!(
+            "docker image inspect {IMAGE} || tar -chC {folder} busybox | docker import - {IMAGE}"
+        );
         Some(
             succeeds("sh", &["-c", &script])
-                && succeeds("docker", &["run", "--rm", "--network=none", IMAGE, "/busybox", "true"]),
+                && succeeds(
+                    "docker",
+                    &["run", "--rm", "--network=none", IMAGE, "/busybox", "true"],
+                ),
         )
     };
-    available("a Docker engine and a static busybox", *READY.get_or_init(|| import() == Some(true)))
+    available(
+        "a Docker engine and a static busybox",
+        *READY.get_or_init(|| import() == Some(true)),
+    )
 }
 
 pub struct Container(pub String);
@@ -34,7 +42,14 @@ pub struct Container(pub String);
 impl Container {
     pub fn run(options: &[&str], image_and_command: &[&str]) -> Self {
         let container = Self(unique("truth-test-"));
-        docker(&[&["run", "-d", "--name", &container.0], options, image_and_command].concat());
+        docker(
+            &[
+                &["run", "-d", "--name", &container.0],
+                options,
+                image_and_command,
+            ]
+            .concat(),
+        );
         container
     }
 

@@ -20,21 +20,35 @@ pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 pub fn available(what: &str, is_there: bool) -> bool {
     if !is_there {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing");
-        let line = format!("LEFT OUT {}: needs {what}\n", std::thread::current().name().unwrap());
+        let line = format!(
+            "LEFT OUT {}: needs {what}\n",
+            std::thread::current().name().unwrap()
+        );
         std::io::stderr().write_all(line.as_bytes()).unwrap();
     }
     is_there
 }
 
 pub fn search_path() -> String {
-    let postgres = std::fs::read_dir("/usr/lib/postgresql").into_iter().flatten().flatten();
-    let folders: Vec<_> = postgres.map(|version| version.path().join("bin").display().to_string()).collect();
+    let postgres = std::fs::read_dir("/usr/lib/postgresql")
+        .into_iter()
+        .flatten()
+        .flatten();
+    let folders: Vec<_> = postgres
+        .map(|version| version.path().join("bin").display().to_string())
+        .collect();
     // `.ci/run` puts what Debian lacks under `target/`.
-    format!("{REPOSITORY}/target/tools/bin:{}:/usr/sbin:/sbin:{}", std::env::var("PATH").unwrap(), folders.join(":"))
+    format!(
+        "{REPOSITORY}/target/tools/bin:{}:/usr/sbin:/sbin:{}",
+        std::env::var("PATH").unwrap(),
+        folders.join(":")
+    )
 }
 
 pub fn which(program: &str) -> Option<PathBuf> {
-    std::env::split_paths(&search_path()).map(|folder| folder.join(program)).find(|path| path.is_file())
+    std::env::split_paths(&search_path())
+        .map(|folder| folder.join(program))
+        .find(|path| path.is_file())
 }
 
 /// Ends the test unless these programs are installed.
@@ -48,7 +62,10 @@ macro_rules! need {
 }
 
 pub fn succeeds(program: &str, arguments: &[&str]) -> bool {
-    Command::new(program).args(arguments).output().is_ok_and(|output| output.status.success())
+    Command::new(program)
+        .args(arguments)
+        .output()
+        .is_ok_and(|output| output.status.success())
 }
 
 pub fn is_root() -> bool {
@@ -63,8 +80,11 @@ pub fn unique(stem: &str) -> String {
 pub fn free_port() -> u16 {
     static GIVEN: std::sync::Mutex<Vec<u16>> = std::sync::Mutex::new(Vec::new());
     let mut given = GIVEN.lock().unwrap();
-    let is_free = |port: &u16| !given.contains(port) && TcpListener::bind(("0.0.0.0", *port)).is_ok();
-    let port = std::iter::repeat_with(|| fastrand::u16(20_000..32_000)).find(is_free).unwrap();
+    let is_free =
+        |port: &u16| !given.contains(port) && TcpListener::bind(("0.0.0.0", *port)).is_ok();
+    let port = std::iter::repeat_with(|| fastrand::u16(20_000..32_000))
+        .find(is_free)
+        .unwrap();
     given.push(port);
     port
 }
@@ -80,7 +100,9 @@ pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
 }
 
 pub fn await_port(port: u16) {
-    eventually("the port", || TcpStream::connect(("127.0.0.1", port)).is_ok());
+    eventually("the port", || {
+        TcpStream::connect(("127.0.0.1", port)).is_ok()
+    });
 }
 
 /// A process group that ends with the test.
@@ -104,11 +126,24 @@ pub struct Project {
 impl Project {
     pub fn new() -> Self {
         let scratch = tempfile::tempdir().unwrap();
-        let root = scratch.path().canonicalize().unwrap().join(unique("project"));
+        let root = scratch
+            .path()
+            .canonicalize()
+            .unwrap()
+            .join(unique("project"));
         std::fs::create_dir(&root).unwrap();
-        let env =
-            vec![("PATH".into(), search_path()), ("HOME".into(), root.with_file_name("home").display().to_string())];
-        Self { root, env, _scratch: scratch }
+        let env = vec![
+            ("PATH".into(), search_path()),
+            (
+                "HOME".into(),
+                root.with_file_name("home").display().to_string(),
+            ),
+        ];
+        Self {
+            root,
+            env,
+            _scratch: scratch,
+        }
     }
 
     pub fn with(manifest: &str) -> Self {
@@ -133,7 +168,10 @@ impl Project {
     pub fn program(&mut self, name: &str, script: &str) {
         let path = self.write(&format!("bin/{name}"), format!("#!/bin/sh\n{script}\n"));
         std::fs::set_permissions(path, std::fs::Permissions::from_mode(0o755)).unwrap();
-        self.set("PATH", &format!("{}/bin:/usr/bin:/bin", self.root.display()));
+        self.set(
+            "PATH",
+            &format!("{}/bin:/usr/bin:/bin", self.root.display()),
+        );
     }
 
     pub fn read(&self, name: &str) -> String {
@@ -147,12 +185,24 @@ impl Project {
 
     /// Copies a folder of this repository in.
     pub fn copy(&self, folder: &str) {
-        assert!(succeeds("cp", &["-R", &format!("{REPOSITORY}/{folder}/."), self.root.to_str().unwrap()]));
+        assert!(succeeds(
+            "cp",
+            &[
+                "-R",
+                &format!("{REPOSITORY}/{folder}/."),
+                self.root.to_str().unwrap()
+            ]
+        ));
     }
 
     pub fn command(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Command {
         let mut command = Command::new(program.as_ref());
-        command.args(arguments).current_dir(&self.root).env_clear().envs(self.env.iter().cloned()).stdin(Stdio::null());
+        command
+            .args(arguments)
+            .current_dir(&self.root)
+            .env_clear()
+            .envs(self.env.iter().cloned())
+            .stdin(Stdio::null());
         command
     }
 
@@ -161,13 +211,25 @@ impl Project {
     }
 
     pub fn git(&self, arguments: &[&str]) {
-        let run =
-            self.run("git", &[&["-c", "user.name=test", "-c", "user.email=test@example.test"], arguments].concat());
+        let run = self.run(
+            "git",
+            &[
+                &["-c", "user.name=test", "-c", "user.email=test@example.test"],
+                arguments,
+            ]
+            .concat(),
+        );
         assert_eq!(run.code, 0, "{}", run.output);
     }
 
     pub fn commit(&self) {
-        [&["init", "-q"][..], &["add", "-A"], &["commit", "-qm", "change"]].into_iter().for_each(|step| self.git(step));
+        [
+            &["init", "-q"][..],
+            &["add", "-A"],
+            &["commit", "-qm", "change"],
+        ]
+        .into_iter()
+        .for_each(|step| self.git(step));
     }
 
     pub fn truth(&self, arguments: &[&str]) -> Run {
@@ -206,12 +268,20 @@ impl Project {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        assert_eq!(BufReader::new(child.stdout.as_mut().unwrap()).read_line(&mut String::new()).unwrap(), 1);
+        assert_eq!(
+            BufReader::new(child.stdout.as_mut().unwrap())
+                .read_line(&mut String::new())
+                .unwrap(),
+            1
+        );
         Running(child)
     }
 
     pub fn listener(&self, name: &str, port: u16) -> Running {
-        self.python(name, &format!("server = socket.create_server(('127.0.0.1', {port}))"))
+        self.python(
+            name,
+            &format!("server = socket.create_server(('127.0.0.1', {port}))"),
+        )
     }
 }
 
@@ -229,7 +299,11 @@ impl Run {
         let stdout = String::from_utf8_lossy(&ended.stdout).into_owned();
         let output = format!("{stdout}{}", String::from_utf8_lossy(&ended.stderr));
         assert!(!output.contains("panicked"), "{output}");
-        Self { code: ended.status.code().unwrap(), stdout, output }
+        Self {
+            code: ended.status.code().unwrap(),
+            stdout,
+            output,
+        }
     }
 
     pub fn json(&self) -> Value {
@@ -257,26 +331,53 @@ impl Run {
     /// For each claim the codes of its findings, or its status where it has none.
     pub fn results(&self) -> Vec<String> {
         self.each(|claim| {
-            let codes: Vec<_> =
-                claim["findings"].as_array().unwrap().iter().map(|it| it["code"].as_str().unwrap()).collect();
-            if codes.is_empty() { claim["status"].as_str().unwrap().to_owned() } else { codes.join(" ") }
+            let codes: Vec<_> = claim["findings"]
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(|it| it["code"].as_str().unwrap())
+                .collect();
+            if codes.is_empty() {
+                claim["status"].as_str().unwrap().to_owned()
+            } else {
+                codes.join(" ")
+            }
         })
     }
 
     /// `file:line:column` of every problem and finding.
     pub fn places(&self) -> Vec<String> {
         let report = self.json();
-        let findings =
-            report["claims"].as_array().unwrap().iter().flat_map(|claim| claim["findings"].as_array().unwrap());
-        let places = report["problems"].as_array().unwrap().iter().chain(findings).map(|finding| &finding["location"]);
+        let findings = report["claims"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .flat_map(|claim| claim["findings"].as_array().unwrap());
+        let places = report["problems"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .chain(findings)
+            .map(|finding| &finding["location"]);
         places
-            .map(|at| format!("{}:{}:{}", at["file"].as_str().unwrap_or_default(), at["line"], at["column"]))
+            .map(|at| {
+                format!(
+                    "{}:{}:{}",
+                    at["file"].as_str().unwrap_or_default(),
+                    at["line"],
+                    at["column"]
+                )
+            })
             .collect()
     }
 
     #[track_caller]
     pub fn says(&self, text: &str) -> &Self {
-        assert!(self.output.contains(text), "no `{text}` in:\n{}", self.output);
+        assert!(
+            self.output.contains(text),
+            "no `{text}` in:\n{}",
+            self.output
+        );
         self
     }
 
@@ -288,6 +389,8 @@ impl Run {
 
     /// The human report without its time.
     pub fn timeless(&self) -> &str {
-        self.stdout.rsplit_once(" · ").map_or(&self.stdout, |(report, _)| report)
+        self.stdout
+            .rsplit_once(" · ")
+            .map_or(&self.stdout, |(report, _)| report)
     }
 }

@@ -22,13 +22,32 @@ pub fn reply(status: u16, body: &str) -> Reply {
 
 /// Answers as a tidy framework with these routes does.
 pub fn routed(routes: &[(&str, u16)], request: &Request) -> Reply {
-    let on_path =
-        routes.iter().filter_map(|(route, status)| Some((route.strip_suffix(&format!(" {}", request.path))?, *status)));
-    let allow = format!("Allow: {}\r\n", on_path.clone().map(|(method, _)| method).collect::<Vec<_>>().join(", "));
-    match on_path.clone().find(|(method, _)| *method == request.method) {
+    let on_path = routes.iter().filter_map(|(route, status)| {
+        Some((route.strip_suffix(&format!(" {}", request.path))?, *status))
+    });
+    let allow = format!(
+        "Allow: {}\r\n",
+        on_path
+            .clone()
+            .map(|(method, _)| method)
+            .collect::<Vec<_>>()
+            .join(", ")
+    );
+    match on_path
+        .clone()
+        .find(|(method, _)| *method == request.method)
+    {
         Some((_, status)) => reply(status, "ok"),
         None if on_path.count() == 0 => reply(404, "no such route"),
-        None => (if request.method == "OPTIONS" { 200 } else { 405 }, allow, String::new()),
+        None => (
+            if request.method == "OPTIONS" {
+                200
+            } else {
+                405
+            },
+            allow,
+            String::new(),
+        ),
     }
 }
 
@@ -72,8 +91,15 @@ impl Server {
         answer: impl Fn(&Request) -> Reply + Send + Sync + 'static,
     ) -> Self {
         let listener = TcpListener::bind(("127.0.0.1", port)).unwrap();
-        let origin = if tls.is_some() { "https://localhost" } else { "http://127.0.0.1" };
-        let server = Self { url: format!("{origin}:{}", listener.local_addr().unwrap().port()), log: Arc::default() };
+        let origin = if tls.is_some() {
+            "https://localhost"
+        } else {
+            "http://127.0.0.1"
+        };
+        let server = Self {
+            url: format!("{origin}:{}", listener.local_addr().unwrap().port()),
+            log: Arc::default(),
+        };
         let (log, answer) = (server.log.clone(), Arc::new(answer));
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
@@ -81,7 +107,10 @@ impl Server {
                 let (log, answer, tls) = (log.clone(), answer.clone(), tls.clone());
                 std::thread::spawn(move || match tls {
                     Some(tls) => serve(
-                        rustls::StreamOwned::new(rustls::ServerConnection::new(tls).unwrap(), stream),
+                        rustls::StreamOwned::new(
+                            rustls::ServerConnection::new(tls).unwrap(),
+                            stream,
+                        ),
                         &log,
                         &*answer,
                     ),
@@ -99,7 +128,11 @@ impl Server {
     pub fn writes(&self) -> Vec<String> {
         self.requests()
             .into_iter()
-            .filter(|it| !["GET", "HEAD", "OPTIONS"].iter().any(|safe| it.starts_with(safe)))
+            .filter(|it| {
+                !["GET", "HEAD", "OPTIONS"]
+                    .iter()
+                    .any(|safe| it.starts_with(safe))
+            })
             .collect()
     }
 }
@@ -107,12 +140,22 @@ impl Server {
 fn serve(stream: impl Read + Write, log: &Log, answer: &dyn Fn(&Request) -> Reply) -> Option<()> {
     let mut stream = BufReader::new(stream);
     loop {
-        let head: Vec<String> =
-            stream.by_ref().lines().map_while(Result::ok).take_while(|line| !line.is_empty()).collect();
+        let head: Vec<String> = stream
+            .by_ref()
+            .lines()
+            .map_while(Result::ok)
+            .take_while(|line| !line.is_empty())
+            .collect();
         let mut words = head.first()?.split(' ').map(str::to_owned);
-        let request =
-            Request { method: words.next()?, path: words.next()?, headers: head[1..].join("\n").to_lowercase() };
-        log.requests.lock().unwrap().push(format!("{} {}", request.method, request.path));
+        let request = Request {
+            method: words.next()?,
+            path: words.next()?,
+            headers: head[1..].join("\n").to_lowercase(),
+        };
+        log.requests
+            .lock()
+            .unwrap()
+            .push(format!("{} {}", request.method, request.path));
         let (status, headers, body) = answer(&request);
         let text = format!(
             "HTTP/1.1 {status} X\r\n{headers}Content-Length: {}\r\n\r\n{}",

@@ -27,7 +27,10 @@ pub fn kinds() -> Vec<Kind> {
         Kind::new("instruction", &instruction::ABOUT, instruction::read),
         Kind::new("memory", &memory::ABOUT, memory::read),
         Kind::new("agent", &agent::ABOUT, agent::read),
-        Kind { last: true, ..Kind::new("baseline", &baseline::ABOUT, baseline::read) },
+        Kind {
+            last: true,
+            ..Kind::new("baseline", &baseline::ABOUT, baseline::read)
+        },
     ]
 }
 
@@ -40,7 +43,11 @@ pub(crate) fn review(outcomes: &mut [Outcome]) {
 fn matches_or_inside<'a>(glob: &FileGlob, seen: &'a Observations) -> Result<&'a Matches, Pending> {
     let matches = seen.globs.get(glob)?;
     let names_folder = glob.pattern.is_empty() && !matches.folders.is_empty();
-    if names_folder { seen.globs.get(&glob.all_inside()) } else { Ok(matches) }
+    if names_folder {
+        seen.globs.get(&glob.all_inside())
+    } else {
+        Ok(matches)
+    }
 }
 
 /// The finding for a look that showed nothing: undecided if it is hidden, an error if it failed.
@@ -48,6 +55,8 @@ fn blind(blind: &Blind, undecided: Code, error: Code, question: &str) -> Finding
     match blind {
         Blind::Hidden(why) => Finding::new(undecided, format!("cannot tell {question}: {why}"))
             .help("run truth as the user who owns it, or as root"),
-        Blind::Failed(why) => Finding::new(error, format!("cannot tell {question}: {why}")).usual_help(),
+        Blind::Failed(why) => {
+            Finding::new(error, format!("cannot tell {question}: {why}")).usual_help()
+        }
     }
 }

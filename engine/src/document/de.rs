@@ -3,7 +3,9 @@
 use std::fmt;
 
 use serde::de::value::{MapDeserializer, SeqDeserializer};
-use serde::de::{self, DeserializeOwned, Deserializer, Expected, IntoDeserializer, Unexpected, Visitor};
+use serde::de::{
+    self, DeserializeOwned, Deserializer, Expected, IntoDeserializer, Unexpected, Visitor,
+};
 
 use super::{Node, Value};
 use crate::source::Span;
@@ -28,7 +30,9 @@ impl Node {
 
     fn blame<T>(&self, result: Result<T, Mismatch>) -> Result<T, Mismatch> {
         result.map_err(|mut mismatch| {
-            mismatch.found.get_or_insert_with(|| (self.span, self.describe()));
+            mismatch
+                .found
+                .get_or_insert_with(|| (self.span, self.describe()));
             // A parser's complaint may quote its input.
             mismatch.help.take_if(|_| self.hidden().is_some());
             mismatch
@@ -46,7 +50,9 @@ impl Node {
 impl fmt::Display for Mismatch {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
         write!(f, "must be {}", self.expected)?;
-        self.found.iter().try_for_each(|(_, found)| write!(f, ", not {found}"))
+        self.found
+            .iter()
+            .try_for_each(|(_, found)| write!(f, ", not {found}"))
     }
 }
 
@@ -56,8 +62,14 @@ impl de::Error for Mismatch {
     /// A type says what it expects, and after a line break what was wrong.
     fn custom<T: fmt::Display>(message: T) -> Self {
         let message = message.to_string();
-        let (expected, help) = message.split_once('\n').map_or((&*message, None), |(first, rest)| (first, Some(rest)));
-        Self { expected: expected.to_owned(), help: help.map(str::to_owned), ..Self::default() }
+        let (expected, help) = message
+            .split_once('\n')
+            .map_or((&*message, None), |(first, rest)| (first, Some(rest)));
+        Self {
+            expected: expected.to_owned(),
+            help: help.map(str::to_owned),
+            ..Self::default()
+        }
     }
 
     fn invalid_type(_: Unexpected, expected: &dyn Expected) -> Self {
@@ -78,15 +90,23 @@ impl de::Error for Mismatch {
     fn unknown_variant(found: &str, known: &'static [&'static str]) -> Self {
         Self {
             expected: words::one_of(known.iter().map(|it| format!("\"{it}\""))),
-            help: words::nearest(found, known.iter().copied()).map(|near| format!("did you mean \"{near}\"?")),
+            help: words::nearest(found, known.iter().copied())
+                .map(|near| format!("did you mean \"{near}\"?")),
             found: None,
             variants: known,
         }
     }
 
     fn unknown_field(found: &str, known: &'static [&'static str]) -> Self {
-        let help = format!("`{found}` is not a key here; {}", words::suggest(found, known.iter().copied()));
-        Self { expected: "a table of known keys".to_owned(), help: Some(help), ..Self::default() }
+        let help = format!(
+            "`{found}` is not a key here; {}",
+            words::suggest(found, known.iter().copied())
+        );
+        Self {
+            expected: "a table of known keys".to_owned(),
+            help: Some(help),
+            ..Self::default()
+        }
     }
 
     fn missing_field(field: &'static str) -> Self {
@@ -123,9 +143,13 @@ impl<'de> Deserializer<'de> for &Node {
             Value::Bool(flag) => visitor.visit_bool(*flag),
             Value::Int(number) => visitor.visit_i64(*number),
             Value::Float(number) => visitor.visit_f64(*number),
-            Value::Text(_) | Value::Hidden(_) => visitor.visit_str(self.exposed().unwrap_or_default()),
+            Value::Text(_) | Value::Hidden(_) => {
+                visitor.visit_str(self.exposed().unwrap_or_default())
+            }
             Value::List(items) => visitor.visit_seq(SeqDeserializer::new(items.iter())),
-            Value::Table(table) => visitor.visit_map(MapDeserializer::new(table.iter().map(|(k, v)| (k.as_str(), v)))),
+            Value::Table(table) => visitor.visit_map(MapDeserializer::new(
+                table.iter().map(|(k, v)| (k.as_str(), v)),
+            )),
         })
     }
 
@@ -142,14 +166,27 @@ impl<'de> Deserializer<'de> for &Node {
     }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value, Mismatch> {
-        if self.is_null() { visitor.visit_none() } else { self.blame(visitor.visit_some(self)) }
+        if self.is_null() {
+            visitor.visit_none()
+        } else {
+            self.blame(visitor.visit_some(self))
+        }
     }
 
-    fn deserialize_newtype_struct<V: Visitor<'de>>(self, _: &str, visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_newtype_struct<V: Visitor<'de>>(
+        self,
+        _: &str,
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
         visitor.visit_newtype_struct(self)
     }
 
-    fn deserialize_enum<V: Visitor<'de>>(self, _: &str, _: &[&str], visitor: V) -> Result<V::Value, Mismatch> {
+    fn deserialize_enum<V: Visitor<'de>>(
+        self,
+        _: &str,
+        _: &[&str],
+        visitor: V,
+    ) -> Result<V::Value, Mismatch> {
         self.blame(visitor.visit_enum(self.exposed().unwrap_or_default().into_deserializer()))
     }
 

@@ -40,14 +40,30 @@ impl Dotenv {
             let mut used = first.len();
             match split_name(first, commented) {
                 Some((indent, name, value_start)) => {
-                    let after = if commented { &first[value_start..] } else { &rest[value_start..] };
-                    let unclosed = DotenvError { line, message: "a quote opens here and never closes" };
-                    let (value, length) = read_value(after).or(commented.then(Default::default)).ok_or(unclosed)?;
+                    let after = if commented {
+                        &first[value_start..]
+                    } else {
+                        &rest[value_start..]
+                    };
+                    let unclosed = DotenvError {
+                        line,
+                        message: "a quote opens here and never closes",
+                    };
+                    let (value, length) = read_value(after)
+                        .or(commented.then(Default::default))
+                        .ok_or(unclosed)?;
                     used = value_start + length;
                     used += rest[used..].find('\n').unwrap_or(rest.len() - used);
                     let (name, value) = (name.to_owned(), Secret::new(value));
                     let literal = after.trim_start().starts_with('\'');
-                    dotenv.assignments.push(Assignment { name, value, line, indent, commented, literal });
+                    dotenv.assignments.push(Assignment {
+                        name,
+                        value,
+                        line,
+                        indent,
+                        commented,
+                        literal,
+                    });
                 }
                 None if commented || first.trim().is_empty() => {}
                 None => dotenv.stray_lines.push(line),
@@ -62,9 +78,19 @@ impl Dotenv {
     /// `outer`, and stays as written where neither has it.
     pub fn environment(&self, outer: impl Fn(&str) -> Option<Secret>) -> Environment {
         let mut values = Environment::new();
-        for Assignment { name, value, literal, .. } in self.assignments.iter().filter(|it| !it.commented) {
+        for Assignment {
+            name,
+            value,
+            literal,
+            ..
+        } in self.assignments.iter().filter(|it| !it.commented)
+        {
             let known = |name: &str| values.get(name).cloned().or_else(|| outer(name));
-            let value = if *literal { value.clone() } else { fill(value.expose(), known) };
+            let value = if *literal {
+                value.clone()
+            } else {
+                fill(value.expose(), known)
+            };
             values.insert(name.clone(), value);
         }
         values
@@ -77,7 +103,11 @@ impl Dotenv {
         for assignment in &self.assignments {
             text.push_str(&"\n".repeat(assignment.line - line));
             let lead = if assignment.commented { "#" } else { "" };
-            text.push_str(&format!("{lead:indent$}{}=…", assignment.name, indent = assignment.indent));
+            text.push_str(&format!(
+                "{lead:indent$}{}=…",
+                assignment.name,
+                indent = assignment.indent
+            ));
             line = assignment.line;
         }
         text
@@ -89,8 +119,13 @@ const LONGEST_FILLED: usize = 1 << 16;
 
 fn fill(value: &str, known: impl Fn(&str) -> Option<Secret>) -> Secret {
     let (mut filled, mut rest) = (String::new(), value);
-    while let Some((before, (inner, after))) = rest.split_once("${").and_then(|(a, b)| Some((a, b.split_once('}')?))) {
-        let (name, default) = inner.split_once(":-").map_or((inner, None), |(name, default)| (name, Some(default)));
+    while let Some((before, (inner, after))) = rest
+        .split_once("${")
+        .and_then(|(a, b)| Some((a, b.split_once('}')?)))
+    {
+        let (name, default) = inner
+            .split_once(":-")
+            .map_or((inner, None), |(name, default)| (name, Some(default)));
         let found = known(name).filter(|it| default.is_none() || !it.expose().is_empty());
         filled.push_str(before);
         match found.as_ref().map(Secret::expose).or(default) {
@@ -105,12 +140,19 @@ fn fill(value: &str, known: impl Fn(&str) -> Option<Secret>) -> Secret {
 /// Where the name starts, the name, and where the value starts.
 fn split_name(line: &str, commented: bool) -> Option<(usize, &str, usize)> {
     let start = line.trim_start_matches(|char: char| char.is_whitespace() || char == '#');
-    let start = start.strip_prefix("export").filter(|it| it.starts_with([' ', '\t'])).map_or(start, str::trim_start);
+    let start = start
+        .strip_prefix("export")
+        .filter(|it| it.starts_with([' ', '\t']))
+        .map_or(start, str::trim_start);
     let length = start.find(|char: char| !char.is_alphanumeric() && !"_.-".contains(char))?;
     let (name, after) = start.split_at(length);
-    let value = after.trim_start().strip_prefix('=').or_else(|| after.strip_prefix(": ").filter(|_| !commented))?;
+    let value = after
+        .trim_start()
+        .strip_prefix('=')
+        .or_else(|| after.strip_prefix(": ").filter(|_| !commented))?;
     // In a comment, `default=3` is prose and `TRACE=1` a variable.
-    let is_name = name.contains(char::is_alphabetic) && !(commented && name.contains(char::is_lowercase));
+    let is_name =
+        name.contains(char::is_alphabetic) && !(commented && name.contains(char::is_lowercase));
     is_name.then_some((line.len() - start.len(), name, line.len() - value.len()))
 }
 
@@ -119,34 +161,74 @@ fn read_value(text: &str) -> Option<(String, usize)> {
     let start = text.trim_start_matches([' ', '\t']);
     let line = text.split('\n').next().unwrap_or_default();
     let unquoted = || {
-        let comment = [" #", "\t#"].iter().filter_map(|mark| line.find(mark)).min();
-        (line[..comment.unwrap_or(line.len())].trim().to_owned(), line.len())
+        let comment = [" #", "\t#"]
+            .iter()
+            .filter_map(|mark| line.find(mark))
+            .min();
+        (
+            line[..comment.unwrap_or(line.len())].trim().to_owned(),
+            line.len(),
+        )
     };
-    let Some(quote) = start.chars().next().filter(|char| "\"'`".contains(*char)) else { return Some(unquoted()) };
+    let Some(quote) = start.chars().next().filter(|char| "\"'`".contains(*char)) else {
+        return Some(unquoted());
+    };
     let ends_value = |at: usize| {
-        start[at + 1..].trim_start_matches([' ', '\t']).chars().next().is_none_or(|next| "#\n".contains(next))
+        start[at + 1..]
+            .trim_start_matches([' ', '\t'])
+            .chars()
+            .next()
+            .is_none_or(|next| "#\n".contains(next))
     };
-    let escaped = |at: usize| start[..at].bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+    let escaped = |at: usize| {
+        start[..at]
+            .bytes()
+            .rev()
+            .take_while(|byte| *byte == b'\\')
+            .count()
+            % 2
+            == 1
+    };
     let first_line = start.find('\n').unwrap_or(start.len());
     // `"C:\app\"` ends at its quote, though the quote looks escaped.
     let closes = |at: &usize| !escaped(*at) || (*at < first_line && ends_value(*at));
-    let close = start.match_indices(quote).map(|(at, _)| at).skip(1).find(closes)?;
+    let close = start
+        .match_indices(quote)
+        .map(|(at, _)| at)
+        .skip(1)
+        .find(closes)?;
     if !ends_value(close) {
         // Loaders keep `"a" and "b"` whole. Across lines, this is the next value's opening quote.
         return (close < first_line).then(|| {
             let whole = unquoted().0;
-            let inner = whole.strip_prefix(quote).and_then(|it| it.strip_suffix(quote));
+            let inner = whole
+                .strip_prefix(quote)
+                .and_then(|it| it.strip_suffix(quote));
             (inner.unwrap_or(&whole).to_owned(), line.len())
         });
     }
     let inner = &start[1..close];
-    Some((if quote == '"' { unescape(inner) } else { inner.to_owned() }, text.len() - start.len() + close + 1))
+    Some((
+        if quote == '"' {
+            unescape(inner)
+        } else {
+            inner.to_owned()
+        },
+        text.len() - start.len() + close + 1,
+    ))
 }
 
 fn unescape(text: &str) -> String {
-    let escapes =
-        |part: &str| part.replace("\\n", "\n").replace("\\r", "\r").replace("\\t", "\t").replace("\\\"", "\"");
-    text.split("\\\\").map(escapes).collect::<Vec<_>>().join("\\")
+    let escapes = |part: &str| {
+        part.replace("\\n", "\n")
+            .replace("\\r", "\r")
+            .replace("\\t", "\t")
+            .replace("\\\"", "\"")
+    };
+    text.split("\\\\")
+        .map(escapes)
+        .collect::<Vec<_>>()
+        .join("\\")
 }
 
 #[cfg(test)]
@@ -154,7 +236,9 @@ mod tests {
     use super::*;
 
     fn value(text: &str) -> String {
-        Dotenv::parse(text).unwrap().environment(|_| None)["V"].expose().to_owned()
+        Dotenv::parse(text).unwrap().environment(|_| None)["V"]
+            .expose()
+            .to_owned()
     }
 
     #[test]
@@ -169,7 +253,10 @@ mod tests {
             ("V=\"one\r\nW=two\"\r\n", "one\nW=two"),
             ("V=1\rV=2\r", "2"),
             ("V=`it's \"so\"`", "it's \"so\""),
-            ("H=db\nV=pg://${H}:${P:-5432}/${NONE}", "pg://db:5432/${NONE}"),
+            (
+                "H=db\nV=pg://${H}:${P:-5432}/${NONE}",
+                "pg://db:5432/${NONE}",
+            ),
             ("H=db\nV='${H}'", "${H}"),
             ("not an assignment\nV: yes\n# V=no", "yes"),
         ] {
@@ -179,15 +266,23 @@ mod tests {
 
     #[test]
     fn a_quote_left_open_does_not_swallow_the_next_value() {
-        assert_eq!(Dotenv::parse("A=1\nB=\"open\nC=\"x\"\n").unwrap_err().line, 2);
+        assert_eq!(
+            Dotenv::parse("A=1\nB=\"open\nC=\"x\"\n").unwrap_err().line,
+            2
+        );
     }
 
     #[test]
     fn any_text_parses_or_is_refused_and_no_value_survives_in_the_names() {
-        let pieces = ["A", "=", "=zz", "\"", "'", "\\", "\n", "\r", " ", "#", "é", "${", "}", "export ", "\u{a0}"];
+        let pieces = [
+            "A", "=", "=zz", "\"", "'", "\\", "\n", "\r", " ", "#", "é", "${", "}", "export ",
+            "\u{a0}",
+        ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..20_000 {
-            let text: String = (0..random.usize(..14)).map(|_| pieces[random.usize(..pieces.len())]).collect();
+            let text: String = (0..random.usize(..14))
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
             if let Ok(dotenv) = Dotenv::parse(&text) {
                 dotenv.environment(|_| None);
                 assert!(!dotenv.names_only().contains("zz"), "{text:?}");

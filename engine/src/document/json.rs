@@ -8,16 +8,36 @@ use crate::source::Span;
 
 pub fn parse(text: &str, base: usize, repeated: Repeated) -> Result<Node, SyntaxError> {
     let mut parser = serde_json::Deserializer::from_str(text);
-    let parsed = Reader { text, base, repeated, near: Span::new(base, base) }.deserialize(&mut parser);
-    parsed.and_then(|node| parser.end().map(|()| node)).map_err(|error| {
-        let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-        let at = base + line_start + error.column().saturating_sub(1);
-        let span = Span::new(at, at + 1);
-        match error.to_string().split(" at line ").next().unwrap_or_default() {
-            "recursion limit exceeded" => super::too_deep(super::MAX_DEPTH, span),
-            message => SyntaxError { message: message.to_owned(), span },
-        }
-    })
+    let parsed = Reader {
+        text,
+        base,
+        repeated,
+        near: Span::new(base, base),
+    }
+    .deserialize(&mut parser);
+    parsed
+        .and_then(|node| parser.end().map(|()| node))
+        .map_err(|error| {
+            let line_start: usize = text
+                .split_inclusive('\n')
+                .take(error.line().saturating_sub(1))
+                .map(str::len)
+                .sum();
+            let at = base + line_start + error.column().saturating_sub(1);
+            let span = Span::new(at, at + 1);
+            match error
+                .to_string()
+                .split(" at line ")
+                .next()
+                .unwrap_or_default()
+            {
+                "recursion limit exceeded" => super::too_deep(super::MAX_DEPTH, span),
+                message => SyntaxError {
+                    message: message.to_owned(),
+                    span,
+                },
+            }
+        })
 }
 
 #[derive(Clone, Copy)]
@@ -101,7 +121,11 @@ impl<'de> Visitor<'de> for Reader<'de> {
         while let Some(raw_key) = map.next_key::<&RawValue>()? {
             let near = self.place(raw_key.get());
             let key = serde_json::from_str(raw_key.get()).map_err(A::Error::custom)?;
-            self.repeated.insert(&mut table, key, map.next_value_seed(Reader { near, ..self })?.keyed(near));
+            self.repeated.insert(
+                &mut table,
+                key,
+                map.next_value_seed(Reader { near, ..self })?.keyed(near),
+            );
         }
         table.shrink_to_fit();
         self.node(Value::Table(Box::new(table)))

@@ -88,7 +88,9 @@ impl Syntax {
     pub fn parse(self, text: &str, base: usize) -> Result<Node, SyntaxError> {
         match self {
             Self::Json => json::parse(text, base, Repeated::Replaces),
-            Self::Yaml => yaml::parse_with_tags(text, base, Repeated::Replaces).map(|(node, _)| node),
+            Self::Yaml => {
+                yaml::parse_with_tags(text, base, Repeated::Replaces).map(|(node, _)| node)
+            }
             Self::Toml => toml::parse_all(text, base).map_err(|mut errors| errors.swap_remove(0)),
         }
     }
@@ -104,7 +106,11 @@ impl Syntax {
 
 impl Node {
     pub fn new(value: Value, span: Span) -> Self {
-        Self { span, value_start: span.start, value }
+        Self {
+            span,
+            value_start: span.start,
+            value,
+        }
     }
 
     pub fn text(text: impl Into<String>, span: Span) -> Self {
@@ -116,23 +122,43 @@ impl Node {
     }
 
     pub fn as_table(&self) -> Option<&Table> {
-        if let Value::Table(table) = &self.value { Some(table) } else { None }
+        if let Value::Table(table) = &self.value {
+            Some(table)
+        } else {
+            None
+        }
     }
 
     pub fn as_table_mut(&mut self) -> Option<&mut Table> {
-        if let Value::Table(table) = &mut self.value { Some(table) } else { None }
+        if let Value::Table(table) = &mut self.value {
+            Some(table)
+        } else {
+            None
+        }
     }
 
     pub fn as_list(&self) -> Option<&[Node]> {
-        if let Value::List(items) = &self.value { Some(items) } else { None }
+        if let Value::List(items) = &self.value {
+            Some(items)
+        } else {
+            None
+        }
     }
 
     pub fn as_str(&self) -> Option<&str> {
-        if let Value::Text(text) = &self.value { Some(text) } else { None }
+        if let Value::Text(text) = &self.value {
+            Some(text)
+        } else {
+            None
+        }
     }
 
     pub fn as_bool(&self) -> Option<bool> {
-        if let Value::Bool(flag) = self.value { Some(flag) } else { None }
+        if let Value::Bool(flag) = self.value {
+            Some(flag)
+        } else {
+            None
+        }
     }
 
     pub fn is_null(&self) -> bool {
@@ -165,7 +191,10 @@ impl Node {
     }
 
     /// The entries of the table under a key; none if there is no such table.
-    pub fn entries_of<'a>(&'a self, key: &str) -> impl Iterator<Item = (&'a String, &'a Node)> + use<'a> {
+    pub fn entries_of<'a>(
+        &'a self,
+        key: &str,
+    ) -> impl Iterator<Item = (&'a String, &'a Node)> + use<'a> {
         self.get(key).into_iter().flat_map(Node::entries)
     }
 
@@ -181,12 +210,15 @@ impl Node {
 
     /// The items of a list or the values of a table.
     pub fn children(&self) -> impl Iterator<Item = &Node> {
-        self.items().iter().chain(self.entries().map(|(_, child)| child))
+        self.items()
+            .iter()
+            .chain(self.entries().map(|(_, child)| child))
     }
 
     /// The entry of a table or the item of a list that one step of a path names.
     pub fn step(&self, step: &str) -> Option<&Node> {
-        self.get(step).or_else(|| self.items().get(step.parse::<usize>().ok()?))
+        self.get(step)
+            .or_else(|| self.items().get(step.parse::<usize>().ok()?))
     }
 
     /// The first value from the environment in this one.
@@ -223,10 +255,16 @@ impl Node {
     }
 
     fn keyed(self, key: Span) -> Self {
-        Self { span: key.joined(self.span), ..self }
+        Self {
+            span: key.joined(self.span),
+            ..self
+        }
     }
 }
 
 fn too_deep(limit: usize, span: Span) -> SyntaxError {
-    SyntaxError { message: format!("it nests deeper than the limit of {limit} levels"), span }
+    SyntaxError {
+        message: format!("it nests deeper than the limit of {limit} levels"),
+        span,
+    }
 }

@@ -14,18 +14,37 @@ const ALIAS_BUDGET: usize = 128 << 20;
 pub type Tags = HashMap<usize, String>;
 
 /// The one document of the text; several make a list.
-pub fn parse_with_tags(text: &str, base: usize, repeated: Repeated) -> Result<(Node, Tags), SyntaxError> {
-    let mut builder = Builder { budget: ALIAS_BUDGET, repeated, ..Builder::default() };
-    let mut offsets = Offsets { text, ascii: text.is_ascii(), chars: 0, bytes: 0 };
+pub fn parse_with_tags(
+    text: &str,
+    base: usize,
+    repeated: Repeated,
+) -> Result<(Node, Tags), SyntaxError> {
+    let mut builder = Builder {
+        budget: ALIAS_BUDGET,
+        repeated,
+        ..Builder::default()
+    };
+    let mut offsets = Offsets {
+        text,
+        ascii: text.is_ascii(),
+        chars: 0,
+        bytes: 0,
+    };
     for event in Parser::new_from_str(text) {
         let (event, marks) = event.map_err(|error| {
             let at = base + offsets.byte(error.marker().index());
             match error.info() {
                 "recursion limit exceeded" => too_deep(MAX_DEPTH, Span::new(at, at + 1)),
-                message => SyntaxError { message: message.to_owned(), span: Span::new(at, at + 1) },
+                message => SyntaxError {
+                    message: message.to_owned(),
+                    span: Span::new(at, at + 1),
+                },
             }
         })?;
-        let span = Span::new(offsets.byte(marks.start.index()), offsets.byte(marks.end.index()));
+        let span = Span::new(
+            offsets.byte(marks.start.index()),
+            offsets.byte(marks.end.index()),
+        );
         builder.take(event, span.shifted(base))?;
     }
     let mut documents = builder.documents;
@@ -51,10 +70,18 @@ impl Offsets<'_> {
         if self.ascii {
             return chars.min(self.text.len());
         }
-        while let Some(next) = self.text[self.bytes..].chars().next().filter(|_| self.chars < chars) {
+        while let Some(next) = self.text[self.bytes..]
+            .chars()
+            .next()
+            .filter(|_| self.chars < chars)
+        {
             (self.chars, self.bytes) = (self.chars + 1, self.bytes + next.len_utf8());
         }
-        while let Some(last) = self.text[..self.bytes].chars().next_back().filter(|_| self.chars > chars) {
+        while let Some(last) = self.text[..self.bytes]
+            .chars()
+            .next_back()
+            .filter(|_| self.chars > chars)
+        {
             (self.chars, self.bytes) = (self.chars - 1, self.bytes - last.len_utf8());
         }
         self.bytes
@@ -84,24 +111,49 @@ impl Builder {
     fn take(&mut self, event: Event, span: Span) -> Result<(), SyntaxError> {
         match event {
             Event::Scalar(text, style, anchor, tag) => {
-                let is_key = self.open.last().is_some_and(|it| it.key.is_none() && it.node.as_table().is_some());
-                let is_text =
-                    is_key || style != ScalarStyle::Plain || tag.as_ref().is_some_and(|it| it.suffix == "str");
+                let is_key = self
+                    .open
+                    .last()
+                    .is_some_and(|it| it.key.is_none() && it.node.as_table().is_some());
+                let is_text = is_key
+                    || style != ScalarStyle::Plain
+                    || tag.as_ref().is_some_and(|it| it.suffix == "str");
                 self.note(tag.as_deref(), span);
-                let value = if is_text { Value::Text(text.into_owned()) } else { plain(&text) };
+                let value = if is_text {
+                    Value::Text(text.into_owned())
+                } else {
+                    plain(&text)
+                };
                 self.finish(Node::new(value, span), anchor)
             }
-            Event::SequenceStart(anchor, tag) => self.start(Value::List(Vec::new()), anchor, tag.as_deref(), span),
-            Event::MappingStart(anchor, tag) => self.start(Value::Table(Box::default()), anchor, tag.as_deref(), span),
+            Event::SequenceStart(anchor, tag) => {
+                self.start(Value::List(Vec::new()), anchor, tag.as_deref(), span)
+            }
+            Event::MappingStart(anchor, tag) => {
+                self.start(Value::Table(Box::default()), anchor, tag.as_deref(), span)
+            }
             Event::SequenceEnd | Event::MappingEnd => {
-                let Some(Open { mut node, anchor, parents, .. }) = self.open.pop() else { return Ok(()) };
+                let Some(Open {
+                    mut node,
+                    anchor,
+                    parents,
+                    ..
+                }) = self.open.pop()
+                else {
+                    return Ok(());
+                };
                 if let Some(table) = node.as_table_mut() {
-                    parents.into_iter().for_each(|parent| inherit(table, parent));
+                    parents
+                        .into_iter()
+                        .for_each(|parent| inherit(table, parent));
                 }
                 self.finish(node, anchor)
             }
             Event::Alias(anchor) => {
-                let cycle = || SyntaxError { message: "this alias is inside its own anchor: a cycle".to_owned(), span };
+                let cycle = || SyntaxError {
+                    message: "this alias is inside its own anchor: a cycle".to_owned(),
+                    span,
+                };
                 let anchored = self.anchors.get(&anchor).ok_or_else(cycle)?;
                 charge(anchored, &mut self.budget, self.open.len(), span)?;
                 self.finish(Node::new(anchored.value.clone(), span), 0)
@@ -116,12 +168,23 @@ impl Builder {
         }
     }
 
-    fn start(&mut self, value: Value, anchor: usize, tag: Option<&Tag>, span: Span) -> Result<(), SyntaxError> {
+    fn start(
+        &mut self,
+        value: Value,
+        anchor: usize,
+        tag: Option<&Tag>,
+        span: Span,
+    ) -> Result<(), SyntaxError> {
         if self.open.len() >= MAX_DEPTH {
             return Err(too_deep(MAX_DEPTH, span));
         }
         self.note(tag, span);
-        self.open.push(Open { node: Node::new(value, span), anchor, key: None, parents: Vec::new() });
+        self.open.push(Open {
+            node: Node::new(value, span),
+            anchor,
+            key: None,
+            parents: Vec::new(),
+        });
         Ok(())
     }
 
@@ -138,8 +201,16 @@ impl Builder {
             (Value::List(items), _) => items.push(node),
             (Value::Table(_), Some(key)) if key.as_str() == Some("<<") => parent.parents.push(node),
             (Value::Table(table), Some(key)) => {
-                let span = if node.scalar().is_some() { key.span.joined(node.span) } else { key.span };
-                self.repeated.insert(table, key.scalar().unwrap_or_default(), Node { span, ..node });
+                let span = if node.scalar().is_some() {
+                    key.span.joined(node.span)
+                } else {
+                    key.span
+                };
+                self.repeated.insert(
+                    table,
+                    key.scalar().unwrap_or_default(),
+                    Node { span, ..node },
+                );
             }
             _ => parent.key = Some(node),
         }
@@ -149,7 +220,9 @@ impl Builder {
 
 fn inherit(table: &mut Table, from: Node) {
     match from.value {
-        Value::List(parents) => parents.into_iter().for_each(|parent| inherit(table, parent)),
+        Value::List(parents) => parents
+            .into_iter()
+            .for_each(|parent| inherit(table, parent)),
         Value::Table(parent) => parent.into_iter().for_each(|(key, node)| {
             table.entry(key).or_insert(node);
         }),
@@ -162,12 +235,19 @@ fn charge(node: &Node, budget: &mut usize, depth: usize, span: Span) -> Result<(
     if depth > MAX_DEPTH {
         return Err(too_deep(MAX_DEPTH, span));
     }
-    let text = node.as_str().map_or(0, str::len) + node.entries().map(|(key, _)| key.len()).sum::<usize>();
-    *budget = budget.checked_sub(2 * size_of::<Node>() + text).ok_or_else(|| SyntaxError {
-        message: format!("its aliases expand past the limit of {} MiB", ALIAS_BUDGET >> 20),
-        span,
-    })?;
-    node.children().try_for_each(|child| charge(child, budget, depth + 1, span))
+    let text =
+        node.as_str().map_or(0, str::len) + node.entries().map(|(key, _)| key.len()).sum::<usize>();
+    *budget = budget
+        .checked_sub(2 * size_of::<Node>() + text)
+        .ok_or_else(|| SyntaxError {
+            message: format!(
+                "its aliases expand past the limit of {} MiB",
+                ALIAS_BUDGET >> 20
+            ),
+            span,
+        })?;
+    node.children()
+        .try_for_each(|child| charge(child, budget, depth + 1, span))
 }
 
 fn plain(text: &str) -> Value {
@@ -178,7 +258,9 @@ fn plain(text: &str) -> Value {
         // A number that would read differently when written back (`1.10`, `007`) is meant as text.
         _ => match (text.parse::<i64>(), text.parse::<f64>()) {
             (Ok(number), _) if number.to_string() == text => Value::Int(number),
-            (_, Ok(number)) if number.is_finite() && format!("{number:?}") == text => Value::Float(number),
+            (_, Ok(number)) if number.is_finite() && format!("{number:?}") == text => {
+                Value::Float(number)
+            }
             _ => Value::Text(text.to_owned()),
         },
     }
@@ -191,20 +273,30 @@ mod tests {
 
     #[test]
     fn places_hold_after_wide_characters_in_every_style() {
-        let text = "# ☕ é\na: \"é☕\"\nb: |\n  ☕☕ é\n  é\nc: é plain ☕ # é\nd: >\n  ü\nlast: 1\n";
+        let text =
+            "# ☕ é\na: \"é☕\"\nb: |\n  ☕☕ é\n  é\nc: é plain ☕ # é\nd: >\n  ü\nlast: 1\n";
         let root = Syntax::Yaml.parse(text, 0).unwrap();
         for key in ["a", "b", "c", "d", "last"] {
-            assert!(text[root.get(key).unwrap().span.start..].starts_with(&format!("{key}:")), "{key}");
+            assert!(
+                text[root.get(key).unwrap().span.start..].starts_with(&format!("{key}:")),
+                "{key}"
+            );
         }
     }
 
     #[test]
     fn own_keys_win_over_merged_ones() {
-        let (root, _) =
-            parse_with_tags("x: &x {a: 1, b: 1, c: {d: 1}}\ny:\n  a: 2\n  <<: *x\n  c: {}\n", 0, Repeated::Merges)
-                .unwrap();
+        let (root, _) = parse_with_tags(
+            "x: &x {a: 1, b: 1, c: {d: 1}}\ny:\n  a: 2\n  <<: *x\n  c: {}\n",
+            0,
+            Repeated::Merges,
+        )
+        .unwrap();
         let value = |key| root.get("y").unwrap().get(key).unwrap();
-        assert_eq!([value("a"), value("b")].map(|node| node.scalar().unwrap()), ["2", "1"]);
+        assert_eq!(
+            [value("a"), value("b")].map(|node| node.scalar().unwrap()),
+            ["2", "1"]
+        );
         assert_eq!(value("c").children().count(), 0);
     }
 }

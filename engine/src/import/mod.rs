@@ -40,8 +40,14 @@ pub(crate) enum Format {
 pub(crate) const ABOUT: About = About {
     table: "Documents that already hold claims, by file, glob or folder. Other keys go to each imported claim",
     keys: &[
-        ("format", "The document's format, where its name and content do not tell"),
-        ("except", "Ids of claims to drop, in which `*` matches any text"),
+        (
+            "format",
+            "The document's format, where its name and content do not tell",
+        ),
+        (
+            "except",
+            "Ids of claims to drop, in which `*` matches any text",
+        ),
     ],
 };
 
@@ -65,12 +71,21 @@ struct Import {
 }
 
 pub(crate) fn read_entry(keys: &mut Keys) -> (Option<Format>, Vec<Setting<String>>) {
-    (keys.plain("format"), keys.list("except").map(Setting::into_value).unwrap_or_default())
+    (
+        keys.plain("format"),
+        keys.list("except")
+            .map(Setting::into_value)
+            .unwrap_or_default(),
+    )
 }
 
 impl Import {
     fn unwritten(keys: Table) -> Self {
-        Self { format: None, except: Vec::new(), entry: Arc::new(Node::table(keys, Span::NOWHERE)) }
+        Self {
+            format: None,
+            except: Vec::new(),
+            entry: Arc::new(Node::table(keys, Span::NOWHERE)),
+        }
     }
 }
 
@@ -87,14 +102,29 @@ impl Importer<'_> {
         let glob = keys.glob(&Setting::new(key.to_owned(), span), &self.scope.folder);
         let is_readable = format.is_some() || !keys.has("format");
         keys.finish_strictly(self.problems);
-        let Some(glob) = glob.filter(|_| is_readable) else { return };
+        let Some(glob) = glob.filter(|_| is_readable) else {
+            return;
+        };
         let is_plain = glob.pattern.is_empty() || glob.literal.exists();
-        let files = if is_plain { vec![glob.literal] } else { globs::project_files(&glob) };
+        let files = if is_plain {
+            vec![glob.literal]
+        } else {
+            globs::project_files(&glob)
+        };
         if files.is_empty() {
-            let problem = Finding::new(Code::ImportInvalid, format!("`{key}` matches no file")).at(span);
-            self.problems.push(problem.help("correct it: the path is relative to this manifest"));
+            let problem =
+                Finding::new(Code::ImportInvalid, format!("`{key}` matches no file")).at(span);
+            self.problems
+                .push(problem.help("correct it: the path is relative to this manifest"));
         }
-        self.import(&files, &Import { format, except, entry: Arc::new(entry) });
+        self.import(
+            &files,
+            &Import {
+                format,
+                except,
+                entry: Arc::new(entry),
+            },
+        );
     }
 
     /// Imports what `--import` names, and with neither that nor a manifest, what the project has.
@@ -106,30 +136,55 @@ impl Importer<'_> {
             None => {}
         }
         for path in named {
-            let keys = self.env_file_beside(&path).map(|from| ("from".to_owned(), from));
+            let keys = self
+                .env_file_beside(&path)
+                .map(|from| ("from".to_owned(), from));
             self.import(&[path], &Import::unwritten(keys.into_iter().collect()));
         }
     }
 
     /// Imports Markdown that is in no file, as if it were at the top of the project.
     fn import_text(&mut self, text: &str) {
-        let (path, import) = (self.scope.folder.join("(text)"), Import::unwritten(Table::new()));
+        let (path, import) = (
+            self.scope.folder.join("(text)"),
+            Import::unwritten(Table::new()),
+        );
         for draft in markdown::read(&path, text.to_owned(), &mut self.reader(Span::NOWHERE)) {
-            self.add(Draft { import: Some(import.entry.clone()), ..draft }, &path);
+            self.add(
+                Draft {
+                    import: Some(import.entry.clone()),
+                    ..draft
+                },
+                &path,
+            );
         }
     }
 
     /// With no manifest to say so, the variables of `.env.example` are expected in the `.env` beside it.
     fn env_file_beside(&self, document: &Path) -> Option<Node> {
         let env_file = document.with_file_name(".env");
-        let applies =
-            self.scope.env_files.is_empty() && env_file.is_file() && detect::by_name(document) == Some(Format::Dotenv);
-        let sources = ["shell".to_owned(), paths::relative(&env_file, &self.scope.folder)];
-        applies.then(|| Node::new(Value::List(sources.map(|it| Node::text(it, Span::NOWHERE)).into()), Span::NOWHERE))
+        let applies = self.scope.env_files.is_empty()
+            && env_file.is_file()
+            && detect::by_name(document) == Some(Format::Dotenv);
+        let sources = [
+            "shell".to_owned(),
+            paths::relative(&env_file, &self.scope.folder),
+        ];
+        applies.then(|| {
+            Node::new(
+                Value::List(sources.map(|it| Node::text(it, Span::NOWHERE)).into()),
+                Span::NOWHERE,
+            )
+        })
     }
 
     fn reader(&mut self, named_at: Span) -> Reader<'_> {
-        Reader { project: &self.scope.project, sources: self.sources, left_out: self.left_out, named_at }
+        Reader {
+            project: &self.scope.project,
+            sources: self.sources,
+            left_out: self.left_out,
+            named_at,
+        }
     }
 
     fn import(&mut self, files: &[PathBuf], import: &Import) {
@@ -140,8 +195,10 @@ impl Importer<'_> {
                 Vec::new()
             });
             for draft in drafts {
-                let (short_id, id) =
-                    (format!("{}.{}", draft.kind, draft.key), format!("{}{}", self.scope.prefix, draft.id()));
+                let (short_id, id) = (
+                    format!("{}.{}", draft.kind, draft.key),
+                    format!("{}{}", self.scope.prefix, draft.id()),
+                );
                 let drops = |glob: &Setting<String>| {
                     wildcard::matches(glob.get(), &short_id) || wildcard::matches(glob.get(), &id)
                 };
@@ -152,7 +209,13 @@ impl Importer<'_> {
                         why: format!("`except` has `{glob}`"),
                         span: draft.subject.span,
                     }),
-                    None => self.add(Draft { import: Some(import.entry.clone()), ..draft }, path),
+                    None => self.add(
+                        Draft {
+                            import: Some(import.entry.clone()),
+                            ..draft
+                        },
+                        path,
+                    ),
                 }
             }
         }
@@ -172,14 +235,21 @@ impl Importer<'_> {
                 .ok()
                 .filter(|_| path.is_dir())
                 .map(|glob| globs::project_files(&glob));
-            for path in notes.filter(|notes| !notes.is_empty()).unwrap_or_else(|| vec![path.clone()]) {
+            for path in notes
+                .filter(|notes| !notes.is_empty())
+                .unwrap_or_else(|| vec![path.clone()])
+            {
                 if import.format.or_else(|| detect::by_name(&path)) != Some(Format::Markdown) {
                     documents.push(path);
                     continue;
                 }
                 let real = paths::real(&path);
                 if self.markdown_read.insert(real.clone()) {
-                    documents.push(if real.starts_with(&self.scope.project.root) { real } else { path });
+                    documents.push(if real.starts_with(&self.scope.project.root) {
+                        real
+                    } else {
+                        path
+                    });
                 }
             }
         }
@@ -203,7 +273,9 @@ impl Importer<'_> {
         let mut reader = self.reader(import.entry.span);
         let format = import.format.or_else(|| detect::by_name(path));
         match format {
-            Some(Format::Markdown) => return Ok(markdown::read(path, reader.text(path)?, &mut reader)),
+            Some(Format::Markdown) => {
+                return Ok(markdown::read(path, reader.text(path)?, &mut reader));
+            }
             Some(Format::Dotenv) => return lists::dotenv(path, &mut reader),
             Some(Format::Compose) => return compose::read(path, &mut reader),
             _ => {}
@@ -218,7 +290,11 @@ impl Importer<'_> {
             _ => {
                 let help = "it can be OpenAPI, Compose, dotenv, Markdown, a route map, an env list or expectations; \
                             `format` says which";
-                Err(Box::new(reader.invalid(path, Span::NOWHERE, "it is in no format that holds claims").help(help)))
+                Err(Box::new(
+                    reader
+                        .invalid(path, Span::NOWHERE, "it is in no format that holds claims")
+                        .help(help),
+                ))
             }
         }
     }

@@ -14,7 +14,10 @@ use crate::source::{SourceMap, Span};
 
 /// The keys that every claim takes.
 pub(super) const COMMON_KEYS: &[(&str, &str)] = &[
-    ("subject", "What the claim is about, where its key is only a name"),
+    (
+        "subject",
+        "What the claim is about, where its key is only a name",
+    ),
     ("severity", "Replaces the severity of its findings"),
     ("reason", "Why it matters; shown with its findings"),
     ("tags", "Names for `--only tag:NAME` and `--skip tag:NAME`"),
@@ -50,7 +53,15 @@ impl Draft {
     pub fn new(kind: &'static str, key: impl Into<String>, span: Span) -> Self {
         let key = key.into();
         let subject = Node::text(key.clone(), span);
-        Self { kind, prefix: String::new(), key, subject, keys: Table::new(), import: None, hint: Hint::None }
+        Self {
+            kind,
+            prefix: String::new(),
+            key,
+            subject,
+            keys: Table::new(),
+            import: None,
+            hint: Hint::None,
+        }
     }
 
     pub fn id(&self) -> String {
@@ -63,12 +74,21 @@ impl Draft {
         let defaults = scope.defaults.get(self.kind).and_then(Node::as_table);
         Keys::new(
             what,
-            [Some(&self.keys).filter(|_| import.is_none()), import, Some(&self.keys), defaults].into_iter().flatten(),
+            [
+                Some(&self.keys).filter(|_| import.is_none()),
+                import,
+                Some(&self.keys),
+                defaults,
+            ]
+            .into_iter()
+            .flatten(),
         )
     }
 
     pub fn subject(&self, keys: &mut Keys) -> Setting<String> {
-        let written = keys.take("subject").or_else(|| keys.read("subject", &self.subject));
+        let written = keys
+            .take("subject")
+            .or_else(|| keys.read("subject", &self.subject));
         written.unwrap_or_else(|| Setting::new(self.key.clone(), self.subject.span))
     }
 
@@ -83,7 +103,14 @@ impl Draft {
         let mut keys = self.keys(&what, scope);
         let (claim, check) = self.read(kind, scope, sources, &mut keys);
         let unset = keys.finish(problems);
-        Some(Claim { check: if unset.is_empty() { check? } else { Box::new(Blocked(unset)) }, ..claim })
+        Some(Claim {
+            check: if unset.is_empty() {
+                check?
+            } else {
+                Box::new(Blocked(unset))
+            },
+            ..claim
+        })
     }
 
     /// The claim, and apart from it the check, which may not be complete.
@@ -98,11 +125,28 @@ impl Draft {
         let subject = self.subject(keys);
         let shown_subject = subject.to_string();
         if shown_subject.trim().is_empty() {
-            keys.invalid(span, format!("{} needs a subject", describe(kind)), "name what it is about in its key");
+            keys.invalid(
+                span,
+                format!("{} needs a subject", describe(kind)),
+                "name what it is about in its key",
+            );
         }
-        let (imported, imported_at) = (self.import.is_some(), self.import.as_ref().map_or(Span::NOWHERE, |it| it.span));
-        let check =
-            (kind.read)(keys, &mut Entry { subject, span, scope, sources, hint: &self.hint, imported, imported_at });
+        let (imported, imported_at) = (
+            self.import.is_some(),
+            self.import.as_ref().map_or(Span::NOWHERE, |it| it.span),
+        );
+        let check = (kind.read)(
+            keys,
+            &mut Entry {
+                subject,
+                span,
+                scope,
+                sources,
+                hint: &self.hint,
+                imported,
+                imported_at,
+            },
+        );
         let claim = Claim {
             id: self.id(),
             kind: kind.name,
@@ -112,7 +156,12 @@ impl Draft {
             imported_at,
             severity: keys.plain("severity"),
             reason: keys.shown("reason"),
-            tags: keys.list::<String>("tags").iter().flat_map(|tags| tags.iter()).map(|tag| tag.to_string()).collect(),
+            tags: keys
+                .list::<String>("tags")
+                .iter()
+                .flat_map(|tags| tags.iter())
+                .map(|tag| tag.to_string())
+                .collect(),
             weight: keys.plain("weight").unwrap_or(1),
             skip: read_skip(keys),
             last: kind.last,
@@ -123,7 +172,15 @@ impl Draft {
 }
 
 pub(crate) fn describe(kind: &Kind) -> String {
-    format!("{} {} claim", if kind.name.starts_with(['a', 'e', 'i']) { "an" } else { "a" }, kind.name)
+    format!(
+        "{} {} claim",
+        if kind.name.starts_with(['a', 'e', 'i']) {
+            "an"
+        } else {
+            "a"
+        },
+        kind.name
+    )
 }
 
 /// Asks for every key that claims of this kind take, by reading one that has none.
@@ -140,11 +197,16 @@ fn read_skip(keys: &mut Keys) -> Option<String> {
         _ => None,
     };
     if let Value::Hidden(hidden) = &node.value {
-        let on = hidden.value.as_ref().is_ok_and(|value| switch(value.expose()) != Some(false));
+        let on = hidden
+            .value
+            .as_ref()
+            .is_ok_and(|value| switch(value.expose()) != Some(false));
         return on.then(|| format!("skipped by `{}`", hidden.shown));
     }
     let reason = keys.read::<String>("skip", node)?.into_value();
-    switch(&reason).map_or(Some(reason), |on| on.then(|| "skipped in the manifest".to_owned()))
+    switch(&reason).map_or(Some(reason), |on| {
+        on.then(|| "skipped in the manifest".to_owned())
+    })
 }
 
 /// What the claims of one manifest share.

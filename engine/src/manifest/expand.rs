@@ -62,7 +62,14 @@ impl Pieces {
 impl<'a> Variables<'a> {
     pub fn new(declared: Table, env_files: &'a Environment) -> Self {
         let (resolved, resolving, problems) = Default::default();
-        let mut variables = Self { declared, resolved, resolving, env_files, grown: 0, problems };
+        let mut variables = Self {
+            declared,
+            resolved,
+            resolving,
+            env_files,
+            grown: 0,
+            problems,
+        };
         // An unused variable is checked too.
         for (name, node) in variables.declared.clone() {
             variables.lookup(&name, node.span);
@@ -74,11 +81,20 @@ impl<'a> Variables<'a> {
     pub fn expand(&mut self, node: &mut Node, verbatim: Option<&str>) -> bool {
         match &mut node.value {
             Value::Text(text) if text.contains("${") => {
-                let Some(value) = self.text(text, node.span) else { return false };
+                let Some(value) = self.text(text, node.span) else {
+                    return false;
+                };
                 node.value = value;
                 true
             }
-            Value::List(items) => items.iter_mut().map(|item| self.expand(item, None)).filter(|ok| !ok).count() == 0,
+            Value::List(items) => {
+                items
+                    .iter_mut()
+                    .map(|item| self.expand(item, None))
+                    .filter(|ok| !ok)
+                    .count()
+                    == 0
+            }
             Value::Table(table) => {
                 let before = table.len();
                 table.retain(|key, node| verbatim == Some(key.as_str()) || self.expand(node, None));
@@ -99,7 +115,11 @@ impl<'a> Variables<'a> {
                 continue;
             }
             let Some((name, after)) = split_at_closing_brace(after) else {
-                return self.problem(span, "`${` is never closed".to_owned(), "write `$${` for a literal `${`");
+                return self.problem(
+                    span,
+                    "`${` is never closed".to_owned(),
+                    "write `$${` for a literal `${`",
+                );
             };
             let piece = Node::new(self.reference(name, span)?, span);
             if text.len() == name.len() + "${}".len() {
@@ -110,8 +130,15 @@ impl<'a> Variables<'a> {
                 (Value::Hidden(hidden), _) => pieces.push_hidden(hidden),
                 (_, Some(text)) => pieces.push(&text),
                 _ => {
-                    let message = format!("`{name}` is {}, which cannot stand inside a string", piece.describe());
-                    return self.problem(span, message, format!("use it alone, as \"${{{name}}}\""));
+                    let message = format!(
+                        "`{name}` is {}, which cannot stand inside a string",
+                        piece.describe()
+                    );
+                    return self.problem(
+                        span,
+                        message,
+                        format!("use it alone, as \"${{{name}}}\""),
+                    );
                 }
             }
             rest = after;
@@ -121,17 +148,34 @@ impl<'a> Variables<'a> {
     }
 
     fn reference(&mut self, name: &str, span: Span) -> Option<Value> {
-        let Some(reference) = name.strip_prefix("env:") else { return self.lookup(name, span) };
-        let (name, default) = reference.split_once(":-").map_or((reference, None), |(name, it)| (name, Some(it)));
-        if name.is_empty() || !name.chars().all(|char| char.is_alphanumeric() || "_.-".contains(char)) {
+        let Some(reference) = name.strip_prefix("env:") else {
+            return self.lookup(name, span);
+        };
+        let (name, default) = reference
+            .split_once(":-")
+            .map_or((reference, None), |(name, it)| (name, Some(it)));
+        if name.is_empty()
+            || !name
+                .chars()
+                .all(|char| char.is_alphanumeric() || "_.-".contains(char))
+        {
             let help = "write `${env:NAME}` or `${env:NAME:-default}`";
-            return self.problem(span, format!("`{name}` is not the name of an environment variable"), help);
+            return self.problem(
+                span,
+                format!("`{name}` is not the name of an environment variable"),
+                help,
+            );
         }
         let found = secret::shell_variable(name).or_else(|| self.env_files.get(name).cloned());
         match (found.filter(|value| !value.expose().is_empty()), default) {
-            (None, Some(default)) => self.deeper(format!("env:{name}"), span, |this| this.text(default, span)),
+            (None, Some(default)) => {
+                self.deeper(format!("env:{name}"), span, |this| this.text(default, span))
+            }
             (found, _) => {
-                let hidden = Hidden { value: found.ok_or_else(|| name.to_owned()), shown: format!("${{env:{name}}}") };
+                let hidden = Hidden {
+                    value: found.ok_or_else(|| name.to_owned()),
+                    shown: format!("${{env:{name}}}"),
+                };
                 Some(Value::Hidden(Box::new(hidden)))
             }
         }
@@ -142,11 +186,15 @@ impl<'a> Variables<'a> {
             let Some(mut node) = self.declared.get(name).cloned() else {
                 let help = match words::nearest(name, self.declared.keys().map(String::as_str)) {
                     Some(near) => format!("did you mean `${{{near}}}`?"),
-                    None => format!("declare it under [vars], or write `${{env:{name}}}` for the environment's"),
+                    None => format!(
+                        "declare it under [vars], or write `${{env:{name}}}` for the environment's"
+                    ),
                 };
                 return self.problem(span, format!("`${{{name}}}` is not defined"), help);
             };
-            let value = self.deeper(name.to_owned(), span, |this| this.expand(&mut node, None).then_some(node.value));
+            let value = self.deeper(name.to_owned(), span, |this| {
+                this.expand(&mut node, None).then_some(node.value)
+            });
             self.resolved.insert(name.to_owned(), value);
         }
         if self.grown > GROWTH_LIMIT {
@@ -155,19 +203,28 @@ impl<'a> Variables<'a> {
         let value = self.resolved.get(name)?.clone()?;
         self.grown += size(&value);
         if self.grown > GROWTH_LIMIT {
-            let message = format!("the variables expand past the limit of {} MiB", GROWTH_LIMIT >> 20);
+            let message = format!(
+                "the variables expand past the limit of {} MiB",
+                GROWTH_LIMIT >> 20
+            );
             return self.problem(span, message, "look for variables that repeat each other");
         }
         Some(value)
     }
 
-    fn deeper(&mut self, name: String, span: Span, expand: impl FnOnce(&mut Self) -> Option<Value>) -> Option<Value> {
+    fn deeper(
+        &mut self,
+        name: String,
+        span: Span,
+        expand: impl FnOnce(&mut Self) -> Option<Value>,
+    ) -> Option<Value> {
         if let Some(cycle) = words::cycle(&self.resolving, &name, String::clone) {
             let message = format!("the variables form a cycle: {cycle}");
             return self.problem(span, message, "give one of them a plain value");
         }
         if self.resolving.len() >= LONGEST_CHAIN {
-            let message = format!("variables refer to each other deeper than the limit of {LONGEST_CHAIN}");
+            let message =
+                format!("variables refer to each other deeper than the limit of {LONGEST_CHAIN}");
             return self.problem(span, message, "give one of them a plain value");
         }
         self.resolving.push(name);
@@ -177,7 +234,11 @@ impl<'a> Variables<'a> {
     }
 
     fn problem(&mut self, span: Span, message: String, help: impl Into<String>) -> Option<Value> {
-        self.problems.push(Finding::new(Code::ManifestVariable, message).at(span).help(help));
+        self.problems.push(
+            Finding::new(Code::ManifestVariable, message)
+                .at(span)
+                .help(help),
+        );
         None
     }
 }
@@ -191,9 +252,14 @@ fn size(value: &Value) -> usize {
     size_of::<Node>()
         + match value {
             Value::Text(text) => text.len(),
-            Value::Hidden(it) => it.shown.len() + it.value.as_ref().map_or(0, |secret| secret.expose().len()),
+            Value::Hidden(it) => {
+                it.shown.len() + it.value.as_ref().map_or(0, |secret| secret.expose().len())
+            }
             Value::List(items) => items.iter().map(|item| size(&item.value)).sum(),
-            Value::Table(table) => table.iter().map(|(key, node)| key.len() + size(&node.value)).sum(),
+            Value::Table(table) => table
+                .iter()
+                .map(|(key, node)| key.len() + size(&node.value))
+                .sum(),
             _ => 0,
         }
 }

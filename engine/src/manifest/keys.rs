@@ -26,7 +26,11 @@ pub type List<T> = Setting<Vec<Setting<T>>>;
 
 impl<T> Setting<T> {
     pub fn new(value: T, span: Span) -> Self {
-        Self { value, span, hidden_as: None }
+        Self {
+            value,
+            span,
+            hidden_as: None,
+        }
     }
 
     /// The value: to act on, not to show.
@@ -79,7 +83,13 @@ pub struct Keys<'a> {
 impl<'a> Keys<'a> {
     pub fn new(what: &'a str, layers: impl IntoIterator<Item = &'a Table>) -> Self {
         let layers = layers.into_iter().collect();
-        Self { what, layers, known: Vec::with_capacity(24), problems: Vec::new(), unset: Vec::new() }
+        Self {
+            what,
+            layers,
+            known: Vec::with_capacity(24),
+            problems: Vec::new(),
+            unset: Vec::new(),
+        }
     }
 
     /// Whether the key is written, valid or not.
@@ -89,7 +99,9 @@ impl<'a> Keys<'a> {
 
     /// Whether the claim itself has the key, and not just its defaults.
     pub fn has_own(&self, key: &str) -> bool {
-        self.layers.first().is_some_and(|layer| layer.contains_key(key))
+        self.layers
+            .first()
+            .is_some_and(|layer| layer.contains_key(key))
     }
 
     /// A value that the caller reads by itself.
@@ -125,62 +137,105 @@ impl<'a> Keys<'a> {
     /// One value, or a list of them.
     pub fn list<T: Shape>(&mut self, key: &'static str) -> Option<List<T>> {
         let node = self.shaped(key, schema::one_or_many::<T>)?;
-        let items: Vec<_> = node.one_or_many().iter().map(|item| self.read(key, item)).collect();
-        Some(Setting::new(items.into_iter().collect::<Option<_>>()?, node.span))
+        let items: Vec<_> = node
+            .one_or_many()
+            .iter()
+            .map(|item| self.read(key, item))
+            .collect();
+        Some(Setting::new(
+            items.into_iter().collect::<Option<_>>()?,
+            node.span,
+        ))
     }
 
     /// As `list`, for a key that would claim nothing if it were empty.
     pub fn some<T: Shape>(&mut self, key: &'static str) -> Option<List<T>> {
         let list = self.list(key)?;
         if list.get().is_empty() {
-            self.invalid(list.span, format!("`{key}` is an empty list"), "give at least one value, or remove the key");
+            self.invalid(
+                list.span,
+                format!("`{key}` is an empty list"),
+                "give at least one value, or remove the key",
+            );
             return None;
         }
         Some(list)
     }
 
     pub fn table<T: Shape>(&mut self, key: &'static str) -> IndexMap<String, Setting<T>> {
-        let Some(node) = self.shaped(key, schema::table_of::<T>) else { return IndexMap::new() };
+        let Some(node) = self.shaped(key, schema::table_of::<T>) else {
+            return IndexMap::new();
+        };
         if node.as_table().is_none() {
             let message = format!("`{key}` must be a table, not {}", node.describe());
-            self.invalid(node.span, message, format!("write `{key} = {{ name = \"value\" }}`"));
+            self.invalid(
+                node.span,
+                message,
+                format!("write `{key} = {{ name = \"value\" }}`"),
+            );
         }
-        node.entries().filter_map(|(name, node)| Some((name.clone(), self.read(name, node)?))).collect()
+        node.entries()
+            .filter_map(|(name, node)| Some((name.clone(), self.read(name, node)?)))
+            .collect()
     }
 
     pub fn globs(&mut self, key: &'static str, folder: &Path) -> Option<List<FileGlob>> {
         let written = self.some::<String>(key)?;
-        let globs = written.iter().filter_map(|text| Some(Setting::new(self.glob(text, folder)?, text.span)));
+        let globs = written
+            .iter()
+            .filter_map(|text| Some(Setting::new(self.glob(text, folder)?, text.span)));
         Some(Setting::new(globs.collect(), written.span))
     }
 
     /// Globs whose place no finding needs.
     pub fn picks(&mut self, key: &'static str, folder: &Path) -> Picks {
-        Picks(self.globs(key, folder).iter().flat_map(List::values).cloned().collect())
+        Picks(
+            self.globs(key, folder)
+                .iter()
+                .flat_map(List::values)
+                .cloned()
+                .collect(),
+        )
     }
 
     pub fn glob(&mut self, text: &Setting<String>, folder: &Path) -> Option<FileGlob> {
         let help = "write a literal `[` as `[[]`, and a literal `{` as `[{]`";
         FileGlob::new(folder, text.get())
-            .map_err(|why| self.invalid(text.span, format!("`{text}` is not a valid glob: {why}"), help))
+            .map_err(|why| {
+                self.invalid(
+                    text.span,
+                    format!("`{text}` is not a valid glob: {why}"),
+                    help,
+                )
+            })
             .ok()
     }
 
     pub fn read<T: DeserializeOwned>(&mut self, key: &str, node: &Node) -> Option<Setting<T>> {
         let hidden = node.hidden();
         if let Some(Err(name)) = hidden.map(|hidden| &hidden.value) {
-            let finding = Finding::new(Code::ManifestUnset, format!("`{key}` needs `{name}`, which is not set"))
-                .at(node.span)
-                .label("not set")
-                .help(format!("export {name}, pass --env-file, or give a default: `${{env:{name}:-value}}`"));
+            let finding = Finding::new(
+                Code::ManifestUnset,
+                format!("`{key}` needs `{name}`, which is not set"),
+            )
+            .at(node.span)
+            .label("not set")
+            .help(format!(
+                "export {name}, pass --env-file, or give a default: `${{env:{name}:-value}}`"
+            ));
             self.unset.push(finding);
             return None;
         }
         match node.read() {
-            Ok(value) => Some(Setting { value, span: node.span, hidden_as: hidden.map(|it| it.shown.clone()) }),
+            Ok(value) => Some(Setting {
+                value,
+                span: node.span,
+                hidden_as: hidden.map(|it| it.shown.clone()),
+            }),
             Err(mismatch) => {
                 let span = mismatch.found.as_ref().map_or(node.span, |(span, _)| *span);
-                let problem = Finding::new(Code::ManifestInvalid, format!("`{key}` {mismatch}")).at(span);
+                let problem =
+                    Finding::new(Code::ManifestInvalid, format!("`{key}` {mismatch}")).at(span);
                 self.problems.push(problem.help_if_any(mismatch.help));
                 None
             }
@@ -188,7 +243,11 @@ impl<'a> Keys<'a> {
     }
 
     pub fn invalid(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {
-        self.problem(Finding::new(Code::ManifestInvalid, message).at(span).help(help));
+        self.problem(
+            Finding::new(Code::ManifestInvalid, message)
+                .at(span)
+                .help(help),
+        );
     }
 
     pub fn problem(&mut self, problem: Finding) {
@@ -197,9 +256,15 @@ impl<'a> Keys<'a> {
 
     /// Refuses the claim's own keys that `reason` makes pointless: a key that is never checked would read as a pass.
     pub fn refuse(&mut self, reason: &str, keys: &[&str]) {
-        let Some(own) = self.layers.first() else { return };
+        let Some(own) = self.layers.first() else {
+            return;
+        };
         for (key, node) in keys.iter().filter_map(|key| own.get_key_value(*key)) {
-            self.invalid(node.span, format!("`{key}` has no meaning with {reason}"), "remove one of the two");
+            self.invalid(
+                node.span,
+                format!("`{key}` has no meaning with {reason}"),
+                "remove one of the two",
+            );
         }
     }
 
@@ -231,10 +296,17 @@ impl<'a> Keys<'a> {
 
 pub(crate) fn unknown_key(key: &str, node: &Node, what: &str, known: &[&str]) -> Finding {
     let help = match node.as_table() {
-        Some(_) if what.ends_with("claim") && words::nearest(key, known.iter().copied()).is_none() => {
+        Some(_)
+            if what.ends_with("claim") && words::nearest(key, known.iter().copied()).is_none() =>
+        {
             format!("if `{key}` is part of a name with a dot in it, put the whole name in quotes")
         }
         _ => words::suggest(key, known.iter().copied()),
     };
-    Finding::new(Code::ManifestUnknownKey, format!("`{key}` is not a key of {what}")).at(node.span).help(help)
+    Finding::new(
+        Code::ManifestUnknownKey,
+        format!("`{key}` is not a key of {what}"),
+    )
+    .at(node.span)
+    .help(help)
 }

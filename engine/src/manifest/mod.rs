@@ -89,7 +89,11 @@ impl Project {
 
     /// What the ids of the claims that are written in this folder start with.
     pub(crate) fn id_prefix(&self, folder: &Path) -> String {
-        if folder == self.folder { String::new() } else { format!("{}:", self.name(folder)) }
+        if folder == self.folder {
+            String::new()
+        } else {
+            format!("{}:", self.name(folder))
+        }
     }
 
     /// The name that reports give to a path from the root.
@@ -144,16 +148,25 @@ impl Options {
     /// The manifest's project, or with none, the one around the directory.
     pub fn locate(&self) -> Located {
         let Some(path) = self.manifest_path() else {
-            return Located { manifest: None, project: Project::around(&self.directory) };
+            return Located {
+                manifest: None,
+                project: Project::around(&self.directory),
+            };
         };
         let project = Project::at(path.parent().unwrap_or(&path));
-        Located { manifest: Some(project.folder.join(path.file_name().unwrap_or_default())), project }
+        Located {
+            manifest: Some(project.folder.join(path.file_name().unwrap_or_default())),
+            project,
+        }
     }
 
     /// Where paths lead that were given on the command line.
     pub fn resolve_all(&self, given: &[PathBuf]) -> Vec<PathBuf> {
         let directory = paths::real(&self.directory);
-        given.iter().map(|path| paths::normalize(&directory.join(path))).collect()
+        given
+            .iter()
+            .map(|path| paths::normalize(&directory.join(path)))
+            .collect()
     }
 
     /// The manifest that is named, or else the one that is found.
@@ -161,8 +174,14 @@ impl Options {
         if self.manifest_text.is_some() {
             return Some(self.directory.join(FILE_NAME));
         }
-        let Some(named) = &self.manifest else { return discover(&self.directory).filter(|_| !self.no_manifest) };
+        let Some(named) = &self.manifest else {
+            return discover(&self.directory).filter(|_| !self.no_manifest);
+        };
         let path = self.directory.join(named);
-        Some(if path.is_dir() { path.join(FILE_NAME) } else { path })
+        Some(if path.is_dir() {
+            path.join(FILE_NAME)
+        } else {
+            path
+        })
     }
 }

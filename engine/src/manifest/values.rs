@@ -15,8 +15,12 @@ pub type Port = Between<1, 65535>;
 
 impl<'de, const LOW: u16, const HIGH: u16> Deserialize<'de> for Between<LOW, HIGH> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        let number = u16::deserialize(deserializer).ok().filter(|number| (LOW..=HIGH).contains(number));
-        number.map(Self).ok_or_else(|| D::Error::custom(format!("a number from {LOW} to {HIGH}")))
+        let number = u16::deserialize(deserializer)
+            .ok()
+            .filter(|number| (LOW..=HIGH).contains(number));
+        number
+            .map(Self)
+            .ok_or_else(|| D::Error::custom(format!("a number from {LOW} to {HIGH}")))
     }
 }
 
@@ -36,14 +40,20 @@ impl std::str::FromStr for Period {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let period = humantime::parse_duration(text).ok().filter(|period| *period <= LONGEST_PERIOD);
-        period.map(Self).ok_or("a duration with a unit, such as \"300ms\" or \"5s\"")
+        let period = humantime::parse_duration(text)
+            .ok()
+            .filter(|period| *period <= LONGEST_PERIOD);
+        period
+            .map(Self)
+            .ok_or("a duration with a unit, such as \"300ms\" or \"5s\"")
     }
 }
 
 impl<'de> Deserialize<'de> for Period {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(D::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(D::Error::custom)
     }
 }
 
@@ -58,11 +68,17 @@ pub struct Pattern(pub regex::Regex);
 
 impl<'de> Deserialize<'de> for Pattern {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        regex::Regex::new(&String::deserialize(deserializer)?).map(Self).map_err(|error| {
-            let error = error.to_string();
-            let why = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-            D::Error::custom(format!("a regular expression\n{why}"))
-        })
+        regex::Regex::new(&String::deserialize(deserializer)?)
+            .map(Self)
+            .map_err(|error| {
+                let error = error.to_string();
+                let why = error
+                    .lines()
+                    .last()
+                    .unwrap_or_default()
+                    .trim_start_matches("error: ");
+                D::Error::custom(format!("a regular expression\n{why}"))
+            })
     }
 }
 

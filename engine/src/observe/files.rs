@@ -30,8 +30,13 @@ pub fn entry(path: &Path) -> Look<Option<Entry>> {
     };
     let real = paths::follow_links(path).map_err(|error| Blind::Failed(file::cause(&error)))?;
     // A file system that ignores case resolves to the stored spelling.
-    let other_case = real != path && real.as_os_str().eq_ignore_ascii_case(path) && !path.is_symlink();
-    Ok((!other_case).then(|| Entry { real, is_folder: metadata.is_dir(), modified: metadata.modified().ok() }))
+    let other_case =
+        real != path && real.as_os_str().eq_ignore_ascii_case(path) && !path.is_symlink();
+    Ok((!other_case).then(|| Entry {
+        real,
+        is_folder: metadata.is_dir(),
+        modified: metadata.modified().ok(),
+    }))
 }
 
 /// The text of a file; nothing if there is none.
@@ -42,7 +47,9 @@ pub fn text(path: &Path) -> Look<Option<String>> {
 fn present<T>(read: std::io::Result<T>) -> Look<Option<T>> {
     match read {
         Err(error) if file::is_absent(&error) => Ok(None),
-        read => read.map(Some).map_err(|error| Blind::Failed(file::cause(&error))),
+        read => read
+            .map(Some)
+            .map_err(|error| Blind::Failed(file::cause(&error))),
     }
 }
 
@@ -53,8 +60,12 @@ pub fn sha256(bytes: &[u8]) -> String {
 /// The hash of a regular file of any size; nothing if there is none.
 pub fn sha256_of_file(path: &Path) -> Look<Option<String>> {
     let hash = || {
-        fs::metadata(path)?.is_file().then_some(()).ok_or_else(|| std::io::Error::other("it is not a regular file"))?;
-        let (mut file, mut hasher, mut chunk) = (fs::File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
+        fs::metadata(path)?
+            .is_file()
+            .then_some(())
+            .ok_or_else(|| std::io::Error::other("it is not a regular file"))?;
+        let (mut file, mut hasher, mut chunk) =
+            (fs::File::open(path)?, Sha256::new(), vec![0; 1 << 16]);
         while let length @ 1.. = std::io::Read::read(&mut file, &mut chunk)? {
             hasher.update(&chunk[..length]);
         }
@@ -77,7 +88,9 @@ pub struct Fingerprint {
 }
 
 pub fn fingerprint(path: &Path) -> Look<Option<Fingerprint>> {
-    let Some(bytes) = present(file::read_bytes(path, file::DOCUMENT_LIMIT))? else { return Ok(None) };
+    let Some(bytes) = present(file::read_bytes(path, file::DOCUMENT_LIMIT))? else {
+        return Ok(None);
+    };
     let encoding = file::Encoding::of(&bytes);
     let text = file::decode(bytes.clone());
     let mut resaved = Vec::new();
@@ -95,14 +108,24 @@ pub fn fingerprint(path: &Path) -> Look<Option<Fingerprint>> {
             }
         }
     }
-    Ok(Some(Fingerprint { sha256: sha256(&bytes), bytes: bytes.len(), resaved }))
+    Ok(Some(Fingerprint {
+        sha256: sha256(&bytes),
+        bytes: bytes.len(),
+        resaved,
+    }))
 }
 
 #[derive(Debug)]
 pub enum EnvFile {
     Absent,
-    Read { values: Environment, lines: std::collections::HashMap<String, usize> },
-    Broken { why: String, line: Option<usize> },
+    Read {
+        values: Environment,
+        lines: std::collections::HashMap<String, usize>,
+    },
+    Broken {
+        why: String,
+        line: Option<usize>,
+    },
 }
 
 pub fn env_file(path: &Path) -> EnvFile {
@@ -110,9 +133,20 @@ pub fn env_file(path: &Path) -> EnvFile {
         Ok(None) => EnvFile::Absent,
         Ok(Some(Ok(dotenv))) => EnvFile::Read {
             values: dotenv.environment(secret::shell_variable),
-            lines: dotenv.assignments.into_iter().filter(|it| !it.commented).map(|it| (it.name, it.line)).collect(),
+            lines: dotenv
+                .assignments
+                .into_iter()
+                .filter(|it| !it.commented)
+                .map(|it| (it.name, it.line))
+                .collect(),
         },
-        Ok(Some(Err(error))) => EnvFile::Broken { why: error.message.to_owned(), line: Some(error.line) },
-        Err(why) => EnvFile::Broken { why: why.to_string(), line: None },
+        Ok(Some(Err(error))) => EnvFile::Broken {
+            why: error.message.to_owned(),
+            line: Some(error.line),
+        },
+        Err(why) => EnvFile::Broken {
+            why: why.to_string(),
+            line: None,
+        },
     }
 }

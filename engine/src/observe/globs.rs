@@ -20,7 +20,11 @@ pub struct Matches {
 
 impl Matches {
     fn add(&mut self, path: PathBuf) {
-        if path.is_dir() { self.folders.push(path) } else { self.files.push(path) }
+        if path.is_dir() {
+            self.folders.push(path)
+        } else {
+            self.files.push(path)
+        }
     }
 }
 
@@ -31,8 +35,13 @@ pub fn expand(globs: &[FileGlob]) -> Vec<Matches> {
 
 /// The files that a glob in `include` or `[import]` means: none inside installed packages or build output.
 pub fn project_files(glob: &FileGlob) -> Vec<PathBuf> {
-    let matches = expand_with(std::slice::from_ref(glob), |name| super::tree::GENERATED_FOLDERS.contains(&name));
-    matches.into_iter().flat_map(|matches| matches.files).collect()
+    let matches = expand_with(std::slice::from_ref(glob), |name| {
+        super::tree::GENERATED_FOLDERS.contains(&name)
+    });
+    matches
+        .into_iter()
+        .flat_map(|matches| matches.files)
+        .collect()
 }
 
 fn expand_with(globs: &[FileGlob], pruned: fn(&str) -> bool) -> Vec<Matches> {
@@ -47,26 +56,45 @@ fn expand_with(globs: &[FileGlob], pruned: fn(&str) -> bool) -> Vec<Matches> {
     }
     let answers = Mutex::new(answers);
     for (base, members) in by_base {
-        let matchers: Vec<_> =
-            members.iter().filter_map(|at| Some((*at, paths::glob(&globs[*at].pattern).ok()?))).collect();
-        let depth = |pattern: &str| if pattern.contains("**") { usize::MAX } else { pattern.split('/').count() };
+        let matchers: Vec<_> = members
+            .iter()
+            .filter_map(|at| Some((*at, paths::glob(&globs[*at].pattern).ok()?)))
+            .collect();
+        let depth = |pattern: &str| {
+            if pattern.contains("**") {
+                usize::MAX
+            } else {
+                pattern.split('/').count()
+            }
+        };
         let mut walk = WalkBuilder::new(base);
-        walk.standard_filters(false).max_depth(members.iter().map(|at| depth(&globs[*at].pattern)).max());
-        walk.filter_entry(move |entry| entry.file_name().to_str().is_none_or(|name| name != ".git" && !pruned(name)));
+        walk.standard_filters(false)
+            .max_depth(members.iter().map(|at| depth(&globs[*at].pattern)).max());
+        walk.filter_entry(move |entry| {
+            entry
+                .file_name()
+                .to_str()
+                .is_none_or(|name| name != ".git" && !pruned(name))
+        });
         let answers = || lock(&answers);
         walk.build_parallel().run(|| {
             Box::new(|entry| {
                 match entry {
                     Ok(entry) if entry.depth() > 0 => {
                         let relative = entry.path().strip_prefix(base).unwrap_or(entry.path());
-                        for (at, _) in matchers.iter().filter(|(_, matcher)| matcher.is_match(relative)) {
+                        for (at, _) in matchers
+                            .iter()
+                            .filter(|(_, matcher)| matcher.is_match(relative))
+                        {
                             answers()[*at].add(entry.path().to_owned());
                         }
                     }
                     Ok(_) => {}
                     Err(error) => {
                         let unlisted = unlisted_path(&error);
-                        members.iter().for_each(|at| answers()[*at].unlisted.extend(unlisted.clone()));
+                        members
+                            .iter()
+                            .for_each(|at| answers()[*at].unlisted.extend(unlisted.clone()));
                     }
                 }
                 WalkState::Continue
@@ -75,7 +103,13 @@ fn expand_with(globs: &[FileGlob], pruned: fn(&str) -> bool) -> Vec<Matches> {
     }
     let mut answers = std::mem::take(&mut *lock(&answers));
     for matches in &mut answers {
-        [&mut matches.files, &mut matches.folders, &mut matches.unlisted].into_iter().for_each(|paths| paths.sort());
+        [
+            &mut matches.files,
+            &mut matches.folders,
+            &mut matches.unlisted,
+        ]
+        .into_iter()
+        .for_each(|paths| paths.sort());
     }
     answers
 }
@@ -84,9 +118,10 @@ fn expand_with(globs: &[FileGlob], pruned: fn(&str) -> bool) -> Vec<Matches> {
 pub(super) fn unlisted_path(error: &ignore::Error) -> Option<PathBuf> {
     match error {
         ignore::Error::WithDepth { err, .. } => unlisted_path(err),
-        ignore::Error::WithPath { path, err } => {
-            err.io_error().filter(|it| !crate::file::is_absent(it)).map(|_| path.clone())
-        }
+        ignore::Error::WithPath { path, err } => err
+            .io_error()
+            .filter(|it| !crate::file::is_absent(it))
+            .map(|_| path.clone()),
         _ => None,
     }
 }

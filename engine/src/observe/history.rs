@@ -19,8 +19,15 @@ const BUDGET: Duration = Duration::from_secs(4);
 /// How many of the commits that wrote the citations are compared with today's code.
 const MOST_VERSIONS: usize = 24;
 const MOST_BLOBS: usize = 20_000;
-const LOG: [&str; 7] =
-    ["log", "--first-parent", "-m", "--no-show-signature", "--no-ext-diff", "--no-textconv", "--no-color"];
+const LOG: [&str; 7] = [
+    "log",
+    "--first-parent",
+    "-m",
+    "--no-show-signature",
+    "--no-ext-diff",
+    "--no-textconv",
+    "--no-color",
+];
 const COMMIT_LINE: &str = "--format=%x01%h %ct";
 
 #[derive(Default)]
@@ -39,9 +46,11 @@ impl History {
         [
             self.removals.each_waiting(|()| removals(root)),
             self.moves.each(|commit| moves(root, commit)),
-            self.writing.each_waiting(|documents| writing(root, documents)),
+            self.writing
+                .each_waiting(|documents| writing(root, documents)),
             self.former_homes.job(|lost| former_homes(root, lost)),
-            self.name_removals.each(|(name, file)| removal_of(root, name, file)),
+            self.name_removals
+                .each(|(name, file)| removal_of(root, name, file)),
         ]
     }
 }
@@ -51,9 +60,13 @@ fn output(root: &Path, arguments: &[&str], input: Input) -> Vec<u8> {
     if !root.join(".git").exists() {
         return Vec::new();
     }
-    child::capture(git(root).env("GIT_LITERAL_PATHSPECS", "1").args(arguments), input, BUDGET)
-        .map(|it| it.output)
-        .unwrap_or_default()
+    child::capture(
+        git(root).env("GIT_LITERAL_PATHSPECS", "1").args(arguments),
+        input,
+        BUDGET,
+    )
+    .map(|it| it.output)
+    .unwrap_or_default()
 }
 
 fn text(root: &Path, arguments: &[&[&str]]) -> String {
@@ -69,12 +82,19 @@ pub struct Commit {
 
 impl Commit {
     fn uncommitted() -> Self {
-        Self { time: u64::MAX, id: String::new() }
+        Self {
+            time: u64::MAX,
+            id: String::new(),
+        }
     }
 
     /// As in "in 3f2a1c9".
     pub fn when(&self) -> String {
-        if self.id.is_empty() { "since the last commit".to_owned() } else { format!("in {}", self.id) }
+        if self.id.is_empty() {
+            "since the last commit".to_owned()
+        } else {
+            format!("in {}", self.id)
+        }
     }
 }
 
@@ -82,7 +102,13 @@ fn commits(log: &str) -> impl Iterator<Item = (Commit, &str)> {
     log.split('\u{1}').filter_map(|entry| {
         let (head, body) = entry.split_once('\n')?;
         let (id, time) = head.split_once(' ')?;
-        Some((Commit { time: time.parse().ok()?, id: id.to_owned() }, body))
+        Some((
+            Commit {
+                time: time.parse().ok()?,
+                id: id.to_owned(),
+            },
+            body,
+        ))
     })
 }
 
@@ -112,10 +138,19 @@ fn removals(root: &Path) -> Removals {
         &[&["rev-parse", "--is-shallow-repository", "HEAD~1"]],
     ];
     let answers = on_threads(&questions, 3, |arguments| text(root, arguments));
-    let mut removals =
-        Removals { is_deep: answers[2].starts_with("false") && !answers[2].contains("HEAD"), ..Removals::default() };
-    for (commit, files) in [(Commit::uncommitted(), &*answers[0])].into_iter().chain(commits(&answers[1])) {
-        for path in files.lines().flat_map(|file| file.match_indices('/').map(|(at, _)| &file[..at]).chain([file])) {
+    let mut removals = Removals {
+        is_deep: answers[2].starts_with("false") && !answers[2].contains("HEAD"),
+        ..Removals::default()
+    };
+    for (commit, files) in [(Commit::uncommitted(), &*answers[0])]
+        .into_iter()
+        .chain(commits(&answers[1]))
+    {
+        for path in files.lines().flat_map(|file| {
+            file.match_indices('/')
+                .map(|(at, _)| &file[..at])
+                .chain([file])
+        }) {
             removals
                 .by_name
                 .entry(paths::file_name(path).to_owned())
@@ -132,7 +167,10 @@ fn moves(root: &Path, commit: &Commit) -> Vec<(String, String)> {
     let renamed = ["-M", "--diff-filter=R", "--name-status"];
     let listed = match commit.id.as_str() {
         "" => text(root, &[&["diff-index"], &renamed, &["HEAD"]]),
-        id => text(root, &[&["diff-tree", "-r"], &renamed, &[&format!("{id}^"), id]]),
+        id => text(
+            root,
+            &[&["diff-tree", "-r"], &renamed, &[&format!("{id}^"), id]],
+        ),
     };
     listed
         .lines()
@@ -148,7 +186,10 @@ pub struct Writing(Vec<(Commit, String)>);
 impl Writing {
     /// The commit that first wrote this text.
     pub fn first(&self, text: &str) -> Option<&Commit> {
-        self.0.iter().find(|(_, added)| added.contains(text)).map(|(commit, _)| commit)
+        self.0
+            .iter()
+            .find(|(_, added)| added.contains(text))
+            .map(|(commit, _)| commit)
     }
 }
 
@@ -157,10 +198,30 @@ fn writing(root: &Path, documents: &BTreeSet<String>) -> Writing {
     let log = if documents.is_empty() {
         String::new()
     } else {
-        text(root, &[&LOG, &["-p", "-U0", "--no-renames", COMMIT_LINE, "--"], &documents])
+        text(
+            root,
+            &[
+                &LOG,
+                &["-p", "-U0", "--no-renames", COMMIT_LINE, "--"],
+                &documents,
+            ],
+        )
     };
-    let added = |patch: &str| patch.lines().filter(|line| line.starts_with('+')).collect::<Vec<_>>().join("\n");
-    Writing(commits(&log).map(|(commit, patch)| (commit, added(patch))).collect::<Vec<_>>().into_iter().rev().collect())
+    let added = |patch: &str| {
+        patch
+            .lines()
+            .filter(|line| line.starts_with('+'))
+            .collect::<Vec<_>>()
+            .join("\n")
+    };
+    Writing(
+        commits(&log)
+            .map(|(commit, patch)| (commit, added(patch)))
+            .collect::<Vec<_>>()
+            .into_iter()
+            .rev()
+            .collect(),
+    )
 }
 
 /// A name that the code no longer has, and the commit that first cited it.
@@ -179,19 +240,27 @@ fn former_homes(root: &Path, lost: &[Lost]) -> Vec<Option<String>> {
         .rev()
         .map(|commit| (commit.time, commit.id.as_str()));
     // The newest first.
-    let versions: Vec<(u64, &str)> = [(u64::MAX, "HEAD"), (u64::MAX, "HEAD~1")].into_iter().chain(sampled).collect();
+    let versions: Vec<(u64, &str)> = [(u64::MAX, "HEAD"), (u64::MAX, "HEAD~1")]
+        .into_iter()
+        .chain(sampled)
+        .collect();
     let listed = on_threads(&versions, 4, |(_, id)| match *id {
         "HEAD" => text(root, &[&["diff-index", "HEAD"]]),
         _ => text(root, &[&["diff-tree", "-r", id, "HEAD"]]),
     });
     let old_blob = |line| {
         let (fields, path) = str::split_once(line, '\t')?;
-        let is_source = fields.starts_with(":100") && search::is_code(path) && !path.contains("fixtures/");
+        let is_source =
+            fields.starts_with(":100") && search::is_code(path) && !path.contains("fixtures/");
         Some((fields.split(' ').nth(2).filter(|_| is_source)?, path))
     };
     let mut blobs: IndexMap<&str, (&str, u64)> = IndexMap::new();
     for (diff, (time, _)) in listed.iter().zip(&versions) {
-        for (id, path) in diff.lines().filter_map(old_blob).take(MOST_BLOBS.saturating_sub(blobs.len())) {
+        for (id, path) in diff
+            .lines()
+            .filter_map(old_blob)
+            .take(MOST_BLOBS.saturating_sub(blobs.len()))
+        {
             blobs.entry(id).or_insert((path, *time));
         }
     }
@@ -199,19 +268,33 @@ fn former_homes(root: &Path, lost: &[Lost]) -> Vec<Option<String>> {
         return vec![None; lost.len()];
     }
     let wanted: String = blobs.keys().flat_map(|id| [id, "\n"]).collect();
-    let contents = output(root, &["cat-file", "--batch", "--buffer"], Input::Closed(wanted.into_bytes()));
+    let contents = output(
+        root,
+        &["cat-file", "--batch", "--buffer"],
+        Input::Closed(wanted.into_bytes()),
+    );
     let (mut files, mut times, mut rest) = (Vec::new(), Vec::new(), contents.as_slice());
     for (path, time) in blobs.values() {
-        let Some(end) = memchr::memchr(b'\n', rest) else { break };
+        let Some(end) = memchr::memchr(b'\n', rest) else {
+            break;
+        };
         // A blob that the clone lacks has a header and no size.
-        let size = String::from_utf8_lossy(&rest[..end]).split(' ').nth(2).and_then(|size| size.parse::<usize>().ok());
+        let size = String::from_utf8_lossy(&rest[..end])
+            .split(' ')
+            .nth(2)
+            .and_then(|size| size.parse::<usize>().ok());
         files.extend(size.and_then(|size| Some((*path, rest.get(end + 1..end + 1 + size)?))));
         times.resize(files.len(), *time);
-        rest = rest.get(end + 1 + size.map_or(0, |size| size + 1)..).unwrap_or_default();
+        rest = rest
+            .get(end + 1 + size.map_or(0, |size| size + 1)..)
+            .unwrap_or_default();
     }
     // A name that went before it was cited is more likely a namesake.
     let since = |lost: &Lost| {
-        versions.iter().map(|(time, _)| *time).find(|time| lost.cited_in.as_ref().is_none_or(|it| *time <= it.time))
+        versions
+            .iter()
+            .map(|(time, _)| *time)
+            .find(|time| lost.cited_in.as_ref().is_none_or(|it| *time <= it.time))
     };
     let since: Vec<u64> = lost.iter().map(|lost| since(lost).unwrap_or(0)).collect();
     let terms: Vec<_> = lost.iter().map(|it| it.term.clone()).collect();
@@ -220,11 +303,23 @@ fn former_homes(root: &Path, lost: &[Lost]) -> Vec<Option<String>> {
 
 /// The commit that took a text out of a file; one that is not committed if the last commit still has it.
 fn removal_of(root: &Path, word: &str, file: &str) -> Option<Commit> {
-    let pattern = format!("(^|[^A-Za-z0-9_]){}($|[^A-Za-z0-9_])", word.replace('$', "[$]"));
-    if !text(root, &[&["grep", "-l", "-E", "-e", &pattern, "HEAD", "--", file]]).is_empty() {
-        return Some(Commit::uncommitted()).filter(|_| !text(root, &[&["diff-index", "HEAD", "--", file]]).is_empty());
+    let pattern = format!(
+        "(^|[^A-Za-z0-9_]){}($|[^A-Za-z0-9_])",
+        word.replace('$', "[$]")
+    );
+    if !text(
+        root,
+        &[&["grep", "-l", "-E", "-e", &pattern, "HEAD", "--", file]],
+    )
+    .is_empty()
+    {
+        return Some(Commit::uncommitted())
+            .filter(|_| !text(root, &[&["diff-index", "HEAD", "--", file]]).is_empty());
     }
-    commits(&text(root, &[&LOG, &["-1", "-s", COMMIT_LINE, "-G", &pattern, "--", file]]))
-        .next()
-        .map(|(commit, _)| commit)
+    commits(&text(
+        root,
+        &[&LOG, &["-1", "-s", COMMIT_LINE, "-G", &pattern, "--", file]],
+    ))
+    .next()
+    .map(|(commit, _)| commit)
 }

@@ -42,7 +42,10 @@ impl Endpoint {
         static NEXT_ID: AtomicUsize = AtomicUsize::new(0);
         Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
-            origin: Secret::new(url.map(|url| url.origin().ascii_serialization()).unwrap_or_default()),
+            origin: Secret::new(
+                url.map(|url| url.origin().ascii_serialization())
+                    .unwrap_or_default(),
+            ),
             is_loopback: url.is_some_and(is_loopback),
             headers: Vec::new(),
             timeout,
@@ -106,9 +109,14 @@ impl Failure {
     pub fn turned_away(status: u16) -> Self {
         let cause = match status {
             429 => "it keeps answering 429 (lower `concurrency`)".to_owned(),
-            _ => format!("it answers {status} to any path, as a gateway does whose upstream is down"),
+            _ => {
+                format!("it answers {status} to any path, as a gateway does whose upstream is down")
+            }
         };
-        Self { cause, extent: Extent::Server }
+        Self {
+            cause,
+            extent: Extent::Server,
+        }
     }
 
     pub fn is_of_server(&self) -> bool {
@@ -131,8 +139,11 @@ pub fn send_all(clients: &HashMap<usize, Client>, requests: &[Request]) -> Vec<A
     let by_server: Vec<&[Request]> = requests.chunk_by(|a, b| a.server == b.server).collect();
     let answers = on_threads(&by_server, by_server.len(), |requests| {
         let client = &clients[&requests[0].server];
-        let (reads, writes) = requests.split_at(requests.partition_point(|request| request.turn <= Turn::Read));
-        let mut answers = on_threads(reads, client.endpoint.concurrency, |request| client.send(request));
+        let (reads, writes) =
+            requests.split_at(requests.partition_point(|request| request.turn <= Turn::Read));
+        let mut answers = on_threads(reads, client.endpoint.concurrency, |request| {
+            client.send(request)
+        });
         answers.extend(writes.iter().map(|request| client.send(request)));
         answers
     });
@@ -142,7 +153,14 @@ pub fn send_all(clients: &HashMap<usize, Client>, requests: &[Request]) -> Vec<A
 impl Client {
     pub fn new(endpoint: Arc<Endpoint>) -> Self {
         let (agent, has_answered, failures_in_a_row, given_up) = Default::default();
-        Self { endpoint, agent, has_answered, failures_in_a_row, given_up, quiet_until: Mutex::new(Instant::now()) }
+        Self {
+            endpoint,
+            agent,
+            has_answered,
+            failures_in_a_row,
+            given_up,
+            quiet_until: Mutex::new(Instant::now()),
+        }
     }
 
     pub fn send(&self, request: &Request) -> Answer {
@@ -152,16 +170,26 @@ impl Client {
         let answer = self.send_patiently(request);
         let failure = match &answer {
             Err(failure) => failure.clone(),
-            Ok(Reply { status: 429, .. }) => Failure { extent: Extent::Request, ..Failure::turned_away(429) },
+            Ok(Reply { status: 429, .. }) => Failure {
+                extent: Extent::Request,
+                ..Failure::turned_away(429)
+            },
             Ok(_) => {
                 self.has_answered.store(true, Relaxed);
                 self.failures_in_a_row.store(0, Relaxed);
                 return answer;
             }
         };
-        let bearable = if self.has_answered.load(Relaxed) { GIVE_UP_AFTER } else { self.endpoint.concurrency.max(4) };
+        let bearable = if self.has_answered.load(Relaxed) {
+            GIVE_UP_AFTER
+        } else {
+            self.endpoint.concurrency.max(4)
+        };
         if self.failures_in_a_row.fetch_add(1, Relaxed) + 1 >= bearable || failure.is_of_server() {
-            self.given_up.get_or_init(|| Failure { extent: Extent::Server, ..failure });
+            self.given_up.get_or_init(|| Failure {
+                extent: Extent::Server,
+                ..failure
+            });
         }
         answer
     }
@@ -182,11 +210,15 @@ impl Client {
                 Err(ureq::Error::Io(error)) if is_hang_up(error) => Some(Duration::ZERO),
                 _ => None,
             };
-            match pause.filter(|pause| request.turn <= Turn::Read && *pause <= self.endpoint.timeout) {
+            match pause
+                .filter(|pause| request.turn <= Turn::Read && *pause <= self.endpoint.timeout)
+            {
                 // While other requests get through, the limiter is pacing us and not refusing us.
                 Some(pause)
                     if tries < RETRIES
-                        || (answer.is_ok() && tries < 4 * RETRIES && self.has_answered.load(Relaxed)) =>
+                        || (answer.is_ok()
+                            && tries < 4 * RETRIES
+                            && self.has_answered.load(Relaxed)) =>
                 {
                     let mut until = quiet_until();
                     *until = (Instant::now() + pause).max(*until);
@@ -201,7 +233,9 @@ impl Client {
         let url = format!("{}{}", self.endpoint.origin.expose(), request.target);
         let headers = self.endpoint.headers.iter();
         let builder = http::Request::builder().method(request.method).uri(url);
-        let builder = headers.fold(builder, |builder, (name, value)| builder.header(name, value.expose()));
+        let builder = headers.fold(builder, |builder, (name, value)| {
+            builder.header(name, value.expose())
+        });
         let agent = self.agent.get_or_init(|| agent(&self.endpoint));
         let started = Instant::now();
         let (head, body) = match request.method {
@@ -209,14 +243,26 @@ impl Client {
             _ => agent.run(builder.body(())?),
         }?
         .into_parts();
-        let text =
-            |name: &str| head.headers.get(name).map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned());
-        let media_type =
-            text("content-type").unwrap_or_default().split(';').next().unwrap_or_default().trim().to_lowercase();
+        let text = |name: &str| {
+            head.headers
+                .get(name)
+                .map(|value| String::from_utf8_lossy(value.as_bytes()).into_owned())
+        };
+        let media_type = text("content-type")
+            .unwrap_or_default()
+            .split(';')
+            .next()
+            .unwrap_or_default()
+            .trim()
+            .to_lowercase();
         let is_stream = media_type == "text/event-stream";
-        let (mut body, is_whole) = read_body(body.into_reader(), is_stream, request.needle.as_deref())?;
+        let (mut body, is_whole) =
+            read_body(body.into_reader(), is_stream, request.needle.as_deref())?;
         let latency = started.elapsed();
-        let has_needle = request.needle.as_ref().map(|needle| memchr::memmem::find(&body, needle.as_bytes()).is_some());
+        let has_needle = request
+            .needle
+            .as_ref()
+            .map(|needle| memchr::memmem::find(&body, needle.as_bytes()).is_some());
         body.truncate(KEPT);
         Ok(Reply {
             status: head.status.as_u16(),
@@ -234,19 +280,34 @@ impl Client {
         let timeout = words::duration(self.endpoint.timeout);
         let of_tls = |error: &rustls::Error| {
             let is_certificate = matches!(error, rustls::Error::InvalidCertificate(_));
-            (tls::describe(error).to_owned(), if is_certificate { Extent::Server } else { Extent::Tls })
+            (
+                tls::describe(error).to_owned(),
+                if is_certificate {
+                    Extent::Server
+                } else {
+                    Extent::Tls
+                },
+            )
         };
         let (cause, extent) = match error {
             ureq::Error::Timeout(_) => (format!("no reply came within {timeout}"), Extent::Request),
             ureq::Error::HostNotFound => ("its name does not resolve".to_owned(), Extent::Server),
             ureq::Error::Rustls(error) => of_tls(error),
-            ureq::Error::Io(error) => match error.get_ref().and_then(|inner| inner.downcast_ref()) {
-                Some(error) => of_tls(error),
-                None if is_hang_up(error) => ("it closed the connection without a reply".to_owned(), Extent::Request),
-                None if error.raw_os_error().is_some() => (file::cause(error), Extent::Server),
-                None => (error.kind().to_string(), Extent::Server),
-            },
-            ureq::Error::ConnectProxyFailed(_) => ("the proxy refused the connection".to_owned(), Extent::Server),
+            ureq::Error::Io(error) => {
+                match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+                    Some(error) => of_tls(error),
+                    None if is_hang_up(error) => (
+                        "it closed the connection without a reply".to_owned(),
+                        Extent::Request,
+                    ),
+                    None if error.raw_os_error().is_some() => (file::cause(error), Extent::Server),
+                    None => (error.kind().to_string(), Extent::Server),
+                }
+            }
+            ureq::Error::ConnectProxyFailed(_) => (
+                "the proxy refused the connection".to_owned(),
+                Extent::Server,
+            ),
             ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => {
                 ("its reply is not HTTP".to_owned(), Extent::Request)
             }
@@ -258,28 +319,52 @@ impl Client {
 
 fn is_hang_up(error: &io::Error) -> bool {
     use ErrorKind::{BrokenPipe, ConnectionAborted, ConnectionReset, UnexpectedEof};
-    matches!(error.kind(), ConnectionReset | ConnectionAborted | BrokenPipe | UnexpectedEof)
+    matches!(
+        error.kind(),
+        ConnectionReset | ConnectionAborted | BrokenPipe | UnexpectedEof
+    )
 }
 
 fn retry_after(reply: &Reply) -> Option<Duration> {
     let value = reply.headers.get("retry-after")?.to_str().ok()?.trim();
-    let until_date =
-        || Some(httpdate::parse_http_date(value).ok()?.duration_since(SystemTime::now()).unwrap_or_default());
-    value.parse().ok().map(Duration::from_secs).or_else(until_date)
+    let until_date = || {
+        Some(
+            httpdate::parse_http_date(value)
+                .ok()?
+                .duration_since(SystemTime::now())
+                .unwrap_or_default(),
+        )
+    };
+    value
+        .parse()
+        .ok()
+        .map(Duration::from_secs)
+        .or_else(until_date)
 }
 
 fn allowed_methods(headers: &HeaderMap) -> Option<Vec<String>> {
-    let values = headers.get_all("allow").iter().filter_map(|value| value.to_str().ok());
-    let words = values.flat_map(|value| value.split([',', ' '])).filter(|word| !word.is_empty());
+    let values = headers
+        .get_all("allow")
+        .iter()
+        .filter_map(|value| value.to_str().ok());
+    let words = values
+        .flat_map(|value| value.split([',', ' ']))
+        .filter(|word| !word.is_empty());
     let methods: std::collections::BTreeSet<_> = words.map(str::to_uppercase).collect();
     (!methods.is_empty() && !methods.contains("*")).then(|| methods.into_iter().collect())
 }
 
 /// The body up to the limit, and whether that is all of it. A stream is read only as far as it is needed.
-fn read_body(mut reader: impl Read, is_stream: bool, needle: Option<&str>) -> io::Result<(Vec<u8>, bool)> {
+fn read_body(
+    mut reader: impl Read,
+    is_stream: bool,
+    needle: Option<&str>,
+) -> io::Result<(Vec<u8>, bool)> {
     let (mut body, mut chunk) = (Vec::new(), [0; 8 << 10]);
     while body.len() < BODY_LIMIT {
-        if is_stream && needle.is_none_or(|needle| memchr::memmem::find(&body, needle.as_bytes()).is_some()) {
+        if is_stream
+            && needle.is_none_or(|needle| memchr::memmem::find(&body, needle.as_bytes()).is_some())
+        {
             break;
         }
         match reader.read(&mut chunk) {
@@ -304,12 +389,22 @@ fn agent(endpoint: &Endpoint) -> ureq::Agent {
     if endpoint.is_loopback {
         config = config.proxy(None);
     }
-    let mut tls = ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(tls::provider());
+    let mut tls =
+        ureq::tls::TlsConfig::builder().unversioned_rustls_crypto_provider(tls::provider());
     if endpoint.origin.expose().starts_with("https:") {
         let roots = tls::roots(&endpoint.extra_roots);
-        tls = tls.root_certs(roots.iter().map(|root| ureq::tls::Certificate::from_der(root).to_owned()).into());
+        tls = tls.root_certs(
+            roots
+                .iter()
+                .map(|root| ureq::tls::Certificate::from_der(root).to_owned())
+                .into(),
+        );
     }
-    ureq::Agent::with_parts(config.tls_config(tls.build()).build(), DefaultConnector::new(), ResolveOnce::default())
+    ureq::Agent::with_parts(
+        config.tls_config(tls.build()).build(),
+        DefaultConnector::new(),
+        ResolveOnce::default(),
+    )
 }
 
 /// ureq would resolve the name again, on a new thread, for every request.
@@ -327,8 +422,9 @@ impl Resolver for ResolveOnce {
         if let Some(addresses) = known.get(&uri.authority().cloned()) {
             return Ok(addresses.clone());
         }
-        let addresses =
-            DefaultResolver::default().resolve(uri, config, timeout).map_err(|_| ureq::Error::HostNotFound)?;
+        let addresses = DefaultResolver::default()
+            .resolve(uri, config, timeout)
+            .map_err(|_| ureq::Error::HostNotFound)?;
         known.insert(uri.authority().cloned(), addresses.clone());
         Ok(addresses)
     }
@@ -338,7 +434,9 @@ fn is_loopback(url: &url::Url) -> bool {
     match url.host() {
         Some(url::Host::Domain(name)) => name == "localhost" || name.ends_with(".localhost"),
         Some(url::Host::Ipv4(address)) => address.is_loopback() || address.is_unspecified(),
-        Some(url::Host::Ipv6(address)) => address.to_canonical().is_loopback() || address.is_unspecified(),
+        Some(url::Host::Ipv6(address)) => {
+            address.to_canonical().is_loopback() || address.is_unspecified()
+        }
         None => false,
     }
 }

@@ -77,12 +77,25 @@ pub struct Observations {
 impl Observations {
     pub fn new(project: Arc<Project>) -> Self {
         let (outcomes, clients, derived, sources, walked, announced) = Default::default();
-        Self { project, allow_writes: false, outcomes, clients, derived, told: None, sources, walked, announced }
+        Self {
+            project,
+            allow_writes: false,
+            outcomes,
+            clients,
+            derived,
+            told: None,
+            sources,
+            walked,
+            announced,
+        }
     }
 
     /// Observations in which these are all the processes there are, so that process claims need no look.
     pub fn told(project: Arc<Project>, services: Vec<supervisor::Service>) -> Self {
-        let mut seen = Self { told: Some(services), ..Self::new(project) };
+        let mut seen = Self {
+            told: Some(services),
+            ..Self::new(project)
+        };
         seen.processes.supply((), Ok(ProcessTable::default()));
         [Transport::Tcp, Transport::Udp]
             .into_iter()
@@ -92,8 +105,12 @@ impl Observations {
 
     /// What the claims of one kind tell each other, by a type of that kind's own.
     pub fn announce<T: Any + Default + Send + Sync>(&mut self) -> &mut T {
-        let slot = self.announced.entry(TypeId::of::<T>()).or_insert_with(|| Box::new(T::default()));
-        slot.downcast_mut().expect("the slot is filed under its type")
+        let slot = self
+            .announced
+            .entry(TypeId::of::<T>())
+            .or_insert_with(|| Box::new(T::default()));
+        slot.downcast_mut()
+            .expect("the slot is filed under its type")
     }
 
     pub fn announced<T: Any>(&self) -> Option<&T> {
@@ -106,16 +123,28 @@ impl Observations {
         K: Eq + std::hash::Hash + Send + 'static,
         V: Clone + Send + Sync + 'static,
     {
-        let table = self.derived.get(TypeId::of::<(K, V)>(), || Arc::new(Once::<K, V>::default()));
-        table.downcast_ref::<Once<K, V>>().expect("the table is filed under its types").get(key, work)
+        let table = self
+            .derived
+            .get(TypeId::of::<(K, V)>(), || Arc::new(Once::<K, V>::default()));
+        table
+            .downcast_ref::<Once<K, V>>()
+            .expect("the table is filed under its types")
+            .get(key, work)
     }
 
     /// Answers every open question, all sources at the same time. False if there was none.
     pub fn observe(&mut self) -> bool {
-        let Self { project, clients, sources, walked, .. } = self;
+        let Self {
+            project,
+            clients,
+            sources,
+            walked,
+            ..
+        } = self;
         let (project, clients) = (&**project, &*clients);
         let tree = || walked.get_or_init(|| project.take_tree());
-        let tree_is_wanted = sources.tree.is_asked() || walked.get().is_some() || project.has_tree();
+        let tree_is_wanted =
+            sources.tree.is_asked() || walked.get().is_some() || project.has_tree();
         let quick = [
             sources.shell.each(|name| secret::shell_variable(name)),
             sources.env_files.each(|path| files::env_file(path)),
@@ -123,26 +152,51 @@ impl Observations {
             sources.texts.each(|path| files::text(path)),
             sources.fingerprints.each(|path| files::fingerprint(path)),
             sources.process_details.each(|pid| platform::details(*pid)),
-            sources.process_environments.each(|pid| platform::environment(*pid)),
-            sources.process_sockets.each(|pid| platform::socket_inodes(*pid)),
-            sources.listeners.each(|transport| platform::listeners(*transport)),
+            sources
+                .process_environments
+                .each(|pid| platform::environment(*pid)),
+            sources
+                .process_sockets
+                .each(|pid| platform::socket_inodes(*pid)),
+            sources
+                .listeners
+                .each(|transport| platform::listeners(*transport)),
             sources.processes.each(|()| platform::processes()),
         ];
         let slow = [
-            sources.replies.job(|requests| http::send_all(clients, requests)),
-            sources.handshakes.each_waiting(handshake::Handshake::perform),
-            sources.identities.each_waiting(handshake::Handshake::identify),
+            sources
+                .replies
+                .job(|requests| http::send_all(clients, requests)),
+            sources
+                .handshakes
+                .each_waiting(handshake::Handshake::perform),
+            sources
+                .identities
+                .each_waiting(handshake::Handshake::identify),
             // One after the other: two Codex servers would contend for its databases.
-            sources.captures.job(|captures| captures.iter().map(|capture| capture.collect(&project.root)).collect()),
+            sources.captures.job(|captures| {
+                captures
+                    .iter()
+                    .map(|capture| capture.collect(&project.root))
+                    .collect()
+            }),
             sources.globs.job(globs::expand),
             sources.tree.each(|()| tree().clone()),
             sources.searches.job(|searches| {
-                let early = (!tree_is_wanted).then(|| search::among_unignored(project, searches, walked)).flatten();
+                let early = (!tree_is_wanted)
+                    .then(|| search::among_unignored(project, searches, walked))
+                    .flatten();
                 early.unwrap_or_else(|| search::search(project, tree(), searches))
             }),
         ];
-        let slow = slow.into_iter().chain(sources.supervisors.jobs()).chain(sources.history.jobs(&project.root));
-        let (slow, quick): (Vec<_>, Vec<_>) = (slow.flatten().collect(), quick.into_iter().flatten().collect());
+        let slow = slow
+            .into_iter()
+            .chain(sources.supervisors.jobs())
+            .chain(sources.history.jobs(&project.root));
+        let (slow, quick): (Vec<_>, Vec<_>) = (
+            slow.flatten().collect(),
+            quick.into_iter().flatten().collect(),
+        );
         let any = slow.len() + quick.len() > 0;
         std::thread::scope(|scope| {
             slow.into_iter().for_each(|job| drop(scope.spawn(job)));
@@ -157,7 +211,10 @@ impl Observations {
         loop {
             match ask(self) {
                 Ok(answer) => return answer,
-                Err(_pending) => assert!(self.observe(), "a judge waits for evidence that it did not ask for"),
+                Err(_pending) => assert!(
+                    self.observe(),
+                    "a judge waits for evidence that it did not ask for"
+                ),
             }
         }
     }

@@ -16,7 +16,13 @@ struct Interpreter {
     verbs: &'static [&'static str],
 }
 
-const PLAIN: Interpreter = Interpreter { names: &[], valued: &[], inline: &[], runs: &[], verbs: &[] };
+const PLAIN: Interpreter = Interpreter {
+    names: &[],
+    valued: &[],
+    inline: &[],
+    runs: &[],
+    verbs: &[],
+};
 #[rustfmt::skip]
 const INTERPRETERS: &[Interpreter] = &[
     Interpreter {
@@ -45,26 +51,40 @@ const INTERPRETERS: &[Interpreter] = &[
 ];
 
 const SCRIPT_ENDINGS: &[&str] = &[
-    "py", "pyc", "pyz", "js", "mjs", "cjs", "ts", "mts", "tsx", "sh", "bash", "zsh", "rb", "pl", "php", "jar", "war",
-    "dll", "exe", "lua", "tcl", "R", "jl",
+    "py", "pyc", "pyz", "js", "mjs", "cjs", "ts", "mts", "tsx", "sh", "bash", "zsh", "rb", "pl",
+    "php", "jar", "war", "dll", "exe", "lua", "tcl", "R", "jl",
 ];
 
 /// The script or module in these words, if the first is an interpreter. True if it is a module.
 fn script<'a>(argv: &[&'a str]) -> Option<(&'a str, bool)> {
-    let program = paths::file_name(argv.first()?).trim_start_matches('-').to_lowercase();
-    let program = program.trim_end_matches(".exe").trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
-    let interpreter = INTERPRETERS.iter().find(|interpreter| interpreter.names.contains(&program))?;
+    let program = paths::file_name(argv.first()?)
+        .trim_start_matches('-')
+        .to_lowercase();
+    let program = program
+        .trim_end_matches(".exe")
+        .trim_end_matches(|char: char| char.is_ascii_digit() || char == '.');
+    let interpreter = INTERPRETERS
+        .iter()
+        .find(|interpreter| interpreter.names.contains(&program))?;
     let mut words = argv[1..].iter().copied();
     while let Some(word) = words.next() {
         // In a cluster such as `-uc`, the last letter is the option that takes a value.
-        let is_cluster =
-            word.len() <= 5 && word.strip_prefix('-').is_some_and(|it| it.chars().all(char::is_alphabetic));
+        let is_cluster = word.len() <= 5
+            && word
+                .strip_prefix('-')
+                .is_some_and(|it| it.chars().all(char::is_alphabetic));
         let among = |options: &[&str]| {
-            let ends_cluster =
-                |option: &str| is_cluster && program != "java" && option.len() == 2 && word.ends_with(&option[1..]);
-            options.iter().any(|option| *option == word || ends_cluster(option))
+            let ends_cluster = |option: &str| {
+                is_cluster && program != "java" && option.len() == 2 && word.ends_with(&option[1..])
+            };
+            options
+                .iter()
+                .any(|option| *option == word || ends_cluster(option))
         };
-        if let Some(module) = word.strip_prefix("-m").filter(|it| program.starts_with("py") && !it.is_empty()) {
+        if let Some(module) = word
+            .strip_prefix("-m")
+            .filter(|it| program.starts_with("py") && !it.is_empty())
+        {
             return Some((module, true));
         } else if word == "-" || among(interpreter.inline) {
             return None;
@@ -82,8 +102,15 @@ fn script<'a>(argv: &[&'a str]) -> Option<(&'a str, bool)> {
 /// A file by its name, its name without a script's ending, and its path.
 pub fn of_file(path: &str) -> Vec<String> {
     let name = paths::file_name(path);
-    let stem = name.rsplit_once('.').filter(|(_, ending)| SCRIPT_ENDINGS.contains(ending)).map(|(stem, _)| stem);
-    [Some(name), stem, Some(path.trim_start_matches("./"))].into_iter().flatten().map(str::to_owned).collect()
+    let stem = name
+        .rsplit_once('.')
+        .filter(|(_, ending)| SCRIPT_ENDINGS.contains(ending))
+        .map(|(stem, _)| stem);
+    [Some(name), stem, Some(path.trim_start_matches("./"))]
+        .into_iter()
+        .flatten()
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The names of the script that these words run, the most telling first.
@@ -100,11 +127,17 @@ mod tests {
     #[test]
     fn the_script_is_found_behind_the_options() {
         for (command, expected) in [
-            ("/usr/bin/python3.11 -X utf8 -u /srv/worker.py other.py", Some("worker.py")),
+            (
+                "/usr/bin/python3.11 -X utf8 -u /srv/worker.py other.py",
+                Some("worker.py"),
+            ),
             ("python -um jobs.worker", Some("jobs.worker")),
             ("python -mhttp.server", Some("http.server")),
             ("python -c worker", None),
-            ("node -r dotenv/config --enable-source-maps dist/web.js", Some("web.js")),
+            (
+                "node -r dotenv/config --enable-source-maps dist/web.js",
+                Some("web.js"),
+            ),
             ("deno run --allow-net main.ts", Some("main.ts")),
             ("bash -lc worker", None),
             ("bash -euo pipefail run.sh", Some("run.sh")),

@@ -25,26 +25,42 @@ pub struct Process {
 }
 
 impl Process {
-    pub fn new(pid: u32, parent: u32, short_name: &str, executable: Option<String>, argv: &[String]) -> Self {
+    pub fn new(
+        pid: u32,
+        parent: u32,
+        short_name: &str,
+        executable: Option<String>,
+        argv: &[String],
+    ) -> Self {
         let words: Vec<&str> = match argv {
             // A program that rewrites its title leaves one string.
             [title] if executable.as_ref() != Some(title) => title.split_whitespace().collect(),
             _ => argv.iter().map(String::as_str).collect(),
         };
-        let program = words.first().map(|word| word.trim_start_matches('-').trim_end_matches(':'));
+        let program = words
+            .first()
+            .map(|word| word.trim_start_matches('-').trim_end_matches(':'));
         let mut names = names::of_script(&words);
         let is_script = !names.is_empty();
         for path in [program, executable.as_deref()].into_iter().flatten() {
             names.extend(
-                [paths::file_name(path), paths::file_name(path).trim_end_matches(".exe"), path].map(str::to_owned),
+                [
+                    paths::file_name(path),
+                    paths::file_name(path).trim_end_matches(".exe"),
+                    path,
+                ]
+                .map(str::to_owned),
             );
         }
-        let is_cut =
-            short_name.len() == SHORT_NAME_LIMIT && (is_script || names.iter().any(|it| it.starts_with(short_name)));
+        let is_cut = short_name.len() == SHORT_NAME_LIMIT
+            && (is_script || names.iter().any(|it| it.starts_with(short_name)));
         if !is_cut {
             names.push(short_name.to_owned());
         }
-        let names = names.into_iter().filter(|name| !name.is_empty()).collect::<indexmap::IndexSet<_>>();
+        let names = names
+            .into_iter()
+            .filter(|name| !name.is_empty())
+            .collect::<indexmap::IndexSet<_>>();
         let command = Secret::new(argv.join(" "));
         Self {
             pid,
@@ -78,12 +94,23 @@ pub struct ProcessTable {
 
 impl ProcessTable {
     pub fn new(processes: Vec<Process>, partial: bool) -> Self {
-        let mut table =
-            Self { processes: processes.into_iter().map(|it| (it.pid, it)).collect(), partial, ..Self::default() };
+        let mut table = Self {
+            processes: processes.into_iter().map(|it| (it.pid, it)).collect(),
+            partial,
+            ..Self::default()
+        };
         for process in table.processes.values() {
-            table.children.entry(process.parent).or_default().push(process.pid);
+            table
+                .children
+                .entry(process.parent)
+                .or_default()
+                .push(process.pid);
             for name in &process.names {
-                table.by_name.entry(name.clone()).or_default().push(process.pid);
+                table
+                    .by_name
+                    .entry(name.clone())
+                    .or_default()
+                    .push(process.pid);
             }
         }
         table
@@ -101,18 +128,23 @@ impl ProcessTable {
     /// All but `truth` itself, by pid.
     pub fn others(&self) -> impl Iterator<Item = &Process> {
         let own = std::process::id();
-        self.processes.values().filter(move |process| process.pid != own)
+        self.processes
+            .values()
+            .filter(move |process| process.pid != own)
     }
 
     pub fn named(&self, name: &str) -> impl Iterator<Item = &Process> + use<'_> {
         let pids = self.by_name.get(name).into_iter().flatten();
-        pids.filter(|pid| **pid != std::process::id()).filter_map(|pid| self.get(*pid))
+        pids.filter(|pid| **pid != std::process::id())
+            .filter_map(|pid| self.get(*pid))
     }
 
     /// The parent, its parent, and so on.
     pub fn ancestors(&self, pid: u32) -> impl Iterator<Item = &Process> {
         // Bounded, as a pid that is reused while the table is read can close a loop.
-        std::iter::successors(self.get(pid), |process| self.get(process.parent)).skip(1).take(self.processes.len())
+        std::iter::successors(self.get(pid), |process| self.get(process.parent))
+            .skip(1)
+            .take(self.processes.len())
     }
 
     /// These processes and all their descendants.
@@ -141,7 +173,9 @@ pub struct Details {
 
 impl Details {
     pub fn user_or_uid(&self) -> Option<String> {
-        self.user.clone().or_else(|| self.uid.map(|uid| uid.to_string()))
+        self.user
+            .clone()
+            .or_else(|| self.uid.map(|uid| uid.to_string()))
     }
 }
 
@@ -166,6 +200,10 @@ pub struct Listener {
 
 /// The variables among `NAME=value` entries.
 pub fn parse_environment<'a>(entries: impl IntoIterator<Item = &'a str>) -> Environment {
-    let pairs = entries.into_iter().filter_map(|entry| entry.split_once('='));
-    pairs.map(|(name, value)| (name.to_owned(), Secret::new(value))).collect()
+    let pairs = entries
+        .into_iter()
+        .filter_map(|entry| entry.split_once('='));
+    pairs
+        .map(|(name, value)| (name.to_owned(), Secret::new(value)))
+        .collect()
 }

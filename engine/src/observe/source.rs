@@ -40,7 +40,11 @@ pub struct Source<Q, A> {
 
 impl<Q, A> Default for Source<Q, A> {
     fn default() -> Self {
-        Self { answers: HashMap::new(), asked: Mutex::default(), foreseen: BTreeSet::new() }
+        Self {
+            answers: HashMap::new(),
+            asked: Mutex::default(),
+            foreseen: BTreeSet::new(),
+        }
     }
 }
 
@@ -79,7 +83,10 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
     }
 
     /// The work of answering the open questions, in their order, if there are any.
-    pub(super) fn job<'a>(&'a mut self, look: impl FnOnce(&[Q]) -> Vec<A> + Send + 'a) -> Option<Job<'a>> {
+    pub(super) fn job<'a>(
+        &'a mut self,
+        look: impl FnOnce(&[Q]) -> Vec<A> + Send + 'a,
+    ) -> Option<Job<'a>> {
         let mut asked = std::mem::take(&mut *lock(&self.asked));
         if asked.is_empty() {
             return None;
@@ -88,13 +95,20 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
         Some(Box::new(move || {
             let questions: Vec<Q> = asked.into_iter().collect();
             let answers = look(&questions);
-            assert_eq!(questions.len(), answers.len(), "every question gets an answer");
+            assert_eq!(
+                questions.len(),
+                answers.len(),
+                "every question gets an answer"
+            );
             self.answers.extend(questions.into_iter().zip(answers));
         }))
     }
 
     /// As `job`, for questions that are answered one by one, on the cores.
-    pub(super) fn each<'a>(&'a mut self, look: impl Fn(&Q) -> A + Send + Sync + 'a) -> Option<Job<'a>> {
+    pub(super) fn each<'a>(
+        &'a mut self,
+        look: impl Fn(&Q) -> A + Send + Sync + 'a,
+    ) -> Option<Job<'a>> {
         use rayon::prelude::*;
         self.job(move |questions| match questions {
             [only] => vec![look(only)],
@@ -103,12 +117,19 @@ impl<Q: Ord + Hash + Send + Sync, A: Send> Source<Q, A> {
     }
 
     /// As `job`, for questions that wait on something else, and so get threads of their own.
-    pub(super) fn each_waiting<'a>(&'a mut self, look: impl Fn(&Q) -> A + Send + Sync + 'a) -> Option<Job<'a>> {
+    pub(super) fn each_waiting<'a>(
+        &'a mut self,
+        look: impl Fn(&Q) -> A + Send + Sync + 'a,
+    ) -> Option<Job<'a>> {
         self.job(move |questions| on_threads(questions, 32, look))
     }
 }
 
 /// Every result, having gone through all of them even if one is pending.
 pub fn all<T>(results: impl IntoIterator<Item = Result<T, Pending>>) -> Result<Vec<T>, Pending> {
-    results.into_iter().collect::<Vec<_>>().into_iter().collect()
+    results
+        .into_iter()
+        .collect::<Vec<_>>()
+        .into_iter()
+        .collect()
 }

@@ -18,20 +18,34 @@ pub fn provider() -> Arc<CryptoProvider> {
 /// The system's roots and these.
 pub fn roots(extra: &Certificates) -> Certificates {
     static SYSTEM: OnceLock<Certificates> = OnceLock::new();
-    SYSTEM.get_or_init(|| rustls_native_certs::load_native_certs().certs).iter().chain(extra).cloned().collect()
+    SYSTEM
+        .get_or_init(|| rustls_native_certs::load_native_certs().certs)
+        .iter()
+        .chain(extra)
+        .cloned()
+        .collect()
 }
 
 pub fn read_pem(path: &std::path::Path) -> Result<Certificates, String> {
-    let text = crate::file::read_text(path, crate::file::MANIFEST_LIMIT).map_err(|error| crate::file::cause(&error))?;
-    let certificates = CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Certificates, _>>();
-    certificates.ok().filter(|all| !all.is_empty()).ok_or_else(|| "it holds no PEM certificate".to_owned())
+    let text = crate::file::read_text(path, crate::file::MANIFEST_LIMIT)
+        .map_err(|error| crate::file::cause(&error))?;
+    let certificates =
+        CertificateDer::pem_slice_iter(text.as_bytes()).collect::<Result<Certificates, _>>();
+    certificates
+        .ok()
+        .filter(|all| !all.is_empty())
+        .ok_or_else(|| "it holds no PEM certificate".to_owned())
 }
 
 /// Why a handshake failed, in words that name no host: the host may come from a variable.
 pub fn describe(error: &Error) -> &'static str {
-    use CertificateError::{Expired, ExpiredContext, NotValidForName, NotValidForNameContext, UnknownIssuer};
+    use CertificateError::{
+        Expired, ExpiredContext, NotValidForName, NotValidForNameContext, UnknownIssuer,
+    };
     match error {
-        Error::InvalidCertificate(UnknownIssuer) => "its certificate has an unknown issuer (name it with `ca_file`)",
+        Error::InvalidCertificate(UnknownIssuer) => {
+            "its certificate has an unknown issuer (name it with `ca_file`)"
+        }
         Error::InvalidCertificate(Expired | ExpiredContext { .. }) => "its certificate has expired",
         Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. }) => {
             "its certificate is for another name"

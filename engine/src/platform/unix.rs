@@ -34,8 +34,15 @@ pub fn own_group(command: &mut Command) {
 /// Without a shell there is none.
 pub fn guard_group(child: &Child) -> Option<Child> {
     let mut guard = Command::new("/bin/sh");
-    guard.args(["-c", "read _; kill -9 0"]).process_group(child.id().cast_signed());
-    guard.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).spawn().ok()
+    guard
+        .args(["-c", "read _; kill -9 0"])
+        .process_group(child.id().cast_signed());
+    guard
+        .stdin(Stdio::piped())
+        .stdout(Stdio::null())
+        .stderr(Stdio::null())
+        .spawn()
+        .ok()
 }
 
 pub fn end_group(child: &mut Child) {

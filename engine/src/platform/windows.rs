@@ -8,7 +8,10 @@ use std::time::Duration;
 use super::Stream;
 
 pub fn connect_local(_: &Path, _: Duration) -> io::Result<Box<dyn Stream>> {
-    Err(io::Error::new(io::ErrorKind::Unsupported, "this platform has no Unix sockets"))
+    Err(io::Error::new(
+        io::ErrorKind::Unsupported,
+        "this platform has no Unix sockets",
+    ))
 }
 
 pub fn own_group(_: &mut Command) {}

@@ -12,7 +12,13 @@ pub const SHELLS: &[&str] = &["sh", "bash", "dash", "zsh", "ksh", "ash", "fish"]
 pub(crate) fn in_document(line: &str) -> Vec<Vec<String>> {
     let is_prelude = |word: &String| word.contains('=') || word == "$";
     let commands = parse::with_placeholders(line).into_iter();
-    let commands = commands.map(|command| command.words.into_iter().skip_while(is_prelude).collect::<Vec<_>>());
+    let commands = commands.map(|command| {
+        command
+            .words
+            .into_iter()
+            .skip_while(is_prelude)
+            .collect::<Vec<_>>()
+    });
     commands.filter(|words| !words.is_empty()).collect()
 }
 
@@ -38,7 +44,9 @@ pub fn operands<'w>(mut words: &[&'w str], valued: &[&str]) -> Vec<&'w str> {
 
 /// Whether one of these words is a short option with this letter, alone or in a cluster such as `-lc`.
 pub fn has_short_option(words: &[&str], letter: char) -> bool {
-    words.iter().any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
+    words
+        .iter()
+        .any(|word| word.starts_with('-') && !word.starts_with("--") && word.contains(letter))
 }
 
 #[cfg(test)]
@@ -46,11 +54,20 @@ mod tests {
     #[test]
     fn a_documents_line_splits_as_a_shell_splits_it_but_keeps_its_placeholders() {
         for (line, commands) in [
-            ("$ cd web&&CI=1 make test;make lint # both", vec!["cd web", "make test", "make lint"]),
-            ("make test-<suite name> <a|b> 2>log", vec!["make test-<suite name> <a|b>"]),
+            (
+                "$ cd web&&CI=1 make test;make lint # both",
+                vec!["cd web", "make test", "make lint"],
+            ),
+            (
+                "make test-<suite name> <a|b> 2>log",
+                vec!["make test-<suite name> <a|b>"],
+            ),
             ("(sort <in >out|tee a)", vec!["sort", "tee a"]),
         ] {
-            let found: Vec<_> = super::in_document(line).iter().map(|words| words.join(" ")).collect();
+            let found: Vec<_> = super::in_document(line)
+                .iter()
+                .map(|words| words.join(" "))
+                .collect();
             assert_eq!(found, commands);
         }
     }

@@ -74,11 +74,20 @@ pub(super) fn with_placeholders(line: &str) -> Vec<Command> {
 fn commands(line: &str, has_placeholders: bool) -> Vec<Command> {
     let read = |ignores_quotes| {
         let chars = line.chars().peekable();
-        let mut parser = Parser { chars, commands: Vec::new(), ignores_quotes, has_placeholders, unclosed: false };
+        let mut parser = Parser {
+            chars,
+            commands: Vec::new(),
+            ignores_quotes,
+            has_placeholders,
+            unclosed: false,
+        };
         parser.list(None, 0);
         parser
     };
-    Some(read(false)).filter(|parser| !parser.unclosed).unwrap_or_else(|| read(true)).commands
+    Some(read(false))
+        .filter(|parser| !parser.unclosed)
+        .unwrap_or_else(|| read(true))
+        .commands
 }
 
 impl List {
@@ -92,9 +101,11 @@ impl List {
             Role::Argument => self.command.words.push(word),
             Role::File => {}
             Role::HereString => self.command.input = Some(word),
-            Role::Delimiter => {
-                self.documents.push(HereDocument { delimiter: word, is_quoted: self.is_quoted, reader: None })
-            }
+            Role::Delimiter => self.documents.push(HereDocument {
+                delimiter: word,
+                is_quoted: self.is_quoted,
+                reader: None,
+            }),
         }
         self.is_quoted = false;
     }
@@ -102,7 +113,12 @@ impl List {
     fn end_command(&mut self, commands: &mut Vec<Command>) {
         self.end_word();
         if !self.command.words.is_empty() {
-            for document in self.documents.iter_mut().rev().take_while(|document| document.reader.is_none()) {
+            for document in self
+                .documents
+                .iter_mut()
+                .rev()
+                .take_while(|document| document.reader.is_none())
+            {
                 document.reader = Some(commands.len());
             }
             commands.push(std::mem::take(&mut self.command));
@@ -134,26 +150,44 @@ impl Parser<'_> {
                 }
                 '$' if self.next_is('\'') => self.quoted(Some('$'), list.word(), depth),
                 '$' | '`' => self.expansion(char, list.word(), depth),
-                '#' if list.word.is_none() => while self.chars.next_if(|it| *it != '\n').is_some() {},
-                '<' if let Some(length) = self.placeholder_length() => {
-                    list.word().extend(['<'].into_iter().chain(self.chars.by_ref().take(length)));
+                '#' if list.word.is_none() => {
+                    while self.chars.next_if(|it| *it != '\n').is_some() {}
                 }
-                '<' | '>' if depth < DEEPEST && self.next_is('(') => self.list(Some(')'), depth + 1),
+                '<' if let Some(length) = self.placeholder_length() => {
+                    list.word()
+                        .extend(['<'].into_iter().chain(self.chars.by_ref().take(length)));
+                }
+                '<' | '>' if depth < DEEPEST && self.next_is('(') => {
+                    self.list(Some(')'), depth + 1)
+                }
                 '<' | '>' => self.redirection(char, &mut list),
                 '&' if self.chars.peek() == Some(&'>') => list.end_word(),
                 // `name=(a b)` is a list of words, and `name()` starts a definition.
                 '(' if list.word.as_ref().is_some_and(|word| word.ends_with('=')) => {
                     while self.chars.next().is_some_and(|it| it != ')') {}
                 }
-                '(' if self.next_is(')') => list = List { documents: list.documents, ..List::default() },
+                '(' if self.next_is(')') => {
+                    list = List {
+                        documents: list.documents,
+                        ..List::default()
+                    }
+                }
                 // A pattern of `case`.
-                ')' if open_parentheses == 0 => list = List { documents: list.documents, ..List::default() },
+                ')' if open_parentheses == 0 => {
+                    list = List {
+                        documents: list.documents,
+                        ..List::default()
+                    }
+                }
                 '\n' | ';' | '&' | '|' | '(' | ')' => {
-                    open_parentheses = open_parentheses + usize::from(char == '(') - usize::from(char == ')');
+                    open_parentheses =
+                        open_parentheses + usize::from(char == '(') - usize::from(char == ')');
                     list.end_command(&mut self.commands);
                     list.command.is_piped |= char == '|' && !self.next_is('|');
                     if char == '\n' {
-                        std::mem::take(&mut list.documents).into_iter().for_each(|it| self.here_document(it, depth));
+                        std::mem::take(&mut list.documents)
+                            .into_iter()
+                            .for_each(|it| self.here_document(it, depth));
                     }
                 }
                 _ if char.is_whitespace() => list.end_word(),
@@ -165,21 +199,28 @@ impl Parser<'_> {
 
     /// After a `<`: the characters up to and with the `>` of a placeholder.
     fn placeholder_length(&self) -> Option<usize> {
-        let ahead: String = self.has_placeholders.then(|| self.chars.clone().take(LONGEST_PLACEHOLDER).collect())?;
+        let ahead: String = self
+            .has_placeholders
+            .then(|| self.chars.clone().take(LONGEST_PLACEHOLDER).collect())?;
         let (name, _) = ahead.split_once('>')?;
         (name.trim() == name && !name.starts_with(['<', '('])).then(|| name.chars().count() + 1)
     }
 
     fn redirection(&mut self, first: char, list: &mut List) {
         // The 2 of `2>` is no argument.
-        list.word.take_if(|word| !list.is_quoted && word.chars().all(|char| char.is_ascii_digit()));
+        list.word
+            .take_if(|word| !list.is_quoted && word.chars().all(|char| char.is_ascii_digit()));
         list.end_word();
         list.role = match first == '<' && self.next_is('<') {
             true if self.next_is('<') => Role::HereString,
             true => Role::Delimiter,
             false => Role::File,
         };
-        let tail = if list.role == Role::Delimiter { "-" } else { ">&|" };
+        let tail = if list.role == Role::Delimiter {
+            "-"
+        } else {
+            ">&|"
+        };
         self.chars.next_if(|char| tail.contains(*char));
     }
 
@@ -189,9 +230,13 @@ impl Parser<'_> {
         while let Some(char) = self.chars.next() {
             match char {
                 _ if Some(char) == closer => return,
-                '\\' if quote != Some('\'') => {
-                    word.extend(self.chars.next().map(|it| if it == 'n' && quote == Some('$') { '\n' } else { it }))
-                }
+                '\\' if quote != Some('\'') => word.extend(self.chars.next().map(|it| {
+                    if it == 'n' && quote == Some('$') {
+                        '\n'
+                    } else {
+                        it
+                    }
+                })),
                 '$' | '`' if closer != Some('\'') => self.expansion(char, word, depth),
                 _ => word.push(char),
             }
@@ -208,7 +253,12 @@ impl Parser<'_> {
         } else if self.next_is('(') {
             // `<<` in arithmetic starts no here-document.
             if self.chars.peek() == Some(&'(')
-                && self.chars.clone().take(200).take_while(|it| *it != ')').any(|it| it == '<')
+                && self
+                    .chars
+                    .clone()
+                    .take(200)
+                    .take_while(|it| *it != ')')
+                    .any(|it| it == '<')
             {
                 while self.chars.next_if(|it| *it != ')').is_some() {}
                 self.chars.next();
@@ -220,14 +270,22 @@ impl Parser<'_> {
     fn here_document(&mut self, document: HereDocument, depth: usize) {
         let mut body = String::new();
         while self.chars.peek().is_some() {
-            let line: String = self.chars.by_ref().take_while(|char| *char != '\n').collect();
+            let line: String = self
+                .chars
+                .by_ref()
+                .take_while(|char| *char != '\n')
+                .collect();
             if line.trim() == document.delimiter {
                 break;
             }
             body.extend([&line, "\n"]);
         }
         if !document.is_quoted {
-            let mut inner = Parser { chars: body.chars().peekable(), commands: Vec::new(), ..*self };
+            let mut inner = Parser {
+                chars: body.chars().peekable(),
+                commands: Vec::new(),
+                ..*self
+            };
             inner.quoted(None, &mut String::new(), depth + 1);
             self.commands.extend(inner.commands);
         }

@@ -11,27 +11,55 @@ struct Wrapper {
     operands: usize,
 }
 
-const fn wrapper(names: &'static [&'static str], valued: &'static [&'static str], operands: usize) -> Wrapper {
-    Wrapper { names, valued, operands }
+const fn wrapper(
+    names: &'static [&'static str],
+    valued: &'static [&'static str],
+    operands: usize,
+) -> Wrapper {
+    Wrapper {
+        names,
+        valued,
+        operands,
+    }
 }
 
 const WRAPPERS: &[Wrapper] = &[
-    wrapper(&["sudo", "doas"], &["-u", "-g", "-h", "-p", "-C", "-D", "--user", "--group"], 0),
+    wrapper(
+        &["sudo", "doas"],
+        &["-u", "-g", "-h", "-p", "-C", "-D", "--user", "--group"],
+        0,
+    ),
     wrapper(&["runuser"], &["-u"], 0),
     wrapper(&["env"], &["-u", "-C", "--unset", "--chdir"], 0),
-    wrapper(&["xargs"], &["-n", "-I", "-P", "-d", "-L", "-a", "-s", "-E"], 0),
+    wrapper(
+        &["xargs"],
+        &["-n", "-I", "-P", "-d", "-L", "-a", "-s", "-E"],
+        0,
+    ),
     wrapper(&["parallel"], &["-j"], 0),
     wrapper(&["timeout"], &["-s", "-k", "--signal", "--kill-after"], 1),
     wrapper(&["flock"], &["-w", "-E", "--wait", "--timeout"], 1),
-    wrapper(&["nice", "ionice"], &["-c", "-n", "--adjustment", "--class", "--classdata"], 0),
+    wrapper(
+        &["nice", "ionice"],
+        &["-c", "-n", "--adjustment", "--class", "--classdata"],
+        0,
+    ),
     wrapper(&["npx", "bunx"], &["-p", "--package"], 0),
     wrapper(&["systemd-cat"], &["-t", "-p"], 0),
-    wrapper(&["nohup", "setsid", "stdbuf", "time", "busybox", "pkexec", "chronic", "cronic", "run-one"], &[], 0),
+    wrapper(
+        &[
+            "nohup", "setsid", "stdbuf", "time", "busybox", "pkexec", "chronic", "cronic",
+            "run-one",
+        ],
+        &[],
+        0,
+    ),
 ];
 
 /// The shell's own words that stand before a command.
-const KEYWORDS: &[&str] =
-    &["if", "then", "elif", "else", "while", "until", "do", "!", "{", "exec", "command", "builtin"];
+const KEYWORDS: &[&str] = &[
+    "if", "then", "elif", "else", "while", "until", "do", "!", "{", "exec", "command", "builtin",
+];
 
 pub enum Runs<'a, 'w> {
     Nothing,
@@ -54,13 +82,18 @@ pub struct Unwrapped<'a, 'w> {
 pub fn unwrap<'a, 'w>(mut words: &'a [&'w str]) -> Unwrapped<'a, 'w> {
     let mut wrappers = Vec::new();
     let runs = loop {
-        let [first, rest @ ..] = words else { break Runs::Nothing };
+        let [first, rest @ ..] = words else {
+            break Runs::Nothing;
+        };
         let name = file_name(first);
-        let is_assignment = first.split_once('=').is_some_and(|(name, _)| !name.contains('/'));
+        let is_assignment = first
+            .split_once('=')
+            .is_some_and(|(name, _)| !name.contains('/'));
         words = match (name, rest) {
             _ if is_assignment => rest,
             ("command", ["-v" | "-V", ..]) | ("sudo", ["-l", ..]) => break Runs::Nothing,
-            ("flock", [.., "-c", line]) | ("su" | "runuser", [.., "-c", line] | ["-c", line, ..]) => {
+            ("flock", [.., "-c", line])
+            | ("su" | "runuser", [.., "-c", line] | ["-c", line, ..]) => {
                 wrappers.push(name);
                 break Runs::Line(line);
             }
@@ -68,7 +101,9 @@ pub fn unwrap<'a, 'w>(mut words: &'a [&'w str]) -> Unwrapped<'a, 'w> {
             _ if KEYWORDS.contains(&name) => after_options(rest, &[]),
             _ if SHELLS.contains(&name) => break in_shell(rest),
             _ => {
-                let Some(inner) = passed_on(name, rest) else { break Runs::Program(first, rest) };
+                let Some(inner) = passed_on(name, rest) else {
+                    break Runs::Program(first, rest);
+                };
                 wrappers.push(name);
                 inner
             }
@@ -81,11 +116,19 @@ pub fn unwrap<'a, 'w>(mut words: &'a [&'w str]) -> Unwrapped<'a, 'w> {
 fn passed_on<'a, 'w>(program: &str, arguments: &'a [&'w str]) -> Option<&'a [&'w str]> {
     match (program, arguments) {
         ("uv" | "poetry" | "pipenv", ["run", rest @ ..])
-        | ("pnpm" | "npm" | "yarn" | "bundle", ["exec" | "dlx", rest @ ..]) => Some(after_options(rest, &[])),
+        | ("pnpm" | "npm" | "yarn" | "bundle", ["exec" | "dlx", rest @ ..]) => {
+            Some(after_options(rest, &[]))
+        }
         ("pnpm" | "yarn", ["pm2", ..]) => Some(arguments),
         _ => {
-            let wrapper = WRAPPERS.iter().find(|wrapper| wrapper.names.contains(&program))?;
-            Some(after_options(arguments, wrapper.valued).get(wrapper.operands..).unwrap_or_default())
+            let wrapper = WRAPPERS
+                .iter()
+                .find(|wrapper| wrapper.names.contains(&program))?;
+            Some(
+                after_options(arguments, wrapper.valued)
+                    .get(wrapper.operands..)
+                    .unwrap_or_default(),
+            )
         }
     }
 }

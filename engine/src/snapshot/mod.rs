@@ -54,23 +54,49 @@ pub struct Provenance {
 
 impl Record {
     pub fn new(plane: Plane, kind: &str, collector: &str, method: &str, data: Value) -> Self {
-        let source = Provenance { collector: collector.to_owned(), method: method.to_owned() };
-        Self { plane, kind: kind.to_owned(), source, data }
+        let source = Provenance {
+            collector: collector.to_owned(),
+            method: method.to_owned(),
+        };
+        Self {
+            plane,
+            kind: kind.to_owned(),
+            source,
+            data,
+        }
     }
 
     /// One record for each claim that observed something, named by the claim's id.
     pub fn of_outcomes(outcomes: &[Outcome]) -> Result<Vec<Self>, String> {
-        let observing =
-            outcomes.iter().filter(|it| it.status != Status::Skip && !["rule", "baseline"].contains(&it.kind));
+        let observing = outcomes
+            .iter()
+            .filter(|it| it.status != Status::Skip && !["rule", "baseline"].contains(&it.kind));
         let record = |outcome: &Outcome| {
-            if let Some(failure) = outcome.findings.iter().find(|finding| finding.code.effect() == Effect::Error) {
+            if let Some(failure) = outcome
+                .findings
+                .iter()
+                .find(|finding| finding.code.effect() == Effect::Error)
+            {
                 return Err(format!("{}: {}", outcome.id, failure.message));
             }
             let evidence = outcome.evidence.first();
-            let mut data = evidence.map_or_else(|| serde_json::json!({}), |evidence| steady(evidence.data.clone()));
-            let codes = outcome.findings.iter().map(|finding| finding.code).filter(|code| *code != Code::RouteSlow);
+            let mut data = evidence.map_or_else(
+                || serde_json::json!({}),
+                |evidence| steady(evidence.data.clone()),
+            );
+            let codes = outcome
+                .findings
+                .iter()
+                .map(|finding| finding.code)
+                .filter(|code| *code != Code::RouteSlow);
             data["findings"] = codes.map(Code::name).collect();
-            Ok(Self::new(evidence.map_or(Plane::Declared, |it| it.plane), &outcome.id, "manifest", outcome.kind, data))
+            Ok(Self::new(
+                evidence.map_or(Plane::Declared, |it| it.plane),
+                &outcome.id,
+                "manifest",
+                outcome.kind,
+                data,
+            ))
         };
         observing.map(record).collect()
     }
@@ -96,13 +122,20 @@ impl Snapshot {
     /// Reads a snapshot's JSON.
     pub fn parse(text: &str) -> Result<Self, String> {
         let invalid = |error: serde_json::Error| format!("it is not a snapshot: {error}");
-        let version = serde_json::from_str::<Value>(text).map_err(invalid)?["schema_version"].as_u64();
+        let version =
+            serde_json::from_str::<Value>(text).map_err(invalid)?["schema_version"].as_u64();
         if let Some(version) = version.filter(|version| *version != SCHEMA_VERSION) {
-            return Err(format!("it has schema_version {version}, and this truth reads {SCHEMA_VERSION}"));
+            return Err(format!(
+                "it has schema_version {version}, and this truth reads {SCHEMA_VERSION}"
+            ));
         }
         let snapshot: Self = serde_json::from_str(text).map_err(invalid)?;
         let mut kinds = std::collections::HashSet::new();
-        match snapshot.evidence.iter().find(|record| !kinds.insert(&record.kind)) {
+        match snapshot
+            .evidence
+            .iter()
+            .find(|record| !kinds.insert(&record.kind))
+        {
             Some(record) => Err(format!("it has two records of the kind `{}`", record.kind)),
             None => Ok(snapshot),
         }
@@ -118,12 +151,17 @@ impl Snapshot {
     #[doc(hidden)]
     pub fn new(capture: &Capture, mut evidence: Vec<Record>) -> Self {
         evidence.sort_by(|a, b| a.kind.cmp(&b.kind));
-        evidence.iter_mut().for_each(|record| record.data.sort_all_objects());
+        evidence
+            .iter_mut()
+            .for_each(|record| record.data.sort_all_objects());
         let (kind, identifier) = capture.main_target();
         Self {
             schema_version: SCHEMA_VERSION,
             captured_at: humantime::format_rfc3339_seconds(SystemTime::now()).to_string(),
-            target: Target { kind: kind.to_owned(), identifier },
+            target: Target {
+                kind: kind.to_owned(),
+                identifier,
+            },
             taken_with: Some(capture.clone()),
             evidence,
         }
@@ -136,13 +174,26 @@ impl Snapshot {
         let (named, none) = (Some(self.target.identifier.clone()), Capture::default());
         Ok(match (&self.taken_with, self.target.kind.as_str()) {
             (Some(capture), _) => capture.clone(),
-            (_, "codex") => {
-                Capture { codex: named, resolve_thread: has("codex.thread"), resolve_mcp: has("codex.mcp"), ..none }
-            }
-            (_, "claude") => Capture { claude: named, ..none },
+            (_, "codex") => Capture {
+                codex: named,
+                resolve_thread: has("codex.thread"),
+                resolve_mcp: has("codex.mcp"),
+                ..none
+            },
+            (_, "claude") => Capture {
+                claude: named,
+                ..none
+            },
             (_, "git") => Capture { git: named, ..none },
-            (_, "systemd") => Capture { unit: named, ..none },
-            (_, other) => return Err(format!("it does not say how to observe its target of the kind `{other}`")),
+            (_, "systemd") => Capture {
+                unit: named,
+                ..none
+            },
+            (_, other) => {
+                return Err(format!(
+                    "it does not say how to observe its target of the kind `{other}`"
+                ));
+            }
         })
     }
 

@@ -9,8 +9,13 @@ fn main() {
         println!("{}: {}", claim.id, finding.message);
     }
 
-    let expected = [ExpectedProcess::new("api").startup(Startup::Docker).port(3001)];
-    let report = judge_processes(&expected, &[ObservedProcess::running("api", Startup::Manual).port(3002)]);
+    let expected = [ExpectedProcess::new("api")
+        .startup(Startup::Docker)
+        .port(3001)];
+    let report = judge_processes(
+        &expected,
+        &[ObservedProcess::running("api", Startup::Manual).port(3002)],
+    );
     for (_, finding) in report.drift() {
         println!("{}", finding.message);
     }

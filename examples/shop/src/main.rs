@@ -8,14 +8,25 @@ fn list_products() -> &'static str {
 }
 
 fn answer(mut stream: &TcpStream) -> Result<()> {
-    let head: Vec<String> =
-        BufReader::new(stream).lines().map_while(Result::ok).take_while(|it| !it.is_empty()).collect();
-    let (status, body) = match head.first().and_then(|line| line.rsplit_once(' ')).map(|(request, _)| request) {
+    let head: Vec<String> = BufReader::new(stream)
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|it| !it.is_empty())
+        .collect();
+    let (status, body) = match head
+        .first()
+        .and_then(|line| line.rsplit_once(' '))
+        .map(|(request, _)| request)
+    {
         Some("GET /health") => ("200 OK", "ok"),
         Some("GET /products") => ("200 OK", list_products()),
         _ => ("404 Not Found", "not found"),
     };
-    write!(stream, "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}", body.len())
+    write!(
+        stream,
+        "HTTP/1.1 {status}\r\nConnection: close\r\nContent-Length: {}\r\n\r\n{body}",
+        body.len()
+    )
 }
 
 fn main() -> Result<()> {

@@ -5,8 +5,8 @@ mod tools;
 use std::path::PathBuf;
 
 use rmcp::model::{
-    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation, ListToolsResult,
-    PaginatedRequestParams, ServerCapabilities, ServerConfig,
+    CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
+    ListToolsResult, PaginatedRequestParams, ServerCapabilities, ServerConfig,
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
@@ -18,10 +18,20 @@ use truth_engine::settings;
 use super::Ending;
 
 pub fn run() -> Ending {
-    let runtime =
-        tokio::runtime::Builder::new_current_thread().enable_all().build().map_err(|error| error.to_string())?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()
+        .map_err(|error| error.to_string())?;
     // It ends when its input does, even if no client ever spoke.
-    runtime.block_on(async { Server.serve(rmcp::transport::stdio()).await.ok()?.waiting().await.ok() });
+    runtime.block_on(async {
+        Server
+            .serve(rmcp::transport::stdio())
+            .await
+            .ok()?
+            .waiting()
+            .await
+            .ok()
+    });
     runtime.shutdown_background();
     Ok(Verdict::Pass)
 }
@@ -60,22 +70,48 @@ impl Call {
     fn answer(self) -> Result<(String, Value), String> {
         let folder = |given: Option<PathBuf>| given.map_or_else(super::project_folder, Ok);
         let existing = |given| {
-            folder(given)
-                .and_then(|it| if it.is_dir() { Ok(it) } else { Err(format!("`{}` is not a folder", it.display())) })
+            folder(given).and_then(|it| {
+                if it.is_dir() {
+                    Ok(it)
+                } else {
+                    Err(format!("`{}` is not a folder", it.display()))
+                }
+            })
         };
         let reported = |report: Report| (truth::brief(&report), json!(report));
         Ok(match self {
-            Self::VerifyMemoryReference { kind, value, repo_root } => {
+            Self::VerifyMemoryReference {
+                kind,
+                value,
+                repo_root,
+            } => {
                 let found = truth::verify_reference(folder(repo_root)?, kind, &value);
-                let help = found.help.as_ref().map(|help| format!("; {help}")).unwrap_or_default();
-                (truth::plain(&format!("{}{help}", found.summary)), json!(found))
+                let help = found
+                    .help
+                    .as_ref()
+                    .map(|help| format!("; {help}"))
+                    .unwrap_or_default();
+                (
+                    truth::plain(&format!("{}{help}", found.summary)),
+                    json!(found),
+                )
             }
-            Self::CheckMarkdown { text, repo_root } => {
-                reported(Check::new(existing(repo_root)?).without_manifest().markdown(text).run())
-            }
-            Self::Check { repo_root, manifest, profile, only, skip } => {
-                let profile =
-                    profile.or_else(|| settings::text(settings::PROFILE)).filter(|profile| !profile.is_empty());
+            Self::CheckMarkdown { text, repo_root } => reported(
+                Check::new(existing(repo_root)?)
+                    .without_manifest()
+                    .markdown(text)
+                    .run(),
+            ),
+            Self::Check {
+                repo_root,
+                manifest,
+                profile,
+                only,
+                skip,
+            } => {
+                let profile = profile
+                    .or_else(|| settings::text(settings::PROFILE))
+                    .filter(|profile| !profile.is_empty());
                 let mut check = Check::new(existing(repo_root)?);
                 check = manifest.into_iter().fold(check, Check::manifest);
                 check = profile.into_iter().fold(check, Check::profile);
@@ -107,13 +143,22 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tools::all().iter().any(|tool| tool.name == request.name) {
-            return Err(ErrorData::invalid_params(format!("there is no tool `{}`", request.name), None));
+            return Err(ErrorData::invalid_params(
+                format!("there is no tool `{}`", request.name),
+                None,
+            ));
         }
-        let call = json!({ "name": request.name, "arguments": request.arguments.unwrap_or_default() });
+        let call =
+            json!({ "name": request.name, "arguments": request.arguments.unwrap_or_default() });
         let answer = tokio::task::spawn_blocking(|| {
-            serde_json::from_value::<Call>(call).map_err(|error| error.to_string())?.answer()
+            serde_json::from_value::<Call>(call)
+                .map_err(|error| error.to_string())?
+                .answer()
         });
-        let result = match answer.await.unwrap_or_else(|_| Err("the check crashed".to_owned())) {
+        let result = match answer
+            .await
+            .unwrap_or_else(|_| Err("the check crashed".to_owned()))
+        {
             Ok((text, whole)) => {
                 let mut result = CallToolResult::structured(whole);
                 result.content = vec![ContentBlock::text(text)];

@@ -10,7 +10,8 @@ pub fn all() -> Vec<Tool> {
 }
 
 fn verify_memory_reference() -> Tool {
-    let about = "Check that a remembered path, symbol, flag or command still exists, before relying on it.";
+    let about =
+        "Check that a remembered path, symbol, flag or command still exists, before relying on it.";
     let input = json!({
         "kind": { "type": "string", "enum": ["path", "symbol", "flag", "command"] },
         "value": text("Such as src/a.ts, loadAll, --dry-run or `make test`"),
@@ -24,9 +25,16 @@ fn verify_memory_reference() -> Tool {
         "lastModified": { "type": ["string", "null"] },
         "summary": { "type": "string" },
     });
-    Tool::new("verify_memory_reference", about, object(input, &["kind", "value"]))
-        .with_raw_output_schema(object(output, &["exists", "status", "foundIn", "matchCount", "summary"]))
-        .with_annotations(reads_only().open_world(false))
+    Tool::new(
+        "verify_memory_reference",
+        about,
+        object(input, &["kind", "value"]),
+    )
+    .with_raw_output_schema(object(
+        output,
+        &["exists", "status", "foundIn", "matchCount", "summary"],
+    ))
+    .with_annotations(reads_only().open_world(false))
 }
 
 fn check_markdown() -> Tool {
@@ -62,7 +70,17 @@ fn report() -> Arc<JsonObject> {
         "problems": objects,
         "claims": objects,
     });
-    object(fields, &["verdict", "score", "ready_for_diagnosis", "summary", "problems", "claims"])
+    object(
+        fields,
+        &[
+            "verdict",
+            "score",
+            "ready_for_diagnosis",
+            "summary",
+            "problems",
+            "claims",
+        ],
+    )
 }
 
 fn reads_only() -> ToolAnnotations {
@@ -82,6 +100,15 @@ fn texts(about: &str) -> Value {
 }
 
 fn object(properties: Value, required: &[&str]) -> Arc<JsonObject> {
-    let schema = [("type", json!("object")), ("properties", properties), ("required", json!(required))];
-    Arc::new(schema.into_iter().map(|(key, value)| (key.to_owned(), value)).collect())
+    let schema = [
+        ("type", json!("object")),
+        ("properties", properties),
+        ("required", json!(required)),
+    ];
+    Arc::new(
+        schema
+            .into_iter()
+            .map(|(key, value)| (key.to_owned(), value))
+            .collect(),
+    )
 }

@@ -23,7 +23,10 @@ pub const ABOUT: About = About {
         ("reasoning_effort", "Its reasoning effort"),
         ("approval_policy", "When it asks before it acts"),
         ("sandbox", "Its sandbox, such as \"workspace-write\""),
-        ("instructions", "The paths of all the instruction files that it loads"),
+        (
+            "instructions",
+            "The paths of all the instruction files that it loads",
+        ),
         ("mcp_servers", "The names of all its enabled MCP servers"),
     ],
 };
@@ -45,14 +48,25 @@ pub struct AgentClaim {
 }
 
 pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<AgentClaim> {
-    let settings = SETTINGS.into_iter().filter_map(|(key, _)| Some((key, keys.take(key)?))).collect();
+    let settings = SETTINGS
+        .into_iter()
+        .filter_map(|(key, _)| Some((key, keys.take(key)?)))
+        .collect();
     let (instructions, mcp_servers) = (keys.list("instructions"), keys.list("mcp_servers"));
     if entry.subject.get() != "codex" {
-        let help =
-            "only Codex has a resolver to ask; for Claude Code, use a [baseline] taken with `truth snapshot --claude`";
-        keys.invalid(entry.span, format!("there is no agent `{}`", entry.subject), help);
+        let help = "only Codex has a resolver to ask; for Claude Code, use a [baseline] taken with `truth snapshot --claude`";
+        keys.invalid(
+            entry.span,
+            format!("there is no agent `{}`", entry.subject),
+            help,
+        );
     }
-    Some(AgentClaim { folder: entry.scope.folder.clone(), settings, instructions, mcp_servers })
+    Some(AgentClaim {
+        folder: entry.scope.folder.clone(),
+        settings,
+        instructions,
+        mcp_servers,
+    })
 }
 
 impl Check for AgentClaim {
@@ -65,23 +79,43 @@ impl Check for AgentClaim {
         let records = match seen.captures.get(&capture)? {
             Ok(records) => records,
             Err(why) => {
-                return Ok(Finding::new(Code::AgentError, format!("cannot ask Codex: {why}")).usual_help().into());
+                return Ok(
+                    Finding::new(Code::AgentError, format!("cannot ask Codex: {why}"))
+                        .usual_help()
+                        .into(),
+                );
             }
         };
-        let data =
-            |kind: &str| records.iter().find(|record| record.kind == kind).map_or(&Value::Null, |record| &record.data);
+        let data = |kind: &str| {
+            records
+                .iter()
+                .find(|record| record.kind == kind)
+                .map_or(&Value::Null, |record| &record.data)
+        };
         let (thread, config) = (data("codex.thread"), data("codex.config"));
-        let (instructions, servers) = (enabled(data("codex.instructions")), enabled(&config["mcp_servers"]));
-        let mut findings: Vec<_> =
-            self.settings.iter().filter_map(|(key, claimed)| judge_setting(key, claimed, thread, config)).collect();
+        let (instructions, servers) = (
+            enabled(data("codex.instructions")),
+            enabled(&config["mcp_servers"]),
+        );
+        let mut findings: Vec<_> = self
+            .settings
+            .iter()
+            .filter_map(|(key, claimed)| judge_setting(key, claimed, thread, config))
+            .collect();
         if let Some(claimed) = &self.instructions {
             let paths = claimed.values().map(|path| self.as_stored(path)).collect();
             findings.extend(compare("instructions", claimed.span, paths, &instructions));
         }
         if let Some(claimed) = &self.mcp_servers {
-            findings.extend(compare("mcp_servers", claimed.span, claimed.values().cloned().collect(), &servers));
+            findings.extend(compare(
+                "mcp_servers",
+                claimed.span,
+                claimed.values().cloned().collect(),
+                &servers,
+            ));
         }
-        let evidence = json!({ "thread": thread, "instructions": instructions, "mcp_servers": servers });
+        let evidence =
+            json!({ "thread": thread, "instructions": instructions, "mcp_servers": servers });
         Ok(Judgement::of(findings).seen(Plane::Resolved, "codex", evidence))
     }
 }
@@ -100,38 +134,73 @@ impl AgentClaim {
 /// The names in an object, but for those that are switched off.
 fn enabled(object: &Value) -> BTreeSet<String> {
     let entries = object.as_object().into_iter().flatten();
-    entries.filter(|(_, entry)| entry["enabled"] != false).map(|(name, _)| name.clone()).collect()
+    entries
+        .filter(|(_, entry)| entry["enabled"] != false)
+        .map(|(name, _)| name.clone())
+        .collect()
 }
 
-fn judge_setting(key: &str, claimed: &Setting<String>, thread: &Value, config: &Value) -> Option<Finding> {
-    let found = if key == "sandbox" { &thread[key]["type"] } else { &thread[key] };
-    let found = found.as_str().map_or_else(|| found.to_string(), str::to_owned);
+fn judge_setting(
+    key: &str,
+    claimed: &Setting<String>,
+    thread: &Value,
+    config: &Value,
+) -> Option<Finding> {
+    let found = if key == "sandbox" {
+        &thread[key]["type"]
+    } else {
+        &thread[key]
+    };
+    let found = found
+        .as_str()
+        .map_or_else(|| found.to_string(), str::to_owned);
     // The settings file says `workspace-write` where the runtime says `workspaceWrite`.
     let spelt = |text: &str| match key {
         "sandbox" | "approval_policy" => text.replace(['-', '_'], "").to_lowercase(),
         _ => text.to_owned(),
     };
-    let setting = SETTINGS.into_iter().find(|(own, _)| *own == key).map_or(key, |(_, theirs)| theirs);
+    let setting = SETTINGS
+        .into_iter()
+        .find(|(own, _)| *own == key)
+        .map_or(key, |(_, theirs)| theirs);
     let help = match config[setting]["layer"].as_str() {
         Some("default") | None => format!(
             "set `{setting}` in Codex's config.toml (a project's own counts once it is trusted), or correct the claim"
         ),
-        Some(layer) => format!("Codex's {layer} settings give `{setting}`: change it there, or correct the claim"),
+        Some(layer) => format!(
+            "Codex's {layer} settings give `{setting}`: change it there, or correct the claim"
+        ),
     };
     (spelt(&found) != spelt(claimed.get())).then(|| {
         let message = format!("Codex resolves {key} to `{found}`, not `{claimed}`");
-        Finding::new(Code::AgentMismatch, message).at(claimed.span).label(format!("it is `{found}`")).help(help)
+        Finding::new(Code::AgentMismatch, message)
+            .at(claimed.span)
+            .label(format!("it is `{found}`"))
+            .help(help)
     })
 }
 
-fn compare(key: &str, span: Span, claimed: BTreeSet<String>, found: &BTreeSet<String>) -> Option<Finding> {
+fn compare(
+    key: &str,
+    span: Span,
+    claimed: BTreeSet<String>,
+    found: &BTreeSet<String>,
+) -> Option<Finding> {
     let describe = |(verb, names): (&str, Difference<String>)| {
         let names: Vec<_> = names.map(|name| format!("`{name}`")).collect();
         (!names.is_empty()).then(|| format!("{verb} {}", words::all_of(names)))
     };
-    let sides = [("also has", found.difference(&claimed)), ("lacks", claimed.difference(found))];
-    let differences = sides.into_iter().filter_map(describe).reduce(|more, fewer| format!("{more}, and {fewer}"))?;
+    let sides = [
+        ("also has", found.difference(&claimed)),
+        ("lacks", claimed.difference(found)),
+    ];
+    let differences = sides
+        .into_iter()
+        .filter_map(describe)
+        .reduce(|more, fewer| format!("{more}, and {fewer}"))?;
     let message = format!("Codex resolves other {key} than the claimed ones: it {differences}");
-    let finding = Finding::new(Code::AgentMismatch, message).at(span).label(format!("it {differences}"));
+    let finding = Finding::new(Code::AgentMismatch, message)
+        .at(span)
+        .label(format!("it {differences}"));
     Some(finding.help("remove what should not be there, or correct the claim"))
 }

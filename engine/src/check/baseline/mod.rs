@@ -17,7 +17,10 @@ use crate::{paths, words};
 
 pub const ABOUT: About = About {
     table: "Snapshots that still hold, by file: `truth verify` as a claim",
-    keys: &[("protect", "What may not change, such as \"codex.thread.model\"; everything by default")],
+    keys: &[(
+        "protect",
+        "What may not change, such as \"codex.thread.model\"; everything by default",
+    )],
 };
 
 pub struct BaselineClaim {
@@ -33,7 +36,11 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<BaselineClaim> {
         path: paths::resolve(&entry.scope.folder, entry.subject.get()),
         name: entry.subject.clone(),
         span: protect.as_ref().map_or(entry.span, |protect| protect.span),
-        protect: protect.iter().flat_map(|protect| protect.values()).cloned().collect(),
+        protect: protect
+            .iter()
+            .flat_map(|protect| protect.values())
+            .cloned()
+            .collect(),
     })
 }
 
@@ -43,7 +50,10 @@ impl Check for BaselineClaim {
         let changes = match self.changes(seen)? {
             Ok(changes) => changes,
             Err(why) => {
-                let finding = Finding::new(Code::BaselineError, format!("cannot verify `{name}`: {why}"));
+                let finding = Finding::new(
+                    Code::BaselineError,
+                    format!("cannot verify `{name}`: {why}"),
+                );
                 return Ok(finding.at(self.span).usual_help().into());
             }
         };
@@ -68,18 +78,23 @@ impl BaselineClaim {
             Ok(None) => Err("it does not exist".to_owned()),
             Err(why) => Err(why.to_string()),
         };
-        let (capture, baseline) = match baseline.and_then(|baseline| Ok((baseline.capture()?, baseline))) {
-            Ok(both) => both,
-            Err(why) => return Ok(Err(why)),
-        };
+        let (capture, baseline) =
+            match baseline.and_then(|baseline| Ok((baseline.capture()?, baseline))) {
+                Ok(both) => both,
+                Err(why) => return Ok(Err(why)),
+            };
         let records = if capture.is_of_manifest() {
             Record::of_outcomes(&seen.outcomes)
         } else {
             seen.captures.get(&capture)?.clone()
         };
-        let skipped = seen.outcomes.iter().filter(|it| capture.is_of_manifest() && it.status == Status::Skip);
+        let skipped = seen
+            .outcomes
+            .iter()
+            .filter(|it| capture.is_of_manifest() && it.status == Status::Skip);
         let skipped: HashSet<&str> = skipped.map(|outcome| outcome.id.as_str()).collect();
         let baseline = baseline.without(|kind| skipped.contains(kind));
-        Ok(records.and_then(|records| diff(&baseline, &Snapshot::new(&capture, records), &self.protect)))
+        Ok(records
+            .and_then(|records| diff(&baseline, &Snapshot::new(&capture, records), &self.protect)))
     }
 }

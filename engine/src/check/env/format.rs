@@ -36,17 +36,25 @@ impl Format {
         }
     }
 
-    pub fn fits(self, value: &Secret, folder: &Path, seen: &Observations) -> Result<Look<bool>, Pending> {
+    pub fn fits(
+        self,
+        value: &Secret,
+        folder: &Path,
+        seen: &Observations,
+    ) -> Result<Look<bool>, Pending> {
         let value = value.expose();
         Ok(Ok(match self {
             Self::Url => is_url(value),
             Self::Int => value.parse::<i128>().is_ok(),
             Self::Port => value.parse::<std::num::NonZeroU16>().is_ok() && !value.starts_with('+'),
-            Self::Bool => ["true", "false", "1", "0", "yes", "no", "on", "off"].contains(&&*value.to_lowercase()),
+            Self::Bool => ["true", "false", "1", "0", "yes", "no", "on", "off"]
+                .contains(&&*value.to_lowercase()),
             Self::Email => is_email(value),
             Self::Uuid => {
                 value.split('-').map(str::len).eq([8, 4, 4, 4, 12])
-                    && value.chars().all(|char| char == '-' || char.is_ascii_hexdigit())
+                    && value
+                        .chars()
+                        .all(|char| char == '-' || char.is_ascii_hexdigit())
             }
             Self::Json => serde_json::from_str::<serde::de::IgnoredAny>(value).is_ok(),
             Self::Path => match seen.entries.get(&paths::resolve(folder, value))? {
@@ -75,12 +83,24 @@ fn is_url(value: &str) -> bool {
     !rest.is_empty()
         && !value.contains(char::is_whitespace)
         && url::Url::parse(&format!("{scheme}://host/")).is_ok()
-        && authority.rsplit('@').next().unwrap_or_default().split(',').all(host_parses)
+        && authority
+            .rsplit('@')
+            .next()
+            .unwrap_or_default()
+            .split(',')
+            .all(host_parses)
 }
 
 fn is_email(value: &str) -> bool {
-    let Some((local, domain)) = value.split_once('@') else { return false };
-    let is_label = |label: &str| !label.is_empty() && label.chars().all(|char| char.is_alphanumeric() || char == '-');
+    let Some((local, domain)) = value.split_once('@') else {
+        return false;
+    };
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label
+                .chars()
+                .all(|char| char.is_alphanumeric() || char == '-')
+    };
     !local.is_empty()
         && !local.contains(|char: char| char.is_whitespace() || "<>,;".contains(char))
         && domain.split('.').all(is_label)

@@ -42,18 +42,37 @@ pub type Lookup = Result<Vec<Value>, Box<Finding>>;
 
 impl Origin {
     pub fn read(written: &Setting<String>, scope: &Scope) -> Self {
-        let kind = match (written.get().as_str(), written.get().strip_prefix("process:")) {
+        let kind = match (
+            written.get().as_str(),
+            written.get().strip_prefix("process:"),
+        ) {
             ("shell", _) => OriginKind::Shell,
-            (_, Some(name)) => OriginKind::Process(Box::new(Target::of_sibling(name.trim(), scope))),
+            (_, Some(name)) => {
+                OriginKind::Process(Box::new(Target::of_sibling(name.trim(), scope)))
+            }
             (path, None) => OriginKind::File(paths::resolve(&scope.folder, path)),
         };
-        Self { kind, name: written.to_string(), span: written.span }
+        Self {
+            kind,
+            name: written.to_string(),
+            span: written.span,
+        }
     }
 
     pub fn defaults(scope: &Scope) -> Vec<Self> {
-        let files = scope.env_files.iter().map(|path| (OriginKind::File(path.clone()), scope.project.name(path)));
-        let all = [(OriginKind::Shell, "shell".to_owned())].into_iter().chain(files);
-        all.map(|(kind, name)| Self { kind, name, span: Span::NOWHERE }).collect()
+        let files = scope
+            .env_files
+            .iter()
+            .map(|path| (OriginKind::File(path.clone()), scope.project.name(path)));
+        let all = [(OriginKind::Shell, "shell".to_owned())]
+            .into_iter()
+            .chain(files);
+        all.map(|(kind, name)| Self {
+            kind,
+            name,
+            span: Span::NOWHERE,
+        })
+        .collect()
     }
 
     pub fn is_shell(&self) -> bool {
@@ -79,31 +98,50 @@ impl Origin {
             absent: false,
         };
         Ok(match &self.kind {
-            OriginKind::Shell => {
-                Ok(vec![value(seen.shell.get(name)?.as_ref(), "the shell".to_owned(), Plane::Live, "shell")])
-            }
+            OriginKind::Shell => Ok(vec![value(
+                seen.shell.get(name)?.as_ref(),
+                "the shell".to_owned(),
+                Plane::Live,
+                "shell",
+            )]),
             OriginKind::File(path) => match seen.env_files.get(path)? {
                 EnvFile::Read { values, lines } => {
-                    let place = lines.get(name).map_or(self.name.clone(), |line| format!("{}:{line}", self.name));
-                    Ok(vec![value(values.get(name), place, Plane::Declared, "dotenv")])
+                    let place = lines
+                        .get(name)
+                        .map_or(self.name.clone(), |line| format!("{}:{line}", self.name));
+                    Ok(vec![value(
+                        values.get(name),
+                        place,
+                        Plane::Declared,
+                        "dotenv",
+                    )])
                 }
                 EnvFile::Absent => {
                     let place = format!("{} (no such file)", self.name);
-                    Ok(vec![Value { absent: true, ..value(None, place, Plane::Declared, "dotenv") }])
+                    Ok(vec![Value {
+                        absent: true,
+                        ..value(None, place, Plane::Declared, "dotenv")
+                    }])
                 }
                 EnvFile::Broken { why, line } => {
-                    let location = line.map(|line| Location::line_of(seen.project.name(path), line));
-                    Err(Box::new(Finding { location, ..self.unreadable(why) }))
+                    let location =
+                        line.map(|line| Location::line_of(seen.project.name(path), line));
+                    Err(Box::new(Finding {
+                        location,
+                        ..self.unreadable(why)
+                    }))
                 }
             },
             OriginKind::Process(target) => match target.environments(seen)? {
-                Ok(all) => {
-                    Ok(all.into_iter().map(|(place, it)| value(it.get(name), place, Plane::Live, "process")).collect())
-                }
+                Ok(all) => Ok(all
+                    .into_iter()
+                    .map(|(place, it)| value(it.get(name), place, Plane::Live, "process"))
+                    .collect()),
                 Err(blind) => {
                     let question = format!("what `{}` holds", self.name);
                     Err(Box::new(
-                        crate::check::blind(&blind, Code::EnvUndecided, Code::EnvError, &question).at(self.span),
+                        crate::check::blind(&blind, Code::EnvUndecided, Code::EnvError, &question)
+                            .at(self.span),
                     ))
                 }
             },
@@ -111,7 +149,12 @@ impl Origin {
     }
 
     fn unreadable(&self, why: &str) -> Finding {
-        Finding::new(Code::EnvError, format!("cannot read `{}`: {why}", self.name)).at(self.span).usual_help()
+        Finding::new(
+            Code::EnvError,
+            format!("cannot read `{}`: {why}", self.name),
+        )
+        .at(self.span)
+        .usual_help()
     }
 }
 
@@ -126,9 +169,19 @@ pub fn first_hit(origins: &[Origin], name: &str, seen: &Observations) -> Result<
             decided => return Ok(decided),
         }
     }
-    if let Some(origin) = origins.first().filter(|_| misses.iter().all(|miss| miss.absent)) {
+    if let Some(origin) = origins
+        .first()
+        .filter(|_| misses.iter().all(|miss| miss.absent))
+    {
         return Ok(Err(Box::new(origin.unreadable("it does not exist"))));
     }
     let place = words::one_of(misses.iter().map(|miss| &miss.place));
-    Ok(Ok(misses.into_iter().take(1).map(|miss| Value { place: place.clone(), ..miss }).collect()))
+    Ok(Ok(misses
+        .into_iter()
+        .take(1)
+        .map(|miss| Value {
+            place: place.clone(),
+            ..miss
+        })
+        .collect()))
 }

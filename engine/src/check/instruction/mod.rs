@@ -22,14 +22,26 @@ pub const ABOUT: About = About {
     table: "Files whose bytes are pinned. A key with no hash claims that each file it matches has a pin",
     keys: &[
         ("sha256", "The hash of its bytes, which `truth pin` writes"),
-        ("normalize", "true: line endings and a byte-order mark make no difference"),
+        (
+            "normalize",
+            "true: line endings and a byte-order mark make no difference",
+        ),
         ("ignore", "Globs for matches that need no pin"),
     ],
 };
 
 pub enum InstructionClaim {
-    Pin { name: Setting<String>, path: PathBuf, sha256: Setting<Sha256>, normalize: bool },
-    AllPinned { name: Setting<String>, glob: FileGlob, ignore: Picks },
+    Pin {
+        name: Setting<String>,
+        path: PathBuf,
+        sha256: Setting<Sha256>,
+        normalize: bool,
+    },
+    AllPinned {
+        name: Setting<String>,
+        glob: FileGlob,
+        ignore: Picks,
+    },
 }
 
 /// In lower-case hex.
@@ -40,7 +52,9 @@ impl<'de> Deserialize<'de> for Sha256 {
         let text = String::deserialize(deserializer)?.to_lowercase();
         let hex = text.strip_prefix("sha256:").unwrap_or(&text);
         if hex.len() != 64 || !hex.chars().all(|char| char.is_ascii_hexdigit()) {
-            return Err(D::Error::custom("a SHA-256 of 64 hex digits\n`truth pin` writes it for you"));
+            return Err(D::Error::custom(
+                "a SHA-256 of 64 hex digits\n`truth pin` writes it for you",
+            ));
         }
         Ok(Self(hex.to_owned()))
     }
@@ -62,13 +76,26 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<InstructionClaim> {
     let normalize = keys.plain("normalize").unwrap_or(false);
     let ignore = keys.picks("ignore", folder);
     if !keys.has("sha256") {
-        return Some(InstructionClaim::AllPinned { glob: keys.glob(&name, folder)?, name, ignore });
+        return Some(InstructionClaim::AllPinned {
+            glob: keys.glob(&name, folder)?,
+            name,
+            ignore,
+        });
     }
     if name.get().contains('*') {
-        keys.invalid(entry.span, "a hash pins one file, not a glob", "write `= {}` here, then run `truth pin`");
+        keys.invalid(
+            entry.span,
+            "a hash pins one file, not a glob",
+            "write `= {}` here, then run `truth pin`",
+        );
     }
     keys.refuse("`sha256`", &["ignore"]);
-    Some(InstructionClaim::Pin { path: paths::resolve(folder, name.get()), name, sha256: sha256?, normalize })
+    Some(InstructionClaim::Pin {
+        path: paths::resolve(folder, name.get()),
+        name,
+        sha256: sha256?,
+        normalize,
+    })
 }
 
 impl Check for InstructionClaim {
@@ -80,18 +107,36 @@ impl Check for InstructionClaim {
 
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
         match self {
-            Self::Pin { name, path, sha256, normalize } => Ok(match seen.fingerprints.get(path)? {
+            Self::Pin {
+                name,
+                path,
+                sha256,
+                normalize,
+            } => Ok(match seen.fingerprints.get(path)? {
                 Ok(Some(found)) => {
                     let evidence = json!({ "sha256": found.sha256, "bytes": found.bytes });
-                    Judgement::of(judge_bytes(name, sha256, *normalize, found)).seen(Plane::Live, "file", evidence)
+                    Judgement::of(judge_bytes(name, sha256, *normalize, found)).seen(
+                        Plane::Live,
+                        "file",
+                        evidence,
+                    )
                 }
-                Ok(None) => Finding::new(Code::InstructionMissing, format!("`{name}` is pinned, but does not exist"))
-                    .label("no such file")
-                    .usual_help()
-                    .into(),
+                Ok(None) => Finding::new(
+                    Code::InstructionMissing,
+                    format!("`{name}` is pinned, but does not exist"),
+                )
+                .label("no such file")
+                .usual_help()
+                .into(),
                 Err(blind) => {
                     let question = format!("what `{name}` holds");
-                    super::blind(blind, Code::InstructionUndecided, Code::InstructionError, &question).into()
+                    super::blind(
+                        blind,
+                        Code::InstructionUndecided,
+                        Code::InstructionError,
+                        &question,
+                    )
+                    .into()
                 }
             }),
             Self::AllPinned { name, glob, ignore } => judge_matches(name, glob, ignore, seen),
@@ -105,11 +150,17 @@ fn judge_bytes(
     normalize: bool,
     found: &Fingerprint,
 ) -> Option<Finding> {
-    let resaved = found.resaved.iter().find(|(hash, _)| *hash == pinned.get().0);
+    let resaved = found
+        .resaved
+        .iter()
+        .find(|(hash, _)| *hash == pinned.get().0);
     if found.sha256 == pinned.get().0 || (normalize && resaved.is_some()) {
         return None;
     }
-    let (now, file) = (Sha256(found.sha256.clone()), words::shell_word(&name.to_string()));
+    let (now, file) = (
+        Sha256(found.sha256.clone()),
+        words::shell_word(&name.to_string()),
+    );
     let (message, help) = match resaved {
         Some((_, what)) => (
             format!("`{name}` differs from its pin only in {what}"),
@@ -117,10 +168,17 @@ fn judge_bytes(
         ),
         None => (
             format!("`{name}` has changed: it is pinned at {pinned} and is now {now}"),
-            format!("review the change (`git diff -- {file}`), then accept it with `truth pin {file}`"),
+            format!(
+                "review the change (`git diff -- {file}`), then accept it with `truth pin {file}`"
+            ),
         ),
     };
-    Some(Finding::new(Code::InstructionChanged, message).at(pinned.span).label(format!("it is now {now}")).help(help))
+    Some(
+        Finding::new(Code::InstructionChanged, message)
+            .at(pinned.span)
+            .label(format!("it is now {now}"))
+            .help(help),
+    )
 }
 
 fn judge_matches(
@@ -130,22 +188,37 @@ fn judge_matches(
     seen: &Observations,
 ) -> Result<Judgement, Pending> {
     let (matches, ignored) = (super::matches_or_inside(glob, seen)?, ignore.compile());
-    let is_pinned = |path: &Path| seen.announced::<HavePins>().is_some_and(|pins| pins.0.contains(path));
+    let is_pinned = |path: &Path| {
+        seen.announced::<HavePins>()
+            .is_some_and(|pins| pins.0.contains(path))
+    };
     let files: Vec<_> = matches.files.iter().filter(|path| !ignored(path)).collect();
     let unpinned = files.iter().filter(|path| !is_pinned(path)).map(|path| {
         let file = seen.project.name(path);
         Finding::new(Code::InstructionUnpinned, format!("`{file}` has no pin"))
             .label(format!("matches {file}"))
-            .help(format!("read it, then accept it with `truth pin {}`, or delete it", words::shell_word(&file)))
+            .help(format!(
+                "read it, then accept it with `truth pin {}`, or delete it",
+                words::shell_word(&file)
+            ))
     });
-    let unlisted = matches.unlisted.iter().find(|folder| !ignored(folder)).map(|folder| {
-        let folder = seen.project.name(folder);
-        let message = format!("`{folder}` cannot be listed, and may hold a match of `{name}`");
-        Finding::new(Code::InstructionUndecided, message)
-            .help(format!("make it readable, or add `ignore = [\"{folder}\"]`"))
-    });
+    let unlisted = matches
+        .unlisted
+        .iter()
+        .find(|folder| !ignored(folder))
+        .map(|folder| {
+            let folder = seen.project.name(folder);
+            let message = format!("`{folder}` cannot be listed, and may hold a match of `{name}`");
+            Finding::new(Code::InstructionUndecided, message).help(format!(
+                "make it readable, or add `ignore = [\"{folder}\"]`"
+            ))
+        });
     let names: Vec<_> = files.iter().map(|path| seen.project.name(path)).collect();
-    Ok(Judgement::of(unpinned).with(unlisted).seen(Plane::Live, "tree", json!({ "matches": names })))
+    Ok(Judgement::of(unpinned).with(unlisted).seen(
+        Plane::Live,
+        "tree",
+        json!({ "matches": names }),
+    ))
 }
 
 impl Shape for Sha256 {}

@@ -62,7 +62,10 @@ pub fn look(line: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
             other => return Ok(other),
         }
     }
-    Ok(Presence::There(Proof { matches: all.files.len(), ..all }))
+    Ok(Presence::There(Proof {
+        matches: all.files.len(),
+        ..all
+    }))
 }
 
 impl Tool {
@@ -78,7 +81,9 @@ impl Tool {
 impl Invocation {
     pub fn of(words: &[String], folder: &Path) -> Option<Invocation> {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let Runs::Program(program, arguments) = shell::unwrap(&words).runs else { return None };
+        let Runs::Program(program, arguments) = shell::unwrap(&words).runs else {
+            return None;
+        };
         let new = |tool| Invocation {
             tool,
             folder: folder.to_owned(),
@@ -90,7 +95,9 @@ impl Invocation {
         let invocation = match program {
             "make" | "gmake" => makefile::read_arguments(new(Tool::Make), arguments),
             "just" => makefile::read_arguments(new(Tool::Just), arguments),
-            "npm" | "pnpm" | "yarn" | "bun" => scripts::read_arguments(new(Tool::Package), program, arguments)?,
+            "npm" | "pnpm" | "yarn" | "bun" => {
+                scripts::read_arguments(new(Tool::Package), program, arguments)?
+            }
             _ => return None,
         };
         (!invocation.names.is_empty()).then_some(invocation)
@@ -116,7 +123,10 @@ impl Invocation {
                     None => format!("no {file} in `{}`", seen.project.name(&folder)),
                 };
                 let gone = Gone::new(format!("cannot run: there is {label}"), label, None);
-                return Ok(Presence::Gone(Gone { has_no_file: true, ..gone }));
+                return Ok(Presence::Gone(Gone {
+                    has_no_file: true,
+                    ..gone
+                }));
             }
         };
         let file = seen.project.name(&offer.file);
@@ -124,11 +134,19 @@ impl Invocation {
             return Ok(Presence::There(Proof::file(file)));
         };
         if let Some(why) = offer.open_ended {
-            return Ok(Presence::Undecided { why, help: "name it in the file itself, or skip the claim" });
+            return Ok(Presence::Undecided {
+                why,
+                help: "name it in the file itself, or skip the claim",
+            });
         }
-        let lead = (!offer.names.is_empty()).then(|| words::suggest(missing, offer.names.iter().map(String::as_str)));
+        let lead = (!offer.names.is_empty())
+            .then(|| words::suggest(missing, offer.names.iter().map(String::as_str)));
         let how = format!("cannot run: `{file}` has no {thing} `{missing}`");
-        Ok(Presence::Gone(Gone::new(how, format!("no such {thing}"), lead)))
+        Ok(Presence::Gone(Gone::new(
+            how,
+            format!("no such {thing}"),
+            lead,
+        )))
     }
 }
 
@@ -138,13 +156,21 @@ pub fn first_file<'a, 'f>(
     names: &[&str],
     seen: &'a Observations,
 ) -> Result<Look<Option<(PathBuf, &'a str)>>, Pending> {
-    let candidates: Vec<_> = folders.flat_map(|folder| names.iter().map(|name| paths::resolve(folder, name))).collect();
-    for (path, text) in candidates.iter().zip(seen.texts.get_all(candidates.iter().cloned())?) {
+    let candidates: Vec<_> = folders
+        .flat_map(|folder| names.iter().map(|name| paths::resolve(folder, name)))
+        .collect();
+    for (path, text) in candidates
+        .iter()
+        .zip(seen.texts.get_all(candidates.iter().cloned())?)
+    {
         match text {
             Ok(None) => {}
             Ok(Some(text)) => return Ok(Ok(Some((path.clone(), text)))),
             Err(why) => {
-                return Ok(Err(Blind::Failed(format!("`{}` cannot be read: {why}", seen.project.name(path)))));
+                return Ok(Err(Blind::Failed(format!(
+                    "`{}` cannot be read: {why}",
+                    seen.project.name(path)
+                ))));
             }
         }
     }
@@ -153,5 +179,7 @@ pub fn first_file<'a, 'f>(
 
 /// This folder and those above it, up to the root.
 pub fn upwards<'a>(folder: &'a Path, seen: &'a Observations) -> impl Iterator<Item = &'a Path> {
-    folder.ancestors().take_while(move |above| *above == folder || above.starts_with(&seen.project.root))
+    folder
+        .ancestors()
+        .take_while(move |above| *above == folder || above.starts_with(&seen.project.root))
 }

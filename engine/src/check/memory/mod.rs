@@ -29,14 +29,29 @@ use crate::observe::{Blind, Observations, Pending};
 pub const ABOUT: About = About {
     table: "Paths, symbols, flags and commands that somebody remembers",
     keys: &[
-        ("kind", "What it is. A command is a make target, a package script or a just recipe"),
+        (
+            "kind",
+            "What it is. A command is a make target, a package script or a just recipe",
+        ),
         ("exists", "false: it is gone"),
-        ("defined", "true: the symbol is in a definition, and not just used"),
-        ("in", "Globs or folders to search; the manifest's folder by default"),
+        (
+            "defined",
+            "true: the symbol is in a definition, and not just used",
+        ),
+        (
+            "in",
+            "Globs or folders to search; the manifest's folder by default",
+        ),
         ("ignore", "Globs or folders to leave out of the search"),
         ("extensions", "Search only files with these endings"),
-        ("no_extension", "Whether files without an ending are searched, or which ones"),
-        ("max_files", "Stop the search after this many files; finding nothing is then undecided"),
+        (
+            "no_extension",
+            "Whether files without an ending are searched, or which ones",
+        ),
+        (
+            "max_files",
+            "Stop the search after this many files; finding nothing is then undecided",
+        ),
     ],
 };
 
@@ -101,7 +116,12 @@ struct Gone {
 
 impl Gone {
     fn new(how: impl Into<String>, label: impl Into<String>, lead: Option<String>) -> Self {
-        Self { how: how.into(), label: label.into(), lead, has_no_file: false }
+        Self {
+            how: how.into(),
+            label: label.into(),
+            lead,
+            has_no_file: false,
+        }
     }
 
     fn path(lead: Option<String>) -> Self {
@@ -111,14 +131,21 @@ impl Gone {
 
 impl Proof {
     fn file(name: String) -> Self {
-        Self { files: vec![name], matches: 1, ..Self::default() }
+        Self {
+            files: vec![name],
+            matches: 1,
+            ..Self::default()
+        }
     }
 }
 
 impl From<&Blind> for Presence {
     fn from(blind: &Blind) -> Self {
         match blind {
-            Blind::Hidden(why) => Self::Undecided { why: why.clone(), help: "run truth as a user who may read it" },
+            Blind::Hidden(why) => Self::Undecided {
+                why: why.clone(),
+                help: "run truth as a user who may read it",
+            },
             Blind::Failed(why) => Self::Failed(why.clone()),
         }
     }
@@ -136,10 +163,13 @@ impl Reference {
     /// Why it cannot be looked for, and what to write instead.
     fn problem(&self) -> Option<(String, &'static str)> {
         match self.kind {
-            _ if self.text.trim().is_empty() => Some(("is empty".to_owned(), "name what to look for")),
-            MemoryKind::Flag if self.text.trim_start_matches('-').is_empty() => {
-                Some(("is not a flag".to_owned(), "write it as it is typed, such as `--dry-run`"))
+            _ if self.text.trim().is_empty() => {
+                Some(("is empty".to_owned(), "name what to look for"))
             }
+            MemoryKind::Flag if self.text.trim_start_matches('-').is_empty() => Some((
+                "is not a flag".to_owned(),
+                "write it as it is typed, such as `--dry-run`",
+            )),
             MemoryKind::Command if command::parse(&self.text).is_empty() => Some((
                 "names no make target, package script or just recipe".to_owned(),
                 "write it as it is run: `make test`, `npm run lint`, `just build`",
@@ -173,34 +203,66 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<Box<dyn Check>> {
         keys.invalid(entry.span, format!("`{name}` needs a kind"), help);
     }
     if let Hint::Cited(cited) = entry.hint {
-        return Some(Box::new(cited::CitedClaim { text: name.get().clone(), cited: cited.clone(), reach, defined }));
+        return Some(Box::new(cited::CitedClaim {
+            text: name.get().clone(),
+            cited: cited.clone(),
+            reach,
+            defined,
+        }));
     }
-    let reference = Reference { kind: kind?, text: name.get().clone(), defined, reach, exhaustive: false };
+    let reference = Reference {
+        kind: kind?,
+        text: name.get().clone(),
+        defined,
+        reach,
+        exhaustive: false,
+    };
     let unused: &[&str] = match reference.kind {
         MemoryKind::Symbol => &[],
         MemoryKind::Flag => &["defined"],
-        MemoryKind::Path | MemoryKind::Command => {
-            &["defined", "in", "ignore", "extensions", "no_extension", "max_files"]
-        }
+        MemoryKind::Path | MemoryKind::Command => &[
+            "defined",
+            "in",
+            "ignore",
+            "extensions",
+            "no_extension",
+            "max_files",
+        ],
     };
     keys.refuse(&format!("`kind = \"{}\"`", reference.kind.name()), unused);
     if let Some((why, help)) = reference.problem() {
         keys.invalid(entry.span, format!("`{name}` {why}"), help);
     }
-    Some(Box::new(MemoryClaim { name, reference, exists }))
+    Some(Box::new(MemoryClaim {
+        name,
+        reference,
+        exists,
+    }))
 }
 
 fn read_reach(keys: &mut Keys, folder: &Path) -> Reach {
     let (within, ignore) = (keys.picks("in", folder), keys.picks("ignore", folder));
     let ending = |written: &String| written.trim_start_matches(['*', '.']).to_owned();
-    let extensions = keys.some::<String>("extensions").map(|all| all.values().map(ending).collect());
-    let bare = match keys.plain("no_extension").unwrap_or(NoExtension::Switch(extensions.is_none())) {
+    let extensions = keys
+        .some::<String>("extensions")
+        .map(|all| all.values().map(ending).collect());
+    let bare = match keys
+        .plain("no_extension")
+        .unwrap_or(NoExtension::Switch(extensions.is_none()))
+    {
         NoExtension::Switch(true) => Bare::All,
         NoExtension::Switch(false) => Bare::Named(Vec::new()),
         NoExtension::Names(names) => Bare::Named(names),
     };
     let max_files = keys.plain::<u32>("max_files").map(|most| most as usize);
-    Reach { folder: folder.to_owned(), within, ignore, extensions, bare, max_files }
+    Reach {
+        folder: folder.to_owned(),
+        within,
+        ignore,
+        extensions,
+        bare,
+        max_files,
+    }
 }
 
 impl Check for MemoryClaim {
@@ -226,24 +288,39 @@ impl Presence {
             Self::There(_) if should_exist => return None,
             Self::Gone(_) if !should_exist => return None,
             Self::There(proof) => {
-                let line = proof.line.map(|line| format!(":{line}")).unwrap_or_default();
+                let line = proof
+                    .line
+                    .map(|line| format!(":{line}"))
+                    .unwrap_or_default();
                 let place = format!("{}{line}", proof.files.first().map_or(name, String::as_str));
-                Finding::new(Code::MemoryUnexpected, format!("`{name}` is claimed to be gone, but is at {place}"))
-                    .label(format!("found at {place}"))
-                    .usual_help()
+                Finding::new(
+                    Code::MemoryUnexpected,
+                    format!("`{name}` is claimed to be gone, but is at {place}"),
+                )
+                .label(format!("found at {place}"))
+                .usual_help()
             }
-            Self::Gone(Gone { how, label, lead, .. }) => Finding::new(Code::MemoryStale, format!("`{name}` {how}"))
+            Self::Gone(Gone {
+                how, label, lead, ..
+            }) => Finding::new(Code::MemoryStale, format!("`{name}` {how}"))
                 .label(label)
                 .help(lead.as_deref().unwrap_or(Code::MemoryStale.remedy())),
-            Self::OutsideRoot => Finding::new(Code::MemoryOutsideRoot, format!("`{name}` leads out of the project"))
-                .label("outside the root")
-                .usual_help(),
-            Self::Undecided { why, help } => {
-                Finding::new(Code::MemoryUndecided, format!("cannot tell whether `{name}` exists: {why}")).help(*help)
-            }
-            Self::Failed(why) => {
-                Finding::new(Code::MemoryError, format!("cannot tell whether `{name}` exists: {why}")).usual_help()
-            }
+            Self::OutsideRoot => Finding::new(
+                Code::MemoryOutsideRoot,
+                format!("`{name}` leads out of the project"),
+            )
+            .label("outside the root")
+            .usual_help(),
+            Self::Undecided { why, help } => Finding::new(
+                Code::MemoryUndecided,
+                format!("cannot tell whether `{name}` exists: {why}"),
+            )
+            .help(*help),
+            Self::Failed(why) => Finding::new(
+                Code::MemoryError,
+                format!("cannot tell whether `{name}` exists: {why}"),
+            )
+            .usual_help(),
         })
     }
 }

@@ -23,15 +23,25 @@ pub fn look(text: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
     let mut candidates = vec![path.clone()];
     let mut unlisted = None;
     if let Ok(None) = seen.entries.get(&path)?
-        && let Some(glob) = FileGlob::new(folder, text).ok().filter(|glob| !glob.pattern.is_empty())
+        && let Some(glob) = FileGlob::new(folder, text)
+            .ok()
+            .filter(|glob| !glob.pattern.is_empty())
     {
         let matches = seen.globs.get(&glob)?;
-        candidates = matches.files.iter().chain(&matches.folders).cloned().collect();
+        candidates = matches
+            .files
+            .iter()
+            .chain(&matches.folders)
+            .cloned()
+            .collect();
         unlisted = matches.unlisted.first();
     }
     let mut proof = Proof::default();
     let mut leaves_root = false;
-    for (candidate, entry) in candidates.iter().zip(seen.entries.get_all(candidates.iter().cloned())?) {
+    for (candidate, entry) in candidates
+        .iter()
+        .zip(seen.entries.get_all(candidates.iter().cloned())?)
+    {
         match entry {
             Ok(Some(entry)) if is_relative && !entry.real.starts_with(root) => leaves_root = true,
             Ok(Some(entry)) if entry.is_folder || !text.ends_with('/') => {
@@ -46,8 +56,12 @@ pub fn look(text: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
     Ok(match unlisted {
         _ if proof.matches > 0 => Presence::There(proof),
         _ if leaves_root => Presence::OutsideRoot,
-        Some(folder) => (&Blind::Hidden(format!("`{}` cannot be listed", seen.project.name(folder)))).into(),
-        None if text.contains('*') => Presence::Gone(Gone::new("matches nothing", "no match", None)),
+        Some(folder) => {
+            (&Blind::Hidden(format!("`{}` cannot be listed", seen.project.name(folder)))).into()
+        }
+        None if text.contains('*') => {
+            Presence::Gone(Gone::new("matches nothing", "no match", None))
+        }
         None => Presence::Gone(Gone::path(lead(&path, folder, seen)?)),
     })
 }
@@ -55,12 +69,18 @@ pub fn look(text: &str, folder: &Path, seen: &Observations) -> Result<Presence, 
 /// Where a path that is gone may be now, as seen from `folder`.
 fn lead(path: &Path, folder: &Path, seen: &Observations) -> Result<Option<String>, Pending> {
     let root = &seen.project.root;
-    let Ok(from_root) = path.strip_prefix(root).map(paths::with_slashes) else { return Ok(None) };
+    let Ok(from_root) = path.strip_prefix(root).map(paths::with_slashes) else {
+        return Ok(None);
+    };
     let show = |path: &str| paths::relative(&root.join(path), folder);
-    Ok(nearest(&from_root, seen.tree.get(&())?).map(|near| match near.eq_ignore_ascii_case(&from_root) {
-        true if near == from_root => "it is a broken link, or a file where a folder is meant".to_owned(),
-        true => format!("it is spelt `{}`; letter case matters", show(&near)),
-        false => format!("did you mean `{}`?", show(&near)),
+    Ok(nearest(&from_root, seen.tree.get(&())?).map(|near| {
+        match near.eq_ignore_ascii_case(&from_root) {
+            true if near == from_root => {
+                "it is a broken link, or a file where a folder is meant".to_owned()
+            }
+            true => format!("it is spelt `{}`; letter case matters", show(&near)),
+            false => format!("did you mean `{}`?", show(&near)),
+        }
     }))
 }
 
@@ -69,20 +89,40 @@ pub fn nearest(path: &str, tree: &Tree) -> Option<String> {
     let (folder, name) = (paths::parent(path), paths::file_name(path));
     let likeness = |other: &&String| (strsim::normalized_levenshtein(path, other) * 1000.0) as u32;
     let namesakes = tree.named(name);
-    let respelt = namesakes.iter().find(|other| other.eq_ignore_ascii_case(path));
-    let moved = || Some(namesakes).filter(|all| all.len() <= MOST_NAMESAKES)?.iter().max_by_key(likeness);
+    let respelt = namesakes
+        .iter()
+        .find(|other| other.eq_ignore_ascii_case(path));
+    let moved = || {
+        Some(namesakes)
+            .filter(|all| all.len() <= MOST_NAMESAKES)?
+            .iter()
+            .max_by_key(likeness)
+    };
     if let Some(found) = respelt.or_else(moved) {
         return Some(found.clone());
     }
     let children = tree.children(folder);
-    let first = children.partition_point(|other| other.as_str() < path).saturating_sub(MOST_NEIGHBOURS / 2);
+    let first = children
+        .partition_point(|other| other.as_str() < path)
+        .saturating_sub(MOST_NEIGHBOURS / 2);
     let first = first.min(children.len().saturating_sub(MOST_NEIGHBOURS));
-    let neighbours = || children[first..].iter().take(MOST_NEIGHBOURS).map(|other| paths::file_name(other));
+    let neighbours = || {
+        children[first..]
+            .iter()
+            .take(MOST_NEIGHBOURS)
+            .map(|other| paths::file_name(other))
+    };
     let retyped = neighbours().find(|other| stem(name).is_some() && stem(other) == stem(name));
     let near = retyped.or_else(|| words::nearest(name, neighbours()))?;
-    Some(if folder.is_empty() { near.to_owned() } else { format!("{folder}/{near}") })
+    Some(if folder.is_empty() {
+        near.to_owned()
+    } else {
+        format!("{folder}/{near}")
+    })
 }
 
 fn stem(name: &str) -> Option<&str> {
-    name.rsplit_once('.').map(|(stem, _)| stem).filter(|stem| !stem.is_empty())
+    name.rsplit_once('.')
+        .map(|(stem, _)| stem)
+        .filter(|stem| !stem.is_empty())
 }

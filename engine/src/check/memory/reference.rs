@@ -32,28 +32,46 @@ pub struct Verification {
 pub fn verify(folder: &Path, kind: MemoryKind, text: &str) -> Verification {
     let project = Arc::new(Project::at(folder));
     let reach = Arc::new(Reach::all_in(project.folder.clone()));
-    let reference = Reference { kind, text: text.to_owned(), defined: false, reach, exhaustive: true };
+    let reference = Reference {
+        kind,
+        text: text.to_owned(),
+        defined: false,
+        reach,
+        exhaustive: true,
+    };
     let presence = match reference.problem() {
         Some((why, help)) => Presence::Failed(format!("it {why}; {help}")),
-        None if !project.folder.is_dir() => Presence::Failed(format!("`{}` is not a folder", folder.display())),
+        None if !project.folder.is_dir() => {
+            Presence::Failed(format!("`{}` is not a folder", folder.display()))
+        }
         None => Observations::new(project).resolve(|seen| reference.look(seen)),
     };
     let finding = presence.finding(text, true);
-    let proof = if let Presence::There(proof) = presence { proof } else { Proof::default() };
+    let proof = if let Presence::There(proof) = presence {
+        proof
+    } else {
+        Proof::default()
+    };
     let found = || match kind {
         MemoryKind::Path => format!("`{text}` exists"),
         _ => format!("`{text}` is in {}", words::all_of(&proof.files)),
     };
     let in_range = |time: &std::time::SystemTime| {
-        time.duration_since(std::time::UNIX_EPOCH).is_ok_and(|it| it.as_secs() < 1 << 37)
+        time.duration_since(std::time::UNIX_EPOCH)
+            .is_ok_and(|it| it.as_secs() < 1 << 37)
     };
     Verification {
         exists: finding.is_none(),
         status: Status::of(finding.as_slice()),
-        summary: finding.as_ref().map_or_else(found, |finding| finding.message.clone()),
+        summary: finding
+            .as_ref()
+            .map_or_else(found, |finding| finding.message.clone()),
         help: finding.and_then(|finding| finding.help),
         match_count: proof.matches,
-        last_modified: proof.modified.filter(in_range).map(|time| humantime::format_rfc3339_seconds(time).to_string()),
+        last_modified: proof
+            .modified
+            .filter(in_range)
+            .map(|time| humantime::format_rfc3339_seconds(time).to_string()),
         found_in: proof.files,
     }
 }

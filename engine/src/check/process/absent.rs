@@ -10,7 +10,11 @@ use crate::observe::{Observations, Pending};
 use crate::words;
 
 impl ProcessClaim {
-    pub(super) fn judge_absent(&self, survey: &Survey, seen: &Observations) -> Result<Finding, Pending> {
+    pub(super) fn judge_absent(
+        &self,
+        survey: &Survey,
+        seen: &Observations,
+    ) -> Result<Finding, Pending> {
         if let Some(unseen) = self.unseen(survey, |startup| self.target.accepts(startup)) {
             return Ok(unseen);
         }
@@ -18,7 +22,10 @@ impl ProcessClaim {
             return Ok(self.run_by_another(claimed, found));
         }
         let most_telling = |instance: &&Instance| {
-            (self.target.accepts(instance.service.startup), instance.service.state.is_unhealthy())
+            (
+                self.target.accepts(instance.service.startup),
+                instance.service.state.is_unhealthy(),
+            )
         };
         match survey.instances.iter().rev().max_by_key(most_telling) {
             Some(known) => self.trouble(known, seen),
@@ -33,10 +40,15 @@ impl ProcessClaim {
         };
         let (startup, name) = (found.service.startup, &self.target.name);
         let (actual, wanted) = (how(startup), how(*claimed.get()));
-        Finding::new(Code::ProcessStartup, format!("`{name}` is run {actual}, not {wanted}"))
-            .at(claimed.span)
-            .label(format!("{} is run {actual}", found.label))
-            .help(format!("stop it and have it run {wanted}, or claim `startup = \"{startup}\"`"))
+        Finding::new(
+            Code::ProcessStartup,
+            format!("`{name}` is run {actual}, not {wanted}"),
+        )
+        .at(claimed.span)
+        .label(format!("{} is run {actual}", found.label))
+        .help(format!(
+            "stop it and have it run {wanted}, or claim `startup = \"{startup}\"`"
+        ))
     }
 
     /// The finding for a name that no process has and no supervisor knows.
@@ -44,14 +56,22 @@ impl ProcessClaim {
         let name = &self.target.name;
         let finding = Finding::new(Code::ProcessNotRunning, format!("`{name}` is not running"));
         if self.target.command.is_some() {
-            return Ok(finding.label("no command line matches").help("start it, or correct `command`"));
+            return Ok(finding
+                .label("no command line matches")
+                .help("start it, or correct `command`"));
         }
         if let Some(other) = survey.other_projects.first() {
-            let help = format!("start it; if that of the project `{other}` is meant, set `project = \"{other}\"`");
-            return Ok(finding.label(format!("only the project `{other}` runs one")).help(help));
+            let help = format!(
+                "start it; if that of the project `{other}` is meant, set `project = \"{other}\"`"
+            );
+            return Ok(finding
+                .label(format!("only the project `{other}` runs one"))
+                .help(help));
         }
         if self.target.only_own_project {
-            return Ok(finding.label("it has no container").help(format!("start it: `docker compose up -d {name}`")));
+            return Ok(finding
+                .label("it has no container")
+                .help(format!("start it: `docker compose up -d {name}`")));
         }
         let finding = finding.label("nothing has this name");
         Ok(match self.similar_name(seen)? {
@@ -62,17 +82,38 @@ impl ProcessClaim {
 
     fn similar_name<'a>(&self, seen: &'a Observations) -> Result<Option<&'a str>, Pending> {
         let name = self.target.name.get().as_str();
-        let processes = seen.processes.get(&())?.iter().flat_map(|table| table.others());
-        let others: Vec<&str> = processes.map(|process| process.name()).filter(|other| *other != name).collect();
-        let extends = |other: &&str| other.strip_prefix(name).is_some_and(|rest| rest.starts_with(['-', '_', '.']));
-        Ok(others.iter().copied().find(extends).or_else(|| words::nearest(name, others)))
+        let processes = seen
+            .processes
+            .get(&())?
+            .iter()
+            .flat_map(|table| table.others());
+        let others: Vec<&str> = processes
+            .map(|process| process.name())
+            .filter(|other| *other != name)
+            .collect();
+        let extends = |other: &&str| {
+            other
+                .strip_prefix(name)
+                .is_some_and(|rest| rest.starts_with(['-', '_', '.']))
+        };
+        Ok(others
+            .iter()
+            .copied()
+            .find(extends)
+            .or_else(|| words::nearest(name, others)))
     }
 
     /// The finding for a service that is down or unhealthy, with what its supervisor knows.
-    pub(super) fn trouble(&self, instance: &Instance, seen: &Observations) -> Result<Finding, Pending> {
+    pub(super) fn trouble(
+        &self,
+        instance: &Instance,
+        seen: &Observations,
+    ) -> Result<Finding, Pending> {
         let service = &instance.service;
         let (code, verdict, why) = match &service.state {
-            State::Failed(why) | State::Struggling(why) => (Code::ProcessUnhealthy, "is unhealthy", why.as_str()),
+            State::Failed(why) | State::Struggling(why) => {
+                (Code::ProcessUnhealthy, "is unhealthy", why.as_str())
+            }
             State::Down(why) => (Code::ProcessNotRunning, "is not running", why.as_str()),
             State::Running => (Code::ProcessNotRunning, "is not running", "has just ended"),
         };
@@ -88,6 +129,8 @@ impl ProcessClaim {
             _ => "start it".to_owned(),
         };
         let message = format!("`{}` {verdict}: {} {why}", self.target.name, instance.label);
-        Ok(Finding::new(code, message).label(format!("it {why}")).help(help))
+        Ok(Finding::new(code, message)
+            .label(format!("it {why}"))
+            .help(help))
     }
 }

@@ -44,16 +44,32 @@ pub fn processes(seen: &Observations) -> Result<Look<Vec<ProcessRecord>>, Pendin
         Ok(table) => table,
         Err(blind) => return Ok(Err(blind.clone())),
     };
-    let ports: HashMap<u64, u16> = listeners?.iter().flatten().map(|it| (it.inode, it.address.port())).collect();
+    let ports: HashMap<u64, u16> = listeners?
+        .iter()
+        .flatten()
+        .map(|it| (it.inode, it.address.port()))
+        .collect();
     let records = table.others().map(|process| {
-        let (sockets, owner) = (seen.process_sockets.get(&process.pid), owner(process, table, seen));
+        let (sockets, owner) = (
+            seen.process_sockets.get(&process.pid),
+            owner(process, table, seen),
+        );
         Ok(ProcessRecord {
             name: process.name().to_owned(),
             pid: process.pid,
             command: process.command.expose().to_owned(),
-            user: seen.process_details.get(&process.pid)?.user_or_uid().unwrap_or_default(),
+            user: seen
+                .process_details
+                .get(&process.pid)?
+                .user_or_uid()
+                .unwrap_or_default(),
             startup: owner?.startup(),
-            ports: sockets?.iter().flatten().filter_map(|inode| ports.get(inode)).copied().collect(),
+            ports: sockets?
+                .iter()
+                .flatten()
+                .filter_map(|inode| ports.get(inode))
+                .copied()
+                .collect(),
         })
     });
     all(records).map(Ok)
@@ -64,8 +80,13 @@ pub fn listeners(seen: &Observations) -> Result<Look<Vec<ListenerRecord>>, Pendi
     let (tables, processes) = (seen.listeners.get_all(transports), seen.processes.get(&()));
     let processes: Vec<_> = processes?.iter().flat_map(|table| table.others()).collect();
     let mut holders = HashMap::new();
-    for (process, sockets) in
-        processes.iter().zip(seen.process_sockets.get_all(processes.iter().map(|it| it.pid))?).rev()
+    for (process, sockets) in processes
+        .iter()
+        .zip(
+            seen.process_sockets
+                .get_all(processes.iter().map(|it| it.pid))?,
+        )
+        .rev()
     {
         holders.extend(sockets.iter().flatten().map(|inode| (*inode, *process)));
     }
@@ -75,12 +96,16 @@ pub fn listeners(seen: &Observations) -> Result<Look<Vec<ListenerRecord>>, Pendi
             Ok(table) => table,
             Err(blind) => return Ok(Err(blind.clone())),
         };
-        records.extend(table.iter().map(|listener| ListenerRecord {
-            address: listener.address.ip().to_canonical(),
-            port: listener.address.port(),
-            protocol: transport.name().to_owned(),
-            process: holders.get(&listener.inode).map(|process| process.name().to_owned()),
-            pid: holders.get(&listener.inode).map(|process| process.pid),
+        records.extend(table.iter().map(|listener| {
+            ListenerRecord {
+                address: listener.address.ip().to_canonical(),
+                port: listener.address.port(),
+                protocol: transport.name().to_owned(),
+                process: holders
+                    .get(&listener.inode)
+                    .map(|process| process.name().to_owned()),
+                pid: holders.get(&listener.inode).map(|process| process.pid),
+            }
         }));
     }
     records.sort_by_key(|record| (record.port, record.address));

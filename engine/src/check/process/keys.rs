@@ -14,13 +14,28 @@ use crate::source::Span;
 pub const ABOUT: About = About {
     table: "What runs: a container, a Compose service, a unit, a pm2 app, a cron job, a program or a script",
     keys: &[
-        ("startup", "Who runs it; \"unknown\", the default, is anyone"),
+        (
+            "startup",
+            "Who runs it; \"unknown\", the default, is anyone",
+        ),
         ("running", "false: it must not run"),
-        ("command", "A regular expression on the full command line, in place of the name"),
-        ("port", "The ports that it listens on; for a container, the published ones"),
-        ("count", "How many instances run: a number, or `{ min, max }`"),
+        (
+            "command",
+            "A regular expression on the full command line, in place of the name",
+        ),
+        (
+            "port",
+            "The ports that it listens on; for a container, the published ones",
+        ),
+        (
+            "count",
+            "How many instances run: a number, or `{ min, max }`",
+        ),
         ("user", "The name or uid of the user that it runs as"),
-        ("newer_than", "Globs or folders: it started after their last change"),
+        (
+            "newer_than",
+            "Globs or folders: it started after their last change",
+        ),
         ("image", "The container's image"),
         ("project", "The container's Compose project"),
         ("enabled", "Whether the unit starts at boot"),
@@ -44,7 +59,10 @@ pub struct ProcessClaim {
 pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<ProcessClaim> {
     let claim = ProcessClaim {
         target: Target::read(keys, entry.subject.clone(), entry.hint, entry.scope),
-        stopped: keys.take::<bool>("running").filter(|running| !running.get()).map(|running| running.span),
+        stopped: keys
+            .take::<bool>("running")
+            .filter(|running| !running.get())
+            .map(|running| running.span),
         ports: keys.some("port"),
         count: keys.take("count"),
         user: keys.take("user"),
@@ -54,7 +72,10 @@ pub fn read(keys: &mut Keys, entry: &mut Entry) -> Option<ProcessClaim> {
         schedule: keys.take("schedule"),
     };
     if claim.stopped.is_some() && !entry.imported {
-        keys.refuse("`running = false`", &["port", "count", "user", "newer_than", "image", "schedule"]);
+        keys.refuse(
+            "`running = false`",
+            &["port", "count", "user", "newer_than", "image", "schedule"],
+        );
     }
     Some(claim)
 }
@@ -87,7 +108,10 @@ impl<'de> Deserialize<'de> for Count {
         #[serde(untagged, deny_unknown_fields)]
         enum Written {
             Exact(Number),
-            Range { min: Option<Number>, max: Option<Number> },
+            Range {
+                min: Option<Number>,
+                max: Option<Number>,
+            },
         }
 
         /// What comes from the environment is text.
@@ -101,20 +125,30 @@ impl<'de> Deserialize<'de> for Count {
             Number::Plain(number) => Some(number),
             Number::Text(text) => text.trim().parse().ok(),
         };
-        let bounds = Written::deserialize(deserializer).ok().and_then(|written| match written {
-            Written::Exact(exact) => read(exact).map(|exact| (exact, exact)),
-            Written::Range { min: None, max: None } => None,
-            Written::Range { min, max } => min.map_or(Some(0), read).zip(max.map_or(Some(u32::MAX), read)),
-        });
+        let bounds = Written::deserialize(deserializer)
+            .ok()
+            .and_then(|written| match written {
+                Written::Exact(exact) => read(exact).map(|exact| (exact, exact)),
+                Written::Range {
+                    min: None,
+                    max: None,
+                } => None,
+                Written::Range { min, max } => min
+                    .map_or(Some(0), read)
+                    .zip(max.map_or(Some(u32::MAX), read)),
+            });
         let expected = "a number above 0, or `{ min, max }` with min <= max\nfor none, write `running = false`";
-        let count = bounds.filter(|(min, max)| min <= max && *max > 0).map(|(min, max)| Self { min, max });
+        let count = bounds
+            .filter(|(min, max)| min <= max && *max > 0)
+            .map(|(min, max)| Self { min, max });
         count.ok_or_else(|| D::Error::custom(expected))
     }
 }
 
 impl Shape for Count {
     fn schema() -> serde_json::Value {
-        let bounds = json!({ "min": { "description": "The fewest" }, "max": { "description": "The most" } });
+        let bounds =
+            json!({ "min": { "description": "The fewest" }, "max": { "description": "The most" } });
         json!({ "type": ["integer", "object"], "properties": bounds, "additionalProperties": false })
     }
 }

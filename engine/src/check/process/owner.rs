@@ -39,7 +39,10 @@ impl Owner {
 }
 
 fn container_id(cgroup: &str) -> Option<&str> {
-    let mut parts = cgroup.rsplit('/').filter(|part| !part.contains("conmon")).flat_map(|part| part.split(['-', '.']));
+    let mut parts = cgroup
+        .rsplit('/')
+        .filter(|part| !part.contains("conmon"))
+        .flat_map(|part| part.split(['-', '.']));
     parts.find(|part| part.len() == 64 && part.chars().all(|char| char.is_ascii_hexdigit()))
 }
 
@@ -51,14 +54,23 @@ fn service_name(cgroup: &str) -> Option<&str> {
         .filter(|it| it.ends_with(".service"))
 }
 
-pub fn owner(process: &Process, table: &ProcessTable, seen: &Observations) -> Result<Owner, Pending> {
-    let details = seen.process_details.get_all([process.pid, std::process::id()])?;
+pub fn owner(
+    process: &Process,
+    table: &ProcessTable,
+    seen: &Observations,
+) -> Result<Owner, Pending> {
+    let details = seen
+        .process_details
+        .get_all([process.pid, std::process::id()])?;
     let [theirs, ours] = [0, 1].map(|at| details[at].cgroup.as_deref().unwrap_or_default());
     if let Some(id) = container_id(theirs).filter(|id| container_id(ours) != Some(id)) {
         return Ok(Owner::Container(id.to_owned()));
     }
     // What shares a parent with `truth` was started the way `truth` was, whoever runs that parent.
-    let shared: Vec<u32> = table.ancestors(std::process::id()).map(|it| it.pid).collect();
+    let shared: Vec<u32> = table
+        .ancestors(std::process::id())
+        .map(|it| it.pid)
+        .collect();
     let mut child = process;
     for parent in table.ancestors(process.pid) {
         match pm2::daemon_home(parent) {
@@ -69,11 +81,17 @@ pub fn owner(process: &Process, table: &ProcessTable, seen: &Observations) -> Re
             None => child = parent,
         }
     }
-    let is_session =
-        |unit: &str| service_name(ours) == Some(unit) || SESSION_UNITS.iter().any(|it| wildcard::matches(it, unit));
+    let is_session = |unit: &str| {
+        service_name(ours) == Some(unit)
+            || SESSION_UNITS.iter().any(|it| wildcard::matches(it, unit))
+    };
     let is_units_daemon = process.parent == 1 && process.is_any_of(&["sshd"]);
-    Ok(match service_name(theirs).filter(|unit| is_units_daemon || !(is_session(unit) || process.has_terminal)) {
-        Some(unit) => Owner::Unit(unit.to_owned()),
-        None => Owner::Nobody,
-    })
+    Ok(
+        match service_name(theirs)
+            .filter(|unit| is_units_daemon || !(is_session(unit) || process.has_terminal))
+        {
+            Some(unit) => Owner::Unit(unit.to_owned()),
+            None => Owner::Nobody,
+        },
+    )
 }

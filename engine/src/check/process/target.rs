@@ -11,7 +11,12 @@ use crate::observe::{Blind, Look, Observations, Pending, all};
 use crate::secret::Environment;
 use crate::source::Span;
 
-pub const SUPERVISORS: [Startup; 4] = [Startup::Docker, Startup::Systemd, Startup::Pm2, Startup::Cron];
+pub const SUPERVISORS: [Startup; 4] = [
+    Startup::Docker,
+    Startup::Systemd,
+    Startup::Pm2,
+    Startup::Cron,
+];
 
 pub struct Target {
     pub name: Setting<String>,
@@ -60,7 +65,12 @@ impl Instance {
             _ => "process",
         };
         let label = format!("{noun} `{}`", service.names.first().unwrap_or(&service.id));
-        Self { pids: service.pid.into_iter().collect(), service, engine, label }
+        Self {
+            pids: service.pid.into_iter().collect(),
+            service,
+            engine,
+            label,
+        }
     }
 
     pub fn is_up(&self) -> bool {
@@ -72,9 +82,17 @@ impl Instance {
         self.service.startup == Startup::Cron && self.pids.is_empty()
     }
 
-    pub fn inspection<'a>(&self, seen: &'a Observations) -> Result<Option<&'a Look<Inspection>>, Pending> {
-        let question = self.engine.clone().map(|engine| (engine, self.service.id.clone()));
-        question.map(|question| seen.supervisors.inspections.get(&question)).transpose()
+    pub fn inspection<'a>(
+        &self,
+        seen: &'a Observations,
+    ) -> Result<Option<&'a Look<Inspection>>, Pending> {
+        let question = self
+            .engine
+            .clone()
+            .map(|engine| (engine, self.service.id.clone()));
+        question
+            .map(|question| seen.supervisors.inspections.get(&question))
+            .transpose()
     }
 }
 
@@ -82,18 +100,29 @@ impl Target {
     pub(super) fn read(keys: &mut Keys, name: Setting<String>, hint: &Hint, scope: &Scope) -> Self {
         Self {
             name,
-            startup: keys.take("startup").filter(|startup| *startup.get() != Startup::Unknown),
+            startup: keys
+                .take("startup")
+                .filter(|startup| *startup.get() != Startup::Unknown),
             command: keys.take("command"),
             project: keys.take("project"),
             only_own_project: matches!(hint, Hint::ComposeService(_)),
-            folder: if let Hint::ComposeService(folder) = hint { folder.clone() } else { scope.folder.clone() },
+            folder: if let Hint::ComposeService(folder) = hint {
+                folder.clone()
+            } else {
+                scope.folder.clone()
+            },
         }
     }
 
     /// The target of the process claim with this key, or else whatever has this name.
     pub fn of_sibling(key: &str, scope: &Scope) -> Self {
         let Some(draft) = scope.sibling("process", key) else {
-            return Self::read(&mut Keys::new("", []), Setting::new(key.to_owned(), Span::NOWHERE), &Hint::None, scope);
+            return Self::read(
+                &mut Keys::new("", []),
+                Setting::new(key.to_owned(), Span::NOWHERE),
+                &Hint::None,
+                scope,
+            );
         };
         // Its problems are reported where the claim itself is read.
         let mut keys = draft.keys("", scope);
@@ -106,12 +135,18 @@ impl Target {
     }
 
     pub fn accepts(&self, startup: Startup) -> bool {
-        self.claimed_startup().is_none_or(|claimed| claimed == startup)
+        self.claimed_startup()
+            .is_none_or(|claimed| claimed == startup)
     }
 
     /// The matches among the plain processes, and under the supervisor that the claim names.
     pub fn survey_as_claimed(&self, seen: &Observations) -> Result<Survey, Pending> {
-        self.survey(self.claimed_startup().filter(|it| SUPERVISORS.contains(it)).as_slice(), seen)
+        self.survey(
+            self.claimed_startup()
+                .filter(|it| SUPERVISORS.contains(it))
+                .as_slice(),
+            seen,
+        )
     }
 
     /// The matches among the plain processes and under these supervisors.
@@ -137,17 +172,29 @@ impl Target {
 
     /// The matches among what a caller has observed.
     fn survey_told(&self, told: &[Service]) -> Survey {
-        let mut survey = Survey { instances: self.named(told), ..Survey::default() };
-        let is_unsaid = survey.up().any(|instance| instance.service.startup == Startup::Unknown);
+        let mut survey = Survey {
+            instances: self.named(told),
+            ..Survey::default()
+        };
+        let is_unsaid = survey
+            .up()
+            .any(|instance| instance.service.startup == Startup::Unknown);
         if let Some(claimed) = self.claimed_startup().filter(|_| is_unsaid) {
-            survey.blind.push((claimed, Blind::Hidden("it was not said who runs it".to_owned())));
+            survey.blind.push((
+                claimed,
+                Blind::Hidden("it was not said who runs it".to_owned()),
+            ));
         }
         survey
     }
 
     /// Passes over other Compose projects' services, where it is known which project is meant.
     fn keep_own_project(&self, survey: &mut Survey, seen: &Observations) -> Result<(), Pending> {
-        if survey.instances.iter().all(|instance| instance.engine.is_none()) {
+        if survey
+            .instances
+            .iter()
+            .all(|instance| instance.engine.is_none())
+        {
             return Ok(());
         }
         let is_own = |service: &Service| match (&self.project, &service.project_folder) {
@@ -156,30 +203,47 @@ impl Target {
                 service.project.as_ref() == Some(project.get())
                     || (self.only_own_project && folder.as_ref() == Some(&self.folder))
             }
-            (None, folder) => folder.as_ref().is_some_and(|folder| folder.starts_with(&self.folder)),
+            (None, folder) => folder
+                .as_ref()
+                .is_some_and(|folder| folder.starts_with(&self.folder)),
         };
         let containers = seen.supervisors.containers.get(&())?;
-        let has_containers = containers.iter().flat_map(|it| &it.all).any(|(_, container)| is_own(container));
-        let compose_files = seen.entries.get_all(crate::import::COMPOSE_FILES.map(|name| self.folder.join(name)))?;
-        let has_compose_file = self.project.is_none() && compose_files.iter().any(|entry| matches!(entry, Ok(Some(_))));
+        let has_containers = containers
+            .iter()
+            .flat_map(|it| &it.all)
+            .any(|(_, container)| is_own(container));
+        let compose_files = seen
+            .entries
+            .get_all(crate::import::COMPOSE_FILES.map(|name| self.folder.join(name)))?;
+        let has_compose_file = self.project.is_none()
+            && compose_files
+                .iter()
+                .any(|entry| matches!(entry, Ok(Some(_))));
         let is_foreign = |instance: &mut Instance| {
             let service = &instance.service;
             let is_by_own_name = service.names.first() == Some(self.name.get());
-            let is_known_apart =
-                (has_containers && service.project.is_some()) || (has_compose_file && service.project_folder.is_some());
+            let is_known_apart = (has_containers && service.project.is_some())
+                || (has_compose_file && service.project_folder.is_some());
             instance.engine.is_some()
                 && !is_own(service)
                 && (self.only_own_project || (is_known_apart && !is_by_own_name))
         };
         let foreign = survey.instances.extract_if(.., is_foreign);
-        survey.other_projects = foreign.filter(Instance::is_up).filter_map(|it| it.service.project).collect();
+        survey.other_projects = foreign
+            .filter(Instance::is_up)
+            .filter_map(|it| it.service.project)
+            .collect();
         Ok(())
     }
 
     /// The environment of each running instance, with words for where it is.
-    pub fn environments<'a>(&self, seen: &'a Observations) -> Result<Look<Vec<(String, &'a Environment)>>, Pending> {
-        let is_meant =
-            |it: &&Instance| self.accepts(it.service.startup) && (it.engine.is_some() || !it.pids.is_empty());
+    pub fn environments<'a>(
+        &self,
+        seen: &'a Observations,
+    ) -> Result<Look<Vec<(String, &'a Environment)>>, Pending> {
+        let is_meant = |it: &&Instance| {
+            self.accepts(it.service.startup) && (it.engine.is_some() || !it.pids.is_empty())
+        };
         let mut survey = self.survey_as_claimed(seen)?;
         if !survey.up().any(|it| is_meant(&it)) {
             survey = self.survey(&SUPERVISORS, seen)?;
@@ -191,17 +255,22 @@ impl Target {
             };
             Ok(match environment {
                 // nginx, postgres and redis write their title over it.
-                Ok(environment) if environment.is_empty() => {
-                    Err(Blind::Hidden(format!("{} has erased its environment", instance.label)))
+                Ok(environment) if environment.is_empty() => Err(Blind::Hidden(format!(
+                    "{} has erased its environment",
+                    instance.label
+                ))),
+                Ok(environment) => {
+                    Ok((format!("`{}` ({})", self.name, instance.label), environment))
                 }
-                Ok(environment) => Ok((format!("`{}` ({})", self.name, instance.label), environment)),
                 Err(blind) => Err(blind.clone()),
             })
         };
         let environments = all(survey.up().filter(is_meant).map(read))?;
         if environments.is_empty() {
             let blind = survey.blind.into_iter().next().map(|(_, blind)| blind);
-            return Ok(Err(blind.unwrap_or_else(|| Blind::Failed(format!("`{}` is not running", self.name)))));
+            return Ok(Err(blind.unwrap_or_else(|| {
+                Blind::Failed(format!("`{}` is not running", self.name))
+            })));
         }
         Ok(environments.into_iter().collect())
     }

@@ -24,43 +24,76 @@ use crate::observe::{Observations, Pending};
 use crate::report::{Outcome, Status};
 
 /// The methods that a route may name, and that a reply's `Allow` may be quoted with.
-pub(crate) const METHODS: [&str; 9] = ["GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "TRACE", "QUERY"];
+pub(crate) const METHODS: [&str; 9] = [
+    "GET", "HEAD", "OPTIONS", "POST", "PUT", "PATCH", "DELETE", "TRACE", "QUERY",
+];
 
 impl Check for RouteClaim {
     fn announce(&self, seen: &mut Observations, selected: bool) {
         if selected {
-            seen.clients.entry(self.server.id).or_insert_with(|| Client::new(self.server.endpoint.clone()));
-            seen.announce::<Claimed>().spots.entry(self.server.id).or_default().insert(self.spots[0].clone());
+            seen.clients
+                .entry(self.server.id)
+                .or_insert_with(|| Client::new(self.server.endpoint.clone()));
+            seen.announce::<Claimed>()
+                .spots
+                .entry(self.server.id)
+                .or_default()
+                .insert(self.spots[0].clone());
         }
     }
 
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
-        match self.judge_at(Probe { server: &self.server, spot: &self.spots[0], seen }) {
+        match self.judge_at(Probe {
+            server: &self.server,
+            spot: &self.spots[0],
+            seen,
+        }) {
             Ok(judgement) => Ok(judgement),
             Err(Stop::Pending(pending)) => Err(pending),
             Err(Stop::Failed(failure)) => Ok(self.unreachable(&failure).into()),
-            Err(Stop::Incomparable(why)) => {
-                Ok(self.cannot_tell(&why).help("claim its `status`, which needs no comparison").into())
-            }
+            Err(Stop::Incomparable(why)) => Ok(self
+                .cannot_tell(&why)
+                .help("claim its `status`, which needs no comparison")
+                .into()),
         }
     }
 }
 
 /// Says once that a server's URL is probably wrong, where none of its routes is served.
 pub(super) fn review(outcomes: &mut [Outcome]) {
-    let is_ghost = |outcome: &Outcome| outcome.findings.iter().any(|finding| finding.code == Code::RouteGhost);
+    let is_ghost = |outcome: &Outcome| {
+        outcome
+            .findings
+            .iter()
+            .any(|finding| finding.code == Code::RouteGhost)
+    };
     let mut by_server: IndexMap<String, Vec<usize>> = IndexMap::new();
-    let is_judged_route = |outcome: &Outcome| outcome.kind == "route" && outcome.status != Status::Unknown;
-    for (at, outcome) in outcomes.iter().enumerate().filter(|(_, outcome)| is_judged_route(outcome)) {
-        let server = outcome.evidence.first().and_then(|evidence| evidence.data["server"].as_str());
-        by_server.entry(server.unwrap_or_default().to_owned()).or_default().push(at);
+    let is_judged_route =
+        |outcome: &Outcome| outcome.kind == "route" && outcome.status != Status::Unknown;
+    for (at, outcome) in outcomes
+        .iter()
+        .enumerate()
+        .filter(|(_, outcome)| is_judged_route(outcome))
+    {
+        let server = outcome
+            .evidence
+            .first()
+            .and_then(|evidence| evidence.data["server"].as_str());
+        by_server
+            .entry(server.unwrap_or_default().to_owned())
+            .or_default()
+            .push(at);
     }
     for (server, routes) in by_server {
         if routes.len() > 1 && routes.iter().all(|at| is_ghost(&outcomes[*at])) {
             let first = &mut outcomes[routes[0]];
-            let message = format!("{server} serves none of its routes: the base URL is probably wrong");
+            let message =
+                format!("{server} serves none of its routes: the base URL is probably wrong");
             let finding = Finding::new(Code::RouteBaseUrl, message).usual_help();
-            first.findings.push(Finding { location: first.location.clone(), ..finding });
+            first.findings.push(Finding {
+                location: first.location.clone(),
+                ..finding
+            });
         }
     }
 }

@@ -83,14 +83,30 @@ impl<'a> Probe<'a, '_> {
         if let Some(query) = &self.server.query {
             sent.extend([if target.contains('?') { "&" } else { "?" }, query.expose()]);
         }
-        let request = Request { server: self.server.id, turn, method, target: sent, needle: needle.map(str::to_owned) };
-        let reply = self.seen.replies.get(&request)?.as_ref().map_err(|failure| Stop::Failed(failure.clone()))?;
-        Ok(Exchange { method, path: self.spot.show(target), reply })
+        let request = Request {
+            server: self.server.id,
+            turn,
+            method,
+            target: sent,
+            needle: needle.map(str::to_owned),
+        };
+        let reply = self
+            .seen
+            .replies
+            .get(&request)?
+            .as_ref()
+            .map_err(|failure| Stop::Failed(failure.clone()))?;
+        Ok(Exchange {
+            method,
+            path: self.spot.show(target),
+            reply,
+        })
     }
 
     /// A request that is no claim's own, so that its failure leaves the claim open and not in error.
     fn aside(&self, turn: Turn, method: &'static str, target: &str) -> Result<Exchange<'a>, Stop> {
-        let incomparable = |why: String| Stop::Incomparable(format!("{method} {} {why}", self.spot.show(target)));
+        let incomparable =
+            |why: String| Stop::Incomparable(format!("{method} {} {why}", self.spot.show(target)));
         match self.send(turn, method, target, None) {
             Ok(exchange) if exchange.reply.is_transient() => {
                 Err(incomparable(format!("got {}", exchange.reply.status)))
@@ -103,38 +119,63 @@ impl<'a> Probe<'a, '_> {
     }
 
     pub fn control(&self, method: &'static str, which: usize) -> Result<Exchange<'a>, Stop> {
-        self.aside(Turn::Control, method, &self.spot.control(&self.server.made_up[which]))
+        self.aside(
+            Turn::Control,
+            method,
+            &self.spot.control(&self.server.made_up[which]),
+        )
     }
 
     pub fn deeper(&self, method: &'static str) -> Result<Exchange<'a>, Stop> {
-        self.aside(Turn::Read, method, &self.spot.deeper(&self.server.made_up[0]))
+        self.aside(
+            Turn::Read,
+            method,
+            &self.spot.deeper(&self.server.made_up[0]),
+        )
     }
 
     /// Sends a safe request and its control in one round, and compares them.
     pub fn compare(&self, method: &'static str) -> Result<Compared<'a>, Stop> {
-        let (own, control) = (self.aside(Turn::Read, method, &self.spot.target()), self.control(method, 0));
+        let (own, control) = (
+            self.aside(Turn::Read, method, &self.spot.target()),
+            self.control(method, 0),
+        );
         self.compared(own?, control?)
     }
 
     pub fn compared(&self, own: Exchange<'a>, control: Exchange<'a>) -> Result<Compared<'a>, Stop> {
         if self.same(own.reply, &control)? {
-            return Ok(Compared { own, control, differs: false });
+            return Ok(Compared {
+                own,
+                control,
+                differs: false,
+            });
         }
         // A guard or a mounted application answers for a whole prefix.
         if !own.reply.is_success() || own.method == "OPTIONS" {
             let deeper = self.deeper(control.method)?;
             // An `Allow` below a path is a child route's, and makes the path no less real.
             if own.reply.allow.is_none() && self.same(own.reply, &deeper)? {
-                return Ok(Compared { own, control: deeper, differs: false });
+                return Ok(Compared {
+                    own,
+                    control: deeper,
+                    differs: false,
+                });
             }
         }
-        Ok(Compared { own, control, differs: true })
+        Ok(Compared {
+            own,
+            control,
+            differs: true,
+        })
     }
 
     /// Whether the replies agree, apart from the echoed path and from what varies by itself.
     pub fn same(&self, own: &Reply, made_up: &Exchange) -> Result<bool, Stop> {
         let other = made_up.reply;
-        if (own.status, &own.allow, &own.media_type) != (other.status, &other.allow, &other.media_type) {
+        if (own.status, &own.allow, &own.media_type)
+            != (other.status, &other.allow, &other.media_type)
+        {
             return Ok(false);
         }
         let (own, other) = (self.text(own), self.text(other));
@@ -142,18 +183,29 @@ impl<'a> Probe<'a, '_> {
         if self.agree(&own, &other, |_| false) {
             return Ok(true);
         }
-        let [first, second] = [self.control(made_up.method, 0), self.control(made_up.method, 1)];
+        let [first, second] = [
+            self.control(made_up.method, 0),
+            self.control(made_up.method, 1),
+        ];
         let (first, second) = (self.text(first?.reply), self.text(second?.reply));
         let (first, second) = (tokens(&first), tokens(&second));
         // Where two made-up paths get bodies of different shapes, a body tells nothing.
-        Ok(first.len() != second.len() || self.agree(&own, &other, |at| first.get(at) != second.get(at)))
+        Ok(first.len() != second.len()
+            || self.agree(&own, &other, |at| first.get(at) != second.get(at)))
     }
 
     fn text(&self, reply: &Reply) -> String {
-        let text = format!("{} {}", reply.location.as_deref().unwrap_or_default(), reply.body).to_lowercase();
+        let text = format!(
+            "{} {}",
+            reply.location.as_deref().unwrap_or_default(),
+            reply.body
+        )
+        .to_lowercase();
         // An echo of a decoded path may have spaces, where the control's has none.
         match percent_encoding::percent_decode_str(&self.spot.path).decode_utf8_lossy() {
-            decoded if decoded != self.spot.path => text.replace(&decoded.to_lowercase(), &self.spot.path),
+            decoded if decoded != self.spot.path => {
+                text.replace(&decoded.to_lowercase(), &self.spot.path)
+            }
             _ => text,
         }
     }
@@ -171,5 +223,8 @@ impl<'a> Probe<'a, '_> {
 /// The first words of a text: enough to tell two pages apart, and well short of where a kept body is cut.
 fn tokens(text: &str) -> Vec<&str> {
     let is_gap = |char: char| char.is_whitespace() || "\"'<>,{}[]()".contains(char);
-    text.split(is_gap).filter(|token| !token.is_empty()).take(1500).collect()
+    text.split(is_gap)
+        .filter(|token| !token.is_empty())
+        .take(1500)
+        .collect()
 }

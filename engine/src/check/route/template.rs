@@ -5,10 +5,24 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 
 use crate::manifest::Setting;
 
-const IN_VALUE: &AsciiSet =
-    &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~').remove(b'@').remove(b':');
-const IN_PATH: &AsciiSet =
-    &CONTROLS.add(b' ').add(b'"').add(b'<').add(b'>').add(b'`').add(b'{').add(b'}').add(b'\\').add(b'^').add(b'|');
+const IN_VALUE: &AsciiSet = &NON_ALPHANUMERIC
+    .remove(b'-')
+    .remove(b'_')
+    .remove(b'.')
+    .remove(b'~')
+    .remove(b'@')
+    .remove(b':');
+const IN_PATH: &AsciiSet = &CONTROLS
+    .add(b' ')
+    .add(b'"')
+    .add(b'<')
+    .add(b'>')
+    .add(b'`')
+    .add(b'{')
+    .add(b'}')
+    .add(b'\\')
+    .add(b'^')
+    .add(b'|');
 
 const UUID: &str = "00000000-0000-4000-8000-000000000001";
 /// Tried in turn for a parameter of unknown type, as one may fail the route's converter.
@@ -56,26 +70,41 @@ pub struct Spot {
 
 fn pieces(text: &str) -> Result<Vec<Piece>, &'static str> {
     let (mut pieces, mut rest) = (Vec::new(), text);
-    let starts_name = |text: &str| text.starts_with(|char: char| char.is_alphabetic() || char == '_');
+    let starts_name =
+        |text: &str| text.starts_with(|char: char| char.is_alphabetic() || char == '_');
     let opening = |text: &str| {
         let is_opening = |(at, mark): &(usize, &str)| {
-            *mark == "{" || (text[..*at].ends_with('/') && (*mark != ":" || starts_name(&text[at + 1..])))
+            *mark == "{"
+                || (text[..*at].ends_with('/') && (*mark != ":" || starts_name(&text[at + 1..])))
         };
-        text.match_indices(['{', ':', '[', '*']).find(is_opening).map(|(at, _)| at)
+        text.match_indices(['{', ':', '[', '*'])
+            .find(is_opening)
+            .map(|(at, _)| at)
     };
     while let Some(at) = opening(rest) {
         pieces.push(Piece::Literal(rest[..at].to_owned()));
         let after = &rest[at + 1..];
         let (name, after) = match rest.as_bytes()[at] {
-            b'{' => crate::manifest::expand::split_at_closing_brace(after).ok_or("a `{` is never closed")?,
+            b'{' => crate::manifest::expand::split_at_closing_brace(after)
+                .ok_or("a `{` is never closed")?,
             b'[' => after
                 .split_once(']')
                 .map(|(name, after)| (name, after.trim_start_matches(']')))
                 .ok_or("a `[` is never closed")?,
-            _ => after.split_at(after.find(|char: char| !char.is_alphanumeric() && char != '_').unwrap_or(after.len())),
+            _ => after.split_at(
+                after
+                    .find(|char: char| !char.is_alphanumeric() && char != '_')
+                    .unwrap_or(after.len()),
+            ),
         };
-        let name = name.split([':', '=']).next().unwrap_or_default().trim_matches(['.', '[', '*', '+', '?', ' ']);
-        pieces.push(Piece::Parameter(if name.is_empty() { "*" } else { name }.to_owned()));
+        let name = name
+            .split([':', '='])
+            .next()
+            .unwrap_or_default()
+            .trim_matches(['.', '[', '*', '+', '?', ' ']);
+        pieces.push(Piece::Parameter(
+            if name.is_empty() { "*" } else { name }.to_owned(),
+        ));
         rest = after;
     }
     pieces.push(Piece::Literal(rest.to_owned()));
@@ -93,14 +122,20 @@ impl Template {
             .map(|(at, _)| at)
             .find(|at| text[..*at].matches('{').count() == text[..*at].matches('}').count());
         let (path, query) = text.split_at(query.unwrap_or(text.len()));
-        Ok(Self { path: pieces(path)?, query: pieces(if query == "?" { "" } else { query })? })
+        Ok(Self {
+            path: pieces(path)?,
+            query: pieces(if query == "?" { "" } else { query })?,
+        })
     }
 
     pub fn parameters(&self) -> impl Iterator<Item = &str> {
-        self.path.iter().chain(&self.query).filter_map(|piece| match piece {
-            Piece::Parameter(name) => Some(name.as_str()),
-            Piece::Literal(_) => None,
-        })
+        self.path
+            .iter()
+            .chain(&self.query)
+            .filter_map(|piece| match piece {
+                Piece::Parameter(name) => Some(name.as_str()),
+                Piece::Literal(_) => None,
+            })
     }
 
     /// The paths to try under `base`, the most likely first.
@@ -111,7 +146,10 @@ impl Template {
         likely: &IndexMap<String, Vec<String>>,
     ) -> Vec<Spot> {
         let choices = |name: &str| -> Vec<&str> {
-            match (given.get(name), likely.get(name).filter(|values| !values.is_empty())) {
+            match (
+                given.get(name),
+                likely.get(name).filter(|values| !values.is_empty()),
+            ) {
                 (Some(value), _) => vec![value.get()],
                 (None, Some(values)) => values.iter().map(String::as_str).collect(),
                 (None, None) => GUESSES.to_vec(),
@@ -131,24 +169,35 @@ impl Template {
             };
             choices.iter().map(pick).collect::<Vec<_>>()
         };
-        let hidden = given
-            .values()
-            .filter_map(|it| Some((utf8_percent_encode(it.get(), IN_VALUE).to_string(), it.hidden_as()?.to_owned())));
+        let hidden = given.values().filter_map(|it| {
+            Some((
+                utf8_percent_encode(it.get(), IN_VALUE).to_string(),
+                it.hidden_as()?.to_owned(),
+            ))
+        });
         let hidden: Vec<_> = hidden.collect();
         (0..all.unwrap_or(GUESSES.len()))
-            .map(|number| Spot { hidden: hidden.clone(), ..self.spot(base, &filling(number)) })
+            .map(|number| Spot {
+                hidden: hidden.clone(),
+                ..self.spot(base, &filling(number))
+            })
             .collect()
     }
 
     fn spot(&self, base: &str, values: &[String]) -> Spot {
         let mut values = values.iter();
         let (mut path, mut word) = (String::new(), None);
-        for piece in [&Piece::Literal(base.to_owned())].into_iter().chain(&self.path) {
+        for piece in [&Piece::Literal(base.to_owned())]
+            .into_iter()
+            .chain(&self.path)
+        {
             match piece {
                 Piece::Parameter(_) => path.extend(values.next().map(String::as_str)),
                 Piece::Literal(text) => {
                     let text = utf8_percent_encode(text, IN_PATH).to_string();
-                    word = last_word(&text).map(|range| path.len() + range.start..path.len() + range.end).or(word);
+                    word = last_word(&text)
+                        .map(|range| path.len() + range.start..path.len() + range.end)
+                        .or(word);
                     path.push_str(&text);
                 }
             }
@@ -157,7 +206,12 @@ impl Template {
             Piece::Parameter(_) => values.next().cloned().unwrap_or_default(),
             Piece::Literal(text) => utf8_percent_encode(text, IN_PATH).to_string(),
         });
-        Spot { query: query.collect(), path, word: word.unwrap_or(1..1), hidden: Vec::new() }
+        Spot {
+            query: query.collect(),
+            path,
+            word: word.unwrap_or(1..1),
+            hidden: Vec::new(),
+        }
     }
 }
 
@@ -165,9 +219,13 @@ impl Template {
 fn last_word(literal: &str) -> Option<std::ops::Range<usize>> {
     let text = literal.trim_end_matches(|char: char| !char.is_ascii_alphanumeric());
     let start = text.rfind('/').map_or(0, |slash| slash + 1);
-    let start = start + text[start..].find(|char: char| char.is_ascii_alphanumeric() || "%_".contains(char))?;
-    let stem =
-        text[start..].rfind('.').filter(|dot| text[start + dot + 1..].chars().all(|it| it.is_ascii_alphabetic()));
+    let start = start
+        + text[start..].find(|char: char| char.is_ascii_alphanumeric() || "%_".contains(char))?;
+    let stem = text[start..].rfind('.').filter(|dot| {
+        text[start + dot + 1..]
+            .chars()
+            .all(|it| it.is_ascii_alphabetic())
+    });
     Some(start..stem.map_or(text.len(), |dot| start + dot))
 }
 
@@ -179,7 +237,11 @@ impl Spot {
     /// The same path with a made-up word in place of its last literal one.
     pub fn control(&self, word: &str) -> String {
         let (before, after) = (&self.path[..self.word.start], &self.path[self.word.end..]);
-        let slash = if self.word.is_empty() && !after.is_empty() { "/" } else { "" };
+        let slash = if self.word.is_empty() && !after.is_empty() {
+            "/"
+        } else {
+            ""
+        };
         format!("{before}{word}{slash}{after}")
     }
 
@@ -189,14 +251,34 @@ impl Spot {
 
     /// With its final slash added or dropped.
     pub fn twin(&self) -> Option<Self> {
-        let path = self.path.strip_suffix('/').map_or_else(|| format!("{}/", self.path), str::to_owned);
-        (!path.is_empty()).then(|| Self { path, ..self.clone() })
+        let path = self
+            .path
+            .strip_suffix('/')
+            .map_or_else(|| format!("{}/", self.path), str::to_owned);
+        (!path.is_empty()).then(|| Self {
+            path,
+            ..self.clone()
+        })
     }
 
     pub fn rebased(&self, from: &str, to: &str) -> Option<Self> {
-        let path = format!("{to}{}", self.path.strip_prefix(from).filter(|rest| rest.starts_with('/'))?);
-        let start = self.word.start.checked_sub(from.len()).filter(|start| *start > 0)? + to.len();
-        Some(Self { path, word: start..start + self.word.len(), ..self.clone() })
+        let path = format!(
+            "{to}{}",
+            self.path
+                .strip_prefix(from)
+                .filter(|rest| rest.starts_with('/'))?
+        );
+        let start = self
+            .word
+            .start
+            .checked_sub(from.len())
+            .filter(|start| *start > 0)?
+            + to.len();
+        Some(Self {
+            path,
+            word: start..start + self.word.len(),
+            ..self.clone()
+        })
     }
 
     /// Hides a path that came from the environment, and with it every path made from this one.
@@ -206,10 +288,14 @@ impl Spot {
 
     /// One of this spot's targets, as it may be shown.
     pub fn show(&self, target: &str) -> String {
-        self.hidden.iter().fold(target.to_owned(), |target, (value, shown)| match value.as_str() {
-            "" => shown.clone(),
-            _ => target.replace(value, shown),
-        })
+        self.hidden
+            .iter()
+            .fold(target.to_owned(), |target, (value, shown)| {
+                match value.as_str() {
+                    "" => shown.clone(),
+                    _ => target.replace(value, shown),
+                }
+            })
     }
 }
 
@@ -222,14 +308,21 @@ mod tests {
         for (template, path, control) in [
             ("/users/{id}", "/users/1", "/X/1"),
             ("/users/:id/posts/", "/users/1/posts/", "/users/1/X/"),
-            ("/docs/openapi.json?v=1", "/docs/openapi.json", "/docs/X.json"),
+            (
+                "/docs/openapi.json?v=1",
+                "/docs/openapi.json",
+                "/docs/X.json",
+            ),
             ("/jobs/{id:[0-9]{2}}:cancel", "/jobs/1:cancel", "/jobs/1:X"),
             ("/blog/[...slug]", "/blog/1", "/X/1"),
             ("/café menu", "/caf%C3%A9%20menu", "/X"),
             ("/{id}", "/1", "/X/1"),
             ("/", "/", "/X"),
         ] {
-            let spot = &Template::parse(template).unwrap().fill("", &IndexMap::new(), &IndexMap::new())[0];
+            let spot =
+                &Template::parse(template)
+                    .unwrap()
+                    .fill("", &IndexMap::new(), &IndexMap::new())[0];
             assert_eq!((&*spot.path, &*spot.control("X")), (path, control));
         }
     }

@@ -11,8 +11,10 @@ pub fn interpolate(
     depth: usize,
     variable: &mut dyn FnMut(&str) -> Option<Secret>,
 ) -> Result<String, String> {
-    let name_length =
-        |text: &str| text.find(|char: char| !char.is_ascii_alphanumeric() && char != '_').unwrap_or(text.len());
+    let name_length = |text: &str| {
+        text.find(|char: char| !char.is_ascii_alphanumeric() && char != '_')
+            .unwrap_or(text.len())
+    };
     let (mut filled, mut rest) = (String::new(), text);
     while let Some((before, after)) = rest.split_once('$') {
         filled.push_str(before);
@@ -29,7 +31,8 @@ pub fn interpolate(
             continue;
         }
         let (name, modifier) = inner.split_at(name_length(inner));
-        let found = variable(name).filter(|value| !(modifier.starts_with(':') && value.expose().is_empty()));
+        let found = variable(name)
+            .filter(|value| !(modifier.starts_with(':') && value.expose().is_empty()));
         match (modifier.trim_start_matches(':').split_at_checked(1), found) {
             (Some(("-", other)), None) | (Some(("+", other)), Some(_)) => {
                 filled.push_str(&interpolate(other, depth + 1, variable)?)

@@ -22,8 +22,17 @@ const TOOLS: &[&str] = &[
 ];
 /// Verbs whose arguments are still to be fetched or made.
 const MAKING: &[&str] = &["install", "add", "get", "clone", "new", "init", "create"];
-const OUTPUT_OPTIONS: &[&str] =
-    &["-o", "--out", "--output", "--out-dir", "--outdir", "--output-dir", "--dest", "--report", "--log"];
+const OUTPUT_OPTIONS: &[&str] = &[
+    "-o",
+    "--out",
+    "--output",
+    "--out-dir",
+    "--outdir",
+    "--output-dir",
+    "--dest",
+    "--report",
+    "--log",
+];
 
 pub struct Cited {
     /// As it stands in the line.
@@ -38,17 +47,34 @@ pub fn cited(line: &str, folder: &mut PathBuf) -> Vec<Cited> {
         let program = words[0].as_str();
         let path = |word: &str, form| {
             let path = shape::path(word)?.to_owned();
-            Some(Cited { text: word.to_owned(), what: Mentioned::Path { path, form, folder: folder.clone() } })
+            Some(Cited {
+                text: word.to_owned(),
+                what: Mentioned::Path {
+                    path,
+                    form,
+                    folder: folder.clone(),
+                },
+            })
         };
         if let ("cd", Some(to)) = (program, words.get(1)) {
             found.extend(path(to, Form::Argument));
             // Blocks often go to each folder in turn from the top, without coming back.
-            *folder = if to.starts_with("..") { folder.join(to) } else { to.into() };
+            *folder = if to.starts_with("..") {
+                folder.join(to)
+            } else {
+                to.into()
+            };
             continue;
         }
         if let Some(invocation) = Invocation::of(&words, folder) {
-            let last = words.iter().rposition(|word| invocation.names.contains(word)).unwrap_or(0);
-            found.push(Cited { text: words[..=last].join(" "), what: Mentioned::Command(invocation) });
+            let last = words
+                .iter()
+                .rposition(|word| invocation.names.contains(word))
+                .unwrap_or(0);
+            found.push(Cited {
+                text: words[..=last].join(" "),
+                what: Mentioned::Command(invocation),
+            });
         }
         if NO_FILES.contains(&program) || words.iter().any(|word| MAKING.contains(&word.as_str())) {
             continue;
@@ -56,10 +82,24 @@ pub fn cited(line: &str, folder: &mut PathBuf) -> Vec<Cited> {
         let script = names::of_script(&words.iter().map(String::as_str).collect::<Vec<_>>());
         let is_output = |at: usize| at > 0 && OUTPUT_OPTIONS.contains(&&*words[at - 1]);
         for (at, word) in words.iter().enumerate().filter(|(at, _)| !is_output(*at)) {
-            let is_run = at == 0 || script.iter().any(|name| name == word.trim_start_matches("./"));
-            found.extend(path(word, if is_run { Form::Program } else { Form::Argument }));
-            let flag = shape::flag(word).filter(|_| !TOOLS.contains(&program) && !words.contains(&"-m".to_owned()));
-            found.extend(flag.map(|flag| Cited { text: flag.to_owned(), what: Mentioned::Flag(flag.to_owned()) }));
+            let is_run = at == 0
+                || script
+                    .iter()
+                    .any(|name| name == word.trim_start_matches("./"));
+            found.extend(path(
+                word,
+                if is_run {
+                    Form::Program
+                } else {
+                    Form::Argument
+                },
+            ));
+            let flag = shape::flag(word)
+                .filter(|_| !TOOLS.contains(&program) && !words.contains(&"-m".to_owned()));
+            found.extend(flag.map(|flag| Cited {
+                text: flag.to_owned(),
+                what: Mentioned::Flag(flag.to_owned()),
+            }));
         }
     }
     found

@@ -23,11 +23,9 @@ pub fn entries<'a>(lines: &[(usize, &'a str)]) -> Vec<Entry<'a>> {
         let rest = line.trim_start_matches(|it: char| {
             STROKES.contains(it) || it == '-' || !(it.is_ascii() || it.is_alphanumeric())
         });
-        let Some(name) = rest
-            .split_whitespace()
-            .next()
-            .filter(|name| !name.starts_with(['#', '(']) && !name.starts_with("//") && *name != "...")
-        else {
+        let Some(name) = rest.split_whitespace().next().filter(|name| {
+            !name.starts_with(['#', '(']) && !name.starts_with("//") && *name != "..."
+        }) else {
             continue;
         };
         let (indent, remark) = (line.len() - rest.len(), rest[name.len()..].trim_end());
@@ -35,13 +33,22 @@ pub fn entries<'a>(lines: &[(usize, &'a str)]) -> Vec<Entry<'a>> {
         // Prose goes on after one space; a remark is set apart.
         let is_remark = remark.is_empty()
             || remark.starts_with("  ")
-            || remark.trim_start().starts_with(|char: char| !char.is_alphanumeric());
-        if !is_remark || !name.chars().all(|char| char.is_alphanumeric() || "/._-[]()<>{}*@+$~".contains(char)) {
+            || remark
+                .trim_start()
+                .starts_with(|char: char| !char.is_alphanumeric());
+        if !is_remark
+            || !name
+                .chars()
+                .all(|char| char.is_alphanumeric() || "/._-[]()<>{}*@+$~".contains(char))
+        {
             continue;
         }
         let depth = line[..indent].chars().count();
         // A remark that goes on below stands far to the right.
-        if open.last().is_some_and(|(outer, _)| depth > outer + WIDEST_STEP) {
+        if open
+            .last()
+            .is_some_and(|(outer, _)| depth > outer + WIDEST_STEP)
+        {
             continue;
         }
         open.retain(|(outer, _)| *outer < depth);
@@ -52,13 +59,21 @@ pub fn entries<'a>(lines: &[(usize, &'a str)]) -> Vec<Entry<'a>> {
             .filter(|parent| parent != "./" && parent != "/");
         let path = format!("{}{name}", parent.unwrap_or_default());
         open.push((depth, path.clone()));
-        entries.push(Entry { path, range: offset + indent..offset + indent + name.len(), remark });
+        entries.push(Entry {
+            path,
+            range: offset + indent..offset + indent + name.len(),
+            remark,
+        });
     }
     let path_like = entries
         .iter()
         .filter(|entry| shape::path(&entry.path[entry.path.len() - entry.range.len()..]).is_some())
         .count();
-    let has_strokes = lines.iter().any(|(_, line)| line.contains("─") || line.contains("|--"));
-    let is_drawing = path_like >= 2 && path_like * 2 >= written && (has_strokes || nested > 0 || path_like == written);
+    let has_strokes = lines
+        .iter()
+        .any(|(_, line)| line.contains("─") || line.contains("|--"));
+    let is_drawing = path_like >= 2
+        && path_like * 2 >= written
+        && (has_strokes || nested > 0 || path_like == written);
     if is_drawing { entries } else { Vec::new() }
 }

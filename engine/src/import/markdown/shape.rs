@@ -12,8 +12,16 @@ const EXTENSIONS: &[&str] = &[
     "pyi", "rb", "rhai", "rs", "rst", "scala", "scss", "sh", "sol", "sql", "svelte", "svg", "swift", "tf", "toml",
     "tpl", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig", "zsh",
 ];
-const BARE_FILES: &[&str] =
-    &["Makefile", "Dockerfile", "justfile", "Justfile", "Gemfile", "Rakefile", "Procfile", "Jenkinsfile"];
+const BARE_FILES: &[&str] = &[
+    "Makefile",
+    "Dockerfile",
+    "justfile",
+    "Justfile",
+    "Gemfile",
+    "Rakefile",
+    "Procfile",
+    "Jenkinsfile",
+];
 
 pub fn has_file_extension(path: &str) -> bool {
     paths::extension(path).is_some_and(|extension| EXTENSIONS.contains(&extension))
@@ -22,13 +30,22 @@ pub fn has_file_extension(path: &str) -> bool {
 
 /// The path in a text, without a line number, a test's name or an anchor after it.
 pub fn path(text: &str) -> Option<&str> {
-    let cut = text.find([':', '#']).filter(|at| has_file_extension(&text[..*at]));
+    let cut = text
+        .find([':', '#'])
+        .filter(|at| has_file_extension(&text[..*at]));
     let path = text[..cut.unwrap_or(text.len())].trim_end_matches("/...");
-    let is_dotfile = path.strip_prefix('.').is_some_and(|rest| rest.starts_with(char::is_alphabetic));
-    let is_plain =
-        !path.contains(|char: char| char.is_whitespace() || "\"'`=;|&!?:\\^%".contains(char)) && !path.ends_with(')');
+    let is_dotfile = path
+        .strip_prefix('.')
+        .is_some_and(|rest| rest.starts_with(char::is_alphabetic));
+    let is_plain = !path
+        .contains(|char: char| char.is_whitespace() || "\"'`=;|&!?:\\^%".contains(char))
+        && !path.ends_with(')');
     let is_path = path.contains('/') || has_file_extension(path) || is_dotfile;
-    (is_plain && is_path && path.contains(char::is_alphanumeric) && !path.starts_with('-') && path.len() < 256)
+    (is_plain
+        && is_path
+        && path.contains(char::is_alphanumeric)
+        && !path.starts_with('-')
+        && path.len() < 256)
         .then_some(path)
 }
 
@@ -37,7 +54,9 @@ pub fn flag(text: &str) -> Option<&str> {
     let name = flag.strip_prefix("--")?;
     (name.len() > 1
         && name.starts_with(char::is_alphabetic)
-        && name.chars().all(|char| char.is_alphanumeric() || "-_".contains(char)))
+        && name
+            .chars()
+            .all(|char| char.is_alphanumeric() || "-_".contains(char)))
     .then_some(flag)
 }
 
@@ -45,19 +64,28 @@ pub fn flag(text: &str) -> Option<&str> {
 pub fn symbol(text: &str) -> Option<&str> {
     let text = text.trim_start_matches(['@', '&', '<']);
     let (name, rest) = text.split_at(text.find(['(', '<', '!', '[', ' ']).unwrap_or(text.len()));
-    let name = name.strip_suffix('>').filter(|_| rest.is_empty()).unwrap_or(name);
+    let name = name
+        .strip_suffix('>')
+        .filter(|_| rest.is_empty())
+        .unwrap_or(name);
     let is_call = rest.starts_with(['(', '!']);
     let is_whole = match rest.chars().next() {
         None => true,
         Some(' ') => rest.trim() == "/>",
         Some(_) => rest.ends_with([')', '>', '!', ']']),
     };
-    let parts: Vec<&str> =
-        name.split("::").flat_map(|part| part.split("->")).flat_map(|part| part.split(['.', '#'])).collect();
+    let parts: Vec<&str> = name
+        .split("::")
+        .flat_map(|part| part.split("->"))
+        .flat_map(|part| part.split(['.', '#']))
+        .collect();
     // A plain word is as likely a value, a tool or a concept.
     let is_coined = |part: &&str| {
-        part.trim_matches('_').contains('_') || (part.contains(char::is_uppercase) && part.contains(char::is_lowercase))
+        part.trim_matches('_').contains('_')
+            || (part.contains(char::is_uppercase) && part.contains(char::is_lowercase))
     };
-    let is_name = parts.iter().all(|part| is_identifier(part)) && name.len() > 2 && name.len() < 100;
-    (is_whole && is_name && (is_call || name.contains("::") || parts.iter().any(is_coined))).then_some(name)
+    let is_name =
+        parts.iter().all(|part| is_identifier(part)) && name.len() > 2 && name.len() < 100;
+    (is_whole && is_name && (is_call || name.contains("::") || parts.iter().any(is_coined)))
+        .then_some(name)
 }

@@ -69,18 +69,42 @@ const AFTER: &[Cue] = &[
 ];
 
 /// After these, a reference is the place that something goes to, and that place is claimed to exist.
-const DIRECTIONS: &[&str] = &["in", "to", "into", "under", "from", "with", "by", "see", "use", "via"];
+const DIRECTIONS: &[&str] = &[
+    "in", "to", "into", "under", "from", "with", "by", "see", "use", "via",
+];
 /// Words in a heading that make all below it examples.
-const ILLUSTRATING: &[&str] =
-    &["example", "examples", "template", "naming", "hypothetical", "proposed", "future", "roadmap"];
-const REMOVING: &[&str] = &["removed", "deleted", "deprecated", "changelog", "history", "retired"];
+const ILLUSTRATING: &[&str] = &[
+    "example",
+    "examples",
+    "template",
+    "naming",
+    "hypothetical",
+    "proposed",
+    "future",
+    "roadmap",
+];
+const REMOVING: &[&str] = &[
+    "removed",
+    "deleted",
+    "deprecated",
+    "changelog",
+    "history",
+    "retired",
+];
 
 fn words(text: &str) -> Vec<String> {
-    let spaced = text.to_lowercase().replace('’', "'").replace("n't", " n't").replace(OTHER, &format!(" {OTHER} "));
+    let spaced = text
+        .to_lowercase()
+        .replace('’', "'")
+        .replace("n't", " n't")
+        .replace(OTHER, &format!(" {OTHER} "));
     let words = spaced
         .split(|char: char| char.is_whitespace() || ",()[]:*_|/\"—–".contains(char))
         .map(|word| word.trim_matches(['.', '-']));
-    words.filter(|word| !word.is_empty()).map(str::to_owned).collect()
+    words
+        .filter(|word| !word.is_empty())
+        .map(str::to_owned)
+        .collect()
 }
 
 /// The first cue whose phrase is near the reference. `words` go outward from it.
@@ -88,12 +112,27 @@ fn nearest(cues: &[Cue], words: &[String], backwards: bool) -> Option<Stance> {
     let is_at = |phrase: &str, gap: usize| {
         let (wanted, mut found) = (phrase.split(' '), words.iter().skip(gap));
         let mut fits = |word: &str| found.next().is_some_and(|it| it == word);
-        if backwards { wanted.rev().all(&mut fits) } else { wanted.into_iter().all(&mut fits) }
+        if backwards {
+            wanted.rev().all(&mut fits)
+        } else {
+            wanted.into_iter().all(&mut fits)
+        }
     };
-    let is_destination = |gap: usize| backwards && words.iter().take(gap).any(|it| DIRECTIONS.contains(&it.as_str()));
-    let applies = |Cue { phrases, reach, stance }: &&Cue| {
+    let is_destination = |gap: usize| {
+        backwards
+            && words
+                .iter()
+                .take(gap)
+                .any(|it| DIRECTIONS.contains(&it.as_str()))
+    };
+    let applies = |Cue {
+                       phrases,
+                       reach,
+                       stance,
+                   }: &&Cue| {
         (0..=*reach).any(|gap| {
-            phrases.iter().any(|phrase| is_at(phrase, gap)) && (*stance == Stance::Example || !is_destination(gap))
+            phrases.iter().any(|phrase| is_at(phrase, gap))
+                && (*stance == Stance::Example || !is_destination(gap))
         })
     };
     cues.iter().find(applies).map(|cue| cue.stance)
@@ -101,23 +140,46 @@ fn nearest(cues: &[Cue], words: &[String], backwards: bool) -> Option<Stance> {
 
 /// The stance of a block's text towards the reference that `THIS` marks in it.
 pub fn in_text(text: &str) -> Stance {
-    let Some((before, after)) = text.split_once(THIS) else { return Stance::Plain };
-    let (before, after) = (before.replace("e.g. ", "e.g "), after.replace("e.g. ", "e.g "));
-    let before = before.rsplit(". ").next().and_then(|it| it.rsplit("; ").next()).unwrap_or_default();
-    let after = after.split(". ").next().and_then(|it| it.split("; ").next()).unwrap_or_default();
+    let Some((before, after)) = text.split_once(THIS) else {
+        return Stance::Plain;
+    };
+    let (before, after) = (
+        before.replace("e.g. ", "e.g "),
+        after.replace("e.g. ", "e.g "),
+    );
+    let before = before
+        .rsplit(". ")
+        .next()
+        .and_then(|it| it.rsplit("; ").next())
+        .unwrap_or_default();
+    let after = after
+        .split(". ")
+        .next()
+        .and_then(|it| it.split("; ").next())
+        .unwrap_or_default();
     if before.contains(['❌', '✗', '🚫']) {
         return Stance::Denied;
     }
     // In "`a`, `b` and `c` were removed", the words apply to each.
-    let is_listing = |word: &String| [OTHER, "and", "or", "a", "an", "the"].contains(&word.as_str());
+    let is_listing =
+        |word: &String| [OTHER, "and", "or", "a", "an", "the"].contains(&word.as_str());
     let outward = |words: Vec<String>| {
-        let listed =
-            words.iter().take_while(|word| is_listing(word)).enumerate().filter(|(_, word)| *word == OTHER).last();
+        let listed = words
+            .iter()
+            .take_while(|word| is_listing(word))
+            .enumerate()
+            .filter(|(_, word)| *word == OTHER)
+            .last();
         words[listed.map_or(0, |(at, _)| at + 1)..].to_vec()
     };
     let before = outward(words(before).into_iter().rev().collect());
-    let stances = [nearest(AFTER, &outward(words(after)), false), nearest(BEFORE, &before, true)];
-    let is_prohibition = before.iter().any(|word| ["n't", "never", "avoid"].contains(&word.as_str()))
+    let stances = [
+        nearest(AFTER, &outward(words(after)), false),
+        nearest(BEFORE, &before, true),
+    ];
+    let is_prohibition = before
+        .iter()
+        .any(|word| ["n't", "never", "avoid"].contains(&word.as_str()))
         || before.windows(2).any(|it| it == ["not", "do"]);
     match stances.into_iter().flatten().max() {
         // An example of what not to do.
@@ -156,7 +218,11 @@ mod tests {
             ("Then create @", Stance::ToBeMade),
             ("Name it well (e.g. %, @)", Stance::Example),
         ] {
-            assert_eq!(in_text(&sentence.replace('@', THIS).replace('%', OTHER)), expected, "{sentence}");
+            assert_eq!(
+                in_text(&sentence.replace('@', THIS).replace('%', OTHER)),
+                expected,
+                "{sentence}"
+            );
         }
     }
 }

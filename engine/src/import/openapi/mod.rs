@@ -18,28 +18,53 @@ pub fn read(path: &Path, root: Node, reader: &mut Reader) -> Imported {
     let version = root.get("openapi").or(root.get("swagger"));
     let refuse = |span, why| Err(Box::new(reader.invalid(path, span, why)));
     match version.and_then(Node::scalar) {
-        None => return refuse(Span::NOWHERE, "it has neither an `openapi` nor a `swagger` key"),
-        Some(text) if !text.starts_with(['2', '3']) => {
-            return refuse(version.map_or(Span::NOWHERE, |it| it.span), "only versions 2 and 3 are read");
+        None => {
+            return refuse(
+                Span::NOWHERE,
+                "it has neither an `openapi` nor a `swagger` key",
+            );
         }
-        Some(_) if root.get("paths").is_none_or(|paths| paths.as_table().is_none()) => {
-            return refuse(root.get("paths").map_or(Span::NOWHERE, |it| it.span), "it has no table of `paths`");
+        Some(text) if !text.starts_with(['2', '3']) => {
+            return refuse(
+                version.map_or(Span::NOWHERE, |it| it.span),
+                "only versions 2 and 3 are read",
+            );
+        }
+        Some(_)
+            if root
+                .get("paths")
+                .is_none_or(|paths| paths.as_table().is_none()) =>
+        {
+            return refuse(
+                root.get("paths").map_or(Span::NOWHERE, |it| it.span),
+                "it has no table of `paths`",
+            );
         }
         Some(_) => {}
     }
     let spec = Spec::load(path, root, reader);
-    spec.operations(reader).map_err(|unresolved| match unresolved {
-        Unresolved::Cycle(span, why) | Unresolved::Missing(span, why) => Box::new(reader.invalid(path, span, &why)),
-        Unresolved::Unreadable(problem) => problem,
-    })
+    spec.operations(reader)
+        .map_err(|unresolved| match unresolved {
+            Unresolved::Cycle(span, why) | Unresolved::Missing(span, why) => {
+                Box::new(reader.invalid(path, span, &why))
+            }
+            Unresolved::Unreadable(problem) => problem,
+        })
 }
 
 impl Spec<'_> {
     fn operations(&self, reader: &mut Reader) -> Result<Vec<Draft>, Unresolved> {
         let root = self.file(self.main, Span::NOWHERE)?;
-        let tables = root.get("paths").map_or(Ok(Vec::new()), |paths| self.chain(paths))?;
+        let tables = root
+            .get("paths")
+            .map_or(Ok(Vec::new()), |paths| self.chain(paths))?;
         let mut drafts = Vec::new();
-        let items = tables.iter().flat_map(|table| table.node.entries().map(move |(path, node)| (table, path, node)));
+        let items = tables.iter().flat_map(|table| {
+            table
+                .node
+                .entries()
+                .map(move |(path, node)| (table, path, node))
+        });
         for (table, path, node) in items {
             if path.starts_with("x-") || path == "$ref" || node.is_null() {
                 continue;
@@ -49,17 +74,28 @@ impl Spec<'_> {
                 let why = format!("`{path}` must start with `/` and hold a table of operations");
                 return Err(Unresolved::Missing(node.span, why));
             }
-            let extra = item.iter().filter_map(|part| part.get("additionalOperations"));
-            for (is_extra, part) in item.iter().map(|part| (false, *part)).chain(extra.map(|part| (true, part))) {
+            let extra = item
+                .iter()
+                .filter_map(|part| part.get("additionalOperations"));
+            for (is_extra, part) in item
+                .iter()
+                .map(|part| (false, *part))
+                .chain(extra.map(|part| (true, part)))
+            {
                 for (key, node) in part.node.entries() {
-                    match METHODS.into_iter().find(|method| method.eq_ignore_ascii_case(key)) {
+                    match METHODS
+                        .into_iter()
+                        .find(|method| method.eq_ignore_ascii_case(key))
+                    {
                         Some(method) => {
                             let draft = Draft::new("route", format!("{method} {path}"), node.span);
                             drafts.push(self.refine(draft, Part { node, ..part }, &item, root)?);
                         }
-                        None if is_extra => {
-                            reader.leave_out(&format!("{key} {path}"), node.span, "it is not a standard method")
-                        }
+                        None if is_extra => reader.leave_out(
+                            &format!("{key} {path}"),
+                            node.span,
+                            "it is not a standard method",
+                        ),
                         None => {}
                     }
                 }
@@ -79,15 +115,30 @@ impl Spec<'_> {
         let operation = self.detail(Some(operation))?.unwrap_or(operation);
         let levels = || [operation].into_iter().chain(item.iter().copied());
         let mut likely = IndexMap::new();
-        for parameter in levels().filter_map(|level| level.get("parameters")).flat_map(Part::children) {
-            let parameter = self.detail(Some(parameter))?.filter(|it| it.text("in") == Some("path"));
+        for parameter in levels()
+            .filter_map(|level| level.get("parameters"))
+            .flat_map(Part::children)
+        {
+            let parameter = self
+                .detail(Some(parameter))?
+                .filter(|it| it.text("in") == Some("path"));
             if let Some((name, parameter)) = parameter.and_then(|it| Some((it.text("name")?, it))) {
-                likely.entry(name.to_owned()).or_insert(self.likely_values(parameter)?);
+                likely
+                    .entry(name.to_owned())
+                    .or_insert(self.likely_values(parameter)?);
             }
         }
-        draft.hint = Hint::Operation(Operation { likely, promises_json: self.promises_json(operation, root)? });
-        let server = levels().chain([root]).find_map(|level| level.get("servers")?.children().next());
-        let base = server.map_or_else(|| root.text("basePath").unwrap_or_default().to_owned(), base_path);
+        draft.hint = Hint::Operation(Operation {
+            likely,
+            promises_json: self.promises_json(operation, root)?,
+        });
+        let server = levels()
+            .chain([root])
+            .find_map(|level| level.get("servers")?.children().next());
+        let base = server.map_or_else(
+            || root.text("basePath").unwrap_or_default().to_owned(),
+            base_path,
+        );
         let span = draft.subject.span;
         Ok(draft.with("base_path", Value::Text(base), span))
     }
@@ -95,9 +146,15 @@ impl Spec<'_> {
     /// The document's own value first, then those of the declared type.
     fn likely_values(&self, parameter: Part) -> Result<Vec<String>, Unresolved> {
         let schema = self.detail(parameter.get("schema"))?.unwrap_or(parameter);
-        let first_choice = ["allOf", "anyOf", "oneOf"].iter().find_map(|key| schema.get(key)?.children().next());
+        let first_choice = ["allOf", "anyOf", "oneOf"]
+            .iter()
+            .find_map(|key| schema.get(key)?.children().next());
         let schema = self.detail(first_choice)?.unwrap_or(schema);
-        let named_example = self.detail(parameter.get("examples").and_then(|examples| examples.children().next()))?;
+        let named_example = self.detail(
+            parameter
+                .get("examples")
+                .and_then(|examples| examples.children().next()),
+        )?;
         let first_of = |key| schema.get(key)?.children().next();
         let example_value = named_example.and_then(|it| it.get("value").or(it.get("dataValue")));
         let written = [
@@ -112,24 +169,50 @@ impl Spec<'_> {
             schema.get("minimum"),
         ];
         let is_usable = |value: &String| !["", ".", "..", "0"].contains(&value.as_str());
-        let written = written.into_iter().flatten().filter_map(|value| value.node.scalar()).find(is_usable);
-        let kind = schema.text("type").or_else(|| first_of("type")?.node.as_str()).unwrap_or_default();
+        let written = written
+            .into_iter()
+            .flatten()
+            .filter_map(|value| value.node.scalar())
+            .find(is_usable);
+        let kind = schema
+            .text("type")
+            .or_else(|| first_of("type")?.node.as_str())
+            .unwrap_or_default();
         let typed = template::values_of_type(kind, schema.text("format").unwrap_or_default());
-        let typed = typed.into_iter().filter(|_| written.is_none() || schema.get("enum").is_none());
-        Ok(written.clone().into_iter().chain(typed).collect::<IndexSet<_>>().into_iter().collect())
+        let typed = typed
+            .into_iter()
+            .filter(|_| written.is_none() || schema.get("enum").is_none());
+        Ok(written
+            .clone()
+            .into_iter()
+            .chain(typed)
+            .collect::<IndexSet<_>>()
+            .into_iter()
+            .collect())
     }
 
     fn promises_json(&self, operation: Part, root: Part) -> Result<bool, Unresolved> {
         let mut types: Vec<&str> = Vec::new();
         if let Some(responses) = operation.get("responses") {
-            for (_, node) in responses.node.entries().filter(|(status, _)| status.starts_with('2')) {
+            for (_, node) in responses
+                .node
+                .entries()
+                .filter(|(status, _)| status.starts_with('2'))
+            {
                 let response = self.detail(Some(Part { node, ..responses }))?;
-                let content = response.into_iter().flat_map(|response| response.node.entries_of("content"));
+                let content = response
+                    .into_iter()
+                    .flat_map(|response| response.node.entries_of("content"));
                 types.extend(content.map(|(media_type, _)| media_type.as_str()));
             }
         }
         let produces = operation.get("produces").or(root.get("produces"));
-        types.extend(produces.into_iter().flat_map(Part::children).filter_map(|it| it.node.as_str()));
+        types.extend(
+            produces
+                .into_iter()
+                .flat_map(Part::children)
+                .filter_map(|it| it.node.as_str()),
+        );
         Ok(!types.is_empty() && types.iter().all(|media_type| media_type.contains("json")))
     }
 }
@@ -138,7 +221,10 @@ impl Spec<'_> {
 fn base_path(server: Part) -> String {
     let mut url = server.text("url").unwrap_or_default().to_owned();
     for (name, variable) in server.node.entries_of("variables").take(32) {
-        let default = variable.get("default").and_then(Node::scalar).unwrap_or_default();
+        let default = variable
+            .get("default")
+            .and_then(Node::scalar)
+            .unwrap_or_default();
         url = url.replacen(&format!("{{{name}}}"), &default, 1);
     }
     let names_host = |first: &str| {
@@ -148,7 +234,9 @@ fn base_path(server: Part) -> String {
     };
     let path = match url.split_once("//") {
         Some((_, rest)) => rest.split_once('/').map_or("", |(_, path)| path),
-        None if url.split('/').next().is_some_and(names_host) => url.split_once('/').map_or("", |(_, path)| path),
+        None if url.split('/').next().is_some_and(names_host) => {
+            url.split_once('/').map_or("", |(_, path)| path)
+        }
         None => url.trim_start_matches('.'),
     };
     path.split(['?', '#']).next().unwrap_or_default().to_owned()

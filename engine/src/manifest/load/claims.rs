@@ -28,8 +28,12 @@ impl Loader<'_> {
         let (mut drafts, mut broken) = (Vec::new(), HashSet::new());
         for kind in self.kinds {
             for (key, mut node) in self.section(manifest, kind.name) {
-                let mut draft = Draft { prefix: prefix.to_owned(), ..Draft::new(kind.name, key, node.span) };
-                let whole = variables.expand(&mut draft.subject, None) & variables.expand(&mut node, kind.verbatim);
+                let mut draft = Draft {
+                    prefix: prefix.to_owned(),
+                    ..Draft::new(kind.name, key, node.span)
+                };
+                let whole = variables.expand(&mut draft.subject, None)
+                    & variables.expand(&mut node, kind.verbatim);
                 draft.key = draft.subject.scalar().unwrap_or(draft.key);
                 draft.keys = self.table_in(node, kind.name);
                 if !whole {
@@ -49,7 +53,11 @@ impl Loader<'_> {
     }
 
     pub(super) fn claimed_twice(&mut self, id: &str, span: Span) {
-        self.invalid(span, format!("`{id}` is claimed twice"), "give one of them another key, and a `subject`");
+        self.invalid(
+            span,
+            format!("`{id}` is claimed twice"),
+            "give one of them another key, and a `subject`",
+        );
     }
 
     pub(super) fn servers(
@@ -59,14 +67,28 @@ impl Loader<'_> {
         inherited: &Inherited,
     ) -> IndexMap<String, Arc<Server>> {
         let mut tables = self.section(manifest, "server");
-        if let Some(url) = self.options.base_url.as_ref().filter(|_| inherited.servers.is_empty() || !tables.is_empty())
+        if let Some(url) = self
+            .options
+            .base_url
+            .as_ref()
+            .filter(|_| inherited.servers.is_empty() || !tables.is_empty())
         {
             if tables.len() > 1 {
-                let message = format!("--base-url is ambiguous: there are {} servers", tables.len());
+                let message = format!(
+                    "--base-url is ambiguous: there are {} servers",
+                    tables.len()
+                );
                 let help = "put each URL in [vars] and set it with --var";
-                self.found.problems.push(Finding::new(Code::Usage, message).at(tables[1].span).help(help));
+                self.found.problems.push(
+                    Finding::new(Code::Usage, message)
+                        .at(tables[1].span)
+                        .help(help),
+                );
             }
-            let url = Node::table(Table::from([("url".to_owned(), Node::text(url, Span::NOWHERE))]), Span::NOWHERE);
+            let url = Node::table(
+                Table::from([("url".to_owned(), Node::text(url, Span::NOWHERE))]),
+                Span::NOWHERE,
+            );
             match tables.first_mut() {
                 Some((_, server)) => server.merge(url),
                 None => drop(tables.insert("default".to_owned(), url)),
@@ -84,12 +106,19 @@ impl Loader<'_> {
         tables.into_iter().map(read).collect()
     }
 
-    pub(super) fn defaults(&mut self, manifest: &mut Table, scope: &Scope, variables: &mut Variables) -> Table {
+    pub(super) fn defaults(
+        &mut self,
+        manifest: &mut Table,
+        scope: &Scope,
+        variables: &mut Variables,
+    ) -> Table {
         let names: Vec<_> = self.kinds.iter().map(|kind| kind.name).collect();
         let mut defaults = Table::new();
         for (name, mut node) in self.section(manifest, "defaults") {
             let Some(kind) = self.kinds.iter().find(|kind| kind.name == name) else {
-                self.found.problems.push(unknown_key(&name, &node, "[defaults]", &names));
+                self.found
+                    .problems
+                    .push(unknown_key(&name, &node, "[defaults]", &names));
                 continue;
             };
             variables.expand(&mut node, kind.verbatim);
@@ -98,28 +127,44 @@ impl Loader<'_> {
             let mut keys = Keys::new("", []);
             draft::take_every_key(kind, scope, &mut keys);
             let known: Vec<_> = keys.shapes().map(|(key, _)| key).collect();
-            let unknown = table.iter().filter(|(key, _)| !known.contains(&key.as_str()));
-            self.found.problems.extend(unknown.map(|(key, it)| unknown_key(key, it, &draft::describe(kind), &known)));
+            let unknown = table
+                .iter()
+                .filter(|(key, _)| !known.contains(&key.as_str()));
+            self.found.problems.extend(
+                unknown.map(|(key, it)| unknown_key(key, it, &draft::describe(kind), &known)),
+            );
             defaults.insert(name, Node::table(table, span));
         }
         defaults
     }
 
     pub(super) fn claims(&mut self, scope: &Scope, broken: &HashSet<String>) {
-        let Found { sources, problems, claims, .. } = &mut self.found;
+        let Found {
+            sources,
+            problems,
+            claims,
+            ..
+        } = &mut self.found;
         let mut drafts: Vec<_> = scope.drafts.iter().collect();
         // Imported claims stand where their import does.
-        drafts.sort_by_key(|(_, draft)| match draft.import.as_ref().map(|import| import.span) {
-            Some(Span::NOWHERE) => usize::MAX,
-            Some(span) => span.start,
-            None => draft.subject.span.start,
-        });
+        drafts.sort_by_key(
+            |(_, draft)| match draft.import.as_ref().map(|import| import.span) {
+                Some(Span::NOWHERE) => usize::MAX,
+                Some(span) => span.start,
+                None => draft.subject.span.start,
+            },
+        );
         for (id, draft) in drafts {
-            let Some(kind) = self.kinds.iter().find(|kind| kind.name == draft.kind) else { continue };
+            let Some(kind) = self.kinds.iter().find(|kind| kind.name == draft.kind) else {
+                continue;
+            };
             let mut own = Vec::new();
             claims.extend(draft.to_claim(kind, scope, sources, &mut own));
             // A key that was dropped is not also missing.
-            problems.extend(own.into_iter().filter(|it| !(it.span == draft.subject.span && broken.contains(id))));
+            problems.extend(
+                own.into_iter()
+                    .filter(|it| !(it.span == draft.subject.span && broken.contains(id))),
+            );
         }
     }
 }

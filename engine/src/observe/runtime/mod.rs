@@ -50,7 +50,9 @@ impl Capture {
             ("systemd", &self.unit),
             ("process", &pid),
         ];
-        let first = targets.into_iter().find_map(|(kind, target)| Some((kind, target.clone()?)));
+        let first = targets
+            .into_iter()
+            .find_map(|(kind, target)| Some((kind, target.clone()?)));
         first.unwrap_or_else(|| ("manifest", self.manifest.clone().unwrap_or_default()))
     }
 
@@ -60,19 +62,31 @@ impl Capture {
 
     pub fn collect(&self, root: &Path) -> Collected {
         let workspace = |written: &String| {
-            let folder = Some(paths::real(&paths::resolve(root, written))).filter(|folder| folder.is_dir());
-            folder.map(Workspace).ok_or_else(|| format!("`{written}` is not a folder"))
+            let folder =
+                Some(paths::real(&paths::resolve(root, written))).filter(|folder| folder.is_dir());
+            folder
+                .map(Workspace)
+                .ok_or_else(|| format!("`{written}` is not a folder"))
         };
         let collected = [
-            self.codex
+            self.codex.as_ref().map(|folder| {
+                codex::collect(&workspace(folder)?, self.resolve_thread, self.resolve_mcp)
+            }),
+            self.claude
                 .as_ref()
-                .map(|folder| codex::collect(&workspace(folder)?, self.resolve_thread, self.resolve_mcp)),
-            self.claude.as_ref().map(|folder| claude::collect(&workspace(folder)?)),
-            self.git.as_ref().map(|folder| system::repository(&workspace(folder)?)),
+                .map(|folder| claude::collect(&workspace(folder)?)),
+            self.git
+                .as_ref()
+                .map(|folder| system::repository(&workspace(folder)?)),
             self.unit.as_ref().map(|name| system::unit(name)),
-            self.pid.map(|pid| system::process(pid, &Workspace(root.to_owned()))),
+            self.pid
+                .map(|pid| system::process(pid, &Workspace(root.to_owned()))),
         ];
-        Ok(collected.into_iter().flatten().collect::<Result<Vec<_>, _>>()?.concat())
+        Ok(collected
+            .into_iter()
+            .flatten()
+            .collect::<Result<Vec<_>, _>>()?
+            .concat())
     }
 }
 
@@ -84,12 +98,23 @@ pub fn portable(path: &Path, folder: &Path) -> String {
         return paths::relative(path, folder);
     }
     let set = |name: &str| Some((format!("${name}"), settings::path(name)?));
-    let homes = [set("CODEX_HOME"), set("CLAUDE_CONFIG_DIR"), std::env::home_dir().map(|home| ("~".to_owned(), home))];
+    let homes = [
+        set("CODEX_HOME"),
+        set("CLAUDE_CONFIG_DIR"),
+        std::env::home_dir().map(|home| ("~".to_owned(), home)),
+    ];
     let under = |(name, home): (String, PathBuf)| {
-        let rest = path.strip_prefix(&home).or_else(|_| path.strip_prefix(paths::real(&home))).ok()?;
+        let rest = path
+            .strip_prefix(&home)
+            .or_else(|_| path.strip_prefix(paths::real(&home)))
+            .ok()?;
         Some(format!("{name}/{}", paths::with_slashes(rest)))
     };
-    homes.into_iter().flatten().find_map(under).unwrap_or_else(|| paths::with_slashes(path))
+    homes
+        .into_iter()
+        .flatten()
+        .find_map(under)
+        .unwrap_or_else(|| paths::with_slashes(path))
 }
 
 impl Workspace {
@@ -100,22 +125,31 @@ impl Workspace {
     /// The value with each absolute path made portable.
     fn portable(&self, value: &Value) -> Value {
         match value {
-            Value::String(text) if Path::new(text).is_absolute() => self.name(Path::new(text)).into(),
+            Value::String(text) if Path::new(text).is_absolute() => {
+                self.name(Path::new(text)).into()
+            }
             Value::Array(items) => items.iter().map(|item| self.portable(item)).collect(),
-            Value::Object(fields) => fields.iter().map(|(key, value)| (key.clone(), self.portable(value))).collect(),
+            Value::Object(fields) => fields
+                .iter()
+                .map(|(key, value)| (key.clone(), self.portable(value)))
+                .collect(),
             other => other.clone(),
         }
     }
 
     /// These fields of an object, where it has them.
     fn keep(&self, object: &Value, keys: &[&str]) -> Value {
-        keys.iter().filter_map(|key| Some((*key, self.portable(object.get(key)?)))).collect()
+        keys.iter()
+            .filter_map(|key| Some((*key, self.portable(object.get(key)?))))
+            .collect()
     }
 
     /// The name and the hash of a file; nothing if there is none.
     fn fingerprint(&self, path: &Path) -> Result<Option<(String, String)>, String> {
         match files::fingerprint(path) {
-            Ok(found) => Ok(found.map(|found| (self.name(path), format!("sha256:{}", found.sha256)))),
+            Ok(found) => {
+                Ok(found.map(|found| (self.name(path), format!("sha256:{}", found.sha256))))
+            }
             Err(why) => Err(format!("cannot read `{}`: {why}", self.name(path))),
         }
     }
@@ -130,10 +164,21 @@ fn digest(value: &Value) -> Value {
 
 /// What an MCP server's definition runs or calls, without its arguments, variables, headers or path.
 fn mcp_target(server: &Value) -> Value {
-    let program =
-        server["command"].as_str().and_then(|command| command.split_whitespace().find(|word| !word.contains('=')));
-    let host = || Some(url::Url::parse(server["url"].as_str()?).ok()?.host_str()?.to_owned());
-    program.map(|program| paths::file_name(program).to_owned()).or_else(host).into()
+    let program = server["command"]
+        .as_str()
+        .and_then(|command| command.split_whitespace().find(|word| !word.contains('=')));
+    let host = || {
+        Some(
+            url::Url::parse(server["url"].as_str()?)
+                .ok()?
+                .host_str()?
+                .to_owned(),
+        )
+    };
+    program
+        .map(|program| paths::file_name(program).to_owned())
+        .or_else(host)
+        .into()
 }
 
 fn entries(object: &Value) -> impl Iterator<Item = (&String, &Value)> {

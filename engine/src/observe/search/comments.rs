@@ -44,8 +44,16 @@ const C: Language = Language {
     long_quotes: &[],
     dialect: Dialect::Plain,
 };
-const HASH: Language = Language { line: &["#"], block: &[], dialect: Dialect::Shell, ..C };
-const UNKNOWN: Language = Language { line: &["#", "//"], ..HASH };
+const HASH: Language = Language {
+    line: &["#"],
+    block: &[],
+    dialect: Dialect::Shell,
+    ..C
+};
+const UNKNOWN: Language = Language {
+    line: &["#", "//"],
+    ..HASH
+};
 
 #[rustfmt::skip]
 const LANGUAGES: &[Language] = &[
@@ -86,18 +94,31 @@ const LANGUAGES: &[Language] = &[
 impl Language {
     pub fn of(path: &str) -> &'static Self {
         let key = paths::extension(path).unwrap_or(paths::file_name(path));
-        LANGUAGES.iter().find(|language| language.files.contains(&key)).unwrap_or(&UNKNOWN)
+        LANGUAGES
+            .iter()
+            .find(|language| language.files.contains(&key))
+            .unwrap_or(&UNKNOWN)
     }
 
     /// The comments of a text, in order.
     pub fn comments(&self, text: &[u8]) -> Vec<Range<usize>> {
         let mut opens = [false; 256];
-        let openers = self.line.iter().chain(self.block.iter().map(|(open, _)| open));
-        for opener in openers.chain(self.quotes).chain(self.long_quotes).chain(&["\\", "'"]) {
+        let openers = self
+            .line
+            .iter()
+            .chain(self.block.iter().map(|(open, _)| open));
+        for opener in openers
+            .chain(self.quotes)
+            .chain(self.long_quotes)
+            .chain(&["\\", "'"])
+        {
             opens[usize::from(opener.as_bytes()[0])] = true;
         }
         let (mut comments, mut at) = (Vec::new(), 0);
-        while let Some(skipped) = text.get(at..).and_then(|rest| rest.iter().position(|it| opens[usize::from(*it)])) {
+        while let Some(skipped) = text
+            .get(at..)
+            .and_then(|rest| rest.iter().position(|it| opens[usize::from(*it)]))
+        {
             let start = at + skipped;
             at = match self.comment_end(text, start) {
                 Some(end) => {
@@ -115,8 +136,11 @@ impl Language {
         let opens = |opener: &str| rest.starts_with(opener.as_bytes());
         if let Some((open, close)) = self.block.iter().find(|(open, _)| opens(open)) {
             // `src/*` in the text of a template opens nothing.
-            let in_path = self.dialect == Dialect::Script && before.last().is_some_and(u8::is_ascii_alphanumeric);
-            let length = || block_length(rest, open, close, self.dialect == Dialect::Rust).unwrap_or(rest.len());
+            let in_path = self.dialect == Dialect::Script
+                && before.last().is_some_and(u8::is_ascii_alphanumeric);
+            let length = || {
+                block_length(rest, open, close, self.dialect == Dialect::Rust).unwrap_or(rest.len())
+            };
             return (!in_path).then(|| start + length());
         }
         if self.dialect == Dialect::Python
@@ -126,7 +150,9 @@ impl Language {
             return self.literal_end(text, start);
         }
         let starts_here = match self.dialect {
-            Dialect::Shell => before.last().is_none_or(|byte| byte.is_ascii_whitespace() || *byte == b';'),
+            Dialect::Shell => before
+                .last()
+                .is_none_or(|byte| byte.is_ascii_whitespace() || *byte == b';'),
             Dialect::Script => !before.ends_with(b"http:") && !before.ends_with(b"https:"),
             _ => true,
         };
@@ -137,16 +163,26 @@ impl Language {
     /// The end of the string, character, escape or regular expression that starts here.
     fn literal_end(&self, text: &[u8], start: usize) -> Option<usize> {
         let (before, rest) = text.split_at(start);
-        let opened = |quotes: &[&'static str]| quotes.iter().copied().find(|quote| rest.starts_with(quote.as_bytes()));
+        let opened = |quotes: &[&'static str]| {
+            quotes
+                .iter()
+                .copied()
+                .find(|quote| rest.starts_with(quote.as_bytes()))
+        };
         let length = match (self.dialect, rest) {
             (_, [b'\\', ..]) => Some(2),
             (Dialect::Rust, [b'\'', b'\\', ..]) => quoted_length(rest, "'", false),
             (Dialect::Rust, [b'\'', _, b'\'', ..]) => Some(3),
-            (Dialect::Rust, [b'"', ..]) if raw_hashes(before).is_some() => {
-                block_length(rest, "\"", &format!("\"{}", "#".repeat(raw_hashes(before)?)), false)
-            }
+            (Dialect::Rust, [b'"', ..]) if raw_hashes(before).is_some() => block_length(
+                rest,
+                "\"",
+                &format!("\"{}", "#".repeat(raw_hashes(before)?)),
+                false,
+            ),
             (Dialect::Go, [b'`', ..]) => block_length(rest, "`", "`", false),
-            (Dialect::Script, [b'/', ..]) if expects_operand(before) => quoted_length(rest, "/", false),
+            (Dialect::Script, [b'/', ..]) if expects_operand(before) => {
+                quoted_length(rest, "/", false)
+            }
             _ => match opened(self.long_quotes) {
                 Some(quote) => quoted_length(rest, quote, true),
                 None => quoted_length(rest, opened(self.quotes)?, false),
@@ -160,7 +196,11 @@ fn block_length(text: &[u8], open: &str, close: &str, nests: bool) -> Option<usi
     let (mut at, mut depth) = (open.len(), 1);
     while depth > 0 {
         let to_close = memmem::find(&text[at..], close.as_bytes())?;
-        depth += if nests { memmem::find_iter(&text[at..at + to_close], open).count() } else { 0 };
+        depth += if nests {
+            memmem::find_iter(&text[at..at + to_close], open).count()
+        } else {
+            0
+        };
         depth -= 1;
         at += to_close + close.len();
     }
@@ -182,20 +222,30 @@ fn quoted_length(text: &[u8], quote: &str, spans_lines: bool) -> Option<usize> {
 
 /// How many `#` stand between the `r` and the quote of a raw string.
 fn raw_hashes(before: &[u8]) -> Option<usize> {
-    let hashes = before.iter().rev().take_while(|byte| **byte == b'#').count();
-    before[..before.len() - hashes].ends_with(b"r").then_some(hashes)
+    let hashes = before
+        .iter()
+        .rev()
+        .take_while(|byte| **byte == b'#')
+        .count();
+    before[..before.len() - hashes]
+        .ends_with(b"r")
+        .then_some(hashes)
 }
 
 fn expects_operand(before: &[u8]) -> bool {
     let before = before.trim_ascii_end();
-    before.last().is_none_or(|byte| b"(,=:[!&|?;".contains(byte)) || before.ends_with(b"return")
+    before
+        .last()
+        .is_none_or(|byte| b"(,=:[!&|?;".contains(byte))
+        || before.ends_with(b"return")
 }
 
 fn is_documentation(before: &[u8]) -> bool {
     let before = before.strip_suffix(b"r").unwrap_or(before);
     let code = before.trim_ascii_end();
     let starts_line = code.is_empty() || before[code.len()..].contains(&b'\n');
-    code.ends_with(b"doc") || (starts_line && code.last().is_none_or(|byte| !b"(,=[{\\+".contains(byte)))
+    code.ends_with(b"doc")
+        || (starts_line && code.last().is_none_or(|byte| !b"(,=[{\\+".contains(byte)))
 }
 
 #[cfg(test)]
@@ -206,10 +256,19 @@ mod tests {
     #[test]
     fn comments_are_told_from_code() {
         for (file, text) in [
-            ("a.rs", "fn f<'a>(x: &'a str) { let q = '\"'; yes } // no\nr#\"\" // yes\"#; /* /* no */ no */ yes"),
-            ("a.ts", "const u = 'http://x' + yes; /* no */ s.split(/[\"']\\/*/); yes // no\n`a\n// yes`"),
+            (
+                "a.rs",
+                "fn f<'a>(x: &'a str) { let q = '\"'; yes } // no\nr#\"\" // yes\"#; /* /* no */ no */ yes",
+            ),
+            (
+                "a.ts",
+                "const u = 'http://x' + yes; /* no */ s.split(/[\"']\\/*/); yes // no\n`a\n// yes`",
+            ),
             ("a.tsx", "<p>it's src/* at https://x {yes}</p> {/* no */}"),
-            ("a.py", "def f():\n    \"\"\"no\"\"\"\n    q = '#' + yes  # no\n    run(\n      \"\"\"yes\"\"\")"),
+            (
+                "a.py",
+                "def f():\n    \"\"\"no\"\"\"\n    q = '#' + yes  # no\n    run(\n      \"\"\"yes\"\"\")",
+            ),
             ("a.go", "p := `C:\\` + yes // no"),
             ("a.sh", "echo $# ${#a} yes # no"),
             ("a.sql", "select '--' , yes -- no"),
@@ -220,7 +279,11 @@ mod tests {
             let comments = Language::of(file).comments(text.as_bytes());
             for (word, expected) in [("yes", false), ("no", true)] {
                 for (at, _) in text.match_indices(word) {
-                    assert_eq!(comments.iter().any(|comment| comment.contains(&at)), expected, "{file} at {at}");
+                    assert_eq!(
+                        comments.iter().any(|comment| comment.contains(&at)),
+                        expected,
+                        "{file} at {at}"
+                    );
                 }
             }
         }

@@ -83,20 +83,35 @@ pub(super) fn among_unignored(
     let tree = Tree::unignored(&project.root);
     let walked_files = tree.files.len();
     let found = (walked_files < SMALL_TREE).then(|| search(project, &tree, searches));
-    let is_proven = |(search, found): (&Search, &Found)| !search.exhaustive && !found.proofs.is_empty();
-    if found.as_ref().is_some_and(|found| searches.iter().zip(found).all(is_proven)) {
+    let is_proven =
+        |(search, found): (&Search, &Found)| !search.exhaustive && !found.proofs.is_empty();
+    if found
+        .as_ref()
+        .is_some_and(|found| searches.iter().zip(found).all(is_proven))
+    {
         return found;
     }
-    let whole = walked.get_or_init(|| Arc::new(tree.with_tracked(&project.root, super::git::tracked(&project.root))));
+    let whole = walked.get_or_init(|| {
+        Arc::new(tree.with_tracked(&project.root, super::git::tracked(&project.root)))
+    });
     found.filter(|_| whole.files.len() == walked_files)
 }
 
 pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found> {
     let reaches: IndexSet<&Reach> = searches.iter().map(|search| &*search.reach).collect();
-    let manifests = project.manifests.iter().map(|path| paths::relative(path, &project.root)).collect();
-    let chosen: Vec<_> = reaches.iter().map(|reach| reach.choose(project, tree, &manifests)).collect();
-    let chosen_for: Vec<_> =
-        searches.iter().filter_map(|search| Some(&chosen[reaches.get_index_of(&*search.reach)?])).collect();
+    let manifests = project
+        .manifests
+        .iter()
+        .map(|path| paths::relative(path, &project.root))
+        .collect();
+    let chosen: Vec<_> = reaches
+        .iter()
+        .map(|reach| reach.choose(project, tree, &manifests))
+        .collect();
+    let chosen_for: Vec<_> = searches
+        .iter()
+        .filter_map(|search| Some(&chosen[reaches.get_index_of(&*search.reach)?]))
+        .collect();
     let mut answers: Vec<Found> = chosen_for
         .iter()
         .map(|chosen| Found {
@@ -107,27 +122,54 @@ pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Found>
         .collect();
     let searcher = match Searcher::new(searches) {
         Ok(searcher) => searcher,
-        Err(error) => return vec![Found { cut_short: Some(error.to_string()), ..Found::default() }; searches.len()],
+        Err(error) => {
+            return vec![
+                Found {
+                    cut_short: Some(error.to_string()),
+                    ..Found::default()
+                };
+                searches.len()
+            ];
+        }
     };
-    let wanted: BTreeSet<usize> = chosen.iter().flat_map(|chosen| &chosen.files).copied().collect();
+    let wanted: BTreeSet<usize> = chosen
+        .iter()
+        .flat_map(|chosen| &chosen.files)
+        .copied()
+        .collect();
     // In order, so that an early proof spares the later files.
     let scan = |buffer: &mut Vec<u8>, index: usize| {
         let path = &tree.files[index];
         let read = read_code(&project.root.join(path), buffer);
-        let sightings = read.map(|()| searcher.scan(index, path, buffer, |search| chosen_for[search].has(index)));
+        let sightings = read
+            .map(|()| searcher.scan(index, path, buffer, |search| chosen_for[search].has(index)));
         (!sightings.as_ref().is_ok_and(BTreeMap::is_empty)).then_some((index, sightings))
     };
-    let unsettled = wanted.into_iter().take_while(|index| !searcher.is_settled_before(*index));
-    let mut scanned: Vec<_> = unsettled.par_bridge().map_init(Vec::new, scan).flatten().collect();
+    let unsettled = wanted
+        .into_iter()
+        .take_while(|index| !searcher.is_settled_before(*index));
+    let mut scanned: Vec<_> = unsettled
+        .par_bridge()
+        .map_init(Vec::new, scan)
+        .flatten()
+        .collect();
     scanned.sort_by_key(|(index, _)| *index);
     for (index, sightings) in scanned {
         match sightings {
-            Ok(sightings) => {
-                sightings.into_iter().for_each(|((at, proof), place)| answers[at].add(proof, place, &searches[at]))
-            }
+            Ok(sightings) => sightings
+                .into_iter()
+                .for_each(|((at, proof), place)| answers[at].add(proof, place, &searches[at])),
             Err(error) => {
-                let why = format!("`{}` cannot be read: {}", tree.files[index], file::cause(&error));
-                for (answer, _) in answers.iter_mut().zip(&chosen_for).filter(|(_, chosen)| chosen.has(index)) {
+                let why = format!(
+                    "`{}` cannot be read: {}",
+                    tree.files[index],
+                    file::cause(&error)
+                );
+                for (answer, _) in answers
+                    .iter_mut()
+                    .zip(&chosen_for)
+                    .filter(|(_, chosen)| chosen.has(index))
+                {
                     answer.cut_short.get_or_insert_with(|| why.clone());
                 }
             }
@@ -144,20 +186,36 @@ pub(super) fn declarations(
     counts: impl Fn(usize, usize) -> bool + Sync,
 ) -> Vec<Option<String>> {
     let reach = Arc::new(Reach::all_in(Default::default()));
-    let searches: Vec<_> =
-        terms.iter().map(|term| Search { term: term.clone(), reach: reach.clone(), exhaustive: false }).collect();
-    let Ok(searcher) = Searcher::new(&searches) else { return vec![None; terms.len()] };
+    let searches: Vec<_> = terms
+        .iter()
+        .map(|term| Search {
+            term: term.clone(),
+            reach: reach.clone(),
+            exhaustive: false,
+        })
+        .collect();
+    let Ok(searcher) = Searcher::new(&searches) else {
+        return vec![None; terms.len()];
+    };
     let searcher = searcher.for_declarations();
-    files.par_iter().enumerate().for_each(|(index, (path, text))| {
-        searcher.scan(index, path, text, |term| counts(term, index));
-    });
-    searcher.first_proofs().map(|file| Some(files[file?].0.to_owned())).collect()
+    files
+        .par_iter()
+        .enumerate()
+        .for_each(|(index, (path, text))| {
+            searcher.scan(index, path, text, |term| counts(term, index));
+        });
+    searcher
+        .first_proofs()
+        .map(|file| Some(files[file?].0.to_owned()))
+        .collect()
 }
 
 impl Found {
     fn add(&mut self, sight: Sight, place: Place, search: &Search) {
         match sight {
-            Sight::Code(Proof::Yes) if search.exhaustive || self.proofs.is_empty() => self.proofs.push(place),
+            Sight::Code(Proof::Yes) if search.exhaustive || self.proofs.is_empty() => {
+                self.proofs.push(place)
+            }
             Sight::Code(Proof::Yes) => {}
             Sight::Code(Proof::Perhaps) => drop(self.perhaps.get_or_insert(place)),
             Sight::Code(Proof::No) => drop(self.other_use.get_or_insert(place)),
@@ -177,7 +235,10 @@ fn read_code(path: &Path, buffer: &mut Vec<u8>) -> std::io::Result<()> {
     };
     buffer.reserve(HEAD);
     opened.read_to_end(buffer)?;
-    let is_utf16 = matches!(file::Encoding::of(buffer), file::Encoding::Utf16Le | file::Encoding::Utf16Be);
+    let is_utf16 = matches!(
+        file::Encoding::of(buffer),
+        file::Encoding::Utf16Le | file::Encoding::Utf16Be
+    );
     if !is_utf16 && memchr::memchr(0, buffer).is_some() {
         buffer.clear();
     } else if buffer.len() == HEAD {

@@ -34,7 +34,11 @@ const REPORT_HEADS: &[(&str, &str)] = &[
 
 pub fn is_code(path: &str) -> bool {
     let name = paths::file_name(path);
-    let is_among = |extension: &str| NO_CODE_EXTENSIONS.iter().any(|it| it.eq_ignore_ascii_case(extension));
+    let is_among = |extension: &str| {
+        NO_CODE_EXTENSIONS
+            .iter()
+            .any(|it| it.eq_ignore_ascii_case(extension))
+    };
     let is_no_code = NO_CODE_NAMES.contains(&name) || paths::extension(name).is_some_and(is_among);
     name == "CMakeLists.txt" || !(is_no_code || is_manifest(name) || is_leftover(name))
 }
@@ -46,7 +50,11 @@ pub fn is_source(file: &String, tree: &Tree) -> bool {
 
 /// `truth.toml`, and one for another purpose such as `truth.prod.toml` or `ci.truth.toml`.
 fn is_manifest(name: &str) -> bool {
-    name.contains(".toml") && name.replace("truth-", "truth.").split('.').any(|part| part == "truth")
+    name.contains(".toml")
+        && name
+            .replace("truth-", "truth.")
+            .split('.')
+            .any(|part| part == "truth")
 }
 
 /// An editor's backup, or the draft of a write that was cut off. Each holds what is no longer so.
@@ -56,14 +64,20 @@ fn is_leftover(name: &str) -> bool {
 
 /// A saved report or snapshot names every symbol that was claimed, and would prove it on the next run.
 pub(super) fn is_own_report(text: &[u8]) -> bool {
-    let head: String = String::from_utf8_lossy(&text[..text.len().min(200)]).split_whitespace().collect();
+    let head: String = String::from_utf8_lossy(&text[..text.len().min(200)])
+        .split_whitespace()
+        .collect();
     // The formats for people end in the verdict's line, and may stand anywhere in a log.
     let is_verdict = |at: usize| {
         let line = &text[memchr::memrchr(b'\n', &text[..at]).map_or(0, |end| end + 1)..at];
         let is_word = |word: &&str| line.starts_with(word.as_bytes());
-        ["PASS  ", "DRIFT  ", "ERROR  ", "### truth: ", "\x1b[1;3"].iter().any(is_word)
+        ["PASS  ", "DRIFT  ", "ERROR  ", "### truth: ", "\x1b[1;3"]
+            .iter()
+            .any(is_word)
     };
-    REPORT_HEADS.iter().any(|(start, mark)| head.starts_with(start) && head.contains(mark))
+    REPORT_HEADS
+        .iter()
+        .any(|(start, mark)| head.starts_with(start) && head.contains(mark))
         || memchr::memmem::find_iter(text, " · ").any(is_verdict)
 }
 
@@ -112,20 +126,37 @@ impl Reach {
     fn takes_kind(&self, path: &str) -> bool {
         match (paths::extension(path), &self.extensions, &self.bare) {
             (Some(_), None, _) | (None, _, Bare::All) => true,
-            (Some(_), Some(wanted), _) => {
-                wanted.iter().any(|it| path.strip_suffix(it).is_some_and(|stem| stem.ends_with('.')))
+            (Some(_), Some(wanted), _) => wanted.iter().any(|it| {
+                path.strip_suffix(it)
+                    .is_some_and(|stem| stem.ends_with('.'))
+            }),
+            (None, _, Bare::Named(names)) => {
+                names.iter().any(|name| name == paths::file_name(path))
             }
-            (None, _, Bare::Named(names)) => names.iter().any(|name| name == paths::file_name(path)),
         }
     }
 
     /// `manifests` are the project's own, from the root.
-    pub(super) fn choose(&self, project: &Project, tree: &Tree, manifests: &HashSet<String>) -> Chosen {
+    pub(super) fn choose(
+        &self,
+        project: &Project,
+        tree: &Tree,
+        manifests: &HashSet<String>,
+    ) -> Chosen {
         let (within, ignored) = (self.within.compile(), self.ignore.compile());
         let is_narrowed = !self.within.0.is_empty();
-        let in_place =
-            |path: &Path| (if is_narrowed { within(path) } else { path.starts_with(&self.folder) }) && !ignored(path);
-        let folder = self.folder.strip_prefix(&project.root).ok().filter(|_| !is_narrowed);
+        let in_place = |path: &Path| {
+            (if is_narrowed {
+                within(path)
+            } else {
+                path.starts_with(&self.folder)
+            }) && !ignored(path)
+        };
+        let folder = self
+            .folder
+            .strip_prefix(&project.root)
+            .ok()
+            .filter(|_| !is_narrowed);
         let takes_whole_folder = folder.is_some() && self.ignore.0.is_empty();
         let is_wanted = |file: &String| {
             is_source(file, tree)
@@ -134,11 +165,17 @@ impl Reach {
                 && (takes_whole_folder || in_place(&project.root.join(file)))
         };
         let candidates = tree.range_under(&folder.map(paths::with_slashes).unwrap_or_default());
-        let mut files: Vec<usize> = candidates.filter(|file| is_wanted(&tree.files[*file])).collect();
+        let mut files: Vec<usize> = candidates
+            .filter(|file| is_wanted(&tree.files[*file]))
+            .collect();
         let unlisted = tree.unlisted.iter().find(|folder| in_place(folder));
-        let mut cut_short = unlisted.map(|folder| format!("`{}` cannot be listed", project.name(folder)));
+        let mut cut_short =
+            unlisted.map(|folder| format!("`{}` cannot be listed", project.name(folder)));
         if let Some(most) = self.max_files.filter(|most| files.len() > *most) {
-            cut_short = Some(format!("`max_files` stopped it after {most} of {} files", files.len()));
+            cut_short = Some(format!(
+                "`max_files` stopped it after {most} of {} files",
+                files.len()
+            ));
             files.truncate(most);
         }
         Chosen { files, cut_short }

@@ -96,7 +96,8 @@ impl Supervisors {
     pub(super) fn jobs(&mut self) -> [Option<Job<'_>>; 5] {
         [
             self.containers.each_waiting(|()| docker::containers()),
-            self.inspections.each_waiting(|(engine, id)| engine.inspect(id)),
+            self.inspections
+                .each_waiting(|(engine, id)| engine.inspect(id)),
             self.units.job(systemd::units),
             self.pm2_apps.each_waiting(|home| pm2::apps(home)),
             self.cron_jobs.each_waiting(|()| cron::jobs()),
@@ -105,7 +106,9 @@ impl Supervisors {
 }
 
 fn is_installed(program: &str) -> bool {
-    let (folders, file) =
-        (std::env::var_os("PATH").unwrap_or_default(), [program, std::env::consts::EXE_SUFFIX].concat());
+    let (folders, file) = (
+        std::env::var_os("PATH").unwrap_or_default(),
+        [program, std::env::consts::EXE_SUFFIX].concat(),
+    );
     std::env::split_paths(&folders).any(|folder| folder.join(&file).is_file())
 }

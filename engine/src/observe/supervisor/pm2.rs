@@ -20,7 +20,11 @@ pub fn own_home() -> Option<PathBuf> {
 
 /// The home that a daemon's title names.
 pub fn daemon_home(process: &Process) -> Option<PathBuf> {
-    let (_, home) = process.command.expose().strip_prefix("PM2 v")?.split_once("God Daemon (")?;
+    let (_, home) = process
+        .command
+        .expose()
+        .strip_prefix("PM2 v")?
+        .split_once("God Daemon (")?;
     Some(home.trim_end().strip_suffix(')').unwrap_or(home).into())
 }
 
@@ -30,44 +34,76 @@ pub fn apps(home: &Path) -> Look<Vec<Service>> {
         // A daemon that was killed leaves its socket behind.
         Err(error)
             if file::is_absent(&error)
-                || matches!(error.kind(), io::ErrorKind::ConnectionRefused | io::ErrorKind::Unsupported) =>
+                || matches!(
+                    error.kind(),
+                    io::ErrorKind::ConnectionRefused | io::ErrorKind::Unsupported
+                ) =>
         {
             return Ok(Vec::new());
         }
         Err(error) if error.kind() == io::ErrorKind::PermissionDenied => {
-            return Err(Blind::Hidden("another user's pm2 is closed to this one".to_owned()));
+            return Err(Blind::Hidden(
+                "another user's pm2 is closed to this one".to_owned(),
+            ));
         }
         Err(error) if error.kind() == io::ErrorKind::WouldBlock => {
-            return Err(Blind::Failed(format!("pm2 gave no answer in {}", words::duration(TIMEOUT))));
+            return Err(Blind::Failed(format!(
+                "pm2 gave no answer in {}",
+                words::duration(TIMEOUT)
+            )));
         }
-        Err(error) => return Err(Blind::Failed(format!("pm2 does not answer: {}", file::cause(&error)))),
+        Err(error) => {
+            return Err(Blind::Failed(format!(
+                "pm2 does not answer: {}",
+                file::cause(&error)
+            )));
+        }
     };
-    let daemon = files::text(&home.join("pm2.pid")).ok().flatten().and_then(|text| text.trim().parse().ok());
+    let daemon = files::text(&home.join("pm2.pid"))
+        .ok()
+        .flatten()
+        .and_then(|text| text.trim().parse().ok());
     Ok(entries.iter().map(|entry| service(entry, daemon)).collect())
 }
 
 /// A message is the byte `0x10 | parts`, then each part behind its length.
 fn list(socket: &Path) -> io::Result<Vec<Value>> {
-    let parts: [&[u8]; 2] = [br#"j:{"type":"call","method":"getMonitorData","args":[{}]}"#, b"s:1"];
-    let framed =
-        parts.iter().flat_map(|part| (part.len() as u32).to_be_bytes().into_iter().chain(part.iter().copied()));
+    let parts: [&[u8]; 2] = [
+        br#"j:{"type":"call","method":"getMonitorData","args":[{}]}"#,
+        b"s:1",
+    ];
+    let framed = parts.iter().flat_map(|part| {
+        (part.len() as u32)
+            .to_be_bytes()
+            .into_iter()
+            .chain(part.iter().copied())
+    });
     let mut stream = platform::connect_local(socket, TIMEOUT)?;
     stream.write_all(&[0x12].into_iter().chain(framed).collect::<Vec<_>>())?;
     let mut head = [0; 5];
     stream.read_exact(&mut head)?;
     let [_, length @ ..] = head;
     let mut part = Vec::new();
-    stream.take(u64::from(u32::from_be_bytes(length)).min(PART_LIMIT)).read_to_end(&mut part)?;
-    let reply = part.strip_prefix(b"j:").and_then(|json| serde_json::from_slice::<Value>(json).ok());
+    stream
+        .take(u64::from(u32::from_be_bytes(length)).min(PART_LIMIT))
+        .read_to_end(&mut part)?;
+    let reply = part
+        .strip_prefix(b"j:")
+        .and_then(|json| serde_json::from_slice::<Value>(json).ok());
     reply
         .and_then(|reply| reply["args"][0].as_array().cloned())
         .ok_or_else(|| io::Error::other("its reply is not a list of apps"))
 }
 
 fn service(entry: &Value, daemon: Option<u32>) -> Service {
-    let (app, name) = (&entry["pm2_env"], entry["name"].as_str().unwrap_or_default());
+    let (app, name) = (
+        &entry["pm2_env"],
+        entry["name"].as_str().unwrap_or_default(),
+    );
     let restarts = words::count(app["restart_time"].as_u64().unwrap_or(0) as usize, "time");
-    let cause = app["exit_code"].as_i64().map_or(String::new(), |code| format!("exit code {code}; "))
+    let cause = app["exit_code"]
+        .as_i64()
+        .map_or(String::new(), |code| format!("exit code {code}; "))
         + "restarted "
         + &restarts;
     let state = match app["status"].as_str().unwrap_or("unknown") {
@@ -81,10 +117,18 @@ fn service(entry: &Value, daemon: Option<u32>) -> Service {
         startup: Startup::Pm2,
         names: vec![name.to_owned()],
         state,
-        pid: entry["pid"].as_u64().filter(|pid| *pid != 0).map(|pid| pid as u32),
+        pid: entry["pid"]
+            .as_u64()
+            .filter(|pid| *pid != 0)
+            .map(|pid| pid as u32),
         socket_holder: daemon.filter(|_| app["exec_mode"] == "cluster_mode"),
-        started: app["pm_uptime"].as_u64().and_then(|millis| UNIX_EPOCH.checked_add(Duration::from_millis(millis))),
-        logs: Some(format!("pm2 logs {} --nostream --lines 50", words::shell_word(name))),
+        started: app["pm_uptime"]
+            .as_u64()
+            .and_then(|millis| UNIX_EPOCH.checked_add(Duration::from_millis(millis))),
+        logs: Some(format!(
+            "pm2 logs {} --nostream --lines 50",
+            words::shell_word(name)
+        )),
         restart: Some(format!("pm2 restart {}", words::shell_word(name))),
         ..Service::default()
     }

@@ -65,7 +65,11 @@ pub enum Mentioned {
 
 impl Mentioned {
     pub fn path(path: &str, form: Form) -> Self {
-        Self::Path { path: path.to_owned(), form, folder: PathBuf::new() }
+        Self::Path {
+            path: path.to_owned(),
+            form,
+            folder: PathBuf::new(),
+        }
     }
 
     pub fn kind(&self) -> MemoryKind {
@@ -79,7 +83,16 @@ impl Mentioned {
 
     /// What tells it from others, where that is not its text: two folders of a drawing may each have an `index.ts`.
     pub fn key(&self) -> Option<&str> {
-        if let Self::Path { path, form: Form::Drawn(_), .. } = self { Some(path) } else { None }
+        if let Self::Path {
+            path,
+            form: Form::Drawn(_),
+            ..
+        } = self
+        {
+            Some(path)
+        } else {
+            None
+        }
     }
 }
 
@@ -118,14 +131,25 @@ impl CitedClaim {
     /// The folders that its paths may be relative to, from the root: the document's and those above it.
     fn bases(&self, seen: &Observations) -> Vec<String> {
         let root = &seen.project.root;
-        let folder =
-            self.cited.document.parent().filter(|folder| folder.starts_with(root)).unwrap_or(&self.reach.folder);
-        folder.ancestors().map_while(|folder| folder.strip_prefix(root).ok()).map(paths::with_slashes).collect()
+        let folder = self
+            .cited
+            .document
+            .parent()
+            .filter(|folder| folder.starts_with(root))
+            .unwrap_or(&self.reach.folder);
+        folder
+            .ancestors()
+            .map_while(|folder| folder.strip_prefix(root).ok())
+            .map(paths::with_slashes)
+            .collect()
     }
 
     /// The commit that first wrote this text into an instruction file.
     fn first_cited<'a>(text: &str, seen: &'a Observations) -> Result<Option<&'a Commit>, Pending> {
-        let documents = seen.announced::<Documents>().map(|documents| documents.0.clone()).unwrap_or_default();
+        let documents = seen
+            .announced::<Documents>()
+            .map(|documents| documents.0.clone())
+            .unwrap_or_default();
         Ok(seen.history.writing.get(&documents)?.first(text))
     }
 
@@ -140,48 +164,78 @@ impl CitedClaim {
         match &citation.what {
             Mentioned::Path { path, form, folder } => {
                 // A file that is generated into the tree, and was once there, is gone like any other.
-                let was_made = citation.stance == Stance::ToBeMade && path.trim_start_matches("./").contains('/');
+                let was_made = citation.stance == Stance::ToBeMade
+                    && path.trim_start_matches("./").contains('/');
                 let is_example = is_example || was_made;
-                path::Cite { claim: self, path, form, folder, is_example, seen, tree: seen.tree.get(&())? }
-                    .read(excuse.filter(|_| !was_made))
+                path::Cite {
+                    claim: self,
+                    path,
+                    form,
+                    folder,
+                    is_example,
+                    seen,
+                    tree: seen.tree.get(&())?,
+                }
+                .read(excuse.filter(|_| !was_made))
             }
             // `new`, `called` and `add` stand before a name in any sentence about code.
             Mentioned::Symbol(name) | Mentioned::Flag(name) => {
                 let excuse = excuse.filter(|_| citation.stance != Stance::ToBeMade);
                 self.read_name(citation.what.kind(), name, excuse, is_example, seen)
             }
-            Mentioned::Command(invocation) => {
-                self.read_command(invocation, excuse.or(is_example.then_some("it is an example")), seen)
-            }
+            Mentioned::Command(invocation) => self.read_command(
+                invocation,
+                excuse.or(is_example.then_some("it is an example")),
+                seen,
+            ),
         }
     }
 }
 
 impl Check for CitedClaim {
     fn announce(&self, seen: &mut Observations, _: bool) {
-        let Ok(document) = self.cited.document.strip_prefix(&seen.project.root) else { return };
+        let Ok(document) = self.cited.document.strip_prefix(&seen.project.root) else {
+            return;
+        };
         let documents = Arc::make_mut(&mut seen.announce::<Documents>().0);
         // Its text may have been written under one of these names first.
         if documents.insert(paths::with_slashes(document)) {
-            documents
-                .extend(["AGENTS.md", "CLAUDE.md"].map(|name| paths::with_slashes(&document.with_file_name(name))));
+            documents.extend(
+                ["AGENTS.md", "CLAUDE.md"]
+                    .map(|name| paths::with_slashes(&document.with_file_name(name))),
+            );
         }
     }
 
     fn judge(&self, seen: &Observations) -> Result<Judgement, Pending> {
         let citations = &self.cited.citations;
         let readings = all(citations.iter().map(|citation| self.read(citation, seen)))?;
-        let mut claimed: Vec<_> =
-            citations.iter().zip(&readings).filter_map(|(citation, it)| Some((citation, it.as_ref().ok()?))).collect();
-        let Some((_, worst)) = claimed.iter().min_by_key(|(_, presence)| matches!(presence, Presence::There(_))) else {
-            return Ok(Judgement::no_claim(readings.into_iter().find_map(Result::err).unwrap_or_default()));
+        let mut claimed: Vec<_> = citations
+            .iter()
+            .zip(&readings)
+            .filter_map(|(citation, it)| Some((citation, it.as_ref().ok()?)))
+            .collect();
+        let Some((_, worst)) = claimed
+            .iter()
+            .min_by_key(|(_, presence)| matches!(presence, Presence::There(_)))
+        else {
+            return Ok(Judgement::no_claim(
+                readings
+                    .into_iter()
+                    .find_map(Result::err)
+                    .unwrap_or_default(),
+            ));
         };
         let judgement = worst.evidence();
         claimed.retain(|(_, presence)| !matches!(presence, Presence::There(_)));
         claimed.dedup_by_key(|(citation, _)| citation.line);
         let findings = claimed.into_iter().filter_map(|(citation, presence)| {
             let finding = presence.finding(&self.text, true)?.at(citation.span);
-            Some(if finding.is_drift() { finding.severity(Severity::Warning) } else { finding })
+            Some(if finding.is_drift() {
+                finding.severity(Severity::Warning)
+            } else {
+                finding
+            })
         });
         Ok(judgement.with(findings))
     }
