@@ -1,7 +1,9 @@
 SHELL_SCRIPTS = $(wildcard .ci/*) examples/shop/demo.sh
+# `cargo fmt` would miss the modules that a macro declares: the kinds, supervisors and formats.
+RUST_SOURCES = $(shell git ls-files '*.rs' ':!examples/shop')
 PYTHON_SOURCES = examples/ghost-route/server.py
 
-.PHONY: help demo test lint bench fuzz docs check
+.PHONY: help demo test format lint bench fuzz docs check
 
 help: ## List these commands
 	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile
@@ -13,8 +15,11 @@ demo: ## Start the example shop, check it, break it five ways, check again
 test: ## Run the tests; one whose program is missing says that it was left out
 	cargo test --locked
 
+format: ## Format the Rust code
+	@rustfmt --edition 2024 $(RUST_SOURCES)
+
 lint: ## Check the format, and run every language's linter
-	cargo fmt --all --check
+	@rustfmt --edition 2024 --check $(RUST_SOURCES)
 	rustfmt --edition 2021 --check examples/shop/src/main.rs
 	cargo clippy --locked --workspace --all-targets -- -D warnings
 	cargo deny --locked check licenses sources

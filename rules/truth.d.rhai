@@ -1,12 +1,12 @@
 module static;
 
-/// The rule's `with`, over what `defaults()` returns.
+/// The rule's `with`, with the missing keys taken from `defaults()`.
 const params: Map;
 
 /// Reports that the rule does not hold. The script goes on.
 fn fail(message: String);
 
-/// As above, with any of `file`, `line`, `severity` and `help`.
+/// Reports that the rule does not hold, with any of `file`, `line`, `severity` and `help`.
 fn fail(message: String, place: Map);
 
 /// Reports that the rule cannot be decided. The script goes on.
@@ -21,16 +21,16 @@ fn processes() -> Array;
 /// Every listening socket: `address`, `port`, `protocol`, `public` (not on loopback), and `process` and `pid` where they can be seen.
 fn listeners() -> Array;
 
-/// The typed checkers' results: `id`, `kind`, `subject`, `status`, `tags`, `codes`, and `evidence`, a map such as a route's `status`, `headers` and `latency_ms`.
+/// The result of every claim that is not a rule: `id`, `kind`, `subject`, `status`, `tags`, `codes` and `evidence`. The evidence is a map, such as a route's `status`, `headers` and `latency_ms`.
 fn claims() -> Array;
 
 /// The paths that git tracks under the manifest's folder.
 fn tracked_files() -> Array;
 
-/// The files that a symbol search reads: code that git does not ignore, no prose.
+/// The files that a symbol search reads: code that git does not ignore. Prose is left out.
 fn source_files() -> Array;
 
-/// The matching files, sorted, whether git ignores them or not. Folders such as `node_modules` are entered only by name.
+/// The matching files, sorted, whether git ignores them or not. A folder such as `node_modules` is searched only if the pattern names it.
 fn glob(pattern: String) -> Array;
 
 /// Whether the file or folder is there.
@@ -45,13 +45,13 @@ fn read_json(path: String) -> ?;
 /// The file as maps and arrays.
 fn read_toml(path: String) -> Map;
 
-/// The file as maps and arrays; several documents give an array.
+/// The file as maps and arrays. A file with several documents gives an array.
 fn read_yaml(path: String) -> ?;
 
 /// The line of a key such as `"package.version"` in a JSON, TOML or YAML file, or `()`.
 fn line_of(path: String, key: String) -> ?;
 
-/// As above, for keys with dots: `["paths", "/v1.0/users"]`.
+/// The line of a key that has dots in it, such as `["paths", "/v1.0/users"]`, or `()`.
 fn line_of(path: String, steps: Array) -> ?;
 
 /// The variables of a dotenv file: `name`, `line`, `commented`, `empty`. Never their values.
@@ -60,10 +60,10 @@ fn dotenv_names(path: String) -> Array;
 /// Whether the regular expression matches anywhere in the text. For `(?m)`, a line may end in CRLF.
 fn matches(text: String, regex: String) -> bool;
 
-/// Every match: `text`, `line`, and `groups`, an array with `()` for a group that took no part.
+/// Every match: `text`, `line` and `groups`. In `groups`, a group that did not match is `()`.
 fn find_all(text: String, regex: String) -> Array;
 
-/// Whether a path fits a glob, without a look at the disk.
+/// Whether a path matches a glob. The file need not exist.
 fn glob_matches(path: String, pattern: String) -> bool;
 
 /// -1, 0 or 1, by semantic versioning. `v1.2` is `1.2.0`.

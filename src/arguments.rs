@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use clap::{Args, Parser, Subcommand, ValueEnum};
-use truth_engine::manifest::values::Period;
-use truth_engine::settings;
+use truth_checks::claim::values::Period;
+use truth_observe::environment;
 
 /// Checks whether what a project says about itself is true right now.
 #[derive(Parser)]
@@ -24,30 +24,30 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 pub enum Command {
-    /// Observe the system and judge every claim
+    /// Check every claim against the system as it is now
     Check(Box<Check>),
-    /// Write a first manifest from what this folder has and runs
+    /// Write a first truth.toml from this folder's files and running processes
     Init,
-    /// Write or renew the fingerprints of instruction files in the manifest
+    /// Record or update the SHA-256 of instruction files in the manifest
     Pin(Pin),
     /// Check that one path, symbol, flag or command exists
     Ref(Reference),
     /// Write, test and list rules
     Rule(Rule),
-    /// Record what an agent's runtime, a checkout, a unit, a process or the manifest's claims are now
+    /// Record the current state of an agent, a checkout, a systemd unit, a process or the manifest's claims
     Snapshot(Snapshot),
     /// Compare two snapshots
     Diff(Diff),
-    /// Take a snapshot as a baseline was taken, and compare the two
+    /// Take a new snapshot of what a baseline recorded, and compare the two
     Verify(Verify),
-    /// Gate an agent's risky commands: read a PreToolUse payload on stdin, exit 2 to block
+    /// Check an agent's risky command before it runs: reads a PreToolUse payload on stdin, exits 2 to block
     Hook {
         #[command(subcommand)]
         command: Option<HookCommand>,
     },
-    /// Serve MCP on stdio
+    /// Run the MCP server on stdin and stdout
     Mcp,
-    /// Give one verdict from many hosts' JSON reports
+    /// Combine the JSON reports of many hosts into one verdict
     Merge(Merge),
     /// Say what a finding's code means and what to do about it
     Explain {
@@ -60,17 +60,17 @@ pub enum Command {
     Completions { shell: clap_complete::Shell },
     /// Print a man page
     Man {
-        /// One of the commands [default: truth itself]
+        /// The command to print the page for [default: truth itself]
         command: Option<String>,
     },
 }
 
 #[derive(Args)]
 pub struct Merge {
-    /// One for each host, named after it; a folder stands for its .json files
+    /// JSON reports, each named after its host, or folders of .json files
     #[arg(required = true)]
     pub reports: Vec<PathBuf>,
-    /// The answer's format
+    /// The output format
     #[arg(long, default_value = "human")]
     pub format: Format,
 }
@@ -100,25 +100,25 @@ pub enum Client {
 
 #[derive(Args)]
 pub struct Targets {
-    /// Codex in this workspace, as its app-server resolves it
+    /// Record Codex's settings for this workspace, as `codex app-server` reports them
     #[arg(long, value_name = "DIR")]
     pub codex: Option<PathBuf>,
-    /// Also start an ephemeral thread, for its model, sandbox and instructions
+    /// Also start a temporary Codex thread, and record its model, sandbox and instructions
     #[arg(long, requires = "codex")]
     pub resolve_thread: bool,
-    /// Also start its MCP servers, for their tools
+    /// Also start Codex's MCP servers, and record their tools
     #[arg(long, requires = "codex")]
     pub resolve_mcp: bool,
-    /// Claude Code in this workspace, as its files declare it
+    /// Record Claude Code's settings for this workspace, as its files declare them
     #[arg(long, value_name = "DIR")]
     pub claude: Option<PathBuf>,
-    /// This git checkout
+    /// Record this git checkout
     #[arg(long, value_name = "DIR")]
     pub git: Option<PathBuf>,
-    /// This systemd unit
+    /// Record this systemd unit
     #[arg(long, value_name = "NAME")]
     pub unit: Option<String>,
-    /// This process
+    /// Record this process
     #[arg(long)]
     pub pid: Option<u32>,
     #[command(flatten)]
@@ -129,24 +129,24 @@ pub struct Targets {
 pub struct Snapshot {
     #[command(flatten)]
     pub targets: Targets,
-    /// Write it to this file
+    /// Write the snapshot to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct Comparison {
-    /// Count only changes in this, such as codex.thread.model
+    /// Count only changes to this kind or field, such as codex.thread.model
     #[arg(long, value_name = "SELECTOR")]
     pub protect: Vec<String>,
-    /// The answer's format
+    /// The output format
     #[arg(long, default_value = "human")]
     pub format: Format,
 }
 
 #[derive(Args)]
 pub struct Diff {
-    /// The earlier snapshot, in which selectors are looked up
+    /// The earlier snapshot; each --protect selector must match something in it
     pub before: PathBuf,
     /// The later snapshot
     pub after: PathBuf,
@@ -177,9 +177,9 @@ pub struct Rule {
 
 #[derive(Subcommand)]
 pub enum RuleCommand {
-    /// Start a rule: its script, two tests, and its entry in the manifest
+    /// Create a rule: a script, two tests, and an entry in the manifest
     New { name: String },
-    /// Run rules' tests
+    /// Run the tests of rules
     Test {
         /// Rules, by name or file [default: all of this project's]
         names: Vec<String>,
@@ -198,8 +198,8 @@ pub struct WhichManifest {
     /// The manifest [default: the nearest truth.toml]
     #[arg(short, long, global = true, value_name = "FILE")]
     pub manifest: Option<PathBuf>,
-    /// Lay [profile.NAME] over the manifest
-    #[arg(long, value_name = "NAME", env = settings::PROFILE, hide_env_values = true)]
+    /// Merge [profile.NAME] over the rest of the manifest
+    #[arg(long, value_name = "NAME", env = environment::PROFILE, hide_env_values = true)]
     pub profile: Option<String>,
 }
 
@@ -210,22 +210,22 @@ pub struct Check {
     /// Set an entry of [vars]
     #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
     pub vars: Vec<(String, String)>,
-    /// Judge only these claims: an id, where * matches any text, or tag:NAME
+    /// Check only these claims: an id, where * matches any text, or tag:NAME
     #[arg(long, value_name = "GLOB")]
     pub only: Vec<String>,
-    /// Leave these claims out
+    /// Skip these claims
     #[arg(long, value_name = "GLOB")]
     pub skip: Vec<String>,
-    /// Also judge the claims of this document, or of the Markdown files in this folder
+    /// Also check the claims of this document, or of the Markdown files in this folder
     #[arg(long = "import", value_name = "FILE")]
     pub imports: Vec<PathBuf>,
-    /// The URL of the only server
+    /// The server's URL, for a manifest with one server or none
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
-    /// Look in this dotenv file for what the shell does not set
+    /// Read variables that the shell does not set from this dotenv file
     #[arg(long = "env-file", value_name = "FILE")]
     pub env_files: Vec<PathBuf>,
-    /// Look again until all holds or this time is up, such as 30s
+    /// Retry until the verdict is PASS or this time is up, such as 30s
     #[arg(long, value_name = "TIME")]
     pub wait: Option<Period>,
     /// The lowest severity that fails the run [default: warning]
@@ -237,7 +237,7 @@ pub struct Check {
     /// Make an undecided claim an ERROR
     #[arg(long)]
     pub strict: bool,
-    /// Send the writes of routes that have `send = true`
+    /// Send write requests (such as POST) for routes that have `send = true`
     #[arg(long)]
     pub allow_writes: bool,
     /// The report's format
@@ -258,21 +258,21 @@ pub struct Check {
 pub struct Pin {
     #[command(flatten)]
     pub which: WhichManifest,
-    /// The files to pin [default: all that [instruction] names]
+    /// The files to pin [default: every file that [instruction] matches]
     pub paths: Vec<PathBuf>,
 }
 
 #[derive(Args)]
 pub struct Reference {
-    /// What sort of thing it is
+    /// The kind of reference
     pub kind: ReferenceKind,
-    /// What to look for; it may start with -
+    /// The path, symbol, flag or command; it may start with -
     #[arg(allow_hyphen_values = true)]
     pub value: String,
-    /// The folder to look in [default: the manifest's, or else the git root]
+    /// The folder to search [default: the manifest's, or else the git root]
     #[arg(long, value_name = "DIR")]
     pub root: Option<PathBuf>,
-    /// The answer's format
+    /// The output format
     #[arg(long, default_value = "human")]
     pub format: Format,
 }

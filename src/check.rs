@@ -2,8 +2,7 @@
 
 use std::path::PathBuf;
 
-use truth_engine::manifest::{Manifest, Options};
-use truth_engine::run::Run;
+use truth_load::{Manifest, Options, Run};
 
 use crate::Report;
 
@@ -25,7 +24,8 @@ pub struct Check {
 }
 
 impl Check {
-    /// Checks the manifest that governs this folder, or with none, the documents that its project has.
+    /// Checks the nearest manifest at or above this folder. With none, it checks the project's
+    /// documents.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
         Self {
@@ -101,9 +101,9 @@ impl Check {
 
     /// Loads, observes and judges. What is wrong with the input is in the report's `problems`.
     pub fn run(&self) -> Report {
-        Manifest::load(&self.options, &truth_rules::kinds()).map_or_else(
-            |refusal| *refusal,
-            |manifest| self.run.check(&manifest, &|_| {}),
-        )
+        match Manifest::load(&self.options, &truth_rules::kinds()) {
+            Ok(manifest) => self.run.check(&manifest, &|_| {}),
+            Err(refusal) => *refusal,
+        }
     }
 }

@@ -1,5 +1,5 @@
-//! `truth` as a library: check a manifest, judge processes that you observed, verify a memory, decide a hook payload,
-//! compare snapshots.
+//! `truth` as a library. It can check a manifest, judge processes that you observed, verify a
+//! reference, decide a hook's payload and compare snapshots.
 //!
 //! ```
 //! let report = truth::Check::new(".").manifest_text("[memory]\n'Cargo.toml' = 'path'").run();
@@ -9,33 +9,22 @@
 mod check;
 pub mod hook;
 mod processes;
+mod reference;
+mod snapshot;
 mod text;
 
-pub use truth_engine::check::memory::{MemoryKind, Verification};
-pub use truth_engine::code::{Code, Severity};
-pub use truth_engine::finding::{Evidence, Finding, Plane};
-pub use truth_engine::observe::supervisor::Startup;
-pub use truth_engine::report::{Outcome, Report, Status, Summary, Verdict};
-pub use truth_engine::snapshot::{Change, ChangeKind, Snapshot, diff};
-pub use truth_engine::source::Location;
+pub use truth_checks::memory::MemoryKind;
+pub use truth_model::code::{Code, Severity};
+pub use truth_model::finding::{Finding, Fix};
+pub use truth_model::judgement::{Evidence, Plane};
+pub use truth_model::report::{Outcome, Report, Status, Summary, Verdict};
+pub use truth_model::snapshot::{Change, ChangeKind};
+pub use truth_model::span::{Location, Range};
+pub use truth_observe::supervisor::Startup;
 
 pub use self::check::Check;
 pub use self::processes::{ExpectedProcess, ObservedProcess, judge_processes};
+pub use self::reference::{Verification, verify_reference};
+pub use self::snapshot::{Snapshot, diff};
 #[doc(hidden)]
 pub use self::text::{brief, is_active, plain};
-
-/// Looks for one path, symbol, flag or command under a folder. A folder that is not there gives `exists: false`.
-///
-/// ```
-/// use truth::{MemoryKind, verify_reference};
-///
-/// assert!(verify_reference(".", MemoryKind::Path, "Cargo.toml").exists);
-/// assert!(!verify_reference("/no/such/folder", MemoryKind::Symbol, "main").exists);
-/// ```
-pub fn verify_reference(
-    folder: impl AsRef<std::path::Path>,
-    kind: MemoryKind,
-    value: &str,
-) -> Verification {
-    truth_engine::check::memory::verify(folder.as_ref(), kind, value)
-}

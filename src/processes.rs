@@ -1,16 +1,21 @@
 //! Judging processes against what the caller has observed.
 
-use truth_engine::manifest::edit::quoted_verbatim;
-use truth_engine::manifest::{Manifest, Options};
-use truth_engine::observe::Observations;
-use truth_engine::observe::supervisor::{Service, State};
-use truth_engine::run::Run;
+use std::collections::HashSet;
+
+use truth_checks::process::injected;
+use truth_load::{Manifest, Options, Run};
+use truth_observe::supervisor::{Service, State};
+use truth_syntax::edit::quoted_verbatim;
 
 use crate::{Report, Startup};
 
 /// A process that should run.
 #[derive(Clone, Debug)]
-pub struct ExpectedProcess(Service);
+pub struct ExpectedProcess {
+    name: String,
+    startup: Startup,
+    ports: Vec<u16>,
+}
 
 /// A process as the caller saw it.
 #[derive(Clone, Debug)]
@@ -19,20 +24,21 @@ pub struct ObservedProcess(Service);
 impl ExpectedProcess {
     /// Run by anything, on any port.
     pub fn new(name: impl Into<String>) -> Self {
-        Self(Service {
-            names: vec![name.into()],
-            ..Service::default()
-        })
+        Self {
+            name: name.into(),
+            startup: Startup::Unknown,
+            ports: Vec::new(),
+        }
     }
 
     /// Who should run it.
     pub fn startup(self, startup: Startup) -> Self {
-        Self(Service { startup, ..self.0 })
+        Self { startup, ..self }
     }
 
     /// A port that it should listen on.
     pub fn port(mut self, port: u16) -> Self {
-        self.0.ports.push(port);
+        self.ports.push(port);
         self
     }
 }
@@ -63,15 +69,19 @@ impl ObservedProcess {
     }
 }
 
-/// Judges as `truth check` would, with no look at the host. The report has one claim for each expected process.
+/// Judges as `truth check` would, with no look at the host. The report has one claim for each
+/// expected process.
 ///
 /// ```
 /// use truth::{ExpectedProcess, ObservedProcess, Startup, judge_processes};
 ///
-/// let expected = [ExpectedProcess::new("api").startup(Startup::Docker).port(3001), ExpectedProcess::new("db")];
-/// let report = judge_processes(&expected, &[ObservedProcess::running("api", Startup::Docker).port(3002)]);
+/// let api = ExpectedProcess::new("api").startup(Startup::Docker).port(3001);
+/// let observed = ObservedProcess::running("api", Startup::Docker).port(3002);
+/// let report = judge_processes(&[api, ExpectedProcess::new("db")], &[observed]);
+///
 /// assert_eq!(report.drift().count(), 2);
-/// assert_eq!(report.critical_drift().map(|(claim, _)| &*claim.subject).collect::<Vec<_>>(), ["db"]);
+/// let critical: Vec<_> = report.critical_drift().map(|(claim, _)| &claim.subject).collect();
+/// assert_eq!(critical, ["db"]);
 /// assert!(!report.ready_for_diagnosis);
 /// ```
 pub fn judge_processes(expected: &[ExpectedProcess], observed: &[ObservedProcess]) -> Report {
@@ -79,50 +89,43 @@ pub fn judge_processes(expected: &[ExpectedProcess], observed: &[ObservedProcess
         manifest_text: Some(manifest_of(expected)),
         ..Options::default()
     };
-    let mut report = match Manifest::load(&options, &truth_engine::check::kinds()) {
-        Ok(manifest) => {
-            let seen = Observations::told(
-                manifest.project.clone(),
-                observed.iter().map(|it| it.0.clone()).collect(),
-            );
-            Run::default().judge(&manifest, seen, &|_| {})
-        }
+    let services = observed.iter().map(|process| process.0.clone()).collect();
+    let mut report = match Manifest::load(&options, &[injected::kind(services)]) {
+        Ok(manifest) => Run::default().judge(&manifest, injected::observations(), &|_| {}),
         Err(refusal) => *refusal,
     };
     // The manifest is no file of the caller's.
     for claim in &mut report.claims {
         claim.location = None;
-        claim
-            .findings
-            .iter_mut()
-            .for_each(|finding| finding.location = None);
+        for finding in &mut claim.findings {
+            finding.location = None;
+            finding.range = None;
+        }
     }
     report
 }
 
 fn manifest_of(expected: &[ExpectedProcess]) -> String {
-    let (mut text, mut met) = (String::new(), std::collections::HashSet::new());
-    for (
-        at,
-        ExpectedProcess(Service {
-            names,
+    let mut manifest = String::new();
+    let mut names = HashSet::new();
+    for (index, process) in expected.iter().enumerate() {
+        let ExpectedProcess {
+            name,
             startup,
             ports,
-            ..
-        }),
-    ) in expected.iter().enumerate()
-    {
-        let name = &names[0];
-        let key = if met.insert(name) {
-            name.clone()
+        } = process;
+        let is_repeated = !names.insert(name);
+        let key = if is_repeated {
+            format!("{name}#{index}")
         } else {
-            format!("{name}#{at}")
+            name.clone()
         };
-        let (key, subject) = (quoted_verbatim(&key), quoted_verbatim(name));
-        text.push_str(&format!(
-            "[process.{key}]\nsubject = {subject}\nstartup = \"{startup}\"\n"
-        ));
-        text.extend((!ports.is_empty()).then(|| format!("port = {ports:?}\n")));
+        manifest.push_str(&format!("[process.{}]\n", quoted_verbatim(&key)));
+        manifest.push_str(&format!("subject = {}\n", quoted_verbatim(name)));
+        manifest.push_str(&format!("startup = \"{startup}\"\n"));
+        if !ports.is_empty() {
+            manifest.push_str(&format!("port = {ports:?}\n"));
+        }
     }
-    text
+    manifest
 }

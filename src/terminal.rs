@@ -5,33 +5,35 @@ use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use indicatif::ProgressBar;
-use truth_engine::settings;
+use truth_observe::{environment, io_error};
 
 use crate::arguments::Color;
 
-const QUIET_START: Duration = Duration::from_secs(1);
+const SPINNER_DELAY: Duration = Duration::from_secs(1);
 
 pub fn use_color(choice: Color) -> bool {
-    let is_forced = settings::text("CLICOLOR_FORCE").is_some_and(|it| it != "0");
-    let is_shown =
-        io::stdout().is_terminal() && settings::text("TERM").is_none_or(|it| it != "dumb");
+    let is_forced = environment::setting("CLICOLOR_FORCE").is_some_and(|value| value != "0");
+    let is_dumb = environment::setting("TERM").is_some_and(|term| term == "dumb");
+    let supports_color = io::stdout().is_terminal() && !is_dumb;
     match choice {
-        Color::Auto => (is_forced || is_shown) && settings::text("NO_COLOR").is_none(),
+        Color::Auto => (is_forced || supports_color) && environment::setting("NO_COLOR").is_none(),
         chosen => chosen == Color::Always,
     }
 }
 
-/// Prints to standard output. A reader that has gone, as `head` does, is no error and changes no verdict.
-pub fn print(text: &str) -> Result<(), String> {
+#[derive(Debug, thiserror::Error)]
+#[error("cannot write the report: {}", io_error::cause(.0))]
+pub struct PrintError(io::Error);
+
+/// Prints to standard output. A closed pipe, as in `truth check | head`, is not an error and does
+/// not change the verdict.
+pub fn print(text: &str) -> Result<(), PrintError> {
     let mut stdout = io::stdout().lock();
-    match stdout
+    let written = stdout
         .write_all(text.as_bytes())
-        .and_then(|()| stdout.flush())
-    {
-        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(format!(
-            "cannot write the report: {}",
-            truth_engine::file::cause(&error)
-        )),
+        .and_then(|()| stdout.flush());
+    match written {
+        Err(error) if error.kind() != io::ErrorKind::BrokenPipe => Err(PrintError(error)),
         _ => Ok(()),
     }
 }
@@ -41,7 +43,8 @@ pub fn log(line: &str) {
     let _ = writeln!(io::stderr(), "{line}");
 }
 
-/// Runs `work`, which says what it is at. On a terminal that shows once it has taken a second.
+/// Runs `work` and gives it a callback for progress messages. On a terminal, a spinner shows the
+/// latest message once the work has taken a second.
 pub fn with_progress<T>(wanted: bool, work: impl FnOnce(&dyn Fn(String)) -> T) -> T {
     if !wanted || !io::stderr().is_terminal() {
         return work(&|_| {});
@@ -54,15 +57,16 @@ pub fn with_progress<T>(wanted: bool, work: impl FnOnce(&dyn Fn(String)) -> T) -
 }
 
 fn spin(messages: &mpsc::Receiver<String>) {
-    let (started, spinner, mut latest) =
-        (Instant::now(), ProgressBar::new_spinner(), String::new());
+    let started = Instant::now();
+    let spinner = ProgressBar::new_spinner();
+    let mut latest = String::new();
     loop {
         match messages.recv_timeout(Duration::from_millis(100)) {
             Ok(message) => latest = message,
             Err(mpsc::RecvTimeoutError::Timeout) => {}
             Err(mpsc::RecvTimeoutError::Disconnected) => return spinner.finish_and_clear(),
         }
-        if started.elapsed() >= QUIET_START {
+        if started.elapsed() >= SPINNER_DELAY {
             spinner.set_message(format!("{latest} · {} s", started.elapsed().as_secs()));
             spinner.tick();
         }

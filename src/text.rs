@@ -1,4 +1,4 @@
-//! Text that is safe to show. Shared with the program, and no part of the library's interface.
+//! Text that is safe to show. The binary uses this module, but it is not part of the library's API.
 
 use crate::{Finding, Report};
 
@@ -7,7 +7,8 @@ pub fn is_active(char: char) -> bool {
     char.is_control() || matches!(char, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
-/// Text from a manifest, a document or a server, as one line that neither a terminal nor a CI runner obeys.
+/// Turns text from a manifest, a document or a server into one line. Escape sequences and CI
+/// commands in the text are neutralized, so that no terminal or runner acts on them.
 pub fn plain(text: &str) -> String {
     let mut line = String::with_capacity(text.len());
     for char in text.chars() {
@@ -44,7 +45,7 @@ pub(crate) fn for_agent(finding: &Finding) -> String {
 
 /// A report in a few lines, for a model.
 pub fn brief(report: &Report) -> String {
-    const MOST: usize = 30;
+    const MAX_FINDINGS: usize = 30;
     let crate::Summary {
         pass,
         fail,
@@ -63,7 +64,7 @@ pub fn brief(report: &Report) -> String {
     let lines: indexmap::IndexSet<_> = findings.map(for_agent).collect();
     [head]
         .into_iter()
-        .chain(lines.into_iter().take(MOST))
+        .chain(lines.into_iter().take(MAX_FINDINGS))
         .collect::<Vec<_>>()
         .join("\n")
 }

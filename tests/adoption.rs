@@ -122,7 +122,7 @@ fn annotations_and_markdown_keep_text_as_text() {
 }
 
 #[test]
-fn the_schema_takes_every_manifest_here_and_refuses_slips() {
+fn the_schema_accepts_every_manifest_here_and_refuses_mistakes() {
     let project = Project::new();
     let schema = project.truth(&["schema"]).stdout;
     assert_current("manifests/schema.json", &schema);
@@ -229,7 +229,9 @@ fn each_shell_takes_its_completions() {
 #[cfg(target_os = "linux")]
 fn init_describes_what_is_there_and_what_runs() {
     need!("python3");
-    let (project, name, port) = (Project::new(), unique("api"), free_port());
+    let project = Project::new();
+    let name = unique("api");
+    let port = free_port();
     for (file, text) in [
         ("CLAUDE.md", "`src/a.py`"),
         ("src/a.py", ""),

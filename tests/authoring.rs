@@ -107,7 +107,8 @@ fn a_bundled_rule_runs_on_a_real_checkout() {
 
 #[test]
 fn the_guides_example_runs() {
-    let (project, guide) = (Project::new(), page("docs/rules.md"));
+    let project = Project::new();
+    let guide = page("docs/rules.md");
     for opening in [
         "toml truth.toml",
         "rhai rules/small.rhai",

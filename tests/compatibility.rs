@@ -1,5 +1,6 @@
-//! What a release stored in format 1 is read, whole, by every later one. The files in `format-1/` never change.
-//! The audit log's test is with the hook's.
+//! Every later release must read all that was stored in format 1. The files in `format-1/` never
+//! change.
+//! The test for the audit log is in `hook.rs`.
 
 use serde_json::Value;
 
@@ -13,13 +14,13 @@ fn stored() -> Project {
     project
 }
 
-/// The path of every field of a report, with each list as `[]`, but for what is inside evidence.
+/// The path of every field of a report, with each list written as `[]`. Evidence data is left out.
 fn fields(value: &Value, path: &str) -> Vec<String> {
     let inner: Vec<_> = match value {
         Value::Object(_) if path.ends_with(".data") => Vec::new(),
         Value::Object(entries) => entries
             .iter()
-            .flat_map(|(key, it)| fields(it, &format!("{path}.{key}")))
+            .flat_map(|(key, child)| fields(child, &format!("{path}.{key}")))
             .collect(),
         Value::Array(items) => items
             .iter()
@@ -42,7 +43,7 @@ fn a_manifest_gives_the_same_claims() {
 }
 
 #[test]
-fn a_report_is_merged_and_todays_has_all_its_fields() {
+fn an_old_report_merges_and_a_new_report_keeps_all_its_fields() {
     let project = stored();
     project
         .truth(&["merge", "report.json"])
@@ -83,7 +84,7 @@ fn a_baseline_is_read_without_losing_a_field() {
 
 #[test]
 #[cfg(target_os = "linux")]
-fn a_baseline_still_holds_of_the_world_that_it_was_taken_of() {
+fn an_old_baseline_still_holds_when_nothing_has_changed() {
     need!("python3");
     let server = Server::new(|request| routed(&[("GET /health", 200)], request));
     let mut project = stored();

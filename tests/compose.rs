@@ -12,7 +12,7 @@ impl<'a> Stack<'a> {
         let commands = [vec!["docker", "compose"], vec!["docker-compose"]];
         let command = commands
             .into_iter()
-            .find(|it| succeeds(it[0], &[&it[1..], &["version"]].concat()));
+            .find(|words| succeeds(words[0], &[&words[1..], &["version"]].concat()));
         (has_engine() && available("Docker Compose", command.is_some()))
             .then(|| Self(project, command.unwrap()))
     }
@@ -93,7 +93,7 @@ fn a_container_has_its_published_ports_image_user_and_variables() {
 }
 
 #[test]
-fn a_sick_container_says_why() {
+fn an_unhealthy_container_is_reported_with_the_cause() {
     if !has_engine() {
         return;
     }
@@ -115,7 +115,8 @@ fn a_process_in_a_container_is_run_by_docker() {
     if !has_engine() {
         return;
     }
-    let (mark, port) = (unique("mark"), free_port());
+    let mark = unique("mark");
+    let port = free_port();
     let _container = Container::run(
         &["--network=host"],
         &[
@@ -152,7 +153,8 @@ fn a_process_in_a_container_is_run_by_docker() {
 #[test]
 fn the_engine_is_asked_once_and_only_when_its_answer_matters() {
     crate::need!("python3");
-    let (mut project, name) = (Project::new(), unique("api"));
+    let mut project = Project::new();
+    let name = unique("api");
     let _running = project.python(&name, "");
     let socket = std::os::unix::net::UnixListener::bind(project.root.join("s")).unwrap();
     let (asked, questions) = std::sync::mpsc::channel();
@@ -215,11 +217,9 @@ fn the_current_context_names_the_engine() {
 
 #[test]
 fn a_real_stack_is_judged_by_its_own_file() {
-    let (ours, theirs, service) = (
-        Project::with("[import]\n'docker-compose.yml' = {}\n"),
-        Project::new(),
-        unique("db"),
-    );
+    let ours = Project::with("[import]\n'docker-compose.yml' = {}\n");
+    let theirs = Project::new();
+    let service = unique("db");
     let (Some(stack), Some(other_stack)) = (Stack::new(&ours), Stack::new(&theirs)) else {
         return;
     };
@@ -319,11 +319,11 @@ fn ports_are_claimed_in_both_syntaxes_with_ranges_and_overrides() {
     assert_eq!(
         project.check(&[]).places(),
         [
-            "compose.yaml:7:9",
-            "compose.yaml:8:9",
-            "compose.yaml:8:9",
-            "compose.yaml:10:23",
-            "base.yaml:3:13"
+            "compose.yaml:7:9",   // port 2 of `[::1]:2:80/udp`
+            "compose.yaml:8:9",   // port 3 of `3-4:5-6`
+            "compose.yaml:8:9",   // port 4 of `3-4:5-6`
+            "compose.yaml:10:23", // `published: '9'`
+            "base.yaml:3:13",     // the port inherited through `extends`
         ]
     );
     project.write(

@@ -32,7 +32,8 @@ fn postgres(project: &Project, script: &str) -> Running {
 #[test]
 fn postgres_is_up_only_when_it_takes_connections() {
     need!("initdb", "postgres");
-    let (project, port) = (Project::new(), free_port());
+    let project = Project::new();
+    let port = free_port();
     project.run("chmod", &["777", ".", ".."]).exits(0);
     assert!(
         postgres(&project, "initdb -N -A trust data")
@@ -105,7 +106,9 @@ fn postgres_is_up_only_when_it_takes_connections() {
 #[test]
 fn redis_is_known_behind_a_password_over_tls_and_on_a_socket() {
     need!("redis-server");
-    let (mut project, port, tls_port) = (Project::new(), free_port(), free_port());
+    let mut project = Project::new();
+    let port = free_port();
+    let tls_port = free_port();
     let made = rcgen::generate_simple_self_signed(["localhost".to_owned()]).unwrap();
     let roots = project.write("cert.pem", made.cert.pem());
     project.write("key.pem", made.signing_key.serialize_pem());
@@ -159,7 +162,8 @@ fn redis_is_known_behind_a_password_over_tls_and_on_a_socket() {
 #[test]
 fn mariadb_is_known_by_its_greeting() {
     need!("mariadbd");
-    let (project, port) = (Project::new(), free_port());
+    let project = Project::new();
+    let port = free_port();
     project.write("data/.keep", "");
     let folder = project.root.display();
     let start = format!(

@@ -1,6 +1,6 @@
 //! The docs' examples run, and their generated pages are current.
 
-use truth_engine::code::{Code, Effect};
+use truth_model::code::{Code, Effect};
 
 use crate::support::{Project, REPOSITORY};
 
@@ -8,7 +8,7 @@ pub fn page(name: &str) -> String {
     std::fs::read_to_string(format!("{REPOSITORY}/{name}")).unwrap()
 }
 
-/// The fenced blocks of a page whose opening line starts so.
+/// The fenced code blocks of a page whose info string starts with `opening`.
 pub fn blocks(text: &str, opening: &str) -> Vec<String> {
     let fenced = text.split("```").skip(1).step_by(2);
     fenced
@@ -46,7 +46,10 @@ fn every_manifest_in_the_docs_and_every_starter_loads() {
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let starters = starters
-        .filter(|path| path.extension().is_some_and(|it| it == "toml"))
+        .filter(|path| {
+            path.extension()
+                .is_some_and(|extension| extension == "toml")
+        })
         .map(|path| std::fs::read_to_string(path).unwrap());
     for manifest in manifests.into_iter().chain(starters) {
         let project = Project::with(&manifest);
@@ -86,7 +89,7 @@ fn the_list_of_codes_is_current() {
         )
     };
     let head = "# Codes\n\n\
-        Made by `make docs` from `engine/src/code.rs`. `critical` and `warning` fail a claim, and its \
+        Made by `make docs` from `engine/model/src/code.rs`. `critical` and `warning` fail a claim, and its \
         `severity` replaces them.\n\n\
         | Code | Effect | Meaning | What to do |\n\
         | --- | --- | --- | --- |\n";
@@ -104,7 +107,7 @@ fn the_reference_for_rules_is_current() {
         let parameters: Vec<_> = about
             .parameters
             .iter()
-            .map(|it| format!("`{it}`"))
+            .map(|parameter| format!("`{parameter}`"))
             .collect();
         format!(
             "| `{}` | {} | {} |\n",
@@ -113,13 +116,11 @@ fn the_reference_for_rules_is_current() {
             parameters.join("<br>")
         )
     };
-    let (functions, rules) = (
-        truth_rules::reference::function_table(),
-        truth_rules::bundled::ALL
-            .iter()
-            .map(row)
-            .collect::<String>(),
-    );
+    let functions = truth_rules::reference::function_table();
+    let rules = truth_rules::bundled::ALL
+        .iter()
+        .map(row)
+        .collect::<String>();
     let head = "# Functions and bundled rules\n\n\
         Made by `make docs` from `rules/`. rhai's own functions work too; `?` is any type.";
     let text = format!(
@@ -134,7 +135,8 @@ fn the_reference_for_rules_is_current() {
 
 #[test]
 fn the_readme_shows_a_real_diagnostic() {
-    let (project, readme) = (Project::new(), page("README.md"));
+    let project = Project::new();
+    let readme = page("README.md");
     project.write("AGENTS.md", "Totals are in `src/cart.ts`.\n");
     project.write("src/cart/cart.ts", "");
     assert!(blocks(&readme, "text")[0].contains(project.truth(&["check"]).timeless()));

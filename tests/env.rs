@@ -4,7 +4,7 @@ use crate::need;
 use crate::support::{Project, unique};
 
 #[test]
-fn each_key_has_its_code() {
+fn each_key_fails_with_its_own_code() {
     let mut project = Project::with(concat!(
         "[env]\nBLANK = {}\nOPTIONAL = { required = false }\nDEBUG = { forbidden = true }\nKEY = {}\n",
         "NOTE = { required = false }\n\
@@ -100,7 +100,8 @@ fn no_value_is_shown_whatever_goes_wrong() {
 #[test]
 fn a_running_process_keeps_the_value_it_started_with() {
     need!("python3");
-    let (mut project, name) = (Project::new(), unique("api"));
+    let mut project = Project::new();
+    let name = unique("api");
     let running = project.set("KEY", "old").python(&name, "");
     project.manifest(&format!(
         "[process.api]\nsubject = \"{name}\"\n[env]\nKEY = {{ from = \"process:api\", same_as = \".env\" }}\n"

@@ -24,7 +24,8 @@ fn example(name: &str) -> Project {
 #[cfg(target_os = "linux")]
 fn the_shop_passes_then_drifts_five_ways_and_cleans_up() {
     need!("make", "rustc");
-    let (project, port) = (example("shop"), free_port());
+    let project = example("shop");
+    let port = free_port();
     let run = make(&project, &["demo"], port);
     run.exits(0)
         .says("PASS  9 claims hold")

@@ -48,16 +48,15 @@ if (layer == "own404") app.use((req, res) => res.status(404).json({ path: req.pa
 app.listen(port, "127.0.0.1");
 "#;
 
-/// `expected` has a letter for each route: pass, fail or unknown.
+/// Each layer comes with its expected statuses, one letter for each route: `p` for pass, `f` for
+/// fail and `u` for unknown.
 fn probe(program: &str, source: &str, layers: &[(&str, &str)]) {
-    let mut project = Project::with(
-        &SERVED
-            .iter()
-            .chain(&GHOSTS)
-            .fold("[route]\n".to_owned(), |text, route| {
-                format!("{text}'{route}' = {{}}\n")
-            }),
-    );
+    let claims: String = SERVED
+        .iter()
+        .chain(&GHOSTS)
+        .map(|route| format!("'{route}' = {{}}\n"))
+        .collect();
+    let mut project = Project::with(&format!("[route]\n{claims}"));
     project
         .set("NODE_PATH", "/usr/share/nodejs")
         .write("app", source);
@@ -68,20 +67,14 @@ fn probe(program: &str, source: &str, layers: &[(&str, &str)]) {
         let statuses = project
             .check(&["--base-url", &format!("http://127.0.0.1:{port}")])
             .statuses();
-        assert_eq!(
-            statuses
-                .iter()
-                .map(|status| &status[..1])
-                .collect::<String>(),
-            *expected,
-            "{layer}"
-        );
+        let initials: String = statuses.iter().map(|status| &status[..1]).collect();
+        assert_eq!(initials, *expected, "{layer}");
         assert!(!project.root.join("written").exists());
     }
 }
 
 #[test]
-fn flask() {
+fn no_flask_route_is_judged_wrongly() {
     if available(
         "Debian's python3-flask",
         succeeds("/usr/bin/python3", &["-c", "import flask"]),
@@ -99,7 +92,7 @@ fn flask() {
 }
 
 #[test]
-fn express() {
+fn no_express_route_is_judged_wrongly() {
     need!("node");
     if available(
         "Debian's node-express",

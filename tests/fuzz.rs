@@ -1,4 +1,4 @@
-//! The parsers that this project wrote, on seeded nonsense. `Run` fails a test on any panic.
+//! Feeds seeded random text to this project's own parsers. `Run` fails a test on any panic.
 
 use serde_json::{Value, json};
 
@@ -18,7 +18,7 @@ fn nonsense(
 }
 
 #[test]
-fn source_files_in_every_language() {
+fn random_source_files_in_every_language_cause_no_panic() {
     let pieces = &[
         "name",
         "dry_run",
@@ -64,7 +64,7 @@ fn source_files_in_every_language() {
 }
 
 #[test]
-fn makefiles_and_justfiles() {
+fn random_makefiles_and_justfiles_cause_no_panic() {
     let pieces = &[
         "a", " ", ":", "=", "$(", ")", "${", "}", "\\", "\n", "\t", "%", "include ", "define ",
         "é", "+", "#", "import ", "alias ",
@@ -77,27 +77,20 @@ fn makefiles_and_justfiles() {
             project.write(&n.to_string(), text);
             format!("'make -f {n} a' = 'command'\n'just -f {n} a' = 'command'\n")
         });
-    assert_eq!(
-        project
-            .manifest(&format!("[memory]\n{}", claims.collect::<String>()))
-            .check(&[])
-            .ids()
-            .len(),
-        1000
-    );
+    let manifest = format!("[memory]\n{}", claims.collect::<String>());
+    let run = project.manifest(&manifest).check(&[]);
+    assert_eq!(run.ids().len(), 1000);
 }
 
 #[test]
-fn routes_urls_and_variables() {
+fn random_routes_urls_and_variables_cause_no_panic() {
     let pieces = &[
         "/", "a", "{", "}", ":", "[", "]", "*", "?", "#", ".", "é", "%", "@", "=", ",", "${", "$",
         "env:", ":-", " ", "1",
     ];
     let claim = |(n, text): (usize, String)| {
-        let (route, url) = (
-            json!(format!("GET /{text}")),
-            json!(format!("{}://{text}", ["postgres", "http", "unix"][n % 3])),
-        );
+        let route = json!(format!("GET /{text}"));
+        let url = json!(format!("{}://{text}", ["postgres", "http", "unix"][n % 3]));
         format!("route.r{n} = {{ subject = {route} }}\ndependency.d{n} = {url}\n")
     };
     let manifest: String = nonsense(3, pieces, 9)
@@ -105,7 +98,7 @@ fn routes_urls_and_variables() {
         .enumerate()
         .map(claim)
         .collect();
-    // Nothing is selected, so none of these is ever asked.
+    // Nothing is selected, so no request goes to any of these URLs.
     Project::with(&manifest)
         .check(&["--base-url", "http://127.0.0.1:9", "--skip", "*"])
         .exits(2)
@@ -113,7 +106,7 @@ fn routes_urls_and_variables() {
 }
 
 #[test]
-fn compose_ports_and_openapi_references() {
+fn random_compose_ports_and_openapi_references_cause_no_panic() {
     let pieces = &[
         "1", "-", ":", "/", "$", "${", "}", "A", ":-", "?", "é", "#", "~1", "%", "paths", "{", ".",
     ];

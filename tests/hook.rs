@@ -86,16 +86,14 @@ fn the_container_that_the_help_names_may_be_restarted() {
         &format!("com.docker.compose.service={service}"),
     ]);
     docker(&["stop", "-t", "0", &container.0]);
-    let (project, repair) = (
-        Project::with(&format!("[process]\n{service} = 'docker'")),
-        format!("docker restart {}", container.0),
-    );
+    let project = Project::with(&format!("[process]\n{service} = 'docker'"));
+    let repair = format!("docker restart {}", container.0);
     hook(&project, "./deploy.sh").exits(2).says(&repair);
     hook(&project, &repair).exits(0);
 }
 
 #[test]
-fn the_switches_and_the_manifest_move_the_line() {
+fn the_switches_and_the_manifest_decide_what_is_blocked() {
     let project =
         Project::with("[hook]\nonly = 'env.*'\n[env]\nUNSET = { severity = 'warning' }\n");
     hook(&project, "kill 1").exits(0).says("UNSET");
@@ -117,15 +115,10 @@ fn the_switches_and_the_manifest_move_the_line() {
         "t.json",
         r#"[{"toolNames": ["Bash"], "commandPattern": "^helm", "category": "deploy-script"}]"#,
     );
-    assert_eq!(
-        ["helm upgrade", "kill 1"].map(|it| hook_with(
-            &project,
-            it,
-            &[("TRIGGERS_FILE", own.to_str().unwrap())]
-        )
-        .code),
-        [2, 0]
-    );
+    let own_triggers = [("TRIGGERS_FILE", own.to_str().unwrap())];
+    let exit_codes =
+        ["helm upgrade", "kill 1"].map(|command| hook_with(&project, command, &own_triggers).code);
+    assert_eq!(exit_codes, [2, 0]);
     hook_with(&project, "kill 1", &[("TRIGGERS_FILE", "none.json")])
         .exits(2)
         .says("built-in triggers");
@@ -138,7 +131,7 @@ fn the_switches_and_the_manifest_move_the_line() {
 }
 
 #[test]
-fn no_failure_of_its_own_blocks_unless_asked() {
+fn a_failure_of_the_hook_itself_blocks_only_when_asked() {
     let silent = std::net::TcpListener::bind(("127.0.0.1", free_port())).unwrap();
     let project = Project::with(&format!(
         "[hook]\nonly = '*'\n[server]\na = {{ url = 'http://{}', timeout = '1h' }}\n[route]\n'GET /' = 200",

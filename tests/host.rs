@@ -89,7 +89,7 @@ impl Host {
 }
 
 #[test]
-fn systemd_units_in_every_state() {
+fn systemd_units_are_judged_in_every_state() {
     let Some(host) = Host::boot() else { return };
     host.unit(
         "web.service",
@@ -157,7 +157,7 @@ fn systemd_units_in_every_state() {
 }
 
 #[test]
-fn a_users_own_manager_and_what_a_session_starts() {
+fn user_units_and_processes_started_by_a_session_are_told_apart() {
     let Some(host) = Host::boot() else { return };
     host.sh(
         "loginctl enable-linger dev; systemctl start user@1000; cp /bin/sleep /usr/bin/by-hand; \

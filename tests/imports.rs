@@ -44,7 +44,7 @@ fn each_operation_has_its_own_line_and_its_documents_values() {
         run.results(),
         ["pass", "pass", "route/ghost", "pass", "pass"]
     );
-    assert_eq!(run.places(), ["api/parts/pet.json:4:3"]);
+    assert_eq!(run.places(), ["api/parts/pet.json:4:3"]); // `put`
     project
         .truth(&["check"])
         .says("imported at truth.toml:4")
@@ -54,7 +54,8 @@ fn each_operation_has_its_own_line_and_its_documents_values() {
 
 #[test]
 fn a_path_given_twice_loses_no_operation() {
-    let (server, project) = (Server::with(&[("GET /a", 200)]), Project::new());
+    let server = Server::with(&[("GET /a", 200)]);
+    let project = Project::new();
     for (file, text) in [
         (
             "api.yaml",
@@ -74,7 +75,8 @@ fn a_path_given_twice_loses_no_operation() {
 
 #[test]
 fn the_base_path_is_applied_once() {
-    let (server, project) = (Server::with(&[("GET /api/v1/a", 200)]), Project::new());
+    let server = Server::with(&[("GET /api/v1/a", 200)]);
+    let project = Project::new();
     project.write(
         "swagger.json",
         r#"{"swagger": "2.0", "host": "api.invalid", "basePath": "/api/v1/", "paths": {"/a": {"get": {}}}}"#,
@@ -160,7 +162,8 @@ fn a_bad_document_is_an_error_at_its_place() {
 
 #[test]
 fn with_no_manifest_the_projects_lists_are_found() {
-    let (server, project) = (Server::with(&[("GET /a/1", 200)]), Project::new());
+    let server = Server::with(&[("GET /a/1", 200)]);
+    let project = Project::new();
     project.write(
         ".shipgate/truthpack/routes.json",
         r#"[{"path": "/a/:id", "method": "get"}, {"path": "/b"}]"#,
@@ -218,6 +221,6 @@ fn the_manifest_adjusts_and_replaces_imported_claims() {
     project.manifest("[import]\n'.env.example' = { form = '.env' }\n");
     assert_eq!(
         project.check(&[]).says("is not a key").places(),
-        ["truth.toml:2:20"]
+        ["truth.toml:2:20"] // `form`
     );
 }

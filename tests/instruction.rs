@@ -51,7 +51,8 @@ fn a_glob_catches_a_new_file_until_it_is_pinned() {
 
 #[test]
 fn pin_changes_no_other_byte_however_the_table_is_written() {
-    let (old, new) = ("0".repeat(64), format!("\"sha256:{HASH}\""));
+    let old = "0".repeat(64);
+    let new = format!("\"sha256:{HASH}\"");
     for (before, after) in [
         (
             format!("\u{feff}[instruction]\r\n'A.md'  = '{old}' # {old}\r\n"),
@@ -99,7 +100,8 @@ fn pin_changes_no_other_byte_however_the_table_is_written() {
 
 #[test]
 fn pin_adds_and_renews_several_files_at_once() {
-    let (old, new) = ("0".repeat(64), format!("\"sha256:{HASH}\""));
+    let old = "0".repeat(64);
+    let new = format!("\"sha256:{HASH}\"");
     for (before, after) in [
         (
             format!("[instruction]\r\nb = ''\r\na = '{old}'\r\n"),

@@ -55,7 +55,7 @@ fn pin_leaves_the_old_manifest_or_the_new_one() {
             .all(|text| [Some(before), Some(&after)].contains(&text.as_deref())),
         "{left:?}"
     );
-    // The drafts that were left behind name the symbol too.
+    // The temporary files that the interrupted runs left behind also contain the symbol.
     assert_eq!(project.check(&[]).results(), ["pass", "memory/stale"]);
 }
 
@@ -91,7 +91,8 @@ fn snapshot_leaves_the_old_baseline_or_a_new_one() {
 
 #[test]
 fn what_a_runtime_started_ends_with_truth() {
-    let (mut project, orphan) = (Project::new(), unique("orphan"));
+    let mut project = Project::new();
+    let orphan = unique("orphan");
     project.run("cp", &["/bin/sleep", &orphan]).exits(0);
     project.program(
         "codex",

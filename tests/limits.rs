@@ -31,7 +31,7 @@ fn a_manifest_may_have_16_mib() {
 }
 
 #[test]
-fn every_other_file_has_its_size() {
+fn every_other_kind_of_file_has_a_size_limit() {
     let project = Project::new();
     for (name, size) in [
         ("big.rhai", 16),

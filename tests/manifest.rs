@@ -20,7 +20,11 @@ fn a_value_keeps_its_place_through_defaults_profiles_and_variables() {
     let run = project.set("A", "a").check(&["--profile", "prod"]);
     assert_eq!(
         run.places(),
-        ["truth.toml:6:1", "truth.toml:8:7", "truth.toml:4:1"]
+        [
+            "truth.toml:6:1", // `A = "int"`
+            "truth.toml:8:7", // `pattern` in the profile
+            "truth.toml:4:1", // `min_length` in the defaults
+        ]
     );
     project.set("A", "1").check(&["--var", "least=1"]).exits(0);
 }
@@ -143,13 +147,14 @@ fn a_switch_from_the_environment_skips_only_when_it_is_on() {
 }
 
 #[test]
-fn a_damaged_manifest_never_crashes_it() {
+fn a_damaged_manifest_never_causes_a_panic() {
     let sample = std::fs::read_to_string(format!(
         "{}/examples/shop/truth.toml",
         crate::support::REPOSITORY
     ))
     .unwrap();
-    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(3));
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(3);
     for _ in 0..150 {
         let mut chars: Vec<char> = sample.chars().collect();
         for _ in 0..3 {
@@ -158,7 +163,7 @@ fn a_damaged_manifest_never_crashes_it() {
                 .choice("\"'{}[]$=.\n é\\*".chars().collect::<Vec<_>>())
                 .unwrap();
         }
-        // Nothing is selected, so that a damaged URL is never asked.
+        // Nothing is selected, so that no request goes to a damaged URL.
         project
             .manifest(&String::from_iter(chars))
             .truth(&["check", "--skip", "*"])

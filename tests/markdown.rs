@@ -51,10 +51,19 @@ fn history_says_where_each_thing_went() {
     std::fs::remove_file(project.root.join("docs/setup guide.md")).unwrap();
     project.write("package.json", r#"{"scripts": {"lints": ""}}"#);
     let run = project.check(&[]);
+    let stale_references = [
+        ("hooks/submit.ts", "1:14"),
+        ("docs/setup%20guide.md", "1:47"),
+        ("loadCart()", "3:4"),
+        ("loadCart()", "6:52"),
+        ("CartStore.addItem", "3:19"),
+        ("--dry-run", "6:6"),
+        ("./run.sh", "9:3"),
+        ("npm run lint", "9:15"),
+    ];
     assert_eq!(
         run.exits(1).places(),
-        ["1:14", "1:47", "3:4", "6:52", "3:19", "6:6", "9:3", "9:15"]
-            .map(|place| format!("AGENTS.md:{place}"))
+        stale_references.map(|(_reference, place)| format!("AGENTS.md:{place}"))
     );
     run.says("moved to `src/post.ts` in ")
         .says("removed since the last commit")
@@ -68,7 +77,7 @@ fn history_says_where_each_thing_went() {
 }
 
 #[test]
-fn without_history_the_shape_decides() {
+fn without_history_the_shape_of_a_reference_decides_if_it_is_a_claim() {
     let project = shop(
         "`src/cart.ts`, `src/card.ts`, `CartStore.dropItem`, `CartStor`, `structuredClone()`, `other.ts`, \
          @docs/none.md\n\n\
@@ -83,7 +92,7 @@ fn without_history_the_shape_decides() {
             "CartStor",
             "docs/none.md"
         ]
-        .map(|it| format!("memory.{it}"))
+        .map(|reference| format!("memory.{reference}"))
     );
     assert_eq!(run.statuses(), ["pass", "fail", "fail", "fail", "fail"]);
 }
@@ -124,7 +133,10 @@ fn a_drawn_tree_is_checked_unless_it_shows_something_else() {
         shop(&[own, indented, foreign].join("\n"))
             .check(&[])
             .places(),
-        ["AGENTS.md:6:9", "AGENTS.md:14:3"]
+        [
+            "AGENTS.md:6:9",  // `orders/`
+            "AGENTS.md:14:3", // `totals.ts`
+        ]
     );
 }
 
@@ -157,7 +169,7 @@ fn notes_outside_the_project_are_checked_against_it() {
     );
     assert_eq!(
         project.check(&["--import", "../notes"]).places(),
-        ["../notes/cart.md:4:19"]
+        ["../notes/cart.md:4:19"] // `src/totals.ts`
     );
 }
 
@@ -192,7 +204,7 @@ fn line_endings_change_neither_a_claim_nor_its_place() {
 }
 
 #[test]
-fn no_document_crashes_it() {
+fn no_document_causes_a_panic() {
     let pieces = [
         "`",
         "```\n",
@@ -223,7 +235,8 @@ fn no_document_crashes_it() {
         "\t",
         "> ",
     ];
-    let (project, mut random) = (shop(""), fastrand::Rng::with_seed(5));
+    let project = shop("");
+    let mut random = fastrand::Rng::with_seed(5);
     for n in 0..1500 {
         project.write(
             &format!("fuzz/{n}.md"),

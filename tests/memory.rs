@@ -146,7 +146,7 @@ fn another_manifest_or_an_editors_backup_proves_nothing() {
 }
 
 #[test]
-fn the_search_can_be_narrowed_and_a_cut_one_is_undecided() {
+fn the_search_can_be_narrowed_and_a_truncated_search_is_undecided() {
     let project = Project::with(concat!(
         "[defaults.memory]\n\
          kind = \"symbol\"\n\
@@ -276,8 +276,8 @@ fn commands_are_read_and_never_run() {
         &project,
         "command",
         &[
-            &held.map(|it| (it, "pass"))[..],
-            &gone.map(|it| (it, "fail")),
+            &held.map(|command| (command, "pass"))[..],
+            &gone.map(|command| (command, "fail")),
             &open,
         ]
         .concat(),

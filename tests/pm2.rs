@@ -33,7 +33,9 @@ threading.Thread(target=serve, daemon=True).start()
 #[test]
 fn apps_are_read_from_the_daemon_and_none_is_started() {
     need!("python3");
-    let (mut project, app, port) = (Project::new(), unique("app"), free_port());
+    let mut project = Project::new();
+    let app = unique("app");
+    let port = free_port();
     let home = project.root.join("pm2");
     project
         .set("PM2_HOME", home.to_str().unwrap())

@@ -6,10 +6,10 @@ use crate::support::{Project, Run, Running, available, eventually, is_root, whic
 
 const OPTIONS: &str = "--root store --runroot state --tmpdir scratch --storage-driver vfs --runtime runc \
     --cgroup-manager cgroupfs --events-backend none";
-/// The default limits are higher than a sandbox lets anyone set.
+/// Lowers Podman's default limits, which are higher than a sandbox allows.
 const RUN: &str = "run -d --network none --ulimit nofile=1024:1024 --ulimit nproc=1024:1024";
 
-/// Its containers end with the test.
+/// A Podman service whose containers are removed when the test ends.
 struct Podman {
     project: Project,
     _service: Running,
@@ -20,7 +20,7 @@ impl Podman {
         let mut project = Project::new();
         let socket = project.root.with_file_name("engine.sock");
         let address = format!("unix://{}", socket.display());
-        // East of Greenwich, where a start time that is read as UTC lies in the future.
+        // The time zone is ahead of UTC, so a start time wrongly read as UTC would be in the future.
         project.set("TZ", "Asia/Tokyo");
         let service = project.spawn(
             "sh",
@@ -50,12 +50,13 @@ impl Drop for Podman {
 }
 
 #[test]
-fn its_containers_have_their_health_image_user_and_age() {
+fn podman_containers_have_their_health_image_user_and_age() {
     need!("podman", "runc", "busybox");
     if !available("root", is_root()) {
         return;
     }
-    let (podman, busybox) = (Podman::start(), which("busybox").unwrap());
+    let podman = Podman::start();
+    let busybox = which("busybox").unwrap();
     let project = &podman.project;
     project
         .run(

@@ -7,9 +7,10 @@ use crate::need;
 use crate::support::{Project, TRUTH, await_port, eventually, free_port, unique};
 
 #[test]
-fn a_name_matches_whole_and_only_what_runs() {
+fn only_the_whole_name_of_a_running_process_matches() {
     need!("python3");
-    let (project, name) = (Project::new(), unique("api"));
+    let project = Project::new();
+    let name = unique("api");
     let _gateway = project.python(&format!("{name}-gateway"), "");
     project.write(&format!("{name}.py"), "");
     let _reader = project.spawn("tail", &["-f", &format!("{name}.py")]);
@@ -39,7 +40,8 @@ fn a_unit_that_does_not_exist_is_not_enabled() {
 
 #[test]
 fn a_zombie_is_not_running() {
-    let (project, name) = (Project::new(), unique("gone"));
+    let project = Project::new();
+    let name = unique("gone");
     project.run("cp", &["/bin/sh", &name]).exits(0);
     let child = project.spawn(project.root.join(&name), &["-c", ":"]);
     eventually("its end", || {
@@ -57,10 +59,14 @@ fn a_zombie_is_not_running() {
 }
 
 #[test]
-fn a_port_is_its_own_or_a_descendants_and_else_the_holder_is_named() {
+fn a_descendants_port_counts_and_any_other_holder_is_named() {
     need!("python3");
-    let (project, launcher, other) = (Project::new(), unique("launch"), unique("other"));
-    let (own, udp, taken) = (free_port(), free_port(), free_port());
+    let project = Project::new();
+    let launcher = unique("launch");
+    let other = unique("other");
+    let own = free_port();
+    let udp = free_port();
+    let taken = free_port();
     let code = format!(
         "import socket, time\n\
          u = socket.socket(type=socket.SOCK_DGRAM)\n\
@@ -86,14 +92,15 @@ fn a_port_is_its_own_or_a_descendants_and_else_the_holder_is_named() {
         run.says(&format!("it listens on {own}"))
             .says(&format!("held by `{other}.py`"))
             .places(),
-        ["truth.toml:2:1"]
+        ["truth.toml:2:1"] // `port`
     );
 }
 
 #[test]
 fn forked_workers_are_one_instance() {
     need!("python3");
-    let (project, name) = (Project::new(), unique("web"));
+    let project = Project::new();
+    let name = unique("web");
     let _running = (
         project.python(&name, "os.fork() or time.sleep(600)"),
         project.python(&name, ""),
@@ -121,10 +128,8 @@ fn forked_workers_are_one_instance() {
 #[test]
 fn a_command_does_not_match_what_started_the_check() {
     need!("python3", "timeout");
-    let (project, name) = (
-        Project::with("[vars]\nn = \"x\"\n[process.p]\ncommand = \"${n}\"\n"),
-        unique("queue"),
-    );
+    let project = Project::with("[vars]\nn = \"x\"\n[process.p]\ncommand = \"${n}\"\n");
+    let name = unique("queue");
     let wrapped = || {
         project.run(
             "sh",
@@ -142,7 +147,8 @@ fn a_command_does_not_match_what_started_the_check() {
 #[test]
 fn a_process_older_than_its_files_is_stale() {
     need!("python3");
-    let (project, name) = (Project::new(), unique("worker"));
+    let project = Project::new();
+    let name = unique("worker");
     let settings = project.write("conf/app.ini", "");
     let _running = project.python(&name, "");
     project.manifest(&format!(

@@ -43,7 +43,7 @@ fn undecided_is_shown_and_is_never_enough_for_a_pass() {
 }
 
 #[test]
-fn a_failed_look_is_not_hidden_by_drift_that_the_gate_allows() {
+fn a_failed_observation_is_not_hidden_by_drift_that_the_gate_allows() {
     let project = Project::with(
         "[rule]\nr = { check = 'fail(\"a\", #{ severity: \"warning\" }); throw \"b\"' }\n",
     );
@@ -85,7 +85,7 @@ fn a_pass_is_one_line_and_many_findings_are_grouped() {
 }
 
 #[test]
-fn users_text_stays_text() {
+fn user_text_is_never_interpreted_as_a_command() {
     let project = Project::with(
         "[memory]\n\
          \"a\\u001b[2J\\n::error::x ##[error]\\u202e\\u009b\" = { kind = \"path\", reason = \"\\n::stop\" }\n",

@@ -21,7 +21,7 @@ fn many(count: usize) -> String {
 }
 
 #[test]
-fn each_key_has_its_code() {
+fn each_key_fails_with_its_own_code() {
     let server = Server::with(&[
         ("GET /a", 200),
         ("GET /boom", 500),
@@ -56,7 +56,7 @@ fn each_key_has_its_code() {
 }
 
 #[test]
-fn a_write_takes_both_switches_and_goes_once_in_the_order_written() {
+fn writes_need_both_switches_and_are_sent_once_in_manifest_order() {
     let server = Server::with(&[("POST /z", 201), ("DELETE /a", 204), ("PUT /b", 200)]);
     let project = project(
         &server,
@@ -112,7 +112,7 @@ fn https_trusts_only_what_it_is_told_to() {
 }
 
 #[test]
-fn nothing_from_the_environment_comes_back_out() {
+fn values_from_the_environment_never_appear_in_the_output() {
     let server = Server::new(|request| {
         (
             500,
@@ -144,7 +144,7 @@ fn nothing_from_the_environment_comes_back_out() {
 }
 
 #[test]
-fn a_server_that_is_down_or_hangs_is_an_error_said_once() {
+fn a_server_that_is_down_or_hangs_is_reported_as_one_error() {
     let down = Project::with(&format!(
         "[server]\na = 'http://127.0.0.1:{}'\n[route]\n{}",
         free_port(),
@@ -278,7 +278,7 @@ fn wait_ends_as_soon_as_all_holds() {
         server
             .requests()
             .iter()
-            .filter(|it| *it == "GET /a")
+            .filter(|request| *request == "GET /a")
             .count(),
         3
     );

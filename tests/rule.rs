@@ -48,12 +48,10 @@ fn every_function_gives_what_the_reference_says() {
 #[test]
 fn a_rule_sees_processes_listeners_and_other_claims() {
     need!("python3");
-    let (project, name, port, server) = (
-        Project::new(),
-        unique("api"),
-        free_port(),
-        Server::with(&[("GET /a", 200)]),
-    );
+    let project = Project::new();
+    let name = unique("api");
+    let port = free_port();
+    let server = Server::with(&[("GET /a", 200)]);
     let _running = project.listener(&name, port);
     project.manifest(&format!(
         r#"[rule]
@@ -119,7 +117,11 @@ fn with_is_checked_against_what_the_script_declares() {
     );
     assert_eq!(
         project.check(&[]).says("did you mean `most`?").places(),
-        ["truth.toml:1:1", "truth.toml:5:22", "truth.toml:5:32"]
+        [
+            "truth.toml:1:1",  // `[rule.a]` gives no `name`
+            "truth.toml:5:22", // `mots` is not declared
+            "truth.toml:5:32", // `most` is not a number
+        ]
     );
     project
         .manifest("[rule]\na = { script = 'r.rhai', with = { name = 'x', files = 'a' } }")
@@ -141,7 +143,7 @@ fn modules_come_from_inside_the_project() {
     );
     assert_eq!(
         run(&project, "import \"lib/a\" as a; a::check()").places(),
-        ["lib/a.rhai:3:15"]
+        ["lib/a.rhai:3:15"] // `read_text("none")`
     );
     project.write("lib/b.rhai", "import \"a\" as a;");
     run(&project, "import \"lib/a\" as a;").says("lib/a.rhai -> lib/b.rhai -> lib/a.rhai");
@@ -195,10 +197,8 @@ fn a_script_stays_inside_the_project() {
 
 #[test]
 fn json_may_have_comments_only_where_its_own_tools_allow_them() {
-    let (project, text) = (
-        Project::new(),
-        "{\n  // é\n  \"url\": \"http://a\", /* b */\n}",
-    );
+    let project = Project::new();
+    let text = "{\n  // é\n  \"url\": \"http://a\", /* b */\n}";
     for (file, status) in [
         ("tsconfig.base.json", "pass"),
         (".vscode/a.json", "pass"),

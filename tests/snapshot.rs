@@ -46,10 +46,8 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
         return;
     }
     let project = Project::new();
-    let (server, text) = (
-        project.write("../server.py", SERVER),
-        project.write("../description", "hunter1"),
-    );
+    let server = project.write("../server.py", SERVER);
+    let text = project.write("../description", "hunter1");
     let settings = format!(
         "model = 'mine'\nsandbox_mode = 'workspace-write'\ndeveloper_instructions = 'hunter2'\n\
          notify = ['x', 'hunter3']\n\
@@ -123,7 +121,9 @@ fn codex_is_recorded_without_a_secret_or_a_side_effect() {
         run.says("user settings give `model`").results(),
         ["agent/mismatch agent/mismatch", "pass", "baseline/drift"]
     );
-    assert_eq!(run.places()[..2], ["truth.toml:2:1", "truth.toml:5:1"]);
+    let model_key = "truth.toml:2:1";
+    let mcp_servers_key = "truth.toml:5:1";
+    assert_eq!(run.places()[..2], [model_key, mcp_servers_key]);
 
     project.write("../home/.codex/config.toml", "sandbox_mode = 'hunter2'");
     assert!(
@@ -159,7 +159,8 @@ fn mcp_servers_are_listed_over_all_pages() {
 
 #[test]
 fn a_runtime_that_fails_leaves_no_child_and_the_old_baseline() {
-    let (mut project, child) = (Project::new(), unique("orphan"));
+    let mut project = Project::new();
+    let child = unique("orphan");
     project.write("b.json", "kept");
     project.run("cp", &["/bin/sleep", &child]).exits(0);
     project
@@ -267,7 +268,8 @@ fn a_checkout_drifts_with_each_edit_but_not_with_its_baseline() {
 #[test]
 fn a_process_and_a_manifests_claims_are_recorded_without_what_varies() {
     need!("python3");
-    let (mut project, name) = (Project::new(), unique("api"));
+    let mut project = Project::new();
+    let name = unique("api");
     let running = project.set("KEY", "hunter2").python(&name, "");
     let of_process = project.truth(&["snapshot", "--pid", &running.0.id().to_string()]);
     assert!(
@@ -289,7 +291,7 @@ fn a_process_and_a_manifests_claims_are_recorded_without_what_varies() {
 }
 
 #[test]
-fn the_time_is_no_change_and_what_cannot_be_compared_is_an_error() {
+fn a_new_timestamp_is_not_drift_and_what_cannot_be_compared_is_an_error() {
     let project = Project::new();
     let stored =
         std::fs::read_to_string(format!("{REPOSITORY}/tests/format-1/baseline.json")).unwrap();

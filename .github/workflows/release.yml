@@ -23,7 +23,7 @@ jobs:
         include:
           - os: ubuntu-latest
             target: x86_64-unknown-linux-gnu
-            flags: -C target-feature=+crt-static -C relocation-model=static
+            flags: -C target-feature=+crt-static
           - os: macos-latest
             target: aarch64-apple-darwin
             flags: ""

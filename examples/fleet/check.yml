@@ -1,4 +1,6 @@
-# ansible-playbook -i HOSTS check.yml -e truth_binary=PATH -e truth_manifest=PATH; then: truth merge reports/*.json
+# Usage:
+#   ansible-playbook -i HOSTS check.yml -e truth_binary=PATH -e truth_manifest=PATH
+#   truth merge reports/*.json
 - name: Check every host against one manifest
   hosts: all
   gather_facts: false

@@ -4,7 +4,7 @@ CHECK = $(TRUTH) check --base-url http://127.0.0.1:$(PORT)
 
 .PHONY: check
 
-# Fails, at the line of /authors in openapi.yaml.
+# This target fails on purpose: openapi.yaml lists /authors, and the server does not serve it.
 check:
 	@python3 server.py $(PORT) 2>/dev/null & trap "kill $$!" EXIT; \
 	$(CHECK) --only "route.GET /books" --wait 10s --quiet && $(CHECK)

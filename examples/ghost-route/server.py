@@ -1,4 +1,4 @@
-"""A library's API that serves all that its spec says but one route: server.py PORT."""
+"""A library API that serves every route in its spec except /authors. Usage: server.py PORT"""
 
 import re
 import sys

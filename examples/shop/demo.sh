@@ -19,7 +19,7 @@ stop() {
 
 cp -R . "$scratch"
 cd "$scratch"
-# This script names the old function, and would count as code that still has it.
+# This script mentions `list_products`, so the symbol search would still find that name after the rename.
 rm demo.sh
 
 echo "== The shop as its manifest describes it"

@@ -1,11 +1,15 @@
-//! Each kind of package file at the top has one tracked lockfile, so that every install gets the same versions.
+//! Each package file beside the manifest has one tracked lockfile, so that every install gets the
+//! same versions.
 
 fn defaults() {
     #{}
 }
 
-let lockfiles = #{
-    "package.json": ["package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb"],
+let lockfiles_of = #{
+    "package.json": [
+        "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock",
+        "bun.lockb",
+    ],
     "pyproject.toml": ["uv.lock", "poetry.lock", "pdm.lock", "pylock.toml", "pixi.lock"],
     "Cargo.toml": ["Cargo.lock"],
     "Gemfile": ["Gemfile.lock"],
@@ -13,11 +17,20 @@ let lockfiles = #{
 };
 let tracked = tracked_files();
 
-for file in lockfiles.keys().filter(|name| exists(name)) {
-    let found = lockfiles[file].filter(|name| name in tracked);
-    if found.is_empty() {
-        fail(`${file} has no tracked lockfile`, #{ file: file, severity: "warning", help: `commit one, such as ${lockfiles[file][0]}` });
-    } else if found.len() > 1 {
-        fail(`${file} has two lockfiles, ${found[0]} and ${found[1]}`, #{ file: found[1], severity: "warning", help: "delete the one that is not used" });
+for package_file in lockfiles_of.keys().filter(|name| exists(name)) {
+    let candidates = lockfiles_of[package_file];
+    let lockfiles = candidates.filter(|name| name in tracked);
+    if lockfiles.is_empty() {
+        fail(`${package_file} has no tracked lockfile`, #{
+            file: package_file,
+            severity: "warning",
+            help: `commit one, such as ${candidates[0]}`,
+        });
+    } else if lockfiles.len() > 1 {
+        fail(`${package_file} has two lockfiles, ${lockfiles[0]} and ${lockfiles[1]}`, #{
+            file: lockfiles[1],
+            severity: "warning",
+            help: "delete the one that is not used",
+        });
     }
 }

@@ -2,22 +2,38 @@
 
 fn defaults() {
     #{
-        files: ["**/.env", "**/.env.*", "**/id_{rsa,dsa,ecdsa,ed25519}", "**/*.{p12,pfx}", "**/.{netrc,pgpass}", "**/*.tfstate"],
+        files: [
+            "**/.env",
+            "**/.env.*",
+            "**/id_{rsa,dsa,ecdsa,ed25519}",
+            "**/*.{p12,pfx}",
+            "**/.{netrc,pgpass}",
+            "**/*.tfstate",
+        ],
         allow: [],
     }
+}
+
+fn matches_any(path, patterns) {
+    patterns.some(|pattern| glob_matches(path, pattern))
+}
+
+// A .pem or .key file can also be a certificate or a public key, so its text decides.
+fn is_private_key(path) {
+    let is_key_file = glob_matches(path, "**/*.{pem,key}") && exists(path);
+    is_key_file && read_text(path).contains("PRIVATE KEY-----")
 }
 
 let samples = ["**/*.{example,sample,template,dist,defaults,schema}", "**/.env.example.*"];
 
 for path in tracked_files() {
-    let fits = |glob| glob_matches(path, glob);
-    // A .pem or .key file may as well be a certificate or a public key, so its text decides.
-    let is_secret = params.files.some(fits)
-        || (fits.call("**/*.{pem,key}") && exists(path) && read_text(path).contains("PRIVATE KEY-----"));
-    if is_secret && !samples.some(fits) && !params.allow.some(fits) {
-        fail(`git tracks ${path}, which holds secrets`, #{
-            file: path,
-            help: "run `git rm --cached` on it, add it to .gitignore, and rotate what it held; or list it in `allow`",
-        });
+    let is_secret = matches_any(path, params.files) || is_private_key(path);
+    if !is_secret || matches_any(path, samples) || matches_any(path, params.allow) {
+        continue;
     }
+    fail(`git tracks ${path}, which holds secrets`, #{
+        file: path,
+        help: "run `git rm --cached` on it, add it to .gitignore, and rotate what it held; "
+            + "or list it in `allow`",
+    });
 }

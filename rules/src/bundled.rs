@@ -1,4 +1,10 @@
-//! The rules that come with `truth`. They are written on the same functions as anyone's.
+//! The rules that come with `truth`. They use the same functions as a project's own rules.
+
+use std::path::Path;
+
+use truth_model::source_map::SourceMap;
+
+use crate::script::ScriptText;
 
 pub struct Bundled {
     pub name: &'static str,
@@ -33,8 +39,12 @@ pub fn named(name: &str) -> Option<&'static Bundled> {
 }
 
 impl Bundled {
-    /// What reports call its file.
+    /// The name that reports give to its script.
     pub fn file(&self) -> String {
         format!("<bundled>/{}.rhai", self.name)
+    }
+
+    pub(crate) fn text(&self, folder: &Path, sources: &mut SourceMap) -> ScriptText {
+        ScriptText::new(self.file(), self.script.to_owned(), folder, sources)
     }
 }

@@ -1,23 +1,26 @@
 //! Rules: rhai scripts as a kind of claim, run in a sandbox.
 //!
-//! This crate is internal to `truth-check`, which pins its exact version. Nothing here is a stable interface.
+//! This crate is internal to `truth-check`, which pins its exact version.
+#![deny(clippy::disallowed_methods)]
 
 pub mod bundled;
 mod claim;
 mod functions;
-mod lint;
 pub mod reference;
-mod run;
+mod rule;
 mod sandbox;
 mod script;
+mod session;
 pub mod testing;
-mod versions;
+#[cfg(test)]
+mod tests;
 mod world;
 
-/// Every kind of claim, for one load.
-pub fn kinds() -> Vec<truth_engine::claim::Kind> {
-    truth_engine::check::kinds()
-        .into_iter()
-        .chain([claim::kind()])
-        .collect()
+use truth_checks::claim::Kind;
+
+/// Every kind of claim. Call it anew for each load, as the rule kind keeps what it has compiled.
+pub fn kinds() -> Vec<Kind> {
+    let mut kinds = truth_checks::kinds();
+    kinds.push(claim::kind());
+    kinds
 }

@@ -1,12 +1,14 @@
-//! What there is to know about rules, made from the rules and the functions themselves.
+//! Reference text for the docs and for `truth rule`, made from the scripts and functions themselves.
 
 use std::path::Path;
 
-use truth_engine::source::SourceMap;
+use rhai::Dynamic;
+use truth_model::source_map::SourceMap;
+use truth_observe::workspace::Workspace;
 
 use crate::functions;
-use crate::script::{Script, Text};
-use crate::world::Files;
+use crate::script::{Script, ScriptText};
+use crate::world::ProjectFiles;
 
 /// What a script says of itself.
 pub struct About {
@@ -16,46 +18,49 @@ pub struct About {
 }
 
 impl About {
-    /// Nothing for a script that does not compile.
+    /// `None` if the script does not compile. Its imports are read from the disk, starting in
+    /// `folder` and staying inside `root`.
     pub fn of(text: &str, folder: &Path, root: &Path) -> Option<Self> {
         let mut sources = SourceMap::default();
-        let text = Text::added(String::new(), text.to_owned(), folder, &mut sources);
-        let script =
-            Script::compile(text, &Files::on_disk(root.to_owned()), root, &mut sources).ok()?;
-        let parameter =
-            |(name, default): (&rhai::Identifier, &rhai::Dynamic)| match default.is_unit() {
-                true => format!("{name} (required)"),
-                false => format!("{name} = {default:?}"),
-            };
+        let text = ScriptText::new(String::new(), text.to_owned(), folder, &mut sources);
+        let files = ProjectFiles::new(Workspace::disk(), root.to_owned());
+        let script = Script::compile(text, &files, root, &mut sources).ok()?;
+        let defaults = script.defaults.iter().flatten();
         Some(Self {
             description: script.description(),
-            parameters: script.defaults.iter().flatten().map(parameter).collect(),
+            parameters: defaults
+                .map(|(name, default)| describe_parameter(name, default))
+                .collect(),
         })
+    }
+}
+
+fn describe_parameter(name: &str, default: &Dynamic) -> String {
+    if default.is_unit() {
+        format!("{name} (required)")
+    } else {
+        format!("{name} = {default:?}")
     }
 }
 
 /// The functions as a Markdown table.
 pub fn function_table() -> String {
-    let rows = functions::all().iter().map(|it| {
-        format!(
-            "| `{}` | {} |\n",
-            it.signature,
-            it.about.replace('|', "\\|")
-        )
-    });
-    format!(
-        "| Function | Gives |\n| --- | --- |\n{}",
-        rows.collect::<String>()
-    )
+    let mut table = "| Function | Gives |\n| --- | --- |\n".to_owned();
+    for function in functions::all() {
+        let about = function.about.replace('|', "\\|");
+        table += &format!("| `{}` | {about} |\n", function.signature);
+    }
+    table
 }
 
 /// A definitions file for rhai's language server.
 pub fn definitions() -> String {
-    let functions = functions::all()
-        .iter()
-        .map(|it| format!("\n/// {}\nfn {};\n", it.about, it.signature));
-    format!(
-        "module static;\n\n/// The rule's `with`, over what `defaults()` returns.\nconst params: Map;\n{}",
-        functions.collect::<String>()
-    )
+    let mut file = "module static;\n\n\
+        /// The rule's `with`, with the missing keys taken from `defaults()`.\n\
+        const params: Map;\n"
+        .to_owned();
+    for function in functions::all() {
+        file += &format!("\n/// {}\nfn {};\n", function.about, function.signature);
+    }
+    file
 }

@@ -2,20 +2,23 @@
 
 use std::cell::RefCell;
 use std::io::IsTerminal;
+use std::path::PathBuf;
 use std::time::Instant;
 
-use truth_engine::manifest::{Manifest, Options, Project};
-use truth_engine::report::{self as engine, Report, Status, Verdict};
-use truth_engine::run::{Progress, Run};
-use truth_engine::select::Selection;
-use truth_engine::{file, words};
+use truth::{Report, Status, Verdict};
+use truth_load::{Manifest, Options, Progress, Run, Selection};
+use truth_model::report::{self as model, Gate};
+use truth_model::words;
+use truth_observe::io_error::WriteError;
+use truth_observe::workspace::Project;
+use truth_observe::write;
 
-use super::Ending;
+use super::error::Ending;
 use crate::arguments::{Check, Color, FailOn, ReportFormat};
 use crate::report::{self, Human};
 use crate::terminal;
 
-pub fn run(check: Check, color: Color) -> Ending {
+pub fn run(check: &Check, color: Color) -> Ending {
     let started = Instant::now();
     let options = Options {
         vars: check.vars.clone(),
@@ -24,65 +27,54 @@ pub fn run(check: Check, color: Color) -> Ending {
         env_files: check.env_files.clone(),
         ..check.which.options()?
     };
-    let report = terminal::with_progress(!check.quiet, |say| {
-        say("loading".to_owned());
-        Manifest::load(&options, &truth_rules::kinds())
-            .map_or_else(|refusal| *refusal, |manifest| judge(manifest, &check, say))
-    });
+    let report = terminal::with_progress(!check.quiet, |say| load_and_judge(&options, check, say));
     let human = Human {
         color: terminal::use_color(color),
         verbose: check.verbose,
         elapsed: started.elapsed(),
     };
-    let render = |human: &Human| match check.format {
-        ReportFormat::Human => human.report(&report),
-        ReportFormat::Json => report::json(&report),
-        ReportFormat::Sarif => report::sarif::render(&report, &folder_in_checkout(&options)),
-        ReportFormat::Junit => report::junit::render(&report),
-        ReportFormat::Github => {
-            report::github::render(&report, &folder_in_checkout(&options))
-                + human.verdict(&report).as_str()
-        }
-        ReportFormat::Markdown => report::markdown::render(
-            &report,
-            &Human {
-                color: false,
-                ..*human
-            }
-            .verdict(&report),
-        ),
-        ReportFormat::Prometheus => report::prometheus::render(&report),
-    };
-    let verdict = if check.quiet && report.verdict == Verdict::Pass {
-        String::new()
-    } else {
-        human.verdict(&report)
-    };
-    match &check.output {
-        Some(path) => {
-            let written = file::replace(
-                path,
-                render(&Human {
-                    color: color == Color::Always,
-                    ..human
-                })
-                .as_bytes(),
-            );
-            written.map_err(|error| file::cannot_write(path.display(), &error))?;
-            terminal::print(&verdict)?;
-        }
-        None if check.quiet
-            && check.format == ReportFormat::Human
-            && report.problems.is_empty() =>
-        {
-            terminal::print(&verdict)?
-        }
-        None => terminal::print(&render(&human))?,
+
+    if let Some(path) = &check.output {
+        let for_file = Human {
+            color: color == Color::Always,
+            ..human
+        };
+        let text = render(&report, check.format, &for_file, &options);
+        write::replace(path, text.as_bytes())
+            .map_err(|error| WriteError::new(path.display(), error))?;
+    }
+    let hides_findings =
+        check.quiet && check.format == ReportFormat::Human && report.problems.is_empty();
+    if check.output.is_none() && !hides_findings {
+        terminal::print(&render(&report, check.format, &human, &options))?;
+    } else if !check.quiet || report.verdict != Verdict::Pass {
+        terminal::print(&human.verdict(&report))?;
     }
     Ok(report.verdict)
 }
 
-fn folder_in_checkout(options: &Options) -> std::path::PathBuf {
+fn render(report: &Report, format: ReportFormat, human: &Human, options: &Options) -> String {
+    match format {
+        ReportFormat::Human => human.report(report),
+        ReportFormat::Json => report::json(report),
+        ReportFormat::Sarif => report::sarif::render(report, &folder_in_checkout(options)),
+        ReportFormat::Junit => report::junit::render(report),
+        ReportFormat::Github => {
+            let annotations = report::github::render(report, &folder_in_checkout(options));
+            [annotations, human.verdict(report)].concat()
+        }
+        ReportFormat::Markdown => {
+            let without_color = Human {
+                color: false,
+                ..*human
+            };
+            report::markdown::render(report, &without_color.verdict(report))
+        }
+        ReportFormat::Prometheus => report::prometheus::render(report),
+    }
+}
+
+fn folder_in_checkout(options: &Options) -> PathBuf {
     let Project { folder, root, .. } = options.locate().project;
     folder
         .strip_prefix(root)
@@ -90,50 +82,75 @@ fn folder_in_checkout(options: &Options) -> std::path::PathBuf {
         .unwrap_or_default()
 }
 
-fn judge(mut manifest: Manifest, check: &Check, say: &dyn Fn(String)) -> Report {
-    let gate = &mut manifest.gate;
-    gate.strict |= check.strict;
-    gate.min_score = check.min_score.unwrap_or(gate.min_score);
-    gate.fail_on = match check.fail_on {
-        Some(FailOn::Warning) => engine::FailOn::Warning,
-        Some(FailOn::Critical) => engine::FailOn::Critical,
-        Some(FailOn::Never) => engine::FailOn::Never,
-        None => gate.fail_on,
+fn load_and_judge(options: &Options, check: &Check, say: &dyn Fn(String)) -> Report {
+    say("loading".to_owned());
+    let mut manifest = match Manifest::load(options, &truth_rules::kinds()) {
+        Ok(manifest) => manifest,
+        Err(refusal) => return *refusal,
     };
-    let waiting_for = RefCell::new(String::new());
-    let progress = |progress: Progress| match progress {
-        Progress::Observing { judged, claims } if waiting_for.borrow().is_empty() => {
-            say(format!("judged {judged} of {claims} claims"))
-        }
-        Progress::Observing { .. } => {}
-        Progress::Waiting(report) => {
-            let open = report
-                .claims
-                .iter()
-                .filter(|claim| !matches!(claim.status, Status::Pass | Status::Skip));
-            let line = report::plain(&format!(
-                "waiting for {}",
-                words::all_of(open.map(|claim| &claim.id))
-            ));
-            // A log gets a line for each change, where a terminal has the spinner.
-            if waiting_for.replace(line.clone()) != line
-                && !check.quiet
-                && !std::io::stderr().is_terminal()
-            {
-                terminal::log(&line);
-            }
-            say(line);
-        }
-    };
+    apply_flags(&mut manifest.gate, check);
     let run = Run {
         selection: Selection {
             only: check.only.clone(),
             skip: check.skip.clone(),
+            ..Selection::default()
         },
         allow_writes: check.allow_writes,
     };
+    let narrator = Narrator {
+        say,
+        is_quiet: check.quiet,
+        waiting_line: RefCell::default(),
+    };
+    let progress = |progress: Progress| narrator.tell(progress);
     match check.wait {
         Some(patience) => run.wait(&manifest, patience.0, &progress),
         None => run.check(&manifest, &progress),
+    }
+}
+
+fn apply_flags(gate: &mut Gate, check: &Check) {
+    gate.strict |= check.strict;
+    gate.min_score = check.min_score.unwrap_or(gate.min_score);
+    gate.fail_on = match check.fail_on {
+        Some(FailOn::Warning) => model::FailOn::Warning,
+        Some(FailOn::Critical) => model::FailOn::Critical,
+        Some(FailOn::Never) => model::FailOn::Never,
+        None => gate.fail_on,
+    };
+}
+
+/// Puts a run's progress into words.
+struct Narrator<'a> {
+    say: &'a dyn Fn(String),
+    is_quiet: bool,
+    /// Once `--wait` waits, this line stays while the next try is under way.
+    waiting_line: RefCell<Option<String>>,
+}
+
+impl Narrator<'_> {
+    fn tell(&self, progress: Progress) {
+        match progress {
+            Progress::Observing { .. } if self.waiting_line.borrow().is_some() => {}
+            Progress::Observing { judged, claims } => {
+                (self.say)(format!("judged {judged} of {claims} claims"))
+            }
+            Progress::Waiting(report) => self.tell_waiting(report),
+        }
+    }
+
+    fn tell_waiting(&self, report: &Report) {
+        let open = report
+            .claims
+            .iter()
+            .filter(|claim| !matches!(claim.status, Status::Pass | Status::Skip));
+        let ids = words::all_of(open.map(|claim| &claim.id));
+        let line = report::plain(&format!("waiting for {ids}"));
+        let previous = self.waiting_line.replace(Some(line.clone()));
+        // A log has no spinner, so it gets a line for each change.
+        if previous.as_ref() != Some(&line) && !self.is_quiet && !std::io::stderr().is_terminal() {
+            terminal::log(&line);
+        }
+        (self.say)(line);
     }
 }

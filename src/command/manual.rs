@@ -2,52 +2,56 @@
 
 use clap::CommandFactory;
 use truth::Code;
-use truth_engine::code::Effect;
-use truth_engine::words;
+use truth_model::code::Effect;
+use truth_model::words;
+use truth_observe::io_error::WriteError;
 
-use super::{Ending, show};
+use super::error::{CommandError, Ending};
+use super::show;
 use crate::arguments::Arguments;
 use crate::report;
 
-/// One code in full, or a line for each code of a family such as `route`, or for all.
+/// Explains one code in full. For a family such as `route`, or for no name, it lists the codes.
 pub fn explain(name: Option<&str>) -> Ending {
-    if let Some(code) = Code::ALL.iter().find(|code| Some(code.name()) == name) {
+    let Some(name) = name else {
+        return show(&list_codes(""));
+    };
+    if let Some(code) = Code::ALL.iter().find(|code| code.name() == name) {
         return show(&explanation(*code));
     }
-    let family = name
-        .map(|name| format!("{}/", name.trim_end_matches(['/', '*'])))
-        .unwrap_or_default();
+    let family = list_codes(&format!("{}/", name.trim_end_matches(['/', '*'])));
+    if !family.is_empty() {
+        return show(&family);
+    }
+    let help = match words::nearest(name, Code::ALL.iter().map(|code| code.name())) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => "`truth explain` lists them".to_owned(),
+    };
+    Err(CommandError::UnknownName {
+        what: "code",
+        name: name.to_owned(),
+        help,
+    })
+}
+
+fn list_codes(prefix: &str) -> String {
     let codes = Code::ALL
         .iter()
-        .filter(|code| code.name().starts_with(&family));
-    let lines: String = codes
+        .filter(|code| code.name().starts_with(prefix));
+    codes
         .map(|code| format!("{:26}{}\n", code.name(), code.meaning()))
-        .collect();
-    match name.filter(|_| lines.is_empty()) {
-        None => show(&lines),
-        Some(name) => {
-            let near = words::nearest(name, Code::ALL.iter().map(|code| code.name()));
-            let help = near.map_or("`truth explain` lists them".to_owned(), |near| {
-                format!("did you mean `{near}`?")
-            });
-            Err(format!("there is no code `{name}`; {help}"))
-        }
-    }
+        .collect()
 }
 
 fn explanation(code: Code) -> String {
     let effect = match code.effect() {
-        Effect::Drift(severity) => {
-            format!(
-                "The claim fails. The finding is {}, unless the claim has a `severity`.",
-                severity.name()
-            )
-        }
-        Effect::Undecided => {
-            "The claim is unknown: never a pass, and an ERROR under --strict.".to_owned()
-        }
-        Effect::Error => "The run is an ERROR, unless another claim makes it DRIFT.".to_owned(),
-        Effect::Remark => "It is a note, and changes no claim.".to_owned(),
+        Effect::Drift(severity) => &format!(
+            "The claim fails. The finding is {}, unless the claim has a `severity`.",
+            severity.name()
+        ),
+        Effect::Undecided => "The claim is unknown: never a pass, and an ERROR under --strict.",
+        Effect::Error => "The run is an ERROR, unless another claim makes it DRIFT.",
+        Effect::Remark => "It is a note, and changes no claim.",
     };
     format!(
         "{}\n\n{}\n{effect}\n\nhelp: {}\n",
@@ -58,9 +62,8 @@ fn explanation(code: Code) -> String {
 }
 
 pub fn schema() -> Ending {
-    show(&report::json(&truth_engine::manifest::schema(
-        &truth_rules::kinds(),
-    )))
+    let schema = truth_load::schema(&truth_rules::kinds());
+    show(&report::json(&schema))
 }
 
 pub fn completions(shell: clap_complete::Shell) -> Ending {
@@ -69,19 +72,29 @@ pub fn completions(shell: clap_complete::Shell) -> Ending {
     show(&String::from_utf8_lossy(&script))
 }
 
-pub fn man(command: Option<&str>) -> Ending {
-    let mut whole = Arguments::command();
-    whole.build();
-    let unknown = |name| {
-        let help = words::suggest(name, whole.get_subcommands().map(clap::Command::get_name));
-        format!("there is no command `{name}`; {help}")
+pub fn man(name: Option<&str>) -> Ending {
+    let mut program = Arguments::command();
+    program.build();
+    let command = match name {
+        Some(name) => subcommand(&program, name)?.clone(),
+        None => program,
     };
-    let chosen = command.map_or(Ok(&whole), |name| {
-        whole.find_subcommand(name).ok_or_else(|| unknown(name))
-    })?;
     let mut page = Vec::new();
-    clap_mangen::Man::new(chosen.clone())
+    clap_mangen::Man::new(command)
         .render(&mut page)
-        .map_err(|error| error.to_string())?;
+        .map_err(|error| WriteError::new("the man page", error))?;
     show(&String::from_utf8_lossy(&page))
+}
+
+fn subcommand<'a>(
+    program: &'a clap::Command,
+    name: &str,
+) -> Result<&'a clap::Command, CommandError> {
+    program
+        .find_subcommand(name)
+        .ok_or_else(|| CommandError::UnknownName {
+            what: "command",
+            name: name.to_owned(),
+            help: words::suggest(name, program.get_subcommands().map(clap::Command::get_name)),
+        })
 }

@@ -4,112 +4,35 @@ use std::collections::{BTreeMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
-use serde::Deserialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 use truth::{Status, Verdict};
-use truth_engine::observe::globs;
-use truth_engine::paths::{self, FileGlob};
-use truth_engine::{file, words};
+use truth_model::words;
+use truth_observe::io_error;
+use truth_observe::limits::DOCUMENT_LIMIT;
+use truth_observe::workspace::Workspace;
+use truth_syntax::glob::FileGlob;
 
-use super::Ending;
+use super::error::Ending;
 use crate::arguments::{Color, Format, Merge};
 use crate::report::{self, Human, plain};
 use crate::terminal;
 
-#[derive(Deserialize)]
-struct HostReport {
-    schema_version: u32,
-    verdict: Verdict,
-    claims: Vec<HostClaim>,
-    #[serde(default)]
-    problems: Vec<Problem>,
-}
-
-#[derive(Deserialize)]
-struct HostClaim {
-    id: String,
-    status: Status,
-}
-
-#[derive(Deserialize)]
-struct Problem {
-    message: String,
-}
-
-fn read(path: &Path) -> Result<HostReport, String> {
-    let text = file::read_text(path, file::DOCUMENT_LIMIT).map_err(|error| file::cause(&error))?;
-    if text.trim().is_empty() {
-        return Err("the file is empty".to_owned());
-    }
-    let report: HostReport = serde_json::from_str(&text)
-        .map_err(|error| format!("it is not a JSON report (line {})", error.line()))?;
-    match report.schema_version {
-        1 => Ok(report),
-        other => Err(format!("it has schema_version {other}")),
-    }
-}
-
-/// The reports in a folder, or else the path itself: a folder with none is a report that is missing.
-fn reports_at(path: &Path) -> Vec<PathBuf> {
-    let glob = path
-        .is_dir()
-        .then(|| FileGlob::new(&paths::real(path), "*.json").ok())
-        .flatten();
-    let inside = glob
-        .map(|glob| globs::project_files(&glob))
-        .unwrap_or_default();
-    if inside.is_empty() {
-        vec![path.to_owned()]
-    } else {
-        inside
-    }
-}
-
-/// Each file's name without its ending, or its path where two have the same.
-fn host_names(reports: &[PathBuf]) -> Vec<String> {
-    let stem = |path: &PathBuf| {
-        path.file_stem()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    let stems: Vec<_> = reports.iter().map(stem).collect();
-    let are_distinct = stems.iter().collect::<HashSet<_>>().len() == stems.len();
-    if are_distinct {
-        stems
-    } else {
-        reports
-            .iter()
-            .map(|path| path.display().to_string())
-            .collect()
-    }
-}
-
-#[derive(Default)]
-struct Fleet<'a> {
-    verdicts: Vec<(&'a str, Verdict)>,
-    /// For each claim's id, the hosts in each status.
-    claims: IndexMap<String, BTreeMap<&'static str, Vec<&'a str>>>,
-    /// At most one for each host.
-    problems: Vec<(&'a str, String)>,
-}
-
 pub fn run(merge: &Merge, color: Color) -> Ending {
-    let reports: Vec<_> = merge
+    let disk = Workspace::disk();
+    let paths: Vec<PathBuf> = merge
         .reports
         .iter()
-        .flat_map(|path| reports_at(path))
+        .flat_map(|path| reports_at(&disk, path))
         .collect();
-    let (hosts, mut fleet) = (host_names(&reports), Fleet::default());
-    hosts
-        .iter()
-        .zip(&reports)
-        .for_each(|(host, path)| fleet.add(host, read(path)));
-    fleet.claims.retain(|_, by_status| {
-        by_status
-            .keys()
-            .any(|status| !["pass", "skip"].contains(status))
-    });
+    let hosts = host_names(&paths);
+    let mut fleet = Fleet::default();
+    for (host, path) in hosts.iter().zip(&paths) {
+        match read(&disk, path) {
+            Ok(report) => fleet.add(host, report),
+            Err(error) => fleet.add_missing(host, &error),
+        }
+    }
     terminal::print(&match merge.format {
         Format::Json => fleet.json(),
         Format::Human => fleet.human(Human::plain(terminal::use_color(color))),
@@ -117,89 +40,189 @@ pub fn run(merge: &Merge, color: Color) -> Ending {
     Ok(fleet.verdict())
 }
 
+/// The reports in a folder, or else the path itself. A folder with none counts as a missing report.
+fn reports_at(disk: &Workspace, path: &Path) -> Vec<PathBuf> {
+    if disk.is_folder(path)
+        && let Ok(glob) = FileGlob::new(&disk.real_path(path), "*.json")
+    {
+        let inside = disk.project_files(&glob);
+        if !inside.is_empty() {
+            return inside;
+        }
+    }
+    vec![path.to_owned()]
+}
+
+/// Each file's name without its extension. If two have the same, all go by their paths.
+fn host_names(paths: &[PathBuf]) -> Vec<String> {
+    let stem_of = |path: &PathBuf| path.file_stem().unwrap_or_default().display().to_string();
+    let stems: Vec<String> = paths.iter().map(stem_of).collect();
+    let distinct: HashSet<&String> = stems.iter().collect();
+    if distinct.len() == stems.len() {
+        return stems;
+    }
+    paths
+        .iter()
+        .map(|path| path.display().to_string())
+        .collect()
+}
+
+#[derive(Deserialize)]
+struct HostReport {
+    schema_version: u32,
+    verdict: Verdict,
+    claims: Vec<ReportedClaim>,
+    #[serde(default)]
+    problems: Vec<ReportedProblem>,
+}
+
+#[derive(Deserialize)]
+struct ReportedClaim {
+    id: String,
+    status: Status,
+}
+
+#[derive(Deserialize)]
+struct ReportedProblem {
+    message: String,
+}
+
+#[derive(Debug, thiserror::Error)]
+enum NoReport {
+    #[error("{}", io_error::cause(.0))]
+    Unreadable(#[from] std::io::Error),
+    #[error("the file is empty")]
+    Empty,
+    #[error("it is not a JSON report (line {})", .0.line())]
+    Malformed(#[from] serde_json::Error),
+    #[error("it has schema_version {0}")]
+    OtherVersion(u32),
+}
+
+fn read(disk: &Workspace, path: &Path) -> Result<HostReport, NoReport> {
+    let text = disk.read_text(path, DOCUMENT_LIMIT)?;
+    if text.trim().is_empty() {
+        return Err(NoReport::Empty);
+    }
+    let report: HostReport = serde_json::from_str(&text)?;
+    match report.schema_version {
+        1 => Ok(report),
+        other => Err(NoReport::OtherVersion(other)),
+    }
+}
+
+#[derive(Default)]
+struct Fleet<'a> {
+    hosts: Vec<HostVerdict<'a>>,
+    /// By the claim's id.
+    claims: IndexMap<String, ClaimOnHosts<'a>>,
+    /// At most one for each host.
+    problems: Vec<HostProblem<'a>>,
+}
+
+#[derive(Serialize)]
+struct HostVerdict<'a> {
+    host: &'a str,
+    verdict: Verdict,
+}
+
+#[derive(Serialize)]
+struct HostProblem<'a> {
+    host: &'a str,
+    message: String,
+}
+
+#[derive(Default)]
+struct ClaimOnHosts<'a> {
+    hosts_by_status: BTreeMap<&'static str, Vec<&'a str>>,
+    /// On some host it neither passes nor is skipped.
+    needs_attention: bool,
+}
+
 impl<'a> Fleet<'a> {
-    fn add(&mut self, host: &'a str, report: Result<HostReport, String>) {
-        self.verdicts.push((
+    fn add(&mut self, host: &'a str, report: HostReport) {
+        self.hosts.push(HostVerdict {
             host,
-            report
-                .as_ref()
-                .map_or(Verdict::Error, |report| report.verdict),
-        ));
-        let report = match report {
-            Ok(report) => report,
-            Err(why) => return self.problems.push((host, format!("no report: {why}"))),
-        };
-        self.problems.extend(
-            report
-                .problems
-                .into_iter()
-                .next()
-                .map(|problem| (host, problem.message)),
-        );
-        for claim in report.claims {
-            self.claims
-                .entry(claim.id)
-                .or_default()
-                .entry(claim.status.name())
+            verdict: report.verdict,
+        });
+        if let Some(ReportedProblem { message }) = report.problems.into_iter().next() {
+            self.problems.push(HostProblem { host, message });
+        }
+        for ReportedClaim { id, status } in report.claims {
+            let claim = self.claims.entry(id).or_default();
+            claim.needs_attention |= !matches!(status, Status::Pass | Status::Skip);
+            claim
+                .hosts_by_status
+                .entry(status.name())
                 .or_default()
                 .push(host);
         }
     }
 
-    fn count(&self, verdict: Verdict) -> usize {
-        self.verdicts
+    fn add_missing(&mut self, host: &'a str, why: &NoReport) {
+        self.hosts.push(HostVerdict {
+            host,
+            verdict: Verdict::Error,
+        });
+        self.problems.push(HostProblem {
+            host,
+            message: format!("no report: {why}"),
+        });
+    }
+
+    fn claims_to_show(&self) -> impl Iterator<Item = (&String, &ClaimOnHosts<'a>)> {
+        self.claims
             .iter()
-            .filter(|(_, own)| *own == verdict)
+            .filter(|(_, claim)| claim.needs_attention)
+    }
+
+    fn count(&self, verdict: Verdict) -> usize {
+        self.hosts
+            .iter()
+            .filter(|host| host.verdict == verdict)
             .count()
     }
 
     fn verdict(&self) -> Verdict {
-        [Verdict::Drift, Verdict::Error]
-            .into_iter()
+        let mut worst_first = [Verdict::Drift, Verdict::Error].into_iter();
+        worst_first
             .find(|verdict| self.count(*verdict) > 0)
             .unwrap_or(Verdict::Pass)
     }
 
     fn json(&self) -> String {
-        let hosts = self
-            .verdicts
-            .iter()
-            .map(|(host, verdict)| json!({ "host": host, "verdict": verdict }));
-        let claims = self
-            .claims
-            .iter()
-            .map(|(id, hosts)| json!({ "id": id, "hosts": hosts }));
-        let problems = self
-            .problems
-            .iter()
-            .map(|(host, message)| json!({ "host": host, "message": message }));
+        let claims: Value = self
+            .claims_to_show()
+            .map(|(id, claim)| json!({ "id": id, "hosts": claim.hosts_by_status }))
+            .collect();
         report::json(&json!({
             "schema_version": 1,
             "verdict": self.verdict(),
-            "hosts": Value::from_iter(hosts),
-            "claims": Value::from_iter(claims),
-            "problems": Value::from_iter(problems),
+            "hosts": self.hosts,
+            "claims": claims,
+            "problems": self.problems,
         }))
     }
 
     fn human(&self, human: Human) -> String {
-        let mut out = String::new();
-        for (id, by_status) in &self.claims {
-            let line = |(status, hosts)| format!("  {status:7} {}\n", plain(&words::all_of(hosts)));
-            out.push_str(&format!("{}\n", plain(id)));
-            out.extend(by_status.iter().map(line));
+        let mut lines = Vec::new();
+        for (id, claim) in self.claims_to_show() {
+            lines.push(plain(id));
+            for (status, hosts) in &claim.hosts_by_status {
+                lines.push(format!("  {status:7} {}", plain(&words::all_of(hosts))));
+            }
         }
-        out.extend(
-            self.problems
-                .iter()
-                .map(|(host, message)| plain(&format!("{host}: {message}")) + "\n"),
-        );
-        let (word, hosts) = (
+        for HostProblem { host, message } in &self.problems {
+            lines.push(plain(&format!("{host}: {message}")));
+        }
+        lines.push(format!(
+            "{}  {} · {} pass · {} drift · {} error",
             human.word(self.verdict()),
-            words::count(self.verdicts.len(), "host"),
-        );
-        let [pass, drift, error] =
-            [Verdict::Pass, Verdict::Drift, Verdict::Error].map(|verdict| self.count(verdict));
-        format!("{out}{word}  {hosts} · {pass} pass · {drift} drift · {error} error\n")
+            words::count(self.hosts.len(), "host"),
+            self.count(Verdict::Pass),
+            self.count(Verdict::Drift),
+            self.count(Verdict::Error),
+        ));
+        lines.join("\n") + "\n"
     }
 }

@@ -1,36 +1,40 @@
 //! `truth ref`.
 
-use truth_engine::check::memory::{MemoryKind, verify};
-use truth_engine::report::{Status, Verdict};
+use truth::{MemoryKind, Status, Verdict, Verification, verify_reference};
 
-use super::Ending;
+use super::error::Ending;
+use super::place;
 use crate::arguments::{Format, Reference, ReferenceKind};
-use crate::{report, terminal};
+use crate::report::{self, plain};
+use crate::terminal;
 
 pub fn run(reference: &Reference) -> Ending {
-    let folder = reference
-        .root
-        .clone()
-        .map_or_else(super::project_folder, Ok)?;
+    let folder = match &reference.root {
+        Some(given) => given.clone(),
+        None => place::project_folder()?,
+    };
     let kind = match reference.kind {
         ReferenceKind::Path => MemoryKind::Path,
         ReferenceKind::Symbol => MemoryKind::Symbol,
         ReferenceKind::Flag => MemoryKind::Flag,
         ReferenceKind::Command => MemoryKind::Command,
     };
-    let found = verify(&folder, kind, &reference.value);
-    let help = found
-        .help
-        .as_deref()
-        .map(|help| format!("  help: {}\n", report::plain(help)))
-        .unwrap_or_default();
+    let verification = verify_reference(folder, kind, &reference.value);
     terminal::print(&match reference.format {
-        Format::Human => format!("{}\n{help}", report::plain(&found.summary)),
-        Format::Json => report::json(&found),
+        Format::Human => human(&verification),
+        Format::Json => report::json(&verification),
     })?;
-    Ok(match found.status {
+    Ok(match verification.status {
         Status::Pass => Verdict::Pass,
         Status::Fail => Verdict::Drift,
-        _ => Verdict::Error,
+        Status::Unknown | Status::Error | Status::Skip => Verdict::Error,
     })
+}
+
+fn human(verification: &Verification) -> String {
+    let summary = plain(&verification.summary);
+    match &verification.help {
+        Some(help) => format!("{summary}\n  help: {}\n", plain(help)),
+        None => format!("{summary}\n"),
+    }
 }

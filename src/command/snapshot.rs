@@ -3,122 +3,51 @@
 use std::path::{Path, PathBuf};
 
 use serde_json::json;
-use truth_engine::manifest::{Manifest, Options, Project};
-use truth_engine::observe::runtime::{Capture, portable};
-use truth_engine::report::Verdict;
-use truth_engine::run::Run;
-use truth_engine::snapshot::{Change, Record, Snapshot, diff as changes_between};
-use truth_engine::{file, paths, words};
+use truth::Verdict;
+use truth_load::{Manifest, Options, Run};
+use truth_model::snapshot::{self, Capture, Change, Snapshot, SnapshotError};
+use truth_model::words;
+use truth_observe::io_error::{ReadError, WriteError};
+use truth_observe::limits::MANIFEST_LIMIT;
+use truth_observe::runtime::{self, CaptureError, portable};
+use truth_observe::workspace::Workspace;
+use truth_observe::write;
+use truth_syntax::paths;
 
-use super::Ending;
+use super::error::{CommandError, Ending, OwnError};
+use super::place;
 use crate::arguments::{self, Color, Comparison, Format, Targets};
-use crate::report::{self, Human};
+use crate::report::{self, Human, plain};
 use crate::terminal;
 
-fn root() -> Result<PathBuf, String> {
-    Ok(Project::around(&super::working_directory()?).root)
+type Changes = Result<Vec<Change>, CommandError>;
+
+#[derive(Debug, thiserror::Error)]
+enum NoSnapshot {
+    #[error("cannot read `{}`: {}", .0.display(), .1)]
+    InFile(PathBuf, SnapshotError),
+    /// It holds the manifest's first problem.
+    #[error("{0}")]
+    BadManifest(String),
+    #[error("the manifest has no claim that observes anything")]
+    NothingObserved,
 }
 
-impl Targets {
-    /// What the flags ask for; nothing where they name neither a target nor a manifest.
-    fn capture(&self, root: &Path) -> Result<Option<Capture>, String> {
-        let directory = super::working_directory()?;
-        let stored = |path: &Option<PathBuf>| {
-            Some(portable(
-                &paths::real(&directory.join(path.as_ref()?)),
-                root,
-            ))
-        };
-        let capture = Capture {
-            codex: stored(&self.codex),
-            resolve_thread: self.resolve_thread,
-            resolve_mcp: self.resolve_mcp,
-            claude: stored(&self.claude),
-            git: stored(&self.git),
-            unit: self.unit.clone(),
-            pid: self.pid,
-            ..Capture::default()
-        };
-        if capture.is_of_manifest() {
-            self.which
-                .manifest
-                .as_ref()
-                .map(|_| self.of_manifest(root))
-                .transpose()
-        } else {
-            Ok(Some(capture))
-        }
-    }
-
-    fn of_manifest(&self, root: &Path) -> Result<Capture, String> {
-        let options = self.which.options()?;
-        let manifest = options
-            .manifest_path()
-            .map(|path| portable(&paths::real(&path), root));
-        Ok(Capture {
-            manifest,
-            profile: options.profile,
-            ..Capture::default()
-        })
-    }
-}
-
-fn take(capture: &Capture, root: PathBuf) -> Result<Snapshot, String> {
-    let records = terminal::with_progress(true, |say| {
-        say("observing".to_owned());
-        if capture.is_of_manifest() {
-            observe_claims(capture, root)
-        } else {
-            capture.collect(&root)
-        }
-    })?;
-    Ok(Snapshot::new(capture, records))
-}
-
-fn observe_claims(capture: &Capture, root: PathBuf) -> Result<Vec<Record>, String> {
-    let manifest = capture
-        .manifest
-        .as_ref()
-        .map(|path| paths::resolve(&root, path));
-    let options = Options {
-        directory: root,
-        manifest,
-        profile: capture.profile.clone(),
-        ..Options::default()
-    };
-    let mut manifest =
-        Manifest::load(&options, &truth_rules::kinds()).map_err(|report| report.first_problem())?;
-    manifest
-        .claims
-        .retain(|claim| !["rule", "baseline"].contains(&claim.kind));
-    let records = Record::of_outcomes(&Run::default().check(&manifest, &|_| {}).claims)?;
-    if records.is_empty() {
-        Err("the manifest has no claim that observes anything".to_owned())
-    } else {
-        Ok(records)
-    }
-}
-
-fn save(snapshot: &Snapshot, path: &Path) -> Result<(), String> {
-    file::replace(path, report::json(snapshot).as_bytes())
-        .map_err(|error| file::cannot_write(path.display(), &error))
-}
-
-fn open(path: &Path) -> Result<Snapshot, String> {
-    Snapshot::read(path).map_err(|why| format!("cannot read `{}`: {why}", path.display()))
-}
+impl OwnError for NoSnapshot {}
+impl OwnError for SnapshotError {}
+impl OwnError for CaptureError {}
 
 pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
-    let (targets, root) = (&arguments.targets, root()?);
-    let snapshot = take(
-        &targets
-            .capture(&root)?
-            .map_or_else(|| targets.of_manifest(&root), Ok)?,
-        root,
-    )?;
+    let root = place::project_root()?;
+    let capture = match named_capture(&arguments.targets, &root)? {
+        Some(capture) => capture,
+        None => manifest_capture(&arguments.targets, &root)?,
+    };
+    let snapshot = take(&capture, &root, None)?;
     match &arguments.output {
         Some(path) => {
-            save(&snapshot, path).map(|()| terminal::log(&format!("wrote {}", path.display())))?
+            save(&snapshot, path)?;
+            terminal::log(&format!("wrote {}", path.display()));
         }
         None => terminal::print(&report::json(&snapshot))?,
     }
@@ -126,68 +55,180 @@ pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
 }
 
 pub fn diff(arguments: &arguments::Diff, color: Color) -> Ending {
-    let compare = || {
-        changes_between(
-            &open(&arguments.before)?,
-            &open(&arguments.after)?,
-            &arguments.comparison.protect,
-        )
-    };
-    conclude(compare(), &arguments.comparison, color)
+    conclude(
+        changes_between_files(arguments),
+        &arguments.comparison,
+        color,
+    )
 }
 
 pub fn verify(arguments: &arguments::Verify, color: Color) -> Ending {
-    let compare = || {
-        let (baseline, root) = (open(&arguments.baseline)?, root()?);
-        let now = take(
-            &arguments
-                .targets
-                .capture(&root)?
-                .map_or_else(|| baseline.capture(), Ok)?,
-            root,
-        )?;
-        let changes = changes_between(&baseline, &now, &arguments.comparison.protect)?;
-        if !arguments.update {
-            return Ok(changes);
-        }
-        changes
-            .iter()
-            .for_each(|change| terminal::log(&report::plain(&format!("accepted {change}"))));
-        save(&now, &arguments.baseline).map(|()| Vec::new())
-    };
-    conclude(compare(), &arguments.comparison, color)
+    conclude(
+        changes_since_baseline(arguments),
+        &arguments.comparison,
+        color,
+    )
 }
 
-fn conclude(changes: Result<Vec<Change>, String>, comparison: &Comparison, color: Color) -> Ending {
-    let among = if comparison.protect.is_empty() {
-        String::new()
+fn changes_between_files(arguments: &arguments::Diff) -> Changes {
+    let before = open(&arguments.before)?;
+    let after = open(&arguments.after)?;
+    Ok(snapshot::diff(
+        &before,
+        &after,
+        &arguments.comparison.protect,
+    )?)
+}
+
+/// With `--update`, the changes are accepted, and so none is left.
+fn changes_since_baseline(arguments: &arguments::Verify) -> Changes {
+    let baseline = open(&arguments.baseline)?;
+    let root = place::project_root()?;
+    let capture = match named_capture(&arguments.targets, &root)? {
+        Some(capture) => capture,
+        None => baseline.capture()?,
+    };
+    let current = take(&capture, &root, Some(&baseline))?;
+    let changes = snapshot::diff(&baseline, &current, &arguments.comparison.protect)?;
+    if !arguments.update {
+        return Ok(changes);
+    }
+    for change in &changes {
+        terminal::log(&plain(&format!("accepted {change}")));
+    }
+    save(&current, &arguments.baseline)?;
+    Ok(Vec::new())
+}
+
+/// What the flags ask for, or `None` if they name neither a target nor a manifest.
+fn named_capture(targets: &Targets, root: &Path) -> Result<Option<Capture>, CommandError> {
+    let directory = place::working_directory()?;
+    let stored =
+        |given: &Option<PathBuf>| Some(stored_path(&directory.join(given.as_ref()?), root));
+    let capture = Capture {
+        codex: stored(&targets.codex),
+        resolve_thread: targets.resolve_thread,
+        resolve_mcp: targets.resolve_mcp,
+        claude: stored(&targets.claude),
+        git: stored(&targets.git),
+        unit: targets.unit.clone(),
+        pid: targets.pid,
+        ..Capture::default()
+    };
+    if !capture.is_of_manifest() {
+        Ok(Some(capture))
+    } else if targets.which.manifest.is_some() {
+        manifest_capture(targets, root).map(Some)
     } else {
-        format!(" in {}", words::one_of(&comparison.protect))
+        Ok(None)
+    }
+}
+
+fn manifest_capture(targets: &Targets, root: &Path) -> Result<Capture, CommandError> {
+    let options = targets.which.options()?;
+    Ok(Capture {
+        manifest: options.manifest_path().map(|path| stored_path(&path, root)),
+        profile: options.profile,
+        ..Capture::default()
+    })
+}
+
+fn stored_path(path: &Path, root: &Path) -> String {
+    portable(&Workspace::disk().real_path(path), root)
+}
+
+fn take(
+    capture: &Capture,
+    root: &Path,
+    baseline: Option<&Snapshot>,
+) -> Result<Snapshot, CommandError> {
+    terminal::with_progress(true, |say| {
+        say("observing".to_owned());
+        if capture.is_of_manifest() {
+            take_of_claims(capture, root, baseline)
+        } else {
+            Ok(Snapshot::new(capture, runtime::collect(capture, root)?))
+        }
+    })
+}
+
+fn take_of_claims(
+    capture: &Capture,
+    root: &Path,
+    baseline: Option<&Snapshot>,
+) -> Result<Snapshot, CommandError> {
+    let options = Options {
+        directory: root.to_owned(),
+        manifest: capture
+            .manifest
+            .as_ref()
+            .map(|path| paths::resolve(root, path)),
+        profile: capture.profile.clone(),
+        ..Options::default()
     };
-    let (verdict, summary) = match &changes {
-        Ok(changes) if changes.is_empty() => (Verdict::Pass, format!("no change{among}")),
-        Ok(changes) => (
-            Verdict::Drift,
-            format!("{}{among}", words::count(changes.len(), "change")),
-        ),
-        Err(why) => (Verdict::Error, why.clone()),
-    };
-    let (problems, changes) = (
-        Vec::from_iter(changes.as_ref().err().map(|why| json!({ "message": why }))),
-        changes.unwrap_or_default(),
-    );
-    let word = Human::plain(terminal::use_color(color)).word(verdict);
-    terminal::print(&match comparison.format {
-        Format::Json => report::json(
-            &json!({ "schema_version": 1, "verdict": verdict, "changes": changes, "problems": problems }),
-        ),
+    let mut manifest = Manifest::load(&options, &truth_rules::kinds())
+        .map_err(|refusal| NoSnapshot::BadManifest(refusal.first_problem()))?;
+    manifest.claims.retain(|claim| !claim.header.reads_outcomes);
+    let report = Run::default().check(&manifest, &|_| {});
+    let snapshot = Snapshot::of_claims(capture, &report.claims, baseline)?;
+    if snapshot.is_empty() {
+        return Err(NoSnapshot::NothingObserved.into());
+    }
+    Ok(snapshot)
+}
+
+fn open(path: &Path) -> Result<Snapshot, CommandError> {
+    let read = Workspace::disk().read_text(path, MANIFEST_LIMIT);
+    let text = read.map_err(|error| ReadError::new(path.display(), error))?;
+    Ok(Snapshot::parse(&text).map_err(|error| NoSnapshot::InFile(path.to_owned(), error))?)
+}
+
+fn save(snapshot: &Snapshot, path: &Path) -> Result<(), WriteError> {
+    write::replace(path, report::json(snapshot).as_bytes())
+        .map_err(|error| WriteError::new(path.display(), error))
+}
+
+/// Prints the changes, or the error, in the format that was asked for.
+fn conclude(changes: Changes, comparison: &Comparison, color: Color) -> Ending {
+    let (verdict, summary) = summarize(&changes, &comparison.protect);
+    let changes = changes.unwrap_or_default();
+    let text = match comparison.format {
+        Format::Json => {
+            let problems = match verdict {
+                Verdict::Error => json!([{ "message": summary }]),
+                Verdict::Pass | Verdict::Drift => json!([]),
+            };
+            report::json(&json!({
+                "schema_version": 1,
+                "verdict": verdict,
+                "changes": changes,
+                "problems": problems,
+            }))
+        }
         Format::Human => {
             let lines: String = changes
                 .iter()
-                .map(|change| report::plain(&change.to_string()) + "\n")
+                .map(|change| plain(&change.to_string()) + "\n")
                 .collect();
-            format!("{lines}{word}  {}\n", report::plain(&summary))
+            let word = Human::plain(terminal::use_color(color)).word(verdict);
+            format!("{lines}{word}  {}\n", plain(&summary))
         }
-    })?;
+    };
+    terminal::print(&text)?;
     Ok(verdict)
+}
+
+fn summarize(changes: &Changes, protect: &[String]) -> (Verdict, String) {
+    let among = match protect {
+        [] => String::new(),
+        selectors => format!(" in {}", words::one_of(selectors)),
+    };
+    match changes.as_ref().map(Vec::len) {
+        Ok(0) => (Verdict::Pass, format!("no change{among}")),
+        Ok(count) => (
+            Verdict::Drift,
+            format!("{}{among}", words::count(count, "change")),
+        ),
+        Err(error) => (Verdict::Error, error.to_string()),
+    }
 }

@@ -1,11 +1,12 @@
 //! The audit log: one line for each decision.
 
-use std::io::Write;
+use std::fs::{self, OpenOptions};
+use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
 
+use super::settings::{self, Switches};
 use super::trigger::Category;
-use super::{Switches, settings};
 use crate::Severity;
 
 /// One line of the audit log.
@@ -27,19 +28,20 @@ pub struct AuditLine {
 }
 
 impl AuditLine {
-    /// Appends it to the log that the settings name, in one write, so that lines of many hooks stay whole.
-    pub fn append(&self) -> std::io::Result<()> {
-        let path = settings::path("AUDIT_LOG", "audit.log").ok_or(std::io::ErrorKind::NotFound)?;
+    /// Appends it to the log that the settings name.
+    pub fn append(&self) -> io::Result<()> {
+        let path = settings::path("AUDIT_LOG", "audit.log").ok_or(ErrorKind::NotFound)?;
         // Opening a pipe that nobody reads would never return.
-        if path.metadata().is_ok_and(|it| !it.is_file()) {
-            return Err(std::io::ErrorKind::InvalidInput.into());
+        if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
+            return Err(ErrorKind::InvalidInput.into());
         }
-        path.parent().map_or(Ok(()), std::fs::create_dir_all)?;
-        let line = [serde_json::to_vec(self)?, b"\n".to_vec()].concat();
-        std::fs::OpenOptions::new()
-            .create(true)
-            .append(true)
-            .open(path)?
-            .write_all(&line)
+        if let Some(folder) = path.parent() {
+            fs::create_dir_all(folder)?;
+        }
+        // It is one write, so that the lines of hooks that run at the same time stay whole.
+        let mut line = serde_json::to_vec(self)?;
+        line.push(b'\n');
+        let mut log = OpenOptions::new().create(true).append(true).open(path)?;
+        log.write_all(&line)
     }
 }

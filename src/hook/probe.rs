@@ -1,68 +1,93 @@
-//! The hook's own look at the host.
+//! The hook's own check of the system.
 
 use std::path::Path;
-use std::sync::mpsc;
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::time::Duration;
 
-use truth_engine::manifest::{Manifest, Options, discover};
-use truth_engine::run::Run;
-use truth_engine::select::{self, Selection};
-use truth_engine::settings::{PROFILE, text as setting};
+use truth_load::{Manifest, Options, Run, discover, unmatched};
+use truth_observe::environment;
 
-use super::{Probed, settings};
+use super::settings;
+use crate::Report;
 
-/// Well below the 15 s that `truth hook install` gives the client, which lets a command through when it gives up.
+/// A client lets the command through when it gives up. So this is well below the 15 s that
+/// `truth hook install` gives it.
 const DEADLINE: Duration = Duration::from_secs(8);
 
-/// Checks the manifest that governs the folder, or the expectations file that the settings name, within 8 seconds.
+/// What a check of the system came to.
+#[non_exhaustive]
+pub enum Probed {
+    /// Nothing is claimed here.
+    Nothing,
+    /// `keyword` names the project in the audit log.
+    Checked {
+        keyword: Option<String>,
+        report: Box<Report>,
+    },
+    /// The check failed, for this reason.
+    Failed(String),
+}
+
+impl From<Report> for Probed {
+    fn from(report: Report) -> Self {
+        Self::Checked {
+            keyword: None,
+            report: Box::new(report),
+        }
+    }
+}
+
+/// Checks the folder's manifest, or the expectations file that the settings name, within 8 seconds.
 pub fn probe(directory: &Path) -> Probed {
     let keyword = settings::variable("KEYWORD");
+    let Some(options) = options_for(directory, keyword.as_deref()) else {
+        return Probed::Nothing;
+    };
+    let (sender, answer) = mpsc::channel();
+    // A thread that does not start drops the sender, as one that crashes does.
+    let _ = std::thread::Builder::new().spawn(move || sender.send(check(&options, keyword)));
+    match answer.recv_timeout(DEADLINE) {
+        Ok(probed) => probed,
+        Err(RecvTimeoutError::Timeout) => {
+            Probed::Failed(format!("the check took over {} s", DEADLINE.as_secs()))
+        }
+        Err(RecvTimeoutError::Disconnected) => Probed::Failed("the check crashed".to_owned()),
+    }
+}
+
+/// Returns `None` if there is nothing to check.
+fn options_for(directory: &Path, keyword: Option<&str>) -> Option<Options> {
     let mut options = Options {
         directory: directory.to_owned(),
         ..Options::default()
     };
-    match keyword
-        .as_ref()
-        .zip(settings::path("EXPECTATIONS_DIR", "expectations"))
+    if let Some(keyword) = keyword
+        && let Some(folder) = settings::path("EXPECTATIONS_DIR", "expectations")
     {
-        Some((keyword, folder)) => {
-            (options.imports, options.no_manifest) =
-                (vec![folder.join(format!("{keyword}.json"))], true)
-        }
-        None if discover(directory).is_none() => return Probed::Nothing,
-        None => options.profile = setting(PROFILE),
+        options.imports = vec![folder.join(format!("{keyword}.json"))];
+        options.no_manifest = true;
+    } else {
+        discover(&options.workspace, directory)?;
+        options.profile = environment::setting(environment::PROFILE);
     }
-    let (sender, answer) = mpsc::channel();
-    let started = std::thread::Builder::new().spawn(move || sender.send(check(&options, keyword)));
-    match started.ok().map(|_| answer.recv_timeout(DEADLINE)) {
-        Some(Ok(probed)) => probed,
-        Some(Err(mpsc::RecvTimeoutError::Timeout)) => {
-            Probed::Failed(format!("the check took over {} s", DEADLINE.as_secs()))
-        }
-        _ => Probed::Failed("the check crashed".to_owned()),
-    }
+    Some(options)
 }
 
 fn check(options: &Options, keyword: Option<String>) -> Probed {
     let mut manifest = match Manifest::load(options, &truth_rules::kinds()) {
         Ok(manifest) => manifest,
-        Err(report) => return Probed::Failed(report.first_problem()),
+        Err(refusal) => return Probed::Failed(refusal.first_problem()),
     };
     if manifest.hook_only.is_empty() {
-        manifest.claims.retain(|claim| claim.kind == "process");
+        manifest
+            .claims
+            .retain(|claim| claim.header.id.kind == "process");
     }
-    if let Some(problem) =
-        select::unmatched("[hook] only", &manifest.hook_only, &manifest.claims).pop()
-    {
+    if let Some(problem) = unmatched("[hook] only", &manifest.hook_only, &manifest.claims).pop() {
         return Probed::Failed(problem.message);
     }
-    let run = Run {
-        selection: Selection {
-            only: manifest.hook_only.clone(),
-            skip: Vec::new(),
-        },
-        allow_writes: false,
-    };
+    let mut run = Run::default();
+    run.selection.only.clone_from(&manifest.hook_only);
     let report = run.check(&manifest, &|_| {});
     if report.claims.len() == report.summary.skip {
         return Probed::Nothing;

@@ -1,14 +1,16 @@
 //! From a report and a command's triggers to blocking it, warning, or saying nothing.
 
-use serde_json::Value;
-use truth_engine::code::Effect;
+use std::cmp::Reverse;
 
-use super::Switches;
+use truth_checks::process::ProcessFacts;
+use truth_model::code::Effect;
+
+use super::settings::Switches;
 use super::trigger::Trigger;
 use crate::text::{for_agent, plain};
 use crate::{Code, Finding, Outcome, Report, Severity, Status};
 
-const MOST_FINDINGS: usize = 20;
+const MAX_FINDINGS: usize = 20;
 const BLOCKED: &str = "truth blocked this command: the system is not as the project says.";
 const WARNED: &str = "truth: the system is not as the project says.";
 const WAY_OUT: &str = "Start what is down by its name, in a command of its own, which is let through. \
@@ -32,103 +34,113 @@ impl Ruling {
         }
     }
 
-    pub fn look_failed(why: &str, switches: Switches) -> Self {
-        let message = format!(
-            "truth could not check the system before this command: {}",
-            plain(why)
-        );
+    pub fn probe_failed(why: &str, switches: Switches) -> Self {
         Self {
             kind: "probe-fail",
             blocks: switches.probe_fail_block,
-            message,
+            message: format!(
+                "truth could not check the system before this command: {}",
+                plain(why)
+            ),
             ..Self::default()
         }
     }
 
-    /// Nothing where the system is as the project says.
+    /// Returns `None` if the system is as the project says.
     pub fn on(report: &Report, triggers: &[Trigger], switches: Switches) -> Option<Self> {
-        let findings = || {
-            report
-                .claims
-                .iter()
-                .flat_map(|claim| &claim.findings)
-                .chain(&report.problems)
-        };
-        let failure = findings()
-            .find(|it| it.code.effect() == Effect::Error && it.code != Code::NothingDecided);
-        let mut drift: Vec<&Finding> = findings().filter(|finding| finding.is_drift()).collect();
-        drift.sort_by_key(|finding| std::cmp::Reverse(finding.severity));
-        let severity = match (drift.first(), failure) {
-            (Some(worst), _) => worst.severity,
-            (None, Some(failure)) => return Some(Self::look_failed(&failure.message, switches)),
-            (None, None) if report.summary.pass > 0 => return None,
-            (None, None) => {
-                let unseen =
-                    findings().find(|finding| finding.code.effect() == Effect::Undecided)?;
-                return Some(Self {
-                    kind: "skip-noprobe",
-                    ..Self::look_failed(&unseen.message, switches)
-                });
-            }
-        };
-        let is_grave = if severity == Severity::Critical {
-            !switches.critical_as_warn
-        } else {
-            switches.warn_as_block
-        };
-        let blocks = (is_grave || (failure.is_some() && switches.probe_fail_block))
-            && !is_repair(triggers, report);
-        let lines: Vec<_> = drift
-            .iter()
-            .take(MOST_FINDINGS)
-            .copied()
-            .chain(failure)
-            .map(for_agent)
+        let failure = findings(report)
+            .find(|finding| finding.is_error() && finding.code != Code::NothingDecided);
+        let mut drift: Vec<&Finding> = findings(report)
+            .filter(|finding| finding.is_drift())
             .collect();
-        let (kind, message) = match blocks {
-            true => (
-                "block",
-                format!("{BLOCKED}\n{}\n{WAY_OUT}", lines.join("\n")),
-            ),
-            false => ("warn", format!("{WARNED}\n{}", lines.join("\n"))),
+        drift.sort_by_key(|finding| Reverse(finding.severity));
+        let Some(worst) = drift.first() else {
+            return Self::without_drift(report, failure, switches);
         };
+
+        let drift_blocks = match worst.severity {
+            Severity::Critical => !switches.critical_as_warn,
+            _ => switches.warn_as_block,
+        };
+        let failure_blocks = failure.is_some() && switches.probe_fail_block;
+        let blocks = (drift_blocks || failure_blocks) && !is_repair(triggers, report);
+
+        let listed = drift.iter().copied().take(MAX_FINDINGS).chain(failure);
+        let list = listed.map(for_agent).collect::<Vec<_>>().join("\n");
         Some(Self {
-            kind,
+            kind: if blocks { "block" } else { "warn" },
             blocks,
-            message,
+            message: if blocks {
+                format!("{BLOCKED}\n{list}\n{WAY_OUT}")
+            } else {
+                format!("{WARNED}\n{list}")
+            },
             drift_count: drift.len(),
-            severity: Some(severity),
+            severity: Some(worst.severity),
+        })
+    }
+
+    fn without_drift(
+        report: &Report,
+        failure: Option<&Finding>,
+        switches: Switches,
+    ) -> Option<Self> {
+        if let Some(failure) = failure {
+            return Some(Self::probe_failed(&failure.message, switches));
+        }
+        if report.summary.pass > 0 {
+            return None;
+        }
+        let undecided =
+            findings(report).find(|finding| finding.code.effect() == Effect::Undecided)?;
+        Some(Self {
+            kind: "skip-noprobe",
+            ..Self::probe_failed(&undecided.message, switches)
         })
     }
 }
 
-/// Whether the command only starts, by name, what is down.
+fn findings(report: &Report) -> impl Iterator<Item = &Finding> {
+    let of_claims = report.claims.iter().flat_map(|claim| &claim.findings);
+    of_claims.chain(&report.problems)
+}
+
+/// Whether the command does nothing but start, by name, what is down.
 fn is_repair(triggers: &[Trigger], report: &Report) -> bool {
-    let is_down = |name: &String| report.claims.iter().any(|claim| is_down_as(claim, name));
-    triggers.iter().all(|trigger| {
+    let down: Vec<&str> = report
+        .claims
+        .iter()
+        .flat_map(names_if_down)
+        .map(without_unit_suffix)
+        .collect();
+    let is_down = |name: &String| down.contains(&without_unit_suffix(name));
+    let starts_what_is_down = |trigger: &Trigger| {
         trigger
             .starts
             .as_ref()
             .is_some_and(|names| names.iter().all(is_down))
-    })
+    };
+    triggers.iter().all(starts_what_is_down)
 }
 
-/// Whether the claim is about a process that is down and that a command may know by this name.
-fn is_down_as(claim: &Outcome, name: &str) -> bool {
-    let is_down = claim
-        .findings
-        .iter()
-        .any(|it| matches!(it.code, Code::ProcessNotRunning | Code::ProcessUnhealthy));
-    let known = claim
-        .evidence
-        .iter()
-        .flat_map(|evidence| evidence.data["down"].as_array())
-        .flatten()
-        .filter_map(Value::as_str);
-    let key = claim.id.split_once("process.").map(|(_, key)| key);
-    let mut names = [claim.subject.as_str()].into_iter().chain(key).chain(known);
-    claim.status == Status::Fail
-        && is_down
-        && names
-            .any(|known| known.trim_end_matches(".service") == name.trim_end_matches(".service"))
+/// The names by which a command may know the claim's process, if that is down.
+fn names_if_down(claim: &Outcome) -> Vec<&str> {
+    let says_down = |finding: &Finding| {
+        matches!(
+            finding.code,
+            Code::ProcessNotRunning | Code::ProcessUnhealthy
+        )
+    };
+    if claim.status != Status::Fail || !claim.findings.iter().any(says_down) {
+        return Vec::new();
+    }
+    let mut names = vec![claim.subject.as_str(), &claim.internal.key];
+    if let Some(facts) = claim.internal.facts.get::<ProcessFacts>() {
+        names.extend(facts.down.iter().map(String::as_str));
+    }
+    names
+}
+
+fn without_unit_suffix(name: &str) -> &str {
+    name.trim_end_matches(".service")
 }

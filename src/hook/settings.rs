@@ -3,6 +3,11 @@
 use std::path::PathBuf;
 
 use serde::Serialize;
+use truth_observe::environment;
+use truth_syntax::paths;
+
+/// The second is that of runtime-reality-checker, another tool, whose settings work here too.
+const PREFIXES: [&str; 2] = ["TRUTH_HOOK_", "RUNTIME_REALITY_"];
 
 /// The switches that move the hook's decision. All are off by default.
 #[derive(Clone, Copy, Debug, Default, Serialize)]
@@ -25,25 +30,28 @@ pub struct Settings {
 
 /// A setting, under either of its prefixes.
 pub(crate) fn variable(name: &str) -> Option<String> {
-    ["TRUTH_HOOK_", "RUNTIME_REALITY_"]
+    PREFIXES
         .iter()
-        .find_map(|prefix| truth_engine::settings::text(&format!("{prefix}{name}")))
+        .find_map(|prefix| environment::setting(&format!("{prefix}{name}")))
 }
 
 /// A path that is set, or else this one under `~/.runtime-reality`.
 pub(crate) fn path(name: &str, default: &str) -> Option<PathBuf> {
-    let set = variable(name).map(|path| {
-        truth_engine::paths::resolve(&std::env::current_dir().unwrap_or_default(), &path)
-    });
-    set.or_else(|| Some(std::env::home_dir()?.join(".runtime-reality").join(default)))
+    match variable(name) {
+        Some(written) => Some(paths::resolve(
+            &std::env::current_dir().unwrap_or_default(),
+            &written,
+        )),
+        None => Some(std::env::home_dir()?.join(".runtime-reality").join(default)),
+    }
 }
 
 impl Settings {
     /// From the `TRUTH_HOOK_*` and `RUNTIME_REALITY_*` variables.
     pub fn from_environment() -> Self {
         let is_on = |name| {
-            variable(name)
-                .is_some_and(|value| ["1", "true", "yes"].contains(&&*value.trim().to_lowercase()))
+            let value = variable(name).unwrap_or_default().to_lowercase();
+            matches!(value.trim(), "1" | "true" | "yes")
         };
         let switches = Switches {
             disable: is_on("DISABLE"),

@@ -1,8 +1,8 @@
 //! Which commands change the runtime.
 
 use serde::{Deserialize, Serialize};
-use truth_engine::paths::file_name;
-use truth_engine::shell::{self, Command, Runs, Unwrapped, after_options, operands};
+use truth_syntax::paths::file_name;
+use truth_syntax::shell::{self, Command, Runs, Unwrapped, after_options, operands};
 
 /// The family of a command that changes the runtime.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -21,7 +21,7 @@ pub struct Trigger {
     pub starts: Option<Vec<String>>,
 }
 
-const DEEPEST: usize = 16;
+const MAX_DEPTH: usize = 16;
 const INTERPRETERS: &[&str] = &[
     "source", ".", "python", "python3", "node", "tsx", "ts-node", "ruby", "perl",
 ];
@@ -32,7 +32,9 @@ struct Family {
     category: Category,
     /// Options whose value is the next word.
     valued: &'static [&'static str],
+    /// Verbs that start or restart something.
     starting: &'static [&'static str],
+    /// Verbs that change the runtime in any other way.
     changing: &'static [&'static str],
 }
 
@@ -70,9 +72,9 @@ const PM2: Family = Family {
 const FAMILIES: &[Family] = &[CONTAINER_TOOLS, SYSTEMCTL, PM2];
 /// Words between a container tool and its verb.
 const NOUNS: &[&str] = &["compose", "container", "service", "stack", "system", "pod"];
-/// The options with which a start is still only a start of what it names.
+/// Options that do not make a start command affect anything but the services it names.
 #[rustfmt::skip]
-const HARMLESS: &[&str] = &[
+const HARMLESS_OPTIONS: &[&str] = &[
     "-d", "--detach", "--wait", "--wait-timeout", "--build", "--no-build", "--no-deps", "--force-recreate",
     "--no-recreate", "-f", "--file", "-p", "--project-name", "--env-file", "--profile", "--project-directory", "-t",
     "--timeout", "--time", "--user", "--system", "--no-block", "-q", "--update-env",
@@ -83,19 +85,18 @@ pub fn triggers(line: &str) -> Vec<Trigger> {
 }
 
 fn in_line(line: &str, depth: usize) -> Vec<Trigger> {
-    let commands = if depth < DEEPEST {
+    let commands = if depth < MAX_DEPTH {
         shell::parse(line)
     } else {
         Vec::new()
     };
     let mut found = Vec::new();
     for (at, command) in commands.iter().enumerate() {
-        // What a shell at the end of a pipe would run.
+        // A shell at the end of a pipe runs the text that the previous command prints.
         let echoed = |before: &Command| {
             before.input.clone().or_else(|| {
-                ["echo", "printf"]
-                    .contains(&&*before.words[0])
-                    .then(|| before.words[1..].join(" "))
+                let prints_arguments = ["echo", "printf"].contains(&&*before.words[0]);
+                prints_arguments.then(|| before.words[1..].join(" "))
             })
         };
         let piped = || {
@@ -113,7 +114,7 @@ fn in_line(line: &str, depth: usize) -> Vec<Trigger> {
     found
 }
 
-/// `input` gives what the command would read.
+/// `input` returns the command's standard input, if that is known.
 fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) -> Vec<Trigger> {
     let Unwrapped { wrappers, runs } = shell::unwrap(words);
     let as_line = |words: &[&str]| {
@@ -125,7 +126,8 @@ fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) 
         line.map(|line| in_line(&line, depth + 1))
             .unwrap_or_default()
     };
-    // With `xargs`, or on another host, a start is not known to be a repair of this one.
+    // `xargs` adds names that are not visible here, and `ssh` acts on another host. In both cases a
+    // start cannot count as a repair of this host.
     let mut is_open_ended = wrappers
         .iter()
         .any(|wrapper| ["xargs", "parallel"].contains(wrapper));
@@ -143,7 +145,7 @@ fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) 
                     after_options(arguments, &["-i", "-p", "-o", "-l", "-F", "-J", "-L", "-R"]);
                 as_line(from_host.get(1..).unwrap_or_default())
             }
-            "find" if depth < DEEPEST => {
+            "find" if depth < MAX_DEPTH => {
                 let executed = arguments.split(|word| word.starts_with("-exec")).skip(1);
                 executed
                     .flat_map(|words| in_command(words, &|| None, depth + 1))
@@ -154,14 +156,14 @@ fn in_command(words: &[&str], input: &dyn Fn() -> Option<String>, depth: usize) 
     };
     found
         .into_iter()
-        .map(|it| Trigger {
-            starts: it.starts.filter(|_| !is_open_ended),
-            ..it
+        .map(|trigger| Trigger {
+            starts: trigger.starts.filter(|_| !is_open_ended),
+            ..trigger
         })
         .collect()
 }
 
-fn is_rehearsal(arguments: &[&str]) -> bool {
+fn is_help_or_dry_run(arguments: &[&str]) -> bool {
     arguments
         .iter()
         .any(|word| ["--help", "-h", "--dry-run", "--version"].contains(word))
@@ -169,16 +171,18 @@ fn is_rehearsal(arguments: &[&str]) -> bool {
 
 fn is_deploy(name: &str) -> bool {
     let words: Vec<_> = name.split(['-', '_', '.', ':']).collect();
-    words
+    let mentions_deploy = words
         .iter()
-        .any(|word| ["deploy", "redeploy"].contains(word))
-        && !words
-            .iter()
-            .any(|word| ["test", "check", "status", "logs", "dry", "lint"].contains(word))
+        .any(|word| ["deploy", "redeploy"].contains(word));
+    let is_read_only = words
+        .iter()
+        .any(|word| ["test", "check", "status", "logs", "dry", "lint"].contains(word));
+    mentions_deploy && !is_read_only
 }
 
 fn deployment(script: &str, arguments: &[&str]) -> Option<Trigger> {
-    (is_deploy(file_name(script)) && !is_rehearsal(arguments)).then_some(Trigger {
+    let deploys = is_deploy(file_name(script)) && !is_help_or_dry_run(arguments);
+    deploys.then_some(Trigger {
         category: Category::DeployScript,
         starts: None,
     })
@@ -186,17 +190,17 @@ fn deployment(script: &str, arguments: &[&str]) -> Option<Trigger> {
 
 fn classify(path: &str, program: &str, arguments: &[&str]) -> Option<Trigger> {
     let has = |options: &[&str]| arguments.iter().any(|word| options.contains(word));
-    let only_asks = has(&["-0", "-l", "-L", "--list", "--signal=0"])
-        || arguments
-            .windows(2)
-            .any(|it| matches!(it, ["-s" | "--signal", "0"]));
+    let has_signal_zero = arguments
+        .windows(2)
+        .any(|pair| matches!(pair, ["-s" | "--signal", "0"]));
+    let sends_no_signal = has(&["-0", "-l", "-L", "--list", "--signal=0"]) || has_signal_zero;
     let kill = Some(Trigger {
         category: Category::ProcessKill,
         starts: None,
     });
     match (program, arguments) {
-        _ if is_rehearsal(arguments) => None,
-        ("kill" | "pkill" | "killall" | "kill-port", _) => kill.filter(|_| !only_asks),
+        _ if is_help_or_dry_run(arguments) => None,
+        ("kill" | "pkill" | "killall" | "kill-port", _) => kill.filter(|_| !sends_no_signal),
         ("fuser", _) => {
             kill.filter(|_| has(&["--kill"]) || shell::has_short_option(arguments, 'k'))
         }
@@ -209,8 +213,8 @@ fn classify(path: &str, program: &str, arguments: &[&str]) -> Option<Trigger> {
         ("make" | "just" | "task", _) if has(&["-n", "--just-print", "-q", "--show"]) => None,
         ("make" | "just" | "task", _) => operands(arguments, &["-C", "-f"])
             .into_iter()
-            .filter(|it| !it.contains('='))
-            .find_map(|it| deployment(it, &[])),
+            .filter(|operand| !operand.contains('='))
+            .find_map(|target| deployment(target, &[])),
         ("npm" | "pnpm" | "yarn" | "bun", _) => {
             let words = operands(
                 arguments,
@@ -229,12 +233,10 @@ fn classify(path: &str, program: &str, arguments: &[&str]) -> Option<Trigger> {
             } else {
                 &words
             };
-            deployment(
-                words
-                    .iter()
-                    .find(|word| !["run", "run-script"].contains(word))?,
-                &[],
-            )
+            let script = words
+                .iter()
+                .find(|word| !["run", "run-script"].contains(word))?;
+            deployment(script, &[])
         }
         _ if INTERPRETERS.contains(&program) && !has(&["-c", "-m", "-e"]) => {
             deployment(after_options(arguments, &[]).first()?, &[])
@@ -251,27 +253,31 @@ fn classify(path: &str, program: &str, arguments: &[&str]) -> Option<Trigger> {
 
 fn in_family(family: &Family, program: &str, arguments: &[&str]) -> Option<Trigger> {
     // For Compose, `-f` names a file; elsewhere it forces.
-    let file = (program.ends_with("compose") || arguments.contains(&"compose")).then_some("-f");
-    let words = operands(arguments, &[family.valued, file.as_slice()].concat());
+    let is_compose = program.ends_with("compose") || arguments.contains(&"compose");
+    let file_option = is_compose.then_some("-f");
+    let is_container_tool = family.category == Category::ComposeMutation;
+    let words = operands(arguments, &[family.valued, file_option.as_slice()].concat());
     let mut words = words
         .into_iter()
-        .skip_while(|word| family.category == Category::ComposeMutation && NOUNS.contains(word));
+        .skip_while(|word| is_container_tool && NOUNS.contains(word));
     let verb = words.next()?;
-    let runs_detached = verb == "run"
-        && family.category == Category::ComposeMutation
-        && arguments
-            .iter()
-            .any(|it| ["-d", "--detach", "-dit", "-itd"].contains(it));
-    if !family.starting.contains(&verb) && !family.changing.contains(&verb) && !runs_detached {
+    let is_detached = arguments
+        .iter()
+        .any(|argument| ["-d", "--detach", "-dit", "-itd"].contains(argument));
+    let runs_detached = is_container_tool && verb == "run" && is_detached;
+    let is_start = family.starting.contains(&verb);
+    if !is_start && !family.changing.contains(&verb) && !runs_detached {
         return None;
     }
-    let is_plain = arguments.iter().all(|it| {
-        !it.starts_with('-') || HARMLESS.contains(&it.split('=').next().unwrap_or_default())
+    let has_only_harmless_options = arguments.iter().all(|argument| {
+        let option = argument.split('=').next().unwrap_or_default();
+        !argument.starts_with('-') || HARMLESS_OPTIONS.contains(&option)
     });
     let names: Vec<String> = words.map(str::to_owned).collect();
+    let only_starts_names = is_start && has_only_harmless_options && !names.is_empty();
     Some(Trigger {
         category: family.category,
-        starts: (family.starting.contains(&verb) && is_plain && !names.is_empty()).then_some(names),
+        starts: only_starts_names.then_some(names),
     })
 }
 
@@ -310,7 +316,7 @@ mod tests {
     }
 
     #[test]
-    fn a_mention_or_a_look_does_not() {
+    fn a_mention_or_a_read_only_command_does_not_trigger() {
         for line in [
             "git commit -m \"$(cat <<'E'\nDon't; kill 1\nE\n)\"",
             "echo a > kill; echo a#b # ; kill 1",
@@ -354,18 +360,17 @@ mod tests {
     }
 
     #[test]
-    fn no_line_crashes_it() {
+    fn no_command_line_causes_a_panic() {
         let pieces = [
             "$(", ")", "(", "`", "'", "\"", "\\", "<<", "E", "\n", " ", "|", "&", "sh ", "-c ",
             "eval ", "kill", "é", "$", "<", "=", "sudo ", "-u",
         ];
         let mut random = fastrand::Rng::with_seed(9);
         for _ in 0..50_000 {
-            triggers(
-                &(0..12)
-                    .map(|_| pieces[random.usize(..pieces.len())])
-                    .collect::<String>(),
-            );
+            let line: String = (0..12)
+                .map(|_| pieces[random.usize(..pieces.len())])
+                .collect();
+            triggers(&line);
         }
         assert_eq!(
             triggers(&format!("{}kill 1", "$( ".repeat(50_000))).len(),

@@ -6,25 +6,30 @@ use miette::{
     Diagnostic, GraphicalReportHandler, GraphicalTheme, LabeledSpan, MietteError,
     MietteSpanContents, SourceCode, SourceSpan, SpanContents,
 };
-use truth_engine::code::Severity;
-use truth_engine::finding::Finding;
-use truth_engine::secret::mask_credentials;
-use truth_engine::source::{Quote, SourceMap, Span};
+use truth_model::code::Severity;
+use truth_model::finding::Finding;
+use truth_model::secret::mask_credentials;
+use truth_model::source_map::{Quote, SourceMap};
+use truth_model::span::Span;
 
 use super::plain;
 
-/// How much of a long line is shown before the place, and in all.
+/// How many bytes of a long line are shown before the marked text.
 const LEAD: usize = 80;
+/// How many bytes of a long line are shown in all.
 const WIDTH: usize = 200;
+/// How many bytes on each side of the shown text are searched for credentials.
+const MASK_MARGIN: usize = 4096;
 
-/// The lines that a diagnostic quotes, cut out and cleaned. Given a whole file, miette would scan it each time.
+/// The lines that a diagnostic quotes, cut out and cleaned. They are cut out because miette would
+/// otherwise scan the whole file for each diagnostic.
 #[derive(Debug)]
 struct Snippet {
     name: String,
     text: String,
     first_line: usize,
     mark: SourceSpan,
-    /// Of the mark, from 0.
+    /// The line and column of the mark, counted from 0.
     line: usize,
     column: usize,
 }
@@ -32,42 +37,43 @@ struct Snippet {
 impl Snippet {
     fn new(span: Span, sources: &SourceMap) -> Option<Self> {
         let file = sources.file(span)?;
-        let (place, range) = (file.locate(span), file.range(span));
+        let place = file.locate(span);
+        let range = file.range(span);
         let line = file.line(place.line)?;
         let start = range.start.min(line.end);
         let from = file
             .text
             .ceil_char_boundary(start.saturating_sub(LEAD).max(line.start));
         let to = file.text.floor_char_boundary((from + WIDTH).min(line.end));
-        // A credential is known by what stands around it, so more is masked than is shown.
-        let around = file
-            .text
-            .ceil_char_boundary(from.saturating_sub(4096).max(line.start))
-            ..file.text.floor_char_boundary((to + 4096).min(line.end));
+        // A credential is recognized by the text around it, so more is masked than is shown.
+        let mask_start = from.saturating_sub(MASK_MARGIN).max(line.start);
+        let mask_end = (to + MASK_MARGIN).min(line.end);
+        let around =
+            file.text.ceil_char_boundary(mask_start)..file.text.floor_char_boundary(mask_end);
         let masked = mask_credentials(&file.text[around.clone()]);
         let show = |from: usize, to: usize| {
-            quoted(
-                masked
-                    .get(from - around.start..to - around.start)
-                    .unwrap_or_default(),
-            )
+            let in_masked = from - around.start..to - around.start;
+            quoted(masked.get(in_masked).unwrap_or_default())
         };
-        let before = file
+        let shows_context = file.quote == Quote::WithContext;
+        let previous_line = file
             .line(place.line - 1)
-            .filter(|it| file.quote == Quote::WithContext && (1..WIDTH).contains(&it.len()));
-        let mut text = before.clone().map_or(String::new(), |before| {
-            quoted(&mask_credentials(&file.text[before])) + "\n"
+            .filter(|previous| shows_context && (1..WIDTH).contains(&previous.len()));
+        let mut text = previous_line.clone().map_or(String::new(), |previous| {
+            quoted(&mask_credentials(&file.text[previous])) + "\n"
         });
         text.push_str(if from > line.start { "…" } else { "" });
         let end = range.end.clamp(start, to);
-        let mark = SourceSpan::from((text.len() + show(from, start).len(), show(start, end).len()));
+        let mark_offset = text.len() + show(from, start).len();
+        let mark_length = show(start, end).len();
+        let mark = SourceSpan::from((mark_offset, mark_length));
         text.push_str(&show(from, to));
         text.push_str(if to < line.end { "…\n" } else { "\n" });
         let line = place.line - 1;
         Some(Self {
             name: plain(&file.name),
             text,
-            first_line: line - usize::from(before.is_some()),
+            first_line: line - usize::from(previous_line.is_some()),
             mark,
             line,
             column: place.column - 1,
@@ -75,7 +81,7 @@ impl Snippet {
     }
 }
 
-/// Source text in which every character keeps one place.
+/// Makes source text safe to show. Each character is replaced by exactly one, so columns do not move.
 fn quoted(text: &str) -> String {
     let visible = |char| {
         if char != '\t' && super::is_active(char) {
@@ -92,7 +98,8 @@ fn quoted(text: &str) -> String {
 }
 
 impl SourceCode for Snippet {
-    /// miette asks with context for the text, and without for the place in the heading.
+    /// miette calls this with context lines to get the text, and with none to get the position that it
+    /// prints in the heading.
     fn read_span<'a>(
         &'a self,
         _: &SourceSpan,
@@ -117,21 +124,21 @@ impl SourceCode for Snippet {
 }
 
 #[derive(Debug)]
-struct Shown<'a> {
+struct FindingDiagnostic<'a> {
     finding: &'a Finding,
     message: String,
     snippet: Option<Snippet>,
 }
 
-impl fmt::Display for Shown<'_> {
+impl fmt::Display for FindingDiagnostic<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.message)
     }
 }
 
-impl std::error::Error for Shown<'_> {}
+impl std::error::Error for FindingDiagnostic<'_> {}
 
-impl Diagnostic for Shown<'_> {
+impl Diagnostic for FindingDiagnostic<'_> {
     fn code(&self) -> Option<Box<dyn fmt::Display + '_>> {
         Some(Box::new(self.finding.code.name()))
     }
@@ -154,13 +161,9 @@ impl Diagnostic for Shown<'_> {
 
     fn labels(&self) -> Option<Box<dyn Iterator<Item = LabeledSpan> + '_>> {
         let label = Some(plain(&self.finding.label)).filter(|label| !label.is_empty());
-        Some(Box::new(
-            [LabeledSpan::new_primary_with_span(
-                label,
-                self.snippet.as_ref()?.mark,
-            )]
-            .into_iter(),
-        ))
+        let mark = self.snippet.as_ref()?.mark;
+        let primary = LabeledSpan::new_primary_with_span(label, mark);
+        Some(Box::new([primary].into_iter()))
     }
 }
 
@@ -173,7 +176,7 @@ pub fn render(finding: &Finding, sources: &SourceMap, color: bool, out: &mut Str
     let place = elsewhere
         .map(|place| format!("{}:{}: ", place.file, place.line))
         .unwrap_or_default();
-    let shown = Shown {
+    let diagnostic = FindingDiagnostic {
         finding,
         message: plain(&format!("{place}{}", finding.message)),
         snippet: Snippet::new(finding.span, sources),
@@ -183,11 +186,12 @@ pub fn render(finding: &Finding, sources: &SourceMap, color: bool, out: &mut Str
     } else {
         GraphicalTheme::unicode_nocolor()
     };
-    // No wrapping: a command in the help must stay one line, and no quoted text may start a line.
+    // Lines are not wrapped, because a command in the help must stay on one line, and quoted text
+    // must never start a line.
     let handler = GraphicalReportHandler::new_themed(theme)
         .with_wrap_lines(false)
         .with_links(false);
-    if handler.render_report(out, &shown).is_err() {
-        out.push_str(&format!("{}\n", shown.message));
+    if handler.render_report(out, &diagnostic).is_err() {
+        out.push_str(&format!("{}\n", diagnostic.message));
     }
 }

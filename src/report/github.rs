@@ -8,7 +8,8 @@ fn escape(text: &str) -> String {
     plain(text).replace('%', "%25")
 }
 
-/// `folder` is the root manifest's from the top of the checkout, where GitHub starts its paths.
+/// `folder` is the root manifest's folder, relative to the top of the checkout. GitHub resolves
+/// paths from there.
 pub fn render(report: &Report, folder: &std::path::Path) -> String {
     let property = |text: &str| escape(text).replace(':', "%3A").replace(',', "%2C");
     let annotation = |(finding, claim): (&truth::Finding, _)| {

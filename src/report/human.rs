@@ -3,17 +3,19 @@
 use std::time::Duration;
 
 use indexmap::IndexMap;
-use truth_engine::code::{Code, Effect};
-use truth_engine::finding::Finding;
-use truth_engine::report::{Outcome, Report, Status, Verdict};
-use truth_engine::secret::mask_credentials;
-use truth_engine::source::{SourceMap, Span};
-use truth_engine::words;
+use truth_model::code::{Code, Effect};
+use truth_model::finding::Finding;
+use truth_model::report::{Outcome, Report, Status, Verdict};
+use truth_model::secret::mask_credentials;
+use truth_model::source_map::SourceMap;
+use truth_model::span::Span;
+use truth_model::words;
 
 use super::{diagnostic, plain};
 
 /// With more findings of one code than this, only the first few get a snippet.
 const MANY: usize = 10;
+/// How many findings get a snippet in that case.
 const FEW: usize = 3;
 /// The most lines in a list of findings, without `-v`.
 const LISTED: usize = 50;
@@ -61,24 +63,28 @@ impl Human {
     ) {
         let items: Vec<Item> = items.collect();
         let mut by_code: IndexMap<Code, Vec<Item>> = IndexMap::new();
-        items
-            .iter()
-            .for_each(|item| by_code.entry(item.0.code).or_default().push(*item));
-        let snippets = |code: Code, all: usize| match code.effect() {
+        for &(finding, claim) in &items {
+            by_code
+                .entry(finding.code)
+                .or_default()
+                .push((finding, claim));
+        }
+        let snippet_limit = |code: Code, total: usize| match code.effect() {
             Effect::Undecided | Effect::Remark if !self.verbose => 0,
-            _ if all > MANY && code != Code::RuleTest => FEW,
-            _ => all,
+            _ if total > MANY && code != Code::RuleTest => FEW,
+            _ => total,
         };
         let mut shown: IndexMap<Code, usize> = IndexMap::new();
         for (finding, claim) in &items {
             let count = shown.entry(finding.code).or_default();
-            if *count < snippets(finding.code, by_code[&finding.code].len()) {
+            if *count < snippet_limit(finding.code, by_code[&finding.code].len()) {
                 self.diagnostic(finding, *claim, sources, out);
                 *count += 1;
             }
         }
-        for (code, all) in &by_code {
-            self.list(*code, &all[shown[code]..], shown[code] > 0, out);
+        for (code, group) in &by_code {
+            let snippet_count = shown[code];
+            self.list(*code, &group[snippet_count..], snippet_count > 0, out);
         }
     }
 
@@ -91,7 +97,8 @@ impl Human {
     ) {
         diagnostic::render(finding, sources, self.color, out);
         let quote = |lead: &str, span: Span| {
-            let (place, written) = (sources.locate(span)?, sources.text(span).lines().next()?);
+            let place = sources.locate(span)?;
+            let written = sources.text(span).lines().next()?;
             Some(format!(
                 "{lead} {}:{}: {}",
                 place.file,
@@ -100,14 +107,14 @@ impl Human {
             ))
         };
         let in_other_file = |claim: &&Outcome| {
-            sources.file(finding.span).map(|it| it.base)
-                != sources.file(claim.span).map(|it| it.base)
+            sources.file(finding.span).map(|file| file.base)
+                != sources.file(claim.internal.span).map(|file| file.base)
         };
-        let origin = claim.and_then(|claim| quote("imported at", claim.imported_at));
+        let origin = claim.and_then(|claim| quote("imported at", claim.internal.imported_at?));
         let origin = origin.or_else(|| {
             claim
                 .filter(in_other_file)
-                .and_then(|claim| quote("claimed at", claim.span))
+                .and_then(|claim| quote("claimed at", claim.internal.span))
         });
         let reason = claim
             .and_then(|claim| claim.reason.as_ref())
@@ -118,22 +125,23 @@ impl Human {
         out.push('\n');
     }
 
-    /// Findings as one line each, with their help where it differs from the line before.
-    fn list(&self, code: Code, items: &[Item], are_more: bool, out: &mut String) {
+    /// Lists findings one to a line. Neighbours with the same help share one help line.
+    fn list(&self, code: Code, items: &[Item], follows_snippets: bool, out: &mut String) {
         if items.is_empty() {
             return;
         }
-        let more = if are_more {
+        let more = if follows_snippets {
             format!(", {} more", items.len())
         } else {
             String::new()
         };
         out.push_str(&format!("{}{more}\n", self.paint("1", code.name())));
-        let listed = &items[..if self.verbose {
+        let listed_count = if self.verbose {
             items.len()
         } else {
             items.len().min(LISTED)
-        }];
+        };
+        let listed = &items[..listed_count];
         for (at, (finding, _)) in listed.iter().enumerate() {
             let place = finding
                 .location
@@ -144,14 +152,11 @@ impl Human {
                 "  {}\n",
                 plain(&format!("{place}{}", finding.message))
             ));
-            let is_last_with_it = listed
+            let is_last_with_this_help = listed
                 .get(at + 1)
                 .is_none_or(|(next, _)| next.help != finding.help);
-            if let Some(help) = finding
-                .help
-                .as_ref()
-                .filter(|_| is_last_with_it && !are_more)
-            {
+            let shows_help = is_last_with_this_help && !follows_snippets;
+            if let Some(help) = finding.help.as_ref().filter(|_| shows_help) {
                 out.push_str(&format!(
                     "    {} {}\n",
                     self.paint("36", "help:"),
@@ -187,17 +192,13 @@ impl Human {
                 .collect::<Vec<_>>()
                 .join(" ");
             let status = self.paint(style, &format!("{:7}", claim.status.name()));
-            out.push_str(
-                format!(
-                    "{status} {}  {}",
-                    plain(&claim.id),
-                    self.paint("2", &plain(&note))
-                )
-                .trim_end(),
-            );
+            let note = self.paint("2", &plain(&note));
+            let heading = format!("{status} {}  {note}", plain(&claim.id));
+            out.push_str(heading.trim_end());
             out.push('\n');
             out.extend(
                 claim
+                    .internal
                     .log
                     .iter()
                     .map(|line| format!("        print: {}\n", plain(line))),
@@ -236,30 +237,28 @@ impl Human {
                 words::count(report.problems.len(), "problem")
             );
         }
-        let (summary, gate) = (report.summary, report.gate);
+        let summary = report.summary;
+        let gate = report.gate;
         let judged = words::count(report.claims.len() - summary.skip, "claim");
-        let mut parts = vec![match (summary.fail, summary.pass) {
-            (0, 1) if summary.unknown + summary.error == 0 => format!("{judged} holds"),
-            (0, _) if summary.unknown + summary.error == 0 => format!("{judged} hold"),
+        let all_decided = summary.unknown + summary.error == 0;
+        let headline = match (summary.fail, summary.pass) {
+            (0, 1) if all_decided => format!("{judged} holds"),
+            (0, _) if all_decided => format!("{judged} hold"),
             (0, pass) => {
-                format!(
-                    "{pass} of {judged} {}",
-                    if pass == 1 || judged == "1 claim" {
-                        "holds"
-                    } else {
-                        "hold"
-                    }
-                )
+                let is_singular = pass == 1 || judged == "1 claim";
+                let verb = if is_singular { "holds" } else { "hold" };
+                format!("{pass} of {judged} {verb}")
             }
-            (fail, _) => format!(
-                "{fail} of {judged} {} not hold",
-                if fail == 1 { "does" } else { "do" }
-            ),
-        }];
+            (fail, _) => {
+                let verb = if fail == 1 { "does" } else { "do" };
+                format!("{fail} of {judged} {verb} not hold")
+            }
+        };
+        let mut parts = vec![headline];
         let has_imports = report
             .claims
             .iter()
-            .any(|claim| claim.imported && claim.kind != "memory");
+            .any(|claim| claim.internal.imported_at.is_some() && claim.kind != "memory");
         let ghosts = [
             (report.ghost_routes(), "ghost route"),
             (report.ghost_variables(), "ghost variable"),
@@ -286,10 +285,9 @@ impl Human {
                 .filter(|(number, _)| *number > 0)
                 .map(|(number, what)| format!("{number} {what}")),
         );
-        parts.extend(
-            (report.verdict == Verdict::Pass && summary.fail > 0)
-                .then(|| "allowed by the gate".to_owned()),
-        );
+        if report.verdict == Verdict::Pass && summary.fail > 0 {
+            parts.push("allowed by the gate".to_owned());
+        }
         let minimum = if report.score < gate.min_score {
             format!(", under {}", gate.min_score)
         } else {

@@ -13,7 +13,7 @@ fn escape(text: &str) -> String {
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Ending {
+enum CaseResult {
     Passed,
     Failure,
     Error,
@@ -23,7 +23,7 @@ enum Ending {
 struct Case<'a> {
     class: &'a str,
     name: &'a str,
-    ending: Ending,
+    result: CaseResult,
     message: String,
     findings: &'a [Finding],
     claim: Option<&'a Outcome>,
@@ -31,12 +31,12 @@ struct Case<'a> {
 
 impl<'a> Case<'a> {
     fn of_claim(claim: &'a Outcome, strict: bool) -> Self {
-        let ending = match claim.status {
-            Status::Pass => Ending::Passed,
-            Status::Fail => Ending::Failure,
-            Status::Error => Ending::Error,
-            Status::Unknown if strict => Ending::Error,
-            Status::Unknown | Status::Skip => Ending::Skipped,
+        let result = match claim.status {
+            Status::Pass => CaseResult::Passed,
+            Status::Fail => CaseResult::Failure,
+            Status::Error => CaseResult::Error,
+            Status::Unknown if strict => CaseResult::Error,
+            Status::Unknown | Status::Skip => CaseResult::Skipped,
         };
         let message = claim
             .findings
@@ -47,7 +47,7 @@ impl<'a> Case<'a> {
         Self {
             class: claim.kind,
             name: &claim.id,
-            ending,
+            result,
             message,
             findings: &claim.findings,
             claim: Some(claim),
@@ -55,18 +55,17 @@ impl<'a> Case<'a> {
     }
 
     fn of_problem(problem: &'a Finding) -> Self {
-        let (message, findings) = (problem.message.clone(), std::slice::from_ref(problem));
         Self {
             class: "manifest",
             name: problem.code.name(),
-            ending: Ending::Error,
-            message,
-            findings,
+            result: CaseResult::Error,
+            message: problem.message.clone(),
+            findings: std::slice::from_ref(problem),
             claim: None,
         }
     }
 
-    /// A reader of the file alone must not take a run that fell short of its score for a pass.
+    /// Adds a failing case when only the score is too low. Without it, the file would look like a pass.
     fn of_score(report: &Report) -> Option<Self> {
         let message = format!(
             "the score is {}, under {}",
@@ -75,12 +74,13 @@ impl<'a> Case<'a> {
         let case = Self {
             class: "gate",
             name: "min_score",
-            ending: Ending::Failure,
+            result: CaseResult::Failure,
             message,
             findings: &[],
             claim: None,
         };
-        (report.verdict == Verdict::Drift && report.summary.fail == 0).then_some(case)
+        let only_score_fails = report.verdict == Verdict::Drift && report.summary.fail == 0;
+        only_score_fails.then_some(case)
     }
 
     fn render(&self) -> String {
@@ -89,28 +89,27 @@ impl<'a> Case<'a> {
             self.class,
             escape(self.name)
         );
-        let element = match self.ending {
-            Ending::Passed => return format!("{head}/>\n"),
-            Ending::Failure => "failure",
-            Ending::Error => "error",
-            Ending::Skipped => "skipped",
+        let element = match self.result {
+            CaseResult::Passed => return format!("{head}/>\n"),
+            CaseResult::Failure => "failure",
+            CaseResult::Error => "error",
+            CaseResult::Skipped => "skipped",
         };
-        let line = |it: &Finding| {
+        let line = |finding: &Finding| {
             escape(&format!(
                 "{} {} {}",
-                it.code.name(),
-                place(it),
-                sentence(it, self.claim)
+                finding.code.name(),
+                place(finding),
+                sentence(finding, self.claim)
             ))
         };
-        let (message, text) = (
-            escape(&self.message),
-            self.findings
-                .iter()
-                .map(line)
-                .collect::<Vec<_>>()
-                .join("\n"),
-        );
+        let message = escape(&self.message);
+        let text = self
+            .findings
+            .iter()
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n");
         format!(
             "{head}>\n      <{element} message=\"{message}\">{text}</{element}>\n    </testcase>\n"
         )
@@ -126,8 +125,9 @@ pub fn render(report: &Report) -> String {
         .chain(report.problems.iter().map(Case::of_problem))
         .chain(Case::of_score(report))
         .collect();
-    let count = |ending| cases.iter().filter(|case| case.ending == ending).count();
-    let [failures, errors, skipped] = [Ending::Failure, Ending::Error, Ending::Skipped].map(count);
+    let count = |result| cases.iter().filter(|case| case.result == result).count();
+    let [failures, errors, skipped] =
+        [CaseResult::Failure, CaseResult::Error, CaseResult::Skipped].map(count);
     let totals = format!(
         "name=\"truth\" tests=\"{}\" failures=\"{failures}\" errors=\"{errors}\"",
         cases.len()

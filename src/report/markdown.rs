@@ -4,7 +4,7 @@ use truth::Report;
 
 use super::{findings, place, plain, sentence};
 
-/// Text in which no link, tag, mention or cell can start.
+/// Escapes text so that it cannot start a link, an HTML tag, a mention or a table cell.
 fn escape(text: &str) -> String {
     let escape = |char: char| match char {
         '<' => "&lt;".to_owned(),
@@ -23,7 +23,8 @@ fn escape(text: &str) -> String {
 
 pub fn render(report: &Report, verdict: &str) -> String {
     let row = |(finding, claim): (&truth::Finding, _)| {
-        let (place, text) = (escape(&place(finding)), escape(&sentence(finding, claim)));
+        let place = escape(&place(finding));
+        let text = escape(&sentence(finding, claim));
         format!(
             "| {} | `{}` | {place} | {text} |\n",
             finding.severity.name(),

@@ -10,12 +10,12 @@ pub mod sarif;
 
 pub use truth::plain;
 use truth::{Finding, Location, Outcome, Report, is_active};
-use truth_engine::paths;
+use truth_syntax::paths;
 
 pub use self::human::Human;
 
-/// Every finding with its claim, then every problem. A server that is down is one finding, though each of its routes
-/// carries it.
+/// Every finding with its claim, then every problem. Duplicates are dropped, so a server that is
+/// down is reported once and not for each of its routes.
 fn findings(report: &Report) -> impl Iterator<Item = (&Finding, Option<&Outcome>)> {
     let of_claims = report.claims.iter().flat_map(|claim| {
         claim
@@ -23,16 +23,12 @@ fn findings(report: &Report) -> impl Iterator<Item = (&Finding, Option<&Outcome>
             .iter()
             .map(move |finding| (finding, Some(claim)))
     });
-    let mut met = std::collections::HashSet::new();
+    let mut seen = std::collections::HashSet::new();
     of_claims
         .chain(report.problems.iter().map(|problem| (problem, None)))
-        .filter(move |(it, _)| {
-            met.insert((
-                it.code,
-                it.span,
-                &it.message,
-                it.location.as_ref().map(|at| (&at.file, at.line)),
-            ))
+        .filter(move |(finding, _)| {
+            let file_and_line = finding.location.as_ref().map(|at| (&at.file, at.line));
+            seen.insert((finding.code, finding.span, &finding.message, file_and_line))
         })
 }
 
@@ -44,12 +40,13 @@ fn place(finding: &Finding) -> String {
         .unwrap_or_default()
 }
 
-/// A location's file from the top of the checkout, given the root manifest's folder from there.
+/// The path of a location's file, relative to the top of the checkout. `folder` is the root
+/// manifest's folder, relative to the same place.
 fn in_checkout(at: &Location, folder: &std::path::Path) -> String {
     paths::with_slashes(&paths::normalize(&folder.join(&at.file)))
 }
 
-/// A finding in one line, for the formats that have no more.
+/// A finding as one line, for the formats that have room for only one.
 fn sentence(finding: &Finding, claim: Option<&Outcome>) -> String {
     let reason = claim
         .and_then(|claim| claim.reason.as_ref())
@@ -63,12 +60,12 @@ fn sentence(finding: &Finding, claim: Option<&Outcome>) -> String {
 
 pub fn json(value: &impl serde::Serialize) -> String {
     let text = serde_json::to_string_pretty(value).expect("reports have only string keys");
-    // JSON must escape only the first 32 characters; these others can only stand inside a string.
+    // serde_json escapes only the first 32 control characters. The others can occur only inside a
+    // string, so it is safe to escape them in the finished text.
     let escape = |char: char| format!("\\u{:04x}", u32::from(char));
     let needs_escape = |char: char| char >= '\x7f' && is_active(char);
-    let text = match text.contains(needs_escape) {
-        true => text
-            .chars()
+    let text = if text.contains(needs_escape) {
+        text.chars()
             .map(|char| {
                 if needs_escape(char) {
                     escape(char)
@@ -76,8 +73,9 @@ pub fn json(value: &impl serde::Serialize) -> String {
                     char.to_string()
                 }
             })
-            .collect(),
-        false => text,
+            .collect()
+    } else {
+        text
     };
     text.replace("##[", "#\\u0023[")
         .replace("##vso[", "#\\u0023vso[")

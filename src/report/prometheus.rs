@@ -16,21 +16,18 @@ pub fn render(report: &Report) -> String {
     };
     let single = |value: u64| vec![(String::new(), value)];
     let with_status = |status: Status| {
-        (
-            format!("{{status=\"{}\"}}", status.name()),
-            report
-                .claims
-                .iter()
-                .filter(|claim| claim.status == status)
-                .count() as u64,
-        )
+        let labels = format!("{{status=\"{}\"}}", status.name());
+        let count = report
+            .claims
+            .iter()
+            .filter(|claim| claim.status == status)
+            .count();
+        (labels, count as u64)
     };
     let holds = |claim: &truth::Outcome| {
         let id = plain(&claim.id).replace('\\', "\\\\").replace('"', "\\\"");
-        (
-            format!("{{id=\"{id}\",kind=\"{}\"}}", claim.kind),
-            u64::from(claim.status == Status::Pass),
-        )
+        let labels = format!("{{id=\"{id}\",kind=\"{}\"}}", claim.kind);
+        (labels, u64::from(claim.status == Status::Pass))
     };
     let statuses = [
         Status::Pass,
@@ -39,6 +36,10 @@ pub fn render(report: &Report) -> String {
         Status::Error,
         Status::Skip,
     ];
+    let judged_claims = report
+        .claims
+        .iter()
+        .filter(|claim| claim.status != Status::Skip);
     let now = SystemTime::now()
         .duration_since(UNIX_EPOCH)
         .unwrap_or_default()
@@ -62,12 +63,7 @@ pub fn render(report: &Report) -> String {
         gauge(
             "claim_holds",
             "1 if the claim passed.",
-            report
-                .claims
-                .iter()
-                .filter(|it| it.status != Status::Skip)
-                .map(holds)
-                .collect(),
+            judged_claims.map(holds).collect(),
         ),
         gauge(
             "last_run_timestamp_seconds",

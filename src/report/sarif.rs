@@ -29,14 +29,19 @@ fn uri(file: &str) -> String {
         .collect()
 }
 
-/// In a SARIF message, brackets start a link.
+/// Escapes brackets, because they start a link in a SARIF message.
 fn message(text: &str) -> Value {
-    json!({ "text": plain(text).replace('\\', "\\\\").replace('[', "\\[").replace(']', "\\]") })
+    let escaped = plain(text)
+        .replace('\\', "\\\\")
+        .replace('[', "\\[")
+        .replace(']', "\\]");
+    json!({ "text": escaped })
 }
 
 fn location(at: &Location, folder: &Path) -> Value {
     let region = json!({ "startLine": at.line, "startColumn": at.column });
-    json!({ "physicalLocation": { "artifactLocation": { "uri": uri(&in_checkout(at, folder)) }, "region": region } })
+    let artifact = json!({ "uri": uri(&in_checkout(at, folder)) });
+    json!({ "physicalLocation": { "artifactLocation": artifact, "region": region } })
 }
 
 fn result(finding: &Finding, claim: Option<&Outcome>, folder: &Path) -> Value {
@@ -58,16 +63,24 @@ fn rule(code: Code) -> Value {
     })
 }
 
-/// `folder` is the root manifest's from the top of the checkout, where code scanning starts its paths.
+/// `folder` is the root manifest's folder, relative to the top of the checkout. Code scanning
+/// resolves paths from there.
 pub fn render(report: &Report, folder: &Path) -> String {
     let codes: IndexSet<_> = findings(report).map(|(finding, _)| finding.code).collect();
     let rules: Value = codes.into_iter().map(rule).collect();
-    let verdict = report.verdict;
+    let results: Value = findings(report)
+        .map(|(finding, claim)| result(finding, claim, folder))
+        .collect();
+    let driver = json!({ "name": "truth", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
+    let invocation = json!({
+        "executionSuccessful": report.verdict != Verdict::Error,
+        "exitCode": report.verdict.exit_code(),
+    });
     let run = json!({
-        "tool": { "driver": { "name": "truth", "version": env!("CARGO_PKG_VERSION"), "rules": rules } },
-        "invocations": [{ "executionSuccessful": verdict != Verdict::Error, "exitCode": verdict.exit_code() }],
+        "tool": { "driver": driver },
+        "invocations": [invocation],
         "columnKind": "unicodeCodePoints",
-        "results": findings(report).map(|(finding, claim)| result(finding, claim, folder)).collect::<Value>(),
+        "results": results,
     });
     super::json(&json!({ "version": "2.1.0", "runs": [run] }))
 }

@@ -26,7 +26,7 @@ fn main() {
     }
 }
 
-/// A variable of a command that names the file to give it as input, anew for each run.
+/// The environment variable that names a command's input file. The file is reopened for each run.
 const INPUT: &str = "BENCH_INPUT";
 
 fn input(command: &Command) -> Stdio {
@@ -86,14 +86,18 @@ fn cells([own, other]: [f64; 2], target: f64) -> String {
     )
 }
 
-/// In milliseconds: of ours, and of the peer's commands together. They run in turns for about three seconds.
+/// The median time of our command, and of the peer's commands together, in milliseconds. They run
+/// in turns for about three seconds.
 fn median_times(ours: &mut Command, peer: &mut [Command]) -> [f64; 2] {
     let mut turn = || (once(ours), peer.iter_mut().map(once).sum::<Duration>());
-    let warm_up = turn();
-    let turns = (3.0 / (warm_up.0 + warm_up.1).as_secs_f64()).clamp(9.0, 500.0) as usize;
+    let (own_warm_up, peer_warm_up) = turn();
+    let seconds_per_turn = (own_warm_up + peer_warm_up).as_secs_f64();
+    let turns = (3.0 / seconds_per_turn).clamp(9.0, 500.0) as usize;
     let (mut own, mut other): (Vec<_>, Vec<_>) = (0..turns).map(|_| turn()).unzip();
-    [&mut own, &mut other]
-        .map(|times| times.select_nth_unstable(turns / 2).1.as_secs_f64() * 1000.0)
+    [&mut own, &mut other].map(|times| {
+        let (_, median, _) = times.select_nth_unstable(turns / 2);
+        median.as_secs_f64() * 1000.0
+    })
 }
 
 fn peak_megabytes(command: &Command) -> u64 {
@@ -121,7 +125,8 @@ fn peak_megabytes(command: &Command) -> u64 {
         / 1000
 }
 
-/// `truth check`, having made sure that it does the work: so many claims pass, and so many fail.
+/// Builds a `truth check` command. It first asserts how many claims pass and fail, so that the
+/// benchmark measures real work.
 fn check(project: &Project, arguments: &[&str], pass: usize, fail: usize) -> Command {
     let summary = project.check(arguments).json()["summary"].clone();
     assert_eq!(

@@ -21,7 +21,7 @@ pub const ALL: [(&str, fn()); 12] = [
     ("monorepo", monorepo),
 ];
 
-/// By its full path, as `truth` is: a search of `PATH` would count against the peer.
+/// Runs the peer by its full path, like `truth`, so that a search of `PATH` does not add to its time.
 fn peer(project: &Project, program: &str, arguments: &[&str]) -> Command {
     project.command(which(program).unwrap(), arguments)
 }
@@ -32,7 +32,9 @@ fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
 
 fn small() {
     need!("python3", "git");
-    let (project, name, port) = (Project::new(), unique("api"), free_port());
+    let project = Project::new();
+    let name = unique("api");
+    let port = free_port();
     let _running = project.listener(&name, port);
     for (file, text) in [
         ("AGENTS.md", "Be brief."),
@@ -61,7 +63,8 @@ fn small() {
 
 /// 10,000 files of 8 kB, in which file n defines `handleEvent{n}`.
 fn source_tree() -> Project {
-    let (project, mut random) = (Project::new(), fastrand::Rng::with_seed(1));
+    let project = Project::new();
+    let mut random = fastrand::Rng::with_seed(1);
     let words = [
         "handle", "request", "user", "event", "load", "store", "value", "item", "order", "parse",
     ];
@@ -135,16 +138,15 @@ fn symbols() {
         check(&project, &[], 180, 0),
         search(),
     );
-    let (many, few) = (
-        check(&project, &["--import", "many.md"], 1800, 0),
-        check(&project, &["--import", "AGENTS.md"], 180, 0),
-    );
+    let many = check(&project, &["--import", "many.md"], 1800, 0);
+    let few = check(&project, &["--import", "AGENTS.md"], 180, 0);
     compare("2,000 references, to 200", 2.0, many, vec![few]);
 }
 
 fn processes() {
     need!("python3", "ps", "ss");
-    let (project, name) = (Project::new(), unique("api"));
+    let project = Project::new();
+    let name = unique("api");
     let ports: Vec<_> = (0..50).map(|_| free_port()).collect();
     let _claimed: Vec<_> = ports
         .iter()
@@ -192,7 +194,8 @@ fn containers() {
 
 fn routes() {
     need!("nginx", "curl");
-    let (project, port) = (Project::new(), free_port());
+    let project = Project::new();
+    let port = free_port();
     let locations = lines(10_000, |n| {
         format!("location = /api/r{n} {{ return 200 ok; }}")
     });
@@ -356,7 +359,8 @@ fn codex() {
 
 fn hook() {
     need!("python3", "node");
-    let (project, name) = (Project::new(), unique("api"));
+    let project = Project::new();
+    let name = unique("api");
     let _running: Vec<_> = (0..20)
         .map(|n| project.python(&format!("{name}{n}"), ""))
         .collect();
@@ -391,7 +395,8 @@ fn hook() {
 
 fn testinfra() {
     need!("python3", "pytest");
-    let (project, name) = (Project::new(), unique("api"));
+    let project = Project::new();
+    let name = unique("api");
     let ports: Vec<_> = (0..50).map(|_| free_port()).collect();
     let _running: Vec<_> = ports
         .iter()

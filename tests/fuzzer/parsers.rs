@@ -8,9 +8,10 @@ use std::sync::LazyLock;
 
 use serde_json::json;
 use truth::{Check, MemoryKind, hook, verify_reference};
-use truth_engine::document::dotenv::Dotenv;
-use truth_engine::manifest::edit::{Edit, Replacement, quoted_verbatim};
-use truth_engine::{file, secret};
+use truth_model::secret;
+use truth_syntax::dotenv::Dotenv;
+use truth_syntax::edit::{ManifestEditor, quoted_verbatim};
+use truth_syntax::encoding;
 
 const PARSERS: [fn(&str); 9] = [
     manifest, values, edit, dotenv, document, markdown, makefile, source, command,
@@ -18,7 +19,7 @@ const PARSERS: [fn(&str); 9] = [
 
 libfuzzer_sys::fuzz_target!(|input: &[u8]| {
     if let [first, rest @ ..] = input {
-        PARSERS[usize::from(*first) % PARSERS.len()](&file::decode(rest.to_vec()));
+        PARSERS[usize::from(*first) % PARSERS.len()](&encoding::decode(rest.to_vec()));
     }
 });
 
@@ -50,19 +51,12 @@ fn values(text: &str) {
 }
 
 fn edit(text: &str) {
-    if let Ok(mut edit) = Edit::open(&project("truth.toml", text).join("truth.toml"))
-        && edit
-            .insert(&["instruction"], &[("A.md".to_owned(), "'new'".to_owned())])
-            .is_ok()
+    if let Ok(mut editor) = ManifestEditor::parse(text)
+        && editor.set(&["instruction", "A.md"], "new").is_ok()
     {
-        let added = edit
-            .root
-            .get("instruction")
-            .and_then(|table| table.get("A.md"))
-            .unwrap()
-            .clone();
-        edit.replace(vec![Replacement::new(&added, "new", "newer")])
-            .unwrap();
+        let edited = ManifestEditor::parse(&editor.text()).unwrap();
+        let table = edited.root().get("instruction").unwrap();
+        assert_eq!(table.get("A.md").unwrap().as_str(), Some("new"));
     }
 }
 

@@ -16,7 +16,8 @@ use serde_json::Value;
 pub const TRUTH: &str = env!("CARGO_BIN_EXE_truth");
 pub const REPOSITORY: &str = env!("CARGO_MANIFEST_DIR");
 
-/// Whether a test can run. If not it says so, past the test runner's capture; under CI it fails.
+/// Returns whether a test can run. If it cannot, this writes straight to standard error, which the
+/// test runner does not capture. Under CI, a missing requirement fails the test.
 pub fn available(what: &str, is_there: bool) -> bool {
     if !is_there {
         assert!(std::env::var_os("CI").is_none(), "{what} is missing");
@@ -90,13 +91,13 @@ pub fn free_port() -> u16 {
 }
 
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    let held = (0..1200).any(|_| {
-        holds() || {
-            std::thread::sleep(Duration::from_millis(50));
-            false
+    for _ in 0..1200 {
+        if holds() {
+            return;
         }
-    });
-    assert!(held, "gave up waiting for {what}");
+        std::thread::sleep(Duration::from_millis(50));
+    }
+    panic!("gave up waiting for {what}");
 }
 
 pub fn await_port(port: u16) {
@@ -183,7 +184,7 @@ impl Project {
         self
     }
 
-    /// Copies a folder of this repository in.
+    /// Copies the contents of a folder of this repository into the project.
     pub fn copy(&self, folder: &str) {
         assert!(succeeds(
             "cp",
@@ -211,25 +212,15 @@ impl Project {
     }
 
     pub fn git(&self, arguments: &[&str]) {
-        let run = self.run(
-            "git",
-            &[
-                &["-c", "user.name=test", "-c", "user.email=test@example.test"],
-                arguments,
-            ]
-            .concat(),
-        );
+        let identity: &[&str] = &["-c", "user.name=test", "-c", "user.email=test@example.test"];
+        let run = self.run("git", &[identity, arguments].concat());
         assert_eq!(run.code, 0, "{}", run.output);
     }
 
     pub fn commit(&self) {
-        [
-            &["init", "-q"][..],
-            &["add", "-A"],
-            &["commit", "-qm", "change"],
-        ]
-        .into_iter()
-        .for_each(|step| self.git(step));
+        self.git(&["init", "-q"]);
+        self.git(&["add", "-A"]);
+        self.git(&["commit", "-qm", "change"]);
     }
 
     pub fn truth(&self, arguments: &[&str]) -> Run {
@@ -240,9 +231,11 @@ impl Project {
         self.truth(&[&["check", "--format", "json"], arguments].concat())
     }
 
-    /// All that a check prints, in every format.
+    /// All that a check prints: the JSON report, the verbose one and the log.
     pub fn every_output(&self) -> String {
-        self.check(&[]).output + self.truth(&["check", "-v"]).output.as_str()
+        let mut verbose = self.command(TRUTH, &["check", "-v"]);
+        let with_log = Run::of(verbose.env("TRUTH_LOG", "debug"));
+        [self.check(&[]).output, with_log.output].concat()
     }
 
     pub fn spawn(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Running {
@@ -268,12 +261,11 @@ impl Project {
             .stdout(Stdio::piped())
             .spawn()
             .unwrap();
-        assert_eq!(
-            BufReader::new(child.stdout.as_mut().unwrap())
-                .read_line(&mut String::new())
-                .unwrap(),
-            1
-        );
+        // The script prints one empty line once `code` has run.
+        let bytes_read = BufReader::new(child.stdout.as_mut().unwrap())
+            .read_line(&mut String::new())
+            .unwrap();
+        assert_eq!(bytes_read, 1);
         Running(child)
     }
 
@@ -335,7 +327,7 @@ impl Run {
                 .as_array()
                 .unwrap()
                 .iter()
-                .map(|it| it["code"].as_str().unwrap())
+                .map(|finding| finding["code"].as_str().unwrap())
                 .collect();
             if codes.is_empty() {
                 claim["status"].as_str().unwrap().to_owned()
@@ -387,7 +379,7 @@ impl Run {
         self
     }
 
-    /// The human report without its time.
+    /// The human report without the elapsed time at its end.
     pub fn timeless(&self) -> &str {
         self.stdout
             .rsplit_once(" · ")

@@ -20,7 +20,7 @@ pub fn reply(status: u16, body: &str) -> Reply {
     (status, String::new(), body.to_owned())
 }
 
-/// Answers as a tidy framework with these routes does.
+/// Answers the way a well-behaved web framework with these routes would.
 pub fn routed(routes: &[(&str, u16)], request: &Request) -> Reply {
     let on_path = routes.iter().filter_map(|(route, status)| {
         Some((route.strip_suffix(&format!(" {}", request.path))?, *status))
@@ -100,20 +100,19 @@ impl Server {
             url: format!("{origin}:{}", listener.local_addr().unwrap().port()),
             log: Arc::default(),
         };
-        let (log, answer) = (server.log.clone(), Arc::new(answer));
+        let log = server.log.clone();
+        let answer = Arc::new(answer);
         std::thread::spawn(move || {
             for stream in listener.incoming().flatten() {
                 log.connections.fetch_add(1, SeqCst);
-                let (log, answer, tls) = (log.clone(), answer.clone(), tls.clone());
+                let log = log.clone();
+                let answer = answer.clone();
+                let tls = tls.clone();
                 std::thread::spawn(move || match tls {
-                    Some(tls) => serve(
-                        rustls::StreamOwned::new(
-                            rustls::ServerConnection::new(tls).unwrap(),
-                            stream,
-                        ),
-                        &log,
-                        &*answer,
-                    ),
+                    Some(tls) => {
+                        let connection = rustls::ServerConnection::new(tls).unwrap();
+                        serve(rustls::StreamOwned::new(connection, stream), &log, &*answer)
+                    }
                     None => serve(stream, &log, &*answer),
                 });
             }
@@ -128,10 +127,10 @@ impl Server {
     pub fn writes(&self) -> Vec<String> {
         self.requests()
             .into_iter()
-            .filter(|it| {
+            .filter(|request| {
                 !["GET", "HEAD", "OPTIONS"]
                     .iter()
-                    .any(|safe| it.starts_with(safe))
+                    .any(|safe| request.starts_with(safe))
             })
             .collect()
     }

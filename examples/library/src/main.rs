@@ -1,4 +1,5 @@
-//! Uses `truth` as a library: checks the project in the folder given, then judges processes seen some other way.
+//! Uses `truth` as a library: checks the project in the given folder, then checks claims against a list of processes
+//! that the caller supplies.
 
 use truth::{Check, ExpectedProcess, ObservedProcess, Startup, judge_processes};
 

@@ -1,8 +1,7 @@
-//! `truth mcp`: an MCP server on stdio. Each call looks anew, and no argument can make it send a write.
+//! `truth mcp`: an MCP server on standard input and output.
 
+mod call;
 mod tools;
-
-use std::path::PathBuf;
 
 use rmcp::model::{
     CallToolRequestParams, CallToolResponse, CallToolResult, ContentBlock, Implementation,
@@ -10,118 +9,35 @@ use rmcp::model::{
 };
 use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
-use serde::Deserialize;
-use serde_json::{Value, json};
-use truth::{Check, MemoryKind, Report, Verdict};
-use truth_engine::settings;
+use serde_json::json;
+use truth::Verdict;
 
-use super::Ending;
+use super::error::{Ending, OwnError};
+
+#[derive(Debug, thiserror::Error)]
+#[error("cannot start the server: {0}")]
+struct StartError(std::io::Error);
+
+impl OwnError for StartError {}
 
 pub fn run() -> Ending {
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
-        .map_err(|error| error.to_string())?;
-    // It ends when its input does, even if no client ever spoke.
-    runtime.block_on(async {
-        Server
-            .serve(rmcp::transport::stdio())
-            .await
-            .ok()?
-            .waiting()
-            .await
-            .ok()
-    });
+        .map_err(StartError)?;
+    runtime.block_on(serve_until_input_ends());
     runtime.shutdown_background();
     Ok(Verdict::Pass)
 }
 
-struct Server;
-
-#[derive(Deserialize)]
-#[serde(
-    tag = "name",
-    content = "arguments",
-    rename_all = "snake_case",
-    rename_all_fields = "camelCase",
-    deny_unknown_fields
-)]
-enum Call {
-    VerifyMemoryReference {
-        kind: MemoryKind,
-        value: String,
-        repo_root: Option<PathBuf>,
-    },
-    CheckMarkdown {
-        text: String,
-        repo_root: Option<PathBuf>,
-    },
-    Check {
-        repo_root: Option<PathBuf>,
-        manifest: Option<PathBuf>,
-        profile: Option<String>,
-        only: Option<Vec<String>>,
-        skip: Option<Vec<String>>,
-    },
-}
-
-impl Call {
-    /// The short text for the model, and the whole answer.
-    fn answer(self) -> Result<(String, Value), String> {
-        let folder = |given: Option<PathBuf>| given.map_or_else(super::project_folder, Ok);
-        let existing = |given| {
-            folder(given).and_then(|it| {
-                if it.is_dir() {
-                    Ok(it)
-                } else {
-                    Err(format!("`{}` is not a folder", it.display()))
-                }
-            })
-        };
-        let reported = |report: Report| (truth::brief(&report), json!(report));
-        Ok(match self {
-            Self::VerifyMemoryReference {
-                kind,
-                value,
-                repo_root,
-            } => {
-                let found = truth::verify_reference(folder(repo_root)?, kind, &value);
-                let help = found
-                    .help
-                    .as_ref()
-                    .map(|help| format!("; {help}"))
-                    .unwrap_or_default();
-                (
-                    truth::plain(&format!("{}{help}", found.summary)),
-                    json!(found),
-                )
-            }
-            Self::CheckMarkdown { text, repo_root } => reported(
-                Check::new(existing(repo_root)?)
-                    .without_manifest()
-                    .markdown(text)
-                    .run(),
-            ),
-            Self::Check {
-                repo_root,
-                manifest,
-                profile,
-                only,
-                skip,
-            } => {
-                let profile = profile
-                    .or_else(|| settings::text(settings::PROFILE))
-                    .filter(|profile| !profile.is_empty());
-                let mut check = Check::new(existing(repo_root)?);
-                check = manifest.into_iter().fold(check, Check::manifest);
-                check = profile.into_iter().fold(check, Check::profile);
-                check = only.into_iter().flatten().fold(check, Check::only);
-                check = skip.into_iter().flatten().fold(check, Check::skip);
-                reported(check.run())
-            }
-        })
+/// It is no error if the input ends before a client has spoken.
+async fn serve_until_input_ends() {
+    if let Ok(session) = Server.serve(rmcp::transport::stdio()).await {
+        let _ = session.waiting().await;
     }
 }
+
+struct Server;
 
 impl ServerHandler for Server {
     fn get_info(&self) -> ServerConfig {
@@ -143,28 +59,20 @@ impl ServerHandler for Server {
         _: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tools::all().iter().any(|tool| tool.name == request.name) {
-            return Err(ErrorData::invalid_params(
-                format!("there is no tool `{}`", request.name),
-                None,
-            ));
+            let message = format!("there is no tool `{}`", request.name);
+            return Err(ErrorData::invalid_params(message, None));
         }
         let call =
             json!({ "name": request.name, "arguments": request.arguments.unwrap_or_default() });
-        let answer = tokio::task::spawn_blocking(|| {
-            serde_json::from_value::<Call>(call)
-                .map_err(|error| error.to_string())?
-                .answer()
-        });
-        let result = match answer
-            .await
-            .unwrap_or_else(|_| Err("the check crashed".to_owned()))
-        {
-            Ok((text, whole)) => {
-                let mut result = CallToolResult::structured(whole);
-                result.content = vec![ContentBlock::text(text)];
+        let failure = |why: String| CallToolResult::error(vec![ContentBlock::text(why)]);
+        let result = match tokio::task::spawn_blocking(|| call::answer(call)).await {
+            Ok(Ok(answer)) => {
+                let mut result = CallToolResult::structured(answer.structured);
+                result.content = vec![ContentBlock::text(answer.text)];
                 result
             }
-            Err(why) => CallToolResult::error(vec![ContentBlock::text(why)]),
+            Ok(Err(error)) => failure(error.to_string()),
+            Err(_panic) => failure("the check crashed".to_owned()),
         };
         Ok(result.into())
     }

@@ -1,0 +1,185 @@
+//! A claim as it was written or imported, and the step that makes it a typed one.
+
+use std::sync::Arc;
+
+use truth_model::attachment::Attachment;
+use truth_model::claim::{ClaimHeader, ClaimId};
+use truth_model::finding::Finding;
+use truth_model::judgement::Judgement;
+use truth_model::source_map::SourceMap;
+use truth_model::span::Span;
+use truth_observe::Pending;
+use truth_syntax::document::{Node, Table, Value};
+
+use super::{Check, Claim, Context, Declaration, Keys, Kind, Scope, Setting};
+
+/// The keys that every claim takes, with their meanings.
+pub const COMMON_KEYS: &[(&str, &str)] = &[
+    (
+        "subject",
+        "What the claim is about, where its key is only a name",
+    ),
+    ("severity", "Replaces the severity of its findings"),
+    ("reason", "Why it matters; shown with its findings"),
+    ("tags", "Names for `--only tag:NAME` and `--skip tag:NAME`"),
+    ("weight", "Its share of the score; 1 by default"),
+    ("skip", "true, or the reason why it is not judged"),
+];
+
+pub struct Draft {
+    pub id: ClaimId,
+    /// See `ClaimHeader::former_id`.
+    pub former_id: Option<String>,
+    /// The key with its variables filled in.
+    pub subject: Node,
+    pub keys: Table,
+    /// The manifest's entry that imported it, whose keys win over the document's.
+    pub import: Option<Arc<Node>>,
+    /// What an imported document knows of the claim that no key can say.
+    pub hint: Attachment,
+}
+
+impl Draft {
+    pub fn new(kind: &'static str, key: impl Into<String>, span: Span) -> Self {
+        let id = ClaimId::new(kind, key);
+        Self {
+            subject: Node::text(id.key.clone(), span),
+            id,
+            former_id: None,
+            keys: Table::new(),
+            import: None,
+            hint: Attachment::default(),
+        }
+    }
+
+    pub fn with_key(mut self, key: &str, value: Value, span: Span) -> Self {
+        self.keys.insert(key.to_owned(), Node::new(value, span));
+        self
+    }
+
+    pub fn with_hint(self, hint: Attachment) -> Self {
+        Self { hint, ..self }
+    }
+
+    /// The draft's keys over all that it inherits.
+    pub fn layered_keys<'a>(&'a self, what: &'a str, scope: &'a Scope) -> Keys<'a> {
+        let import = self.import.as_ref().and_then(|import| import.as_table());
+        let defaults = scope.defaults.get(self.id.kind).and_then(Node::as_table);
+        Keys::of_claim(
+            what,
+            [import, Some(&self.keys), defaults].into_iter().flatten(),
+        )
+    }
+
+    pub fn read_subject(&self, keys: &mut Keys) -> Setting<String> {
+        keys.take("subject")
+            .or_else(|| keys.read("subject", &self.subject))
+            .unwrap_or_else(|| Setting::new(self.id.key.clone(), self.subject.span))
+    }
+
+    /// The typed claim, or `None` if its problems leave nothing to judge.
+    pub fn to_claim(
+        &self,
+        kind: &Kind,
+        scope: &Scope,
+        sources: &mut SourceMap,
+        problems: &mut Vec<Finding>,
+    ) -> Option<Claim> {
+        let what = kind.describe();
+        let mut keys = self.layered_keys(&what, scope);
+        let (header, check) = self.read(kind, scope, sources, &mut keys);
+        let unset = keys.finish(problems);
+        let check = if unset.is_empty() {
+            check?
+        } else {
+            Box::new(NeedsVariables(unset))
+        };
+        Some(Claim { header, check })
+    }
+
+    /// Asks for every key that claims of this kind take, by reading a claim that has none.
+    pub fn ask_for_every_key(kind: &Kind, scope: &Scope, keys: &mut Keys) {
+        Draft::new(kind.name, "", Span::NOWHERE).read(kind, scope, &mut SourceMap::default(), keys);
+    }
+
+    fn read(
+        &self,
+        kind: &Kind,
+        scope: &Scope,
+        sources: &mut SourceMap,
+        keys: &mut Keys,
+    ) -> (ClaimHeader, Option<Box<dyn Check>>) {
+        let span = self.subject.span;
+        let imported_at = self.import.as_ref().map(|import| import.span);
+        let subject = self.read_subject(keys);
+        let shown_subject = subject.to_string();
+        if shown_subject.trim().is_empty() {
+            keys.invalid(
+                span,
+                format!("{} needs a subject", kind.describe()),
+                "name what it is about in its key",
+            );
+        }
+        let mut declaration = Declaration {
+            subject,
+            span,
+            scope,
+            sources,
+            hint: &self.hint,
+            imported_at,
+        };
+        let check = (kind.read)(keys, &mut declaration);
+        let header = ClaimHeader {
+            id: self.id.clone(),
+            former_id: self.former_id.clone(),
+            subject: shown_subject,
+            span,
+            imported_at,
+            severity: keys.plain("severity"),
+            reason: keys.shown("reason"),
+            tags: keys.shown_list("tags"),
+            weight: keys.plain("weight").unwrap_or(1),
+            skip: read_skip(keys),
+            reads_outcomes: kind.reads_outcomes,
+            is_static: kind.is_static || check.as_ref().is_some_and(|check| check.is_static()),
+            holds_secret: kind.asks_with_secrets || keys.holds_secret(),
+        };
+        (header, check)
+    }
+}
+
+/// Stands in for the check of a claim that needs variables which are not set.
+struct NeedsVariables(Vec<Finding>);
+
+impl Check for NeedsVariables {
+    fn judge(&self, _: &Context) -> Result<Judgement, Pending> {
+        Ok(Judgement::of(self.0.clone()))
+    }
+}
+
+/// Why the claim is switched off, if it is.
+fn read_skip(keys: &mut Keys) -> Option<String> {
+    let node = keys.node_of::<String>("skip")?;
+    if let Value::Hidden(hidden) = &node.value {
+        let is_skipped = hidden
+            .value
+            .as_ref()
+            .is_ok_and(|value| parse_switch(value.expose()) != Some(false));
+        return is_skipped.then(|| format!("skipped by `{}`", hidden.shown));
+    }
+    let text = keys.read::<String>("skip", node)?.into_value();
+    match parse_switch(&text) {
+        Some(true) => Some("skipped in the manifest".to_owned()),
+        Some(false) => None,
+        None => Some(text),
+    }
+}
+
+/// A switch may be text, because `skip = "${env:NO_DOCKER:-false}"` gives text.
+fn parse_switch(text: &str) -> Option<bool> {
+    match text.trim().to_lowercase().as_str() {
+        "" | "0" | "false" | "no" | "off" => Some(false),
+        "1" | "true" | "yes" | "on" => Some(true),
+        _ => None,
+    }
+}

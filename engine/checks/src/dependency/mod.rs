@@ -1,0 +1,13 @@
+//! Claims that a service answers at a URL.
+
+mod judge;
+mod keys;
+mod service_url;
+#[cfg(test)]
+mod tests;
+
+use crate::claim::Kind;
+
+pub fn kind() -> Kind {
+    Kind::new("dependency", &keys::ABOUT, keys::read)
+}

@@ -1,0 +1,98 @@
+//! Which folder of the project a drawn tree shows.
+
+use truth_observe::workspace::Tree;
+use truth_syntax::paths;
+
+use super::tail::{join, with_tail};
+use super::unclaimed;
+
+const MAX_NAMESAKES: usize = 20;
+/// How many entries from the top are compared with the project.
+const SAMPLE_SIZE: usize = 60;
+
+/// A way to lay a drawing on the project.
+struct Placement<'a> {
+    folder: &'a str,
+    /// The label at the drawing's top that stands for the folder. It is empty if the drawing's top
+    /// entries are themselves in the folder.
+    label: &'a str,
+}
+
+/// How many of a drawing's entries are there under one placement, and how many are not.
+struct Fit {
+    there: usize,
+    missing: usize,
+}
+
+impl Placement<'_> {
+    fn place(&self, entry: &str) -> Option<String> {
+        join(self.folder, entry.strip_prefix(self.label)?)
+    }
+
+    fn fit(&self, entries: &[&String], tree: &Tree) -> Fit {
+        let places = entries.iter().filter_map(|entry| self.place(entry));
+        let (there, missing): (Vec<String>, Vec<String>) =
+            places.partition(|place| tree.has(place));
+        // What is under a missing folder is not held against the drawing again.
+        let has_missing_parent =
+            |place: &str| missing.iter().any(|other| other == paths::parent(place));
+        Fit {
+            there: there.len(),
+            missing: missing
+                .iter()
+                .filter(|place| !has_missing_parent(place))
+                .count(),
+        }
+    }
+}
+
+/// Where an entry would be, from the root. `None` if under half of the drawing is there, because it
+/// then shows something else.
+pub fn place(entry: &str, entries: &[String], bases: &[String], tree: &Tree) -> Option<String> {
+    let label = top_label(entries);
+    let below_label = &entries[usize::from(label.is_some())..];
+    let is_telling = |entry: &&String| *entry != "." && unclaimed::never_a_claim(entry).is_none();
+    let sample: Vec<&String> = below_label
+        .iter()
+        .filter(is_telling)
+        .take(SAMPLE_SIZE)
+        .collect();
+
+    let placements = placements(label, bases, tree);
+    let fits = placements
+        .iter()
+        .map(|placement| (placement, placement.fit(&sample, tree)));
+    // Reversed, so that the first of equals wins.
+    let (best, fit) = fits.rev().max_by_key(|(_, fit)| fit.there)?;
+    if fit.there == 0 || fit.there < fit.missing {
+        return None;
+    }
+    best.place(&format!("{entry}/"))
+}
+
+fn placements<'a>(
+    label: Option<&'a str>,
+    bases: &'a [String],
+    tree: &'a Tree,
+) -> Vec<Placement<'a>> {
+    let mut placements: Vec<_> = bases
+        .iter()
+        .map(|folder| Placement { folder, label: "" })
+        .collect();
+    if let Some(label) = label {
+        let namesakes = with_tail(label.trim_start_matches("./").trim_matches('/'), tree);
+        let folders = namesakes.into_iter().take(MAX_NAMESAKES).chain(bases);
+        placements.extend(folders.map(|folder| Placement { folder, label }));
+    }
+    placements
+}
+
+/// The top entry with its `/`, if all the others are inside it.
+fn top_label(entries: &[String]) -> Option<&str> {
+    let (top, others) = entries.split_first()?;
+    let top = top.trim_end_matches('/');
+    let label = others.first()?.get(..=top.len())?;
+    let holds_all =
+        label.strip_suffix('/') == Some(top) && others.iter().all(|entry| entry.starts_with(label));
+    holds_all.then_some(label)
+}

@@ -1,0 +1,55 @@
+//! Whether git would ignore a path that is not there.
+
+use std::path::{Path, PathBuf};
+
+use ignore::Match;
+use ignore::gitignore::GitignoreBuilder;
+use truth_observe::Pending;
+
+use crate::claim::Context;
+
+/// The path is from the root. It counts as ignored if it would be as a file or as a folder.
+pub fn is_ignored(path: &str, context: &Context) -> Result<bool, Pending> {
+    let root = &context.project.root;
+    let folders: Vec<PathBuf> = Path::new(path)
+        .ancestors()
+        .skip(1)
+        .map(|folder| root.join(folder))
+        .collect();
+    let texts = context
+        .files
+        .texts
+        .get_all(folders.iter().map(|folder| folder.join(".gitignore")))?;
+    // The nearest file that has a rule for the path decides.
+    let decision = folders.iter().zip(texts).find_map(|(folder, text)| {
+        let text = text.or_assume_absent("a .gitignore")?.as_ref()?;
+        ignores(text, folder, path, root)
+    });
+    Ok(decision == Some(true))
+}
+
+/// What one `.gitignore` says of the path. `None` if it has no rule for it.
+fn ignores(gitignore: &str, folder: &Path, path: &str, root: &Path) -> Option<bool> {
+    // Compiling a whole file for each path is slow, and few lines can bear on it.
+    let words: Vec<&str> = path
+        .split(['/', '.'])
+        .filter(|word| !word.is_empty())
+        .collect();
+    let may_apply = |line: &&str| {
+        line.contains(['*', '?', '[']) || words.iter().any(|word| line.contains(word))
+    };
+    let mut builder = GitignoreBuilder::new(folder);
+    for line in gitignore.lines().filter(may_apply) {
+        // git passes over an invalid line too.
+        let _ = builder.add_line(None, line);
+    }
+    match builder
+        .build()
+        .ok()?
+        .matched_path_or_any_parents(root.join(path), true)
+    {
+        Match::Ignore(_) => Some(true),
+        Match::Whitelist(_) => Some(false),
+        Match::None => None,
+    }
+}

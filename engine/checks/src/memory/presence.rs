@@ -1,0 +1,135 @@
+//! What a look for a reference came to, and how a report says so.
+
+use std::time::SystemTime;
+
+use serde_json::json;
+use truth_model::code::Code;
+use truth_model::finding::Finding;
+use truth_model::judgement::{Judgement, Plane};
+use truth_observe::ObserveError;
+
+pub enum Presence {
+    There(Sighting),
+    Gone(Gone),
+    OutsideRoot,
+    Undecided { why: String, help: &'static str },
+    Failed(String),
+}
+
+/// Where a reference was found.
+#[derive(Default)]
+pub struct Sighting {
+    /// As reports name them.
+    pub files: Vec<String>,
+    /// In the first file.
+    pub line: Option<usize>,
+    pub matches: usize,
+    pub modified: Option<SystemTime>,
+}
+
+pub struct Gone {
+    /// What follows the reference in the message, as in "does not exist".
+    pub(super) predicate: String,
+    pub(super) label: String,
+    /// Where it went, or what may have been meant.
+    pub(super) help: Option<String>,
+    /// What to write in its place, if history shows that.
+    pub(super) successor: Option<String>,
+    /// A command has no Makefile or the like, as against one that lacks the name.
+    pub(super) lacks_task_file: bool,
+}
+
+impl Gone {
+    pub(super) fn new(
+        predicate: impl Into<String>,
+        label: impl Into<String>,
+        help: Option<String>,
+    ) -> Self {
+        Self {
+            predicate: predicate.into(),
+            label: label.into(),
+            help,
+            successor: None,
+            lacks_task_file: false,
+        }
+    }
+
+    pub(super) fn path(help: Option<String>) -> Self {
+        Self::new("does not exist", "no such file or folder", help)
+    }
+}
+
+impl From<ObserveError> for Presence {
+    fn from(error: ObserveError) -> Self {
+        match error {
+            ObserveError::Unavailable(why) => Self::Undecided {
+                why,
+                help: "run truth as a user who may read it",
+            },
+            ObserveError::Failed(why) => Self::Failed(why),
+        }
+    }
+}
+
+impl Presence {
+    pub(super) fn in_file(name: String) -> Self {
+        Self::There(Sighting {
+            files: vec![name],
+            matches: 1,
+            ..Sighting::default()
+        })
+    }
+
+    pub(super) fn is_there(&self) -> bool {
+        matches!(self, Self::There(_))
+    }
+
+    pub(super) fn evidence(&self) -> Judgement {
+        let data = match self {
+            Self::There(sighting) => json!({ "exists": true, "found_in": sighting.files.first() }),
+            Self::Gone(_) => json!({ "exists": false }),
+            Self::OutsideRoot | Self::Undecided { .. } | Self::Failed(_) => {
+                return Judgement::default();
+            }
+        };
+        Judgement::default().with_evidence(Plane::Declared, "tree", data)
+    }
+
+    /// `None` if the reference is as claimed.
+    pub fn finding(&self, name: &str, should_exist: bool) -> Option<Finding> {
+        let cannot_tell =
+            |code, why| Finding::new(code, format!("cannot tell whether `{name}` exists: {why}"));
+        Some(match self {
+            Self::There(_) if should_exist => return None,
+            Self::Gone(_) if !should_exist => return None,
+            Self::There(sighting) => unexpected(name, sighting),
+            Self::Gone(gone) => {
+                Finding::new(Code::MemoryStale, format!("`{name}` {}", gone.predicate))
+                    .label(&gone.label)
+                    .help(gone.help.as_deref().unwrap_or(Code::MemoryStale.remedy()))
+            }
+            Self::OutsideRoot => Finding::new(
+                Code::MemoryOutsideRoot,
+                format!("`{name}` leads out of the project"),
+            )
+            .label("outside the root")
+            .usual_help(),
+            Self::Undecided { why, help } => cannot_tell(Code::MemoryUndecided, why).help(*help),
+            Self::Failed(why) => cannot_tell(Code::MemoryError, why).usual_help(),
+        })
+    }
+}
+
+fn unexpected(name: &str, sighting: &Sighting) -> Finding {
+    let file = sighting.files.first().map_or(name, String::as_str);
+    let place = match sighting.line {
+        Some(line) => format!("{file}:{line}"),
+        None => file.to_owned(),
+    };
+    Finding::new(
+        Code::MemoryUnexpected,
+        format!("`{name}` is claimed to be gone, but is at {place}"),
+    )
+    .label(format!("found at {place}"))
+    .usual_help()
+}

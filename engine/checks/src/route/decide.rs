@@ -1,0 +1,166 @@
+//! Decides from safe requests alone whether a route is served.
+
+use truth_observe::network::http::{Failure, Turn};
+
+use super::keys::RouteClaim;
+use super::probe::{Comparison, Exchange, Probe, Stop, if_comparable};
+use super::probe_path::ProbePath;
+use super::table;
+
+/// Whether the server has the route.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Presence {
+    Served,
+    Broken,
+    Ghost(Ghost),
+    Undecided(Doubt),
+}
+
+/// What shows that a route is not served.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ghost {
+    /// The path gets this status, as a made-up one does.
+    NotFound {
+        status: u16,
+    },
+    MethodRefused,
+    NotInAllow,
+    FallbackPage,
+}
+
+/// Why the replies do not show whether a route is served.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Doubt {
+    /// Something in front of the routes turns every request away.
+    Guard,
+    /// Every path gets a success.
+    CatchAll,
+    /// The reply is a 404, which a missing record would get too.
+    MadeUpValue,
+    /// The reply is a 404, but not the one that a made-up path gets.
+    OwnNotFound,
+    /// Nothing shows which methods the path takes.
+    Write,
+}
+
+impl Presence {
+    /// Whether other values for the parameters could change nothing.
+    fn is_final(self) -> bool {
+        matches!(
+            self,
+            Self::Served | Self::Undecided(Doubt::Guard | Doubt::Write)
+        )
+    }
+
+    /// Among the results for several values, the one of lowest rank counts.
+    fn rank(self) -> u8 {
+        match self {
+            Self::Served => 0,
+            Self::Broken => 1,
+            // That the path exists with one value says more than that it is absent with another.
+            Self::Ghost(Ghost::MethodRefused | Ghost::NotInAllow) => 2,
+            Self::Undecided(_) => 3,
+            Self::Ghost(Ghost::NotFound { .. } | Ghost::FallbackPage) => 4,
+        }
+    }
+}
+
+pub struct Decision<'a> {
+    pub presence: Presence,
+    /// The claim's own request, or for a write the GET of its path.
+    pub read: Comparison<'a>,
+    /// The OPTIONS request, if it had a say.
+    pub options: Option<Comparison<'a>>,
+    /// The path that was judged, if the claimed one redirects to it.
+    pub redirected_to: Option<String>,
+}
+
+impl RouteClaim {
+    /// Sends the claim's own request, or for a write the GET of its path.
+    pub fn send_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Exchange<'a>, Stop> {
+        let method = if self.is_write() { "GET" } else { self.method };
+        let needle = self.expected.needle().filter(|_| !self.is_write());
+        // The control is needed next, so it is asked for in the same round.
+        let _ = probe.control(method);
+        probe.send(Turn::Read, method, &probe.path.target(), needle)
+    }
+
+    /// Tries the other values for made-up parameters before it settles for less than "served".
+    pub fn decide<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, Stop> {
+        let mut best = self.decide_for_path(probe)?;
+        if best.presence.is_final() {
+            return Ok(best);
+        }
+        // All are collected before the first `?`, so that they are asked in one round.
+        let others: Vec<_> = self.paths[1..]
+            .iter()
+            .map(|path| self.decide_for_path(probe.at(path)))
+            .collect();
+        for other in others {
+            let other = other?;
+            if other.presence.rank() < best.presence.rank() {
+                best = other;
+            }
+        }
+        Ok(best)
+    }
+
+    /// Follows one redirect, if it only adds or drops the final slash.
+    fn decide_for_path<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, Stop> {
+        let read = self.compare_read(probe)?;
+        if let Some(twin) = probe.path.slash_twin()
+            && read.differs
+            && redirects_to(&read.own, &twin)
+        {
+            let twin_probe = probe.at(&twin);
+            let decision = self.apply_table(twin_probe, self.compare_read(twin_probe)?)?;
+            return Ok(Decision {
+                redirected_to: Some(twin.shown()),
+                ..decision
+            });
+        }
+        self.apply_table(probe, read)
+    }
+
+    fn compare_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Comparison<'a>, Stop> {
+        let own = self.send_read(probe)?;
+        let control = probe.control(own.method);
+        let is_rate_limited = own.reply.status == 429;
+        let is_gateway_down =
+            own.reply.is_transient() && matches!(control, Err(Stop::Incomparable(_)));
+        if is_rate_limited || is_gateway_down {
+            return Err(Stop::Failed(Failure::turned_away(own.reply.status)));
+        }
+        probe.compare_with(own, control?)
+    }
+
+    fn apply_table<'a>(
+        &self,
+        probe: Probe<'a, '_>,
+        read: Comparison<'a>,
+    ) -> Result<Decision<'a>, Stop> {
+        let mut options = None;
+        let presence = match table::decide_by_read(self, &read) {
+            Some(presence) => presence,
+            None => {
+                options = if_comparable(probe.compare("OPTIONS"))?;
+                table::decide_by_options(self, probe, &read, options.as_ref())?
+            }
+        };
+        Ok(Decision {
+            presence,
+            read,
+            options,
+            redirected_to: None,
+        })
+    }
+}
+
+fn redirects_to(exchange: &Exchange, path: &ProbePath) -> bool {
+    let Some(location) = &exchange.reply.location else {
+        return false;
+    };
+    let without_query = location.split('?').next().unwrap_or_default();
+    matches!(exchange.reply.status, 301 | 302 | 307 | 308)
+        && without_query.ends_with(path.without_query())
+}

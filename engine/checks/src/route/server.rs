@@ -1,0 +1,208 @@
+//! A `[server.NAME]` table.
+
+use std::sync::Arc;
+
+use base64::Engine;
+use indexmap::IndexMap;
+use percent_encoding::percent_decode_str;
+use truth_model::attachment::Attachment;
+use truth_model::secret::{self, Secret};
+use truth_model::span::Span;
+use truth_observe::network::http::{Endpoint, is_valid_header};
+use truth_syntax::document::{Mismatch, Node};
+use url::Url;
+
+use crate::claim::values::Between;
+use crate::claim::{About, KeyValue, Keys, Scope, Setting, Support};
+use crate::connection;
+
+pub const SERVERS: Support = Support {
+    section: "server",
+    what: "a server",
+    about: &ABOUT,
+    read: |keys, span, scope| Attachment::new(Server::read(keys, span, scope)),
+};
+
+const ABOUT: About = About {
+    table: "Where routes are asked for",
+    keys: &[
+        ("url", "Its http:// or https:// URL, which may have a path"),
+        (
+            "headers",
+            "Sent with every request; write a token as `${env:NAME}`",
+        ),
+        (
+            "concurrency",
+            "How many requests are sent at a time; 8 by default",
+        ),
+        connection::ABOUT_TIMEOUT,
+        connection::ABOUT_CA_FILE,
+    ],
+};
+
+const DEFAULT_CONCURRENCY: usize = 8;
+/// The headers whose values are no secret.
+const PUBLIC_HEADERS: &[&str] = &[
+    "accept",
+    "accept-language",
+    "content-type",
+    "host",
+    "origin",
+    "user-agent",
+];
+
+type Headers = IndexMap<String, Setting<String>>;
+
+struct HttpUrl(Url);
+
+impl KeyValue for HttpUrl {
+    fn read(node: &Node) -> Result<Self, Mismatch> {
+        let text: String = node.read()?;
+        match Url::parse(&text) {
+            Ok(url) if matches!(url.scheme(), "http" | "https") => Ok(Self(url)),
+            _ => Err(node.mismatch("an http:// or https:// URL")),
+        }
+    }
+}
+
+pub struct Server {
+    pub endpoint: Arc<Endpoint>,
+    /// The URL as it may be shown, without a final slash.
+    pub shown: String,
+    pub span: Span,
+    pub written_headers: Headers,
+    /// A word that no route has, for the control.
+    pub made_up_word: String,
+    /// Another one, which shows what varies between two controls.
+    pub second_made_up_word: String,
+    /// The URL's own path, without a final slash.
+    path: Secret,
+    query: Option<Secret>,
+    is_url_from_environment: bool,
+}
+
+impl Server {
+    fn read(keys: &mut Keys, span: Span, scope: &Scope) -> Self {
+        let written_url = keys.take::<HttpUrl>("url");
+        let written_headers = read_headers(keys);
+        let concurrency = keys.plain::<Between<1, 256>>("concurrency");
+        let timeout = connection::read_timeout(keys);
+        let extra_roots = connection::read_ca_file(keys, scope);
+        if !keys.has("url") {
+            let help = "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url";
+            keys.invalid(span, "a server needs a `url`", help);
+        }
+
+        let url = written_url.as_ref().map(|written| &written.get().0);
+        let path = url.map_or("", Url::path);
+        let endpoint = Endpoint {
+            headers: sent_headers(&written_headers, url),
+            concurrency: concurrency.map_or(DEFAULT_CONCURRENCY, |number| usize::from(number.0)),
+            ..Endpoint::new(url, timeout, extra_roots)
+        };
+        let hidden_as = written_url.as_ref().and_then(Setting::hidden_as);
+        let shown = match hidden_as {
+            Some(written) => secret::mask_credentials(written),
+            None => format!("{}{path}", endpoint.origin.expose()),
+        };
+        Self {
+            endpoint: Arc::new(endpoint),
+            shown: shown.trim_end_matches('/').to_owned(),
+            span: written_url.as_ref().map_or(span, |written| written.span),
+            written_headers,
+            made_up_word: make_up_word(),
+            second_made_up_word: make_up_word(),
+            path: Secret::new(path.trim_end_matches('/')),
+            query: url.and_then(Url::query).map(Secret::new),
+            is_url_from_environment: hidden_as.is_some(),
+        }
+    }
+
+    pub fn id(&self) -> usize {
+        self.endpoint.id
+    }
+
+    /// A route's target between the URL's own path and its query. It must not be shown.
+    pub fn full_target(&self, target: &str) -> String {
+        let mut full = format!("{}{target}", self.path.expose());
+        if let Some(query) = &self.query {
+            full.push(if target.contains('?') { '&' } else { '?' });
+            full.push_str(query.expose());
+        }
+        full
+    }
+
+    /// The part of a document's base path that the URL does not end in already.
+    pub fn missing_base<'a>(&self, base: &'a str) -> &'a str {
+        let base = base.trim_end_matches('/');
+        let slashes = base.rmatch_indices('/').map(|(offset, _)| offset);
+        let mut longest_first = std::iter::once(base.len()).chain(slashes);
+        let present = longest_first.find(|length| self.path.expose().ends_with(&base[..*length]));
+        &base[present.unwrap_or(0)..]
+    }
+
+    /// What is sent that must not be shown if the server echoes it.
+    pub fn secrets(&self) -> Vec<Secret> {
+        let mut secrets = Vec::new();
+        for (name, value) in &self.endpoint.headers {
+            if !is_public_header(name) {
+                // The token is the last word, as in `Bearer TOKEN`.
+                secrets.extend(value.expose().rsplit(' ').next().map(Secret::new));
+            }
+        }
+        if self.is_url_from_environment {
+            let host_and_port = self.endpoint.origin.expose().rsplit("://").next();
+            secrets.extend(host_and_port.map(Secret::new));
+            secrets.push(self.path.clone());
+        }
+        secrets.extend(self.query.clone());
+        secrets
+    }
+}
+
+pub fn is_public_header(name: &str) -> bool {
+    PUBLIC_HEADERS.contains(&name.to_lowercase().as_str())
+}
+
+fn make_up_word() -> String {
+    let letters: String = std::iter::repeat_with(fastrand::lowercase)
+        .take(8)
+        .collect();
+    format!("truth{letters}")
+}
+
+fn read_headers(keys: &mut Keys) -> Headers {
+    let headers = keys.table::<String>("headers");
+    for (name, value) in &headers {
+        if !is_valid_header(name, value.get().trim()) {
+            let help = "look for a space in its name, or a line break in its value";
+            keys.invalid(value.span, format!("`{name}` is not a valid header"), help);
+        }
+    }
+    headers
+}
+
+/// The written headers. If they have no `Authorization`, the URL's user and password make one.
+fn sent_headers(written: &Headers, url: Option<&Url>) -> Vec<(String, Secret)> {
+    let mut sent: Vec<_> = written
+        .iter()
+        .map(|(name, value)| (name.clone(), Secret::new(value.get().trim())))
+        .collect();
+    let has_authorization = written
+        .keys()
+        .any(|name| name.eq_ignore_ascii_case("authorization"));
+    if !has_authorization && let Some(value) = url.and_then(basic_authorization) {
+        sent.push(("Authorization".to_owned(), value));
+    }
+    sent
+}
+
+fn basic_authorization(url: &Url) -> Option<Secret> {
+    let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
+    let login: Vec<u8> = percent_decode_str(&login).collect();
+    if login == b":" {
+        return None;
+    }
+    let encoded = base64::engine::general_purpose::STANDARD.encode(login);
+    Some(Secret::new(format!("Basic {encoded}")))
+}

@@ -1,0 +1,68 @@
+//! Markdown: the paths, symbols, flags and commands that it cites.
+//!
+//! The judge says whether each is a claim, because that takes the project's files and history.
+
+use std::path::Path;
+
+use truth_checks::claim::Draft;
+use truth_checks::memory::{Citations, MemoryKind};
+use truth_model::attachment::Attachment;
+use truth_model::source_map::Quote;
+use truth_syntax::document::{Node, Value};
+use truth_syntax::markdown::mentions;
+
+use super::definition::{Definition, Document, Drafts};
+use super::reader::Reader;
+
+pub const DEFINITION: Definition = Definition {
+    title: "Markdown",
+    matches_name: |name_parts| {
+        matches!(
+            name_parts,
+            [.., "md" | "mdc" | "mdx" | "markdown" | "cursorrules"]
+        )
+    },
+    matches_content: |_| false,
+    read,
+};
+
+fn read(document: Document, reader: &mut Reader) -> Drafts {
+    let text = reader.text(document.path)?;
+    Ok(read_text(document.path, text, reader))
+}
+
+pub fn read_text(path: &Path, text: String, reader: &mut Reader) -> Vec<Draft> {
+    let project = reader.project;
+    let source = reader
+        .notes
+        .sources
+        .add(project.name(path), text, Quote::LineOnly);
+    let (silenced, cited): (Vec<_>, Vec<_>) = mentions(source)
+        .into_iter()
+        .partition(|mention| mention.is_silenced);
+    let citations_by_key = Citations::by_key(path, source, cited);
+    for mention in silenced {
+        reader
+            .notes
+            .leave_out(mention.text, mention.span, "a comment silences it");
+    }
+
+    let own_folder = path
+        .parent()
+        .filter(|folder| folder.starts_with(&project.folder));
+    let prefix = project.id_prefix(own_folder.unwrap_or(&project.folder));
+    citations_by_key
+        .into_iter()
+        .map(|(key, citations)| draft(&prefix, key, citations))
+        .collect()
+}
+
+fn draft(prefix: &str, key: String, citations: Citations) -> Draft {
+    let span = citations.first().span;
+    let kind = MemoryKind::of(&citations.first().what).name();
+    let mut draft =
+        Draft::new("memory", key, span).with_key("kind", Value::Text(kind.to_owned()), span);
+    draft.id.prefix = prefix.to_owned();
+    draft.subject = Node::text(citations.text.clone(), span);
+    draft.with_hint(Attachment::new(citations))
+}

@@ -1,0 +1,29 @@
+//! From `truth.toml` and the documents it imports to typed claims, and from those to a report.
+//!
+//! Each manifest goes through four phases: `parse`, `expand`, `import` and `validate`. This crate
+//! is internal to `truth-check`, which pins its exact version.
+#![deny(clippy::disallowed_methods)]
+
+mod expand;
+mod import;
+mod loader;
+mod manifest;
+mod notes;
+mod options;
+mod parse;
+mod run;
+mod schema;
+mod sections;
+mod select;
+mod settings;
+mod setup;
+#[cfg(test)]
+mod tests;
+mod validate;
+
+pub use self::import::detect;
+pub use self::manifest::Manifest;
+pub use self::options::{FILE_NAME, Located, Options, discover};
+pub use self::run::{Progress, Run};
+pub use self::schema::schema;
+pub use self::select::{Selection, unmatched};

@@ -1,0 +1,22 @@
+//! The result of loading. Nothing later looks at TOML.
+
+use std::sync::Arc;
+
+use truth_checks::claim::Claim;
+use truth_model::report::{Gate, LeftOut, Outcome};
+use truth_model::source_map::SourceMap;
+use truth_observe::workspace::Project;
+
+/// The root manifest together with all that it includes and imports.
+pub struct Manifest {
+    pub name: Option<String>,
+    pub project: Arc<Project>,
+    pub claims: Vec<Claim>,
+    pub gate: Gate,
+    /// Selects the claims that the hook checks. If it is empty, the hook checks the processes.
+    pub hook_only: Vec<String>,
+    pub left_out: Vec<LeftOut>,
+    pub sources: Arc<SourceMap>,
+    /// The `review` of each kind that has one.
+    pub(crate) reviews: Vec<fn(&mut [Outcome])>,
+}

@@ -1,0 +1,60 @@
+//! What the phases note down as they go, so that one run reports every problem.
+
+use truth_model::code::Code;
+use truth_model::finding::Finding;
+use truth_model::report::LeftOut;
+use truth_model::source_map::SourceMap;
+use truth_model::span::Span;
+use truth_syntax::document::{Node, Table, Value};
+
+#[derive(Default)]
+pub struct Notes {
+    pub sources: SourceMap,
+    pub problems: Vec<Finding>,
+    pub left_out: Vec<LeftOut>,
+}
+
+impl Notes {
+    pub fn invalid(&mut self, span: Span, message: String, help: impl Into<String>) {
+        self.problems.push(
+            Finding::new(Code::ManifestInvalid, message)
+                .at(span)
+                .help(help),
+        );
+    }
+
+    pub fn claimed_twice(&mut self, id: &str, span: Span) {
+        let help = "give one of them another key, and a `subject`";
+        self.invalid(span, format!("`{id}` is claimed twice"), help);
+    }
+
+    pub fn leave_out(&mut self, text: impl Into<String>, span: Span, why: impl Into<String>) {
+        self.left_out.push(LeftOut {
+            text: text.into(),
+            why: why.into(),
+            span,
+        });
+    }
+
+    /// The table in a node. Any other value is a problem, and counts as an empty table.
+    pub fn expect_table(&mut self, node: Node, name: &str) -> Table {
+        if let Value::Table(table) = node.value {
+            return *table;
+        }
+        let message = format!("`{name}` must be a table, not {}", node.describe());
+        self.invalid(
+            node.span,
+            message,
+            format!("write it as [{name}], with its entries below"),
+        );
+        Table::new()
+    }
+
+    /// Takes a top-level table out of a manifest.
+    pub fn take_section(&mut self, manifest: &mut Table, name: &str) -> Table {
+        match manifest.shift_remove(name) {
+            Some(node) => self.expect_table(node, name),
+            None => Table::new(),
+        }
+    }
+}

@@ -1,0 +1,278 @@
+//! Every code that a finding can have, with what it means and what to do.
+//!
+//! `truth explain` and the docs read this table.
+
+use serde::{Deserialize, Serialize};
+
+use self::Effect::{Error, Remark, Undecided};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Severity {
+    Note,
+    Warning,
+    Critical,
+}
+
+impl Severity {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Note => "note",
+            Self::Warning => "warning",
+            Self::Critical => "critical",
+        }
+    }
+}
+
+/// What a finding does to its claim.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Effect {
+    /// The claim does not hold. The severity applies unless the claim sets its own.
+    Drift(Severity),
+    /// The evidence shows neither that the claim holds nor that it does not.
+    Undecided,
+    /// An observation failed, or the input is bad.
+    Error,
+    /// It is worth knowing, but does not change the claim's result.
+    Remark,
+}
+
+const CRITICAL: Effect = Effect::Drift(Severity::Critical);
+const WARNING: Effect = Effect::Drift(Severity::Warning);
+
+/// Each row has a variant, its name, its effect, its meaning and its remedy.
+macro_rules! codes {
+    ($($variant:ident $name:literal $effect:ident $meaning:literal $remedy:literal)*) => {
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code { $(#[doc = $meaning] $variant),* }
+
+        impl Code {
+            pub const ALL: &[Code] = &[$(Self::$variant),*];
+
+            pub fn name(self) -> &'static str {
+                match self { $(Self::$variant => $name),* }
+            }
+
+            #[doc(hidden)]
+            pub fn effect(self) -> Effect {
+                match self { $(Self::$variant => $effect),* }
+            }
+
+            pub fn meaning(self) -> &'static str {
+                match self { $(Self::$variant => $meaning),* }
+            }
+
+            /// What to do about it, worded as a finding's help.
+            #[doc(hidden)]
+            pub fn remedy(self) -> &'static str {
+                match self { $(Self::$variant => $remedy),* }
+            }
+        }
+    };
+}
+
+codes! {
+    Usage "usage/invalid" Error
+        "A flag or argument is wrong, or a selector matches no claim."
+        "see `truth check --help`; `truth check -v` lists the ids that a selector can match"
+    NothingDecided "usage/nothing-decided" Error
+        "No claim passed or failed, so a PASS would mean nothing."
+        "add a claim, skip fewer claims, or follow the help shown for the undecided ones"
+    ManifestMissing "manifest/missing" Error
+        "There is no manifest, or it cannot be read."
+        "write one with `truth init`, or name one with --manifest"
+    ManifestSyntax "manifest/syntax" Error
+        "The manifest is not valid TOML."
+        "fix it at the marked place; quote a key that has a dot or a space, and put a regex in single quotes"
+    ManifestUnknownKey "manifest/unknown-key" Error
+        "The table does not accept this key."
+        "correct or remove it; with `truth schema`, an editor completes the keys"
+    ManifestInvalid "manifest/invalid" Error
+        "A value is of the wrong type or out of range, or keys contradict each other."
+        "change the value as the message says, or remove the key"
+    ManifestVariable "manifest/variable" Error
+        "A `${name}` is undefined, malformed or part of a cycle."
+        "declare it under [vars]; write `${env:NAME}` for an environment variable, and `$${` for a literal `${`"
+    ManifestUnset "manifest/unset-env" Error
+        "A claim needs a `${env:NAME}` that is not set and has no default."
+        "export it, pass --env-file, or write `${env:NAME:-default}`"
+    ImportInvalid "import/invalid" Error
+        "An imported document is missing, cannot be parsed, or is not in the expected format."
+        "generate or fix the document, correct its path, or set its `format`"
+
+    ProcessNotRunning "process/not-running" CRITICAL
+        "No process or service with this name is running."
+        "start it; if it runs under another name, match it with `command = \"REGEX\"`"
+    ProcessUnexpected "process/unexpected" CRITICAL
+        "The process is running, but the claim says that it must not be."
+        "stop it, or remove the claim"
+    ProcessUnhealthy "process/unhealthy" CRITICAL
+        "The supervisor reports the process as unhealthy, restarting, failed or errored."
+        "check its log for the cause, then restart it; `--wait 30s` waits for one that is starting"
+    ProcessStartup "process/startup" WARNING
+        "The process is running, but not under the claimed supervisor."
+        "stop this copy and start it through that supervisor, or correct `startup`"
+    ProcessPort "process/port" WARNING
+        "The process does not listen on the port. Nor does a descendant, or its supervisor on its behalf."
+        "stop what holds the port and restart it there, or correct `port`; for a container, claim the published one"
+    ProcessCount "process/count" WARNING
+        "The number of instances is not the claimed one."
+        "start or stop instances, or correct `count`; forked workers count with their master"
+    ProcessUser "process/user" WARNING
+        "The process runs as a different user."
+        "restart it as that user, or correct the claim"
+    ProcessStale "process/stale" WARNING
+        "A file changed after the process started, so it is running old code or settings."
+        "restart it; if it writes these files itself, narrow `newer_than`"
+    ProcessConfig "process/config" WARNING
+        "The image, Compose project, enabled state or cron schedule differs from the claim."
+        "set it up as claimed, or correct the claim"
+    ProcessUndecided "process/undecided" Undecided
+        "The evidence for this claim is not visible to this user, or on this platform."
+        "run truth as the user who owns it, or as root"
+    ProcessError "process/error" Error
+        "The process table or a supervisor could not be queried."
+        "start the supervisor; if it does not manage this process, set `startup` to the one that does"
+
+    RouteGhost "route/ghost" CRITICAL
+        "The server does not serve this method on this path. It answers 405, or the same 404 as for a made-up \
+         path, or with an `Allow` header that lacks the method."
+        "add the route to the server, or remove the claim"
+    RouteBroken "route/broken" CRITICAL
+        "The route exists, but answers with a 5xx status."
+        "check the server's log for this request"
+    RouteStatus "route/status" CRITICAL
+        "The reply's status differs from the claimed one."
+        "correct the server, or the claim"
+    RouteUnexpected "route/unexpected" CRITICAL
+        "The route is served, but the claim says that it is not."
+        "take the route off the server, or remove the claim"
+    RouteBody "route/body" WARNING
+        "The reply's body does not contain the claimed text."
+        "check the reply; then correct the server, or the claim"
+    RouteSlow "route/slow" WARNING
+        "The reply took longer than `max_latency`."
+        "find out why it is slow, or raise the limit"
+    RouteUndecided "route/undecided" Undecided
+        "GET, HEAD and OPTIONS requests cannot show whether this route exists."
+        "name a record that exists in `params`, give the server a token in `headers`, or claim `status` or `contains`"
+    RouteUnreachable "route/unreachable" Error
+        "The server did not answer, or only its gateway or rate limiter did."
+        "start the server, or correct its URL; `--wait 30s` waits for one that is starting"
+    RouteCatchAll "route/catch-all" Remark
+        "The claim holds, but a made-up path gets the same reply."
+        "use `contains` to claim text that only this route returns"
+    RouteRedirect "route/redirect" Remark
+        "The route is served after a redirect that adds or drops the final slash."
+        "claim the path that is served"
+    RouteBaseUrl "route/base-url" Remark
+        "Every route of a server is a ghost, so its URL is probably wrong."
+        "check the port, and whether a base path such as /api/v1 is missing"
+
+    EnvMissing "env/missing" CRITICAL
+        "A required variable is not set, or is blank."
+        "set it, say where it is set with `from`, or claim `required = false`"
+    EnvInvalid "env/invalid" CRITICAL
+        "The value does not satisfy `format`, `pattern`, `one_of`, `equals` or `min_length`."
+        "correct the value, or the claim"
+    EnvPlaceholder "env/placeholder" CRITICAL
+        "The value is a placeholder such as `changeme`. This is only a note if the variable is optional."
+        "set the real value; if this is the real value, set `allow_placeholder = true`"
+    EnvForbidden "env/forbidden" CRITICAL
+        "The variable is set, but the claim says that it must not be."
+        "unset it; an empty value counts as set"
+    EnvMismatch "env/mismatch" WARNING
+        "The variable has a different value in the `same_as` source."
+        "copy the right value to the other place, and restart a process that has the old one"
+    EnvUndecided "env/undecided" Undecided
+        "A source, or the path that the value names, is not visible to this user."
+        "run truth as the user who owns it, or as root"
+    EnvError "env/error" Error
+        "A source could not be read, such as a broken dotenv file or a process that is not running."
+        "fix or start the source, or name another: \"shell\", a dotenv file, or \"process:NAME\""
+
+    DependencyUnreachable "dependency/unreachable" CRITICAL
+        "Nothing answers at the URL, or what answers is not ready."
+        "start it, or correct the URL; `--wait 30s` waits for one that is starting"
+    DependencyWrongService "dependency/wrong-service" CRITICAL
+        "Something answers, but not in the protocol that the URL names."
+        "correct the URL's scheme or port, or stop what has taken the port"
+
+    InstructionChanged "instruction/changed" CRITICAL
+        "The file has changed since it was pinned."
+        "review the change, then accept it with `truth pin FILE`"
+    InstructionMissing "instruction/missing" CRITICAL
+        "A pinned file is gone."
+        "restore the file, or remove its pin"
+    InstructionUnpinned "instruction/unpinned" CRITICAL
+        "A file matches the claim's glob, but has no pin."
+        "read it, then accept it with `truth pin FILE`, or delete it"
+    InstructionUndecided "instruction/undecided" Undecided
+        "A folder that may contain matching files cannot be listed."
+        "make the folder readable, or name it in `ignore`"
+    InstructionError "instruction/error" Error
+        "The file exists, but cannot be read."
+        "make it a regular file that this user may read"
+
+    MemoryStale "memory/stale" CRITICAL
+        "The path, symbol, flag or command is gone. This is only a warning if an imported document cites it."
+        "correct or remove the reference, here and wherever it is cited"
+    MemoryUnexpected "memory/unexpected" CRITICAL
+        "The path, symbol, flag or command exists, but the claim says that it does not."
+        "delete it, or remove the claim"
+    MemoryOutsideRoot "memory/outside-root" CRITICAL
+        "A relative path leaves the project, through `..` or a symbolic link."
+        "write it as an absolute path, if that is what is meant"
+    MemoryUndecided "memory/undecided" Undecided
+        "The search was cut short, or the name may be generated at run time."
+        "narrow the search with `in` or `ignore`, or claim a name that appears literally in the code"
+    MemoryError "memory/error" Error
+        "A file that would decide the claim cannot be read."
+        "fix the file that the message names, or make it readable"
+
+    AgentMismatch "agent/mismatch" CRITICAL
+        "The agent's runtime reports a different value for this key."
+        "change the settings layer that sets the value, or correct the claim"
+    AgentError "agent/error" Error
+        "The agent's runtime is missing, hangs, crashes or cannot load its settings."
+        "check that `codex` starts in this folder; where it is not installed, pass `--skip 'agent.*'`"
+    BaselineDrift "baseline/drift" CRITICAL
+        "A value that the baseline protects has changed."
+        "undo the change, or accept it with `truth verify --update FILE`"
+    BaselineError "baseline/error" Error
+        "The baseline cannot be read, taken again or compared, or a selector matches nothing in it."
+        "correct `protect`, start what the baseline records, or take a new one with `truth snapshot -o FILE`"
+
+    RuleInvalid "rule/invalid" Error
+        "A script does not compile, or calls a function that does not exist."
+        "fix it at the marked place; `truth rule definitions` lists the functions"
+    RuleFailed "rule/failed" CRITICAL
+        "The script called `fail`, or its last value was `false`."
+        "fix what the rule checks; a rule can explain more by calling `fail(message)`"
+    RuleTest "rule/test-failed" CRITICAL
+        "In `truth rule test`, the rule's findings are not the expected ones."
+        "correct the script or `expect`; -v shows what the script printed"
+    RuleUndecided "rule/undecided" Undecided
+        "The script called `undecided`, or asked for something that is not visible from here."
+        "provide what the message says is missing, or run truth as a user who can see it"
+    RuleError "rule/error" Error
+        "The script threw an error, or exceeded a limit."
+        "fix it at the marked place; `print(x)` and -v show its values"
+}
+
+impl Code {
+    pub fn default_severity(self) -> Severity {
+        match self.effect() {
+            Effect::Drift(severity) => severity,
+            Error => Severity::Critical,
+            Undecided | Remark => Severity::Note,
+        }
+    }
+}
+
+impl Serialize for Code {
+    fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.name())
+    }
+}

@@ -1,0 +1,167 @@
+//! One thing that a judge or the loader has to report.
+
+use serde::Serialize;
+
+use crate::code::{Code, Effect, Severity};
+use crate::source_map::SourceMap;
+use crate::span::{Location, Range, Span};
+
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[non_exhaustive]
+pub struct Finding {
+    pub code: Code,
+    pub severity: Severity,
+    /// What is untrue, with the expected and the actual value.
+    pub message: String,
+    /// What to do next.
+    pub help: Option<String>,
+    /// Further lines, such as the requests that decided a route.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub details: Vec<String>,
+    pub location: Option<Location>,
+    /// The text that the finding is about, in the file of `location`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub range: Option<Range>,
+    /// Identifies the finding across runs. Edits elsewhere in its file do not change it.
+    pub fingerprint: String,
+    /// An edit that makes the claim true, where evidence shows one.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub fix: Option<Box<Fix>>,
+    /// What was found, in a few words that are shown under the quoted line.
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub label: String,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub span: Span,
+    /// Tells this finding from its claim's other findings of the same code: a port, a key, a file.
+    #[serde(skip)]
+    pub(crate) aspect: String,
+    /// The text that should stand in place of `span`.
+    #[serde(skip)]
+    replacement: Option<String>,
+}
+
+/// Replace this range of the file with `text`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Fix {
+    pub file: String,
+    #[serde(flatten)]
+    pub range: Range,
+    pub text: String,
+}
+
+impl Finding {
+    /// Whether this shows that its claim does not hold.
+    pub fn is_drift(&self) -> bool {
+        matches!(self.code.effect(), Effect::Drift(_)) && self.severity > Severity::Note
+    }
+}
+
+/// These build a finding. They are for the engine, and are no part of the library's interface.
+#[doc(hidden)]
+impl Finding {
+    pub fn new(code: Code, message: impl Into<String>) -> Self {
+        Self {
+            code,
+            severity: code.default_severity(),
+            message: message.into(),
+            help: None,
+            details: Vec::new(),
+            location: None,
+            range: None,
+            fingerprint: String::new(),
+            fix: None,
+            label: String::new(),
+            span: Span::NOWHERE,
+            aspect: String::new(),
+            replacement: None,
+        }
+    }
+
+    pub fn at(self, span: Span) -> Self {
+        Self { span, ..self }
+    }
+
+    /// Points at a line of a file that must not be quoted.
+    pub fn at_line(self, file: impl Into<String>, line: usize) -> Self {
+        Self {
+            location: Some(Location::line_of(file, line)),
+            ..self
+        }
+    }
+
+    pub fn label(self, label: impl Into<String>) -> Self {
+        Self {
+            label: label.into(),
+            ..self
+        }
+    }
+
+    pub fn help(self, help: impl Into<String>) -> Self {
+        self.help_if_any(Some(help.into()))
+    }
+
+    pub fn help_if_any(self, help: Option<String>) -> Self {
+        Self { help, ..self }
+    }
+
+    /// Gives the finding its code's general remedy as help.
+    pub fn usual_help(self) -> Self {
+        let remedy = self.code.remedy();
+        self.help(remedy)
+    }
+
+    pub fn detail(mut self, line: impl Into<String>) -> Self {
+        self.details.push(line.into());
+        self
+    }
+
+    pub fn severity(self, severity: Severity) -> Self {
+        Self { severity, ..self }
+    }
+
+    /// Names the part of the claim that fails. It goes into the fingerprint, so it must hold no
+    /// secret and nothing that changes from run to run.
+    pub fn about(self, aspect: impl Into<String>) -> Self {
+        Self {
+            aspect: aspect.into(),
+            ..self
+        }
+    }
+
+    /// Offers a text to put in place of the finding's span.
+    pub fn replace_with(self, replacement: Option<String>) -> Self {
+        Self {
+            replacement,
+            ..self
+        }
+    }
+
+    /// Whether an observation failed or the input is bad.
+    pub fn is_error(&self) -> bool {
+        self.code.effect() == Effect::Error
+    }
+
+    /// Works out lines and columns from the span, unless the finding has a location already.
+    pub(crate) fn locate(&mut self, sources: &SourceMap) {
+        let (None, Some(file)) = (&self.location, sources.file(self.span)) else {
+            return;
+        };
+        let range = file.locate_range(self.span);
+        self.location = Some(Location {
+            file: file.name.clone(),
+            line: range.line,
+            column: range.column,
+        });
+        self.range = Some(range);
+        if let Some(text) = self.replacement.take() {
+            self.fix = Some(Box::new(Fix {
+                file: file.name.clone(),
+                range,
+                text,
+            }));
+        }
+    }
+}

@@ -1,0 +1,34 @@
+//! What makes a run fail.
+
+use serde::Deserialize;
+
+use crate::code::Severity;
+use crate::finding::Finding;
+
+/// The lowest severity that fails a run.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FailOn {
+    #[default]
+    Warning,
+    Critical,
+    Never,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Gate {
+    pub fail_on: FailOn,
+    pub min_score: u8,
+    /// An undecided claim makes the run an ERROR.
+    pub strict: bool,
+}
+
+impl Gate {
+    pub fn is_failed_by(&self, finding: &Finding) -> bool {
+        match self.fail_on {
+            FailOn::Warning => finding.is_drift(),
+            FailOn::Critical => finding.is_drift() && finding.severity == Severity::Critical,
+            FailOn::Never => false,
+        }
+    }
+}

@@ -1,0 +1,247 @@
+//! The outcome of every claim, and the verdict on all of them.
+
+mod fingerprint;
+mod gate;
+mod outcome;
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+
+use self::fingerprint::Fingerprints;
+pub use self::gate::{FailOn, Gate};
+pub use self::outcome::{Outcome, Status};
+use crate::code::{Code, Severity};
+use crate::finding::Finding;
+use crate::source_map::SourceMap;
+use crate::span::Span;
+
+const SCHEMA_VERSION: u32 = 1;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Verdict {
+    Pass,
+    Drift,
+    Error,
+}
+
+impl Verdict {
+    pub fn exit_code(self) -> u8 {
+        match self {
+            Self::Pass => 0,
+            Self::Drift => 1,
+            Self::Error => 2,
+        }
+    }
+}
+
+/// Something that a document mentions and that was not taken as a claim.
+#[derive(Clone, Debug)]
+pub struct LeftOut {
+    pub text: String,
+    pub why: String,
+    pub span: Span,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize)]
+#[non_exhaustive]
+pub struct Summary {
+    pub pass: usize,
+    pub fail: usize,
+    pub unknown: usize,
+    pub error: usize,
+    pub skip: usize,
+}
+
+impl Summary {
+    fn of(claims: &[Outcome]) -> Self {
+        let mut summary = Self::default();
+        for claim in claims {
+            match claim.status {
+                Status::Pass => summary.pass += 1,
+                Status::Fail => summary.fail += 1,
+                Status::Unknown => summary.unknown += 1,
+                Status::Error => summary.error += 1,
+                Status::Skip => summary.skip += 1,
+            }
+        }
+        summary
+    }
+
+    fn decided(self) -> usize {
+        self.pass + self.fail
+    }
+
+    fn judged(self) -> usize {
+        self.decided() + self.unknown + self.error
+    }
+}
+
+#[derive(Debug, Serialize)]
+#[non_exhaustive]
+pub struct Report {
+    pub schema_version: u32,
+    pub verdict: Verdict,
+    pub score: u8,
+    pub ready_for_diagnosis: bool,
+    pub summary: Summary,
+    /// What is wrong with the manifest, its imports or the command line.
+    pub problems: Vec<Finding>,
+    pub claims: Vec<Outcome>,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub left_out: Vec<LeftOut>,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub gate: Gate,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub sources: Arc<SourceMap>,
+}
+
+impl Report {
+    /// Each finding that shows a claim not to hold, with that claim.
+    pub fn drift(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
+        self.claims.iter().flat_map(|claim| {
+            let drift = claim.findings.iter().filter(|finding| finding.is_drift());
+            drift.map(move |finding| (claim, finding))
+        })
+    }
+
+    /// The drift that makes `ready_for_diagnosis` false.
+    pub fn critical_drift(&self) -> impl Iterator<Item = (&Outcome, &Finding)> {
+        self.drift()
+            .filter(|(_, finding)| finding.severity == Severity::Critical)
+    }
+
+    /// How many routes are not served.
+    pub fn ghost_routes(&self) -> usize {
+        self.count_drift(&[Code::RouteGhost])
+    }
+
+    /// How many required variables are missing or hold a placeholder.
+    pub fn ghost_variables(&self) -> usize {
+        self.count_drift(&[Code::EnvMissing, Code::EnvPlaceholder])
+    }
+
+    fn count_drift(&self, codes: &[Code]) -> usize {
+        self.drift()
+            .filter(|(_, finding)| codes.contains(&finding.code))
+            .count()
+    }
+}
+
+#[doc(hidden)]
+impl Report {
+    pub fn new(mut claims: Vec<Outcome>, gate: Gate, sources: Arc<SourceMap>) -> Self {
+        let summary = Summary::of(&claims);
+        let score = score(&claims, summary);
+
+        let findings = || claims.iter().flat_map(|claim| &claim.findings);
+        // `summary.error` would miss a claim that fails and also has a failed observation.
+        let has_error = findings().any(Finding::is_error);
+        let has_critical_drift =
+            findings().any(|finding| finding.is_drift() && finding.severity == Severity::Critical);
+        let fails_gate = findings().any(|finding| gate.is_failed_by(finding));
+        let is_below_minimum = summary.judged() > 0 && score < gate.min_score;
+        let decided_nothing = summary.decided() == 0;
+
+        let verdict = if fails_gate || is_below_minimum {
+            Verdict::Drift
+        } else if has_error || decided_nothing || (gate.strict && summary.unknown > 0) {
+            Verdict::Error
+        } else {
+            Verdict::Pass
+        };
+
+        let mut fingerprints = Fingerprints::default();
+        for claim in &mut claims {
+            fingerprints.mark_claim(claim);
+        }
+        let mut problems = Vec::new();
+        if decided_nothing && !has_error {
+            let mut problem = nothing_decided(summary);
+            fingerprints.mark_problem(&mut problem);
+            problems.push(problem);
+        }
+        Self {
+            schema_version: SCHEMA_VERSION,
+            verdict,
+            score,
+            ready_for_diagnosis: !decided_nothing && !has_critical_drift && !has_error,
+            summary,
+            problems,
+            claims,
+            left_out: Vec::new(),
+            gate,
+            sources,
+        }
+    }
+
+    /// The report of a run that could not start.
+    pub fn refused(mut problems: Vec<Finding>, sources: Arc<SourceMap>) -> Self {
+        // A bad default is found again by every claim that inherits it.
+        let mut reported = HashSet::new();
+        problems.retain(|problem| reported.insert((problem.span, problem.message.clone())));
+        problems.sort_by_key(|problem| problem.span.start);
+
+        let mut fingerprints = Fingerprints::default();
+        for problem in &mut problems {
+            problem.locate(&sources);
+            fingerprints.mark_problem(problem);
+        }
+        Self {
+            problems,
+            ..Self::new(Vec::new(), Gate::default(), sources)
+        }
+    }
+
+    /// The first problem with its place, for a caller that shows one line.
+    pub fn first_problem(&self) -> String {
+        let Some(problem) = self.problems.first() else {
+            return String::new();
+        };
+        match &problem.location {
+            Some(location) => format!("{location}: {}", problem.message),
+            None => problem.message.clone(),
+        }
+    }
+}
+
+/// The weight of the passing claims, in percent of the weight of all that were judged.
+fn score(claims: &[Outcome], summary: Summary) -> u8 {
+    let weight_where = |counts: fn(Status) -> bool| -> u64 {
+        let counted = claims.iter().filter(|claim| counts(claim.status));
+        counted.map(|claim| u64::from(claim.weight)).sum()
+    };
+    let passing = weight_where(|status| status == Status::Pass);
+    let judged = weight_where(|status| status != Status::Skip);
+    let all_pass = summary.pass > 0 && summary.pass == summary.judged();
+    match (100 * passing).checked_div(judged) {
+        Some(percent) => percent as u8,
+        None if all_pass => 100,
+        None => 0,
+    }
+}
+
+fn nothing_decided(summary: Summary) -> Finding {
+    let (why, help) = if summary.unknown > 0 {
+        (
+            "every claim is undecided",
+            "each one says what would decide it",
+        )
+    } else if summary.skip > 0 {
+        (
+            "every claim is skipped",
+            "loosen --only, --skip or the claims' `skip` keys",
+        )
+    } else {
+        (
+            "there is no claim",
+            "add one to truth.toml, such as `DATABASE_URL = \"url\"` under [env]",
+        )
+    };
+    Finding::new(Code::NothingDecided, format!("nothing was checked: {why}")).help(help)
+}

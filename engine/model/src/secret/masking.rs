@@ -1,0 +1,171 @@
+//! Hiding secrets in text: values that are known to be secret, and text that looks like one.
+
+use std::ops::Range;
+use std::sync::LazyLock;
+
+use regex::bytes::{Captures, Match, Regex};
+
+use super::Secret;
+
+const MASK: &str = "***";
+/// A value this short is masked only as a whole word. Otherwise `1` would spoil every number.
+const SHORT_VALUE_LENGTH: usize = 4;
+
+/// In each pattern in this file, the one capture group is the secret.
+const URL_PASSWORD: &str = r#"://[^/\s:@"']*:([^\s"']+)@"#;
+
+/// Hides these values, in any letter case. This is for text from a script or a server.
+pub fn mask<'a>(text: &str, secrets: impl IntoIterator<Item = &'a Secret>) -> String {
+    let lowercase = text.to_ascii_lowercase();
+    let mut is_hidden = vec![false; text.len()];
+    for secret in secrets {
+        let value = secret.expose().trim().to_ascii_lowercase();
+        let escaped = value.escape_debug().to_string();
+        for range in occurrences(&lowercase, &value).chain(occurrences(&lowercase, &escaped)) {
+            is_hidden[range].fill(true);
+        }
+    }
+
+    // Values that overlap or touch become one mask.
+    let mut masked = String::new();
+    for (offset, char) in text.char_indices() {
+        if !is_hidden[offset] {
+            masked.push(char);
+        } else if offset == 0 || !is_hidden[offset - 1] {
+            masked.push_str(MASK);
+        }
+    }
+    masked
+}
+
+/// The places of a value that should be masked.
+fn occurrences(text: &str, value: &str) -> impl Iterator<Item = Range<usize>> {
+    let is_inside_word = |range: &Range<usize>| {
+        text[..range.start].ends_with(char::is_alphanumeric)
+            || text[range.end..].starts_with(char::is_alphanumeric)
+    };
+    text.match_indices(value)
+        .map(|(start, found)| start..start + found.len())
+        .filter(move |range| range.len() > SHORT_VALUE_LENGTH || !is_inside_word(range))
+}
+
+/// Hides what looks like a credential in a line of source, such as a URL's password.
+///
+/// Every byte keeps its offset, so that a span into the line stays valid.
+pub fn mask_credentials(line: &str) -> String {
+    static CREDENTIAL: LazyLock<Regex> = LazyLock::new(credential_regex);
+    let mut bytes = line.as_bytes().to_vec();
+    for value in secrets_in(line, &CREDENTIAL) {
+        let is_variable = value.as_bytes().starts_with(b"$");
+        if !is_variable {
+            bytes[value.range()].fill(b'*');
+        }
+    }
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn credential_regex() -> Regex {
+    let authorization = r#"["'](?:bearer|basic) +([^\s"']+)"#;
+    let name = "(?:password|passwd|pwd|secret|token|api[-_]?key)";
+    let assignment = format!(r#"{name}(?:=|["']? *[:=] *["'])([^\s"'&;,{{]+)"#);
+    any_of("(?i-u)", &[URL_PASSWORD, authorization, &assignment])
+}
+
+/// Hides what looks like a secret in a command line: assigned values, options and headers that are
+/// named like a secret, and well-known kinds of token.
+pub fn mask_command(command: &str) -> String {
+    static SECRET: LazyLock<Regex> = LazyLock::new(command_secret_regex);
+    let bytes = command.as_bytes();
+    let mut masked = Vec::new();
+    let mut copied_to = 0;
+    for value in secrets_in(command, &SECRET) {
+        masked.extend(&bytes[copied_to..value.start()]);
+        masked.extend(MASK.as_bytes());
+        copied_to = value.end();
+    }
+    masked.extend(&bytes[copied_to..]);
+    String::from_utf8_lossy(&masked).into_owned()
+}
+
+fn command_secret_regex() -> Regex {
+    let value = r#"("[^"]*"|'[^']*'|[^\s"';&|)]+)"#;
+    let secret_name = r"[\w.-]*(?i:pass|secret|token|key|auth|credential|cookie)[\w.-]*";
+    let scheme = "(?i:bearer|basic|token) +";
+    let dash_p = r"(?:mysql\w*|mariadb|sshpass|login)\b[^;&|]*?\s-p";
+    let dash_a = r"redis-cli\b[^;&|]*?\s-a";
+    let token_prefix = "(?:sk|pk|rk|ghp|gho|ghs|github_pat|glpat|xox[abp])[-_]";
+
+    let url_token = r"://([\w-]{16,})@";
+    let authorization = format!(r#"{scheme}([^\s"')]{{6,}})"#);
+    let assignment = format!(r"(?:\b[A-Z][A-Z0-9_]*|{secret_name})={value}");
+    let header_or_field = format!(r#"{secret_name}\\?["']?: *(?:{scheme})?\\?{value}"#);
+    let long_option = format!(r"\s--{secret_name} +{value}");
+    let short_option = format!("(?:{dash_p}|{dash_a}) ?{value}");
+    let user_option = r#"\s(?:-u|--user) *["']?[\w.@-]+:([^\s"']+)"#;
+    let known_token = format!(r"\b({token_prefix}[\w-]{{8,}}|AKIA\w{{12,}}|eyJ[\w.-]{{20,}})");
+    let patterns = [
+        URL_PASSWORD,
+        url_token,
+        &authorization,
+        &assignment,
+        &header_or_field,
+        &long_option,
+        &short_option,
+        user_option,
+        &known_token,
+    ];
+    any_of("(?-u)", &patterns)
+}
+
+fn any_of(flags: &str, patterns: &[&str]) -> Regex {
+    Regex::new(&format!("{flags}{}", patterns.join("|"))).expect("the patterns are valid")
+}
+
+fn secrets_in<'a>(text: &'a str, regex: &Regex) -> impl Iterator<Item = Match<'a>> {
+    let matched_group = |captures: Captures<'a>| captures.iter().skip(1).flatten().next();
+    regex
+        .captures_iter(text.as_bytes())
+        .filter_map(matched_group)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn overlapping_values_leave_nothing_behind() {
+        let secrets = ["abcdef", "defghi", "1", ""].map(Secret::new);
+        assert_eq!(mask("x ABCDEFghi 1 100", &secrets), "x *** *** 100");
+    }
+
+    #[test]
+    fn a_command_loses_its_secrets() {
+        for command in [
+            "A_B='zz zz' ./x --api-key zz --password=zz",
+            "curl -u me:zz -H 'Authorization: Bearer zz' -H \"X-Api-Key: zz\"",
+            "curl https://a:zz@h -d '{\"token\": \"zz\"}'",
+            "mysql -uroot -pzz; docker login -p zz; echo ghp_zzzzzzzzzz",
+        ] {
+            let masked = mask_command(command);
+            assert!(!masked.contains("zz"), "{masked}");
+        }
+    }
+
+    #[test]
+    fn a_command_without_secrets_is_unchanged() {
+        let command = "docker compose -p shop up -d --scale web=2";
+        assert_eq!(mask_command(command), command);
+    }
+
+    #[test]
+    fn credentials_are_hidden_in_place() {
+        for (line, expected) in [
+            (r#"db = "redis://:pä@h/0""#, r#"db = "redis://:***@h/0""#),
+            (r#"A = "Bearer abc""#, r#"A = "Bearer ***""#),
+            (r#"X-Api-Key = "k""#, r#"X-Api-Key = "*""#),
+            (r#"A = "Bearer ${env:T}""#, r#"A = "Bearer ${env:T}""#),
+        ] {
+            assert_eq!(mask_credentials(line), expected);
+        }
+    }
+}

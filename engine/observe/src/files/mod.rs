@@ -1,0 +1,115 @@
+//! What can be asked about the workspace's files.
+
+mod env_file;
+mod hashes;
+
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, OnceLock};
+use std::time::SystemTime;
+
+use truth_syntax::glob::FileGlob;
+
+pub use self::env_file::{EnvFile, read_env_file};
+pub use self::hashes::{FileHashes, hash_file, sha256_of_file};
+use crate::io_error::{self, if_present};
+use crate::limits::MANIFEST_LIMIT;
+use crate::observed::{ObserveError, Observed};
+use crate::search::{self, Search, SearchResult};
+use crate::source::{Job, Question, Source};
+use crate::workspace::{FileKind, Matches, Project, Tree, Workspace};
+
+/// In each source, `None` means that nothing is at the path.
+#[derive(Default)]
+pub struct Files {
+    pub paths: Source<PathBuf, Observed<Option<PathInfo>>>,
+    pub texts: Source<PathBuf, Observed<Option<String>>>,
+    pub hashes: Source<PathBuf, Observed<Option<FileHashes>>>,
+    pub env_files: Source<PathBuf, EnvFile>,
+    pub globs: Source<FileGlob, Matches>,
+    pub tree: Source<(), Arc<Tree>>,
+    pub searches: Source<Search, SearchResult>,
+    /// The one listing that `tree` and `searches` share.
+    listed: OnceLock<Arc<Tree>>,
+}
+
+#[derive(Clone, Debug)]
+pub struct PathInfo {
+    /// The path with every link resolved.
+    pub real: PathBuf,
+    pub is_folder: bool,
+    pub modified: Option<SystemTime>,
+}
+
+impl Question for FileGlob {
+    fn describe(&self) -> String {
+        self.literal.display().to_string()
+    }
+}
+
+impl Files {
+    pub(crate) fn jobs<'a>(&'a mut self, project: &'a Project) -> impl Iterator<Item = Job<'a>> {
+        let workspace = &project.workspace;
+        let listed = &self.listed;
+        let tree = move || listed.get_or_init(|| project.take_tree());
+        let is_listed_anyway =
+            self.tree.has_open_questions() || listed.get().is_some() || project.has_listed_ahead();
+        let search_all = move |searches: &[Search]| {
+            if !is_listed_anyway
+                && let Some(results) = search::search_without_git(project, searches, listed)
+            {
+                return results;
+            }
+            search::search(project, tree(), searches)
+        };
+        let jobs = [
+            self.paths
+                .quick("stat", |path| path_info(workspace, path).into()),
+            self.texts
+                .quick("read", |path| read_text(workspace, path).into()),
+            self.hashes
+                .quick("hash", |path| hash_file(workspace, path).into()),
+            self.env_files
+                .quick("dotenv", |path| read_env_file(workspace, path)),
+            self.globs
+                .batch("glob", |globs| workspace.expand_globs(globs)),
+            self.tree.busy("list files", move |()| tree().clone()),
+            self.searches.batch("search", search_all),
+        ];
+        jobs.into_iter().flatten()
+    }
+}
+
+/// What is at a path that is spelt in exactly this letter case.
+fn path_info(workspace: &Workspace, path: &Path) -> Result<Option<PathInfo>, ObserveError> {
+    let stat = match workspace.stat(path) {
+        Ok(stat) => stat,
+        Err(error)
+            if matches!(
+                error.kind(),
+                ErrorKind::PermissionDenied | ErrorKind::Unsupported
+            ) =>
+        {
+            return Err(ObserveError::Unavailable(io_error::cause(&error)));
+        }
+        Err(_) => return Ok(None),
+    };
+    let real = workspace.follow_links(path)?;
+    // A file system that ignores case resolves the path to the spelling that it stores.
+    let differs_in_case = real != path && real.as_os_str().eq_ignore_ascii_case(path);
+    if differs_in_case && !workspace.is_link(path) {
+        return Ok(None);
+    }
+    Ok(Some(PathInfo {
+        real,
+        is_folder: stat.kind == FileKind::Folder,
+        modified: stat.modified,
+    }))
+}
+
+pub(crate) fn read_text(
+    workspace: &Workspace,
+    path: &Path,
+) -> Result<Option<String>, ObserveError> {
+    Ok(if_present(workspace.read_text(path, MANIFEST_LIMIT))?)
+}

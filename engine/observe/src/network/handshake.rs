@@ -1,0 +1,209 @@
+//! Whether a service answers, judged by the first bytes of its protocol. No login is tried.
+
+use std::io::{self, ErrorKind, Read, Write};
+use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
+use std::path::PathBuf;
+use std::sync::mpsc;
+use std::time::{Duration, Instant};
+
+use truth_model::words;
+
+pub use super::protocol::Protocol;
+use super::protocol::{POSTGRES_TLS_ACCEPTED, POSTGRES_TLS_REQUEST, mysql_offers_tls};
+use super::tls;
+use crate::io_error;
+use crate::os::{self, Stream};
+
+/// How long a service may stay silent before it is asked in other protocols what it is.
+const PATIENCE: Duration = Duration::from_millis(500);
+/// Most servers that wait for the client to speak answer one of these, if only with an error.
+const IDENTIFYING_OPENINGS: [&[u8]; 2] = [b"PING\r\n\r\n", &POSTGRES_TLS_REQUEST];
+const REPLY_LIMIT: usize = 1024;
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Address {
+    Tcp(String, u16),
+    Unix(PathBuf),
+}
+
+impl std::fmt::Display for Address {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        match self {
+            Self::Tcp(host, port) => write!(f, "{host}:{port}"),
+            Self::Unix(path) => path.display().fmt(f),
+        }
+    }
+}
+
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Handshake {
+    pub address: Address,
+    pub protocol: Protocol,
+    pub tls: bool,
+    /// More certificates to trust, in DER.
+    pub extra_roots: Vec<Vec<u8>>,
+    pub timeout: Duration,
+}
+
+#[derive(Clone, Debug)]
+pub enum Greeting {
+    Ready,
+    /// It is the right service, but it does not accept work.
+    NotReady(&'static str),
+    Other(Protocol),
+    NoTls,
+    Unreachable(String),
+}
+
+impl Handshake {
+    pub fn perform(&self) -> Greeting {
+        self.greet().unwrap_or_else(|error| self.explain(&error))
+    }
+
+    /// Finds out which protocol a service speaks, after it has failed to answer in the expected
+    /// one.
+    pub fn identify(&self) -> Option<Protocol> {
+        IDENTIFYING_OPENINGS.into_iter().find_map(|opening| {
+            let mut stream = self.connect(PATIENCE).ok()?;
+            let reply = exchange(&mut stream, opening, Instant::now()).ok()?;
+            Some(Protocol::of_reply(&reply))
+        })
+    }
+
+    fn explain(&self, error: &io::Error) -> Greeting {
+        let cause = match tls::error_inside(error) {
+            Some(rustls::Error::InvalidMessage(_)) => return Greeting::NoTls,
+            Some(tls_error) => tls::describe(tls_error).to_owned(),
+            None if is_silence(error) => {
+                format!("no reply came within {}", words::duration(self.timeout))
+            }
+            None => io_error::cause(error),
+        };
+        Greeting::Unreachable(cause)
+    }
+
+    fn greet(&self) -> io::Result<Greeting> {
+        let deadline = Instant::now() + self.timeout;
+        let mut stream = self.connect(self.timeout)?;
+        if self.protocol == Protocol::Raw {
+            return Ok(Greeting::Ready);
+        }
+        // Redis starts with TLS. PostgreSQL and MySQL offer it in plain text.
+        if self.tls
+            && self.protocol == Protocol::Redis
+            && let Address::Tcp(host, _) = &self.address
+        {
+            stream = tls::encrypt(stream, host, &self.extra_roots)?;
+        }
+
+        let opening = self.protocol.opening();
+        let error = match exchange(&mut stream, &opening, Instant::now()) {
+            Ok(reply) => return self.interpret(&reply, deadline),
+            // This is how rustls reports a failed handshake.
+            Err(error) if error.kind() == ErrorKind::InvalidData => return Err(error),
+            Err(error) => error,
+        };
+        match self.identify() {
+            Some(other) if other != self.protocol => Ok(Greeting::Other(other)),
+            Some(Protocol::Redis) if self.tls => Ok(Greeting::NoTls),
+            _ if is_silence(&error) => {
+                // With TLS, the silence may have come before the opening was sent.
+                let unsent: &[u8] = if self.tls { &opening } else { &[] };
+                let reply = exchange(&mut stream, unsent, deadline)?;
+                self.interpret(&reply, deadline)
+            }
+            _ => Err(io::Error::other(
+                "it closes the connection without a reply, as a proxy does with nothing behind it",
+            )),
+        }
+    }
+
+    fn interpret(&self, reply: &[u8], deadline: Instant) -> io::Result<Greeting> {
+        let spoken = Protocol::of_reply(reply);
+        if spoken != self.protocol {
+            return Ok(Greeting::Other(spoken));
+        }
+        if let Some(why) = self.protocol.refusal(reply) {
+            return Ok(Greeting::NotReady(why));
+        }
+        if self.tls && !self.offers_tls(reply, deadline)? {
+            return Ok(Greeting::NoTls);
+        }
+        Ok(Greeting::Ready)
+    }
+
+    fn offers_tls(&self, first_reply: &[u8], deadline: Instant) -> io::Result<bool> {
+        Ok(match self.protocol {
+            Protocol::Postgres => {
+                let mut stream = self.connect(self.timeout)?;
+                exchange(&mut stream, &POSTGRES_TLS_REQUEST, deadline)? == POSTGRES_TLS_ACCEPTED
+            }
+            Protocol::Mysql => mysql_offers_tls(first_reply),
+            _ => true,
+        })
+    }
+
+    /// Opens a connection whose reads give up after `PATIENCE`.
+    fn connect(&self, timeout: Duration) -> io::Result<Box<dyn Stream>> {
+        match &self.address {
+            Address::Unix(path) => os::connect_local(path, PATIENCE),
+            Address::Tcp(host, port) => {
+                let stream = connect_tcp(host, *port, timeout)?;
+                stream.set_read_timeout(Some(PATIENCE))?;
+                Ok(Box::new(stream))
+            }
+        }
+    }
+}
+
+/// Tries each of the host's addresses, for an equal share of the time.
+fn connect_tcp(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream> {
+    let addresses = resolve(host.to_owned(), port, timeout)
+        .ok_or_else(|| io::Error::other("its name does not resolve"))?;
+    let mut last_error = io::Error::other("its name has no address");
+    for address in &addresses {
+        let share = (timeout / addresses.len() as u32).max(Duration::from_millis(1));
+        match TcpStream::connect_timeout(address, share) {
+            Ok(stream) => return Ok(stream),
+            Err(error) => last_error = error,
+        }
+    }
+    Err(last_error)
+}
+
+/// Resolves on another thread, because the system's resolver has no timeout.
+fn resolve(host: String, port: u16, timeout: Duration) -> Option<Vec<SocketAddr>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send((host, port).to_socket_addrs()));
+    let resolved = receiver.recv_timeout(timeout).ok()?;
+    Some(resolved.ok()?.collect())
+}
+
+fn is_silence(error: &io::Error) -> bool {
+    matches!(error.kind(), ErrorKind::WouldBlock | ErrorKind::TimedOut)
+}
+
+/// Sends the opening and reads the start of the reply. It tries at least once, and then again until
+/// the deadline.
+fn exchange(
+    stream: &mut Box<dyn Stream>,
+    opening: &[u8],
+    deadline: Instant,
+) -> io::Result<Vec<u8>> {
+    let mut reply = [0; REPLY_LIMIT];
+    let mut is_sent = false;
+    loop {
+        let written = if is_sent {
+            Ok(())
+        } else {
+            stream.write_all(opening)
+        };
+        is_sent = written.is_ok();
+        match written.and_then(|()| stream.read(&mut reply)) {
+            Ok(0) => return Err(ErrorKind::UnexpectedEof.into()),
+            Ok(length) => return Ok(reply[..length].to_vec()),
+            Err(error) if is_silence(&error) && Instant::now() < deadline => {}
+            Err(error) => return Err(error),
+        }
+    }
+}

@@ -1,0 +1,16 @@
+//! HTTP requests to the servers that a manifest names. Each server has its own kept-alive
+//! connections.
+
+mod agent;
+mod client;
+mod failure;
+mod reply;
+mod request;
+
+pub(super) use self::client::Clients;
+pub use self::failure::{Extent, Failure};
+pub use self::reply::Reply;
+pub use self::request::{Endpoint, Request, Turn, is_valid_header};
+pub use ureq::http::{HeaderMap, HeaderName, HeaderValue};
+
+pub type Answer = Result<Reply, Failure>;

@@ -1,0 +1,65 @@
+//! All the evidence of one run. Judges read it, and what they miss is observed in one round.
+
+use crate::files::Files;
+use crate::history::History;
+use crate::host::Host;
+use crate::network::Network;
+use crate::runtime::Runtimes;
+use crate::source::{Job, Pending};
+use crate::supervisor::Supervisors;
+use crate::workspace::Project;
+
+#[derive(Default)]
+pub struct Observations {
+    pub files: Files,
+    pub history: History,
+    pub host: Host,
+    pub network: Network,
+    pub supervisors: Supervisors,
+    pub runtimes: Runtimes,
+}
+
+impl Observations {
+    /// Answers every open question, with all sources at work at the same time.
+    ///
+    /// Returns false if there was no question.
+    pub fn observe(&mut self, project: &Project) -> bool {
+        let mut jobs: Vec<Job> = Vec::new();
+        jobs.extend(self.files.jobs(project));
+        jobs.extend(self.history.jobs(project));
+        jobs.extend(self.host.jobs());
+        jobs.extend(self.network.jobs());
+        jobs.extend(self.supervisors.jobs());
+        jobs.extend(self.runtimes.jobs(project));
+        if jobs.is_empty() {
+            return false;
+        }
+        let (slow, quick): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|job| job.is_slow);
+        std::thread::scope(|scope| {
+            for job in slow {
+                scope.spawn(job.run);
+            }
+            for job in quick {
+                (job.run)();
+            }
+        });
+        true
+    }
+
+    /// Observes until `ask` has its answer. This is for commands that judge no claims.
+    pub fn resolve<T>(
+        &mut self,
+        project: &Project,
+        ask: impl Fn(&Self) -> Result<T, Pending>,
+    ) -> T {
+        loop {
+            if let Ok(answer) = ask(self) {
+                return answer;
+            }
+            assert!(
+                self.observe(project),
+                "a judge waits for evidence that it did not ask for"
+            );
+        }
+    }
+}

@@ -1,0 +1,158 @@
+//! Runs a child program with a deadline and a limit on its output, and leaves no process behind.
+
+use std::io::{self, Read, Write};
+use std::process::{Child, Command, ExitStatus, Stdio};
+use std::sync::mpsc::{self, Receiver};
+use std::time::{Duration, Instant};
+
+use truth_model::words;
+
+use crate::limits::{MIB, OUTPUT_LIMIT, TIMEOUT};
+
+const STDERR_LIMIT: u64 = 64 << 10;
+const FIRST_POLL: Duration = Duration::from_micros(50);
+const LONGEST_POLL: Duration = Duration::from_millis(20);
+/// How long to wait for what an ended program has left in its pipes.
+const DRAIN_TIMEOUT: Duration = Duration::from_secs(1);
+
+pub enum Input {
+    None,
+    /// The input closes after these bytes.
+    Closed(Vec<u8>),
+    /// The input stays open after these bytes, for a program that would exit when it closes.
+    Open(Vec<u8>),
+}
+
+pub struct Captured {
+    /// What the program printed before it exited or was ended.
+    pub output: Vec<u8>,
+    pub failure: Option<io::Error>,
+}
+
+/// What the program printed, if it succeeded. `NotFound` means that it is not installed.
+pub fn run(command: &mut Command) -> io::Result<Vec<u8>> {
+    run_with(command, Input::None, TIMEOUT)
+}
+
+pub fn run_with(command: &mut Command, input: Input, timeout: Duration) -> io::Result<Vec<u8>> {
+    let captured = capture(command, input, timeout)?;
+    match captured.failure {
+        Some(failure) => Err(failure),
+        None => Ok(captured.output),
+    }
+}
+
+/// As `run_with`, and keeps the output of a program that fails.
+pub fn capture(command: &mut Command, input: Input, timeout: Duration) -> io::Result<Captured> {
+    let name = command.get_program().to_string_lossy().into_owned();
+    let mut child = spawn(command, input)?;
+    let deadline = Instant::now() + timeout;
+    let stdout = read_in_background(child.stdout.take(), OUTPUT_LIMIT);
+    let stderr = read_in_background(child.stderr.take(), STDERR_LIMIT);
+
+    let whole_output = stdout.recv_timeout(timeout).ok();
+    let status = wait_until(&mut child, deadline);
+    super::end_group(&mut child);
+    child.wait()?;
+
+    let failure = match (&whole_output, status?) {
+        (Some(output), _) if output.len() as u64 >= OUTPUT_LIMIT => {
+            let limit = OUTPUT_LIMIT / MIB;
+            Some(io::Error::other(format!(
+                "`{name}` printed more than the limit of {limit} MiB"
+            )))
+        }
+        (Some(_), Some(status)) if status.success() => None,
+        (Some(_), Some(status)) => {
+            let complaint = first_line(&drain(&stderr)).unwrap_or_else(|| status.to_string());
+            Some(io::Error::other(format!("`{name}` failed: {complaint}")))
+        }
+        _ => {
+            let message = format!("`{name}` gave no answer in {}", words::duration(timeout));
+            Some(io::Error::new(io::ErrorKind::TimedOut, message))
+        }
+    };
+    let output = whole_output.unwrap_or_else(|| drain(&stdout));
+    Ok(Captured { output, failure })
+}
+
+fn spawn(command: &mut Command, input: Input) -> io::Result<Child> {
+    super::own_group(command);
+    let stdin = match input {
+        Input::None => Stdio::null(),
+        Input::Closed(_) | Input::Open(_) => Stdio::piped(),
+    };
+    command
+        .stdin(stdin)
+        .stdout(Stdio::piped())
+        .stderr(Stdio::piped())
+        .env("LC_ALL", "C");
+    let mut child = command.spawn()?;
+    // A failed write is ignored, because a program that will not read says why when it exits.
+    match (input, child.stdin.take()) {
+        (Input::Open(bytes), Some(mut stdin)) => {
+            let _ = stdin.write_all(&bytes);
+            child.stdin = Some(stdin);
+        }
+        (Input::Closed(bytes), Some(mut stdin)) => {
+            std::thread::spawn(move || stdin.write_all(&bytes));
+        }
+        _ => {}
+    }
+    Ok(child)
+}
+
+/// The exit status, or `None` if the program still runs at the deadline.
+fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitStatus>> {
+    let mut pause = FIRST_POLL;
+    loop {
+        let status = child.try_wait()?;
+        if status.is_some() || Instant::now() >= deadline {
+            return Ok(status);
+        }
+        std::thread::sleep(pause);
+        pause = (pause * 2).min(LONGEST_POLL);
+    }
+}
+
+fn read_in_background(pipe: Option<impl Read + Send + 'static>, limit: u64) -> Receiver<Vec<u8>> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || {
+        let mut bytes = Vec::new();
+        pipe?.take(limit).read_to_end(&mut bytes).ok()?;
+        sender.send(bytes).ok()
+    });
+    receiver
+}
+
+fn drain(pipe: &Receiver<Vec<u8>>) -> Vec<u8> {
+    pipe.recv_timeout(DRAIN_TIMEOUT).unwrap_or_default()
+}
+
+fn first_line(bytes: &[u8]) -> Option<String> {
+    String::from_utf8_lossy(bytes)
+        .lines()
+        .next()
+        .map(str::to_owned)
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_program_that_hangs_is_ended_with_its_children() {
+        let mut command = Command::new("sh");
+        command.args(["-c", "sleep 60 & echo $!; wait"]);
+        let captured = capture(&mut command, Input::None, Duration::from_secs(1)).unwrap();
+        assert_eq!(captured.failure.unwrap().kind(), io::ErrorKind::TimedOut);
+
+        // A zombie has no command line.
+        let command_line = format!("/proc/{}/cmdline", first_line(&captured.output).unwrap());
+        let has_ended = (0..200).any(|_| {
+            std::thread::sleep(Duration::from_millis(10));
+            std::fs::read(&command_line).unwrap_or_default().is_empty()
+        });
+        assert!(has_ended);
+    }
+}

@@ -1,0 +1,94 @@
+//! What a search asks for, and what it finds.
+
+use std::sync::Arc;
+
+use truth_syntax::source_code::Certainty;
+
+use super::SearchScope;
+use super::searcher::Sight;
+use crate::source::Question;
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Term {
+    Symbol {
+        name: String,
+        /// The type or module that it belongs to, which the same file must name.
+        owner: Option<String>,
+        /// Only a definition counts, not a use.
+        defined: bool,
+    },
+    Flag(String),
+}
+
+impl Term {
+    pub fn word(&self) -> &str {
+        match self {
+            Self::Symbol { name, .. } => name,
+            Self::Flag(flag) => flag,
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Search {
+    pub term: Term,
+    pub scope: Arc<SearchScope>,
+    /// Find every file that has the term, not only the first.
+    pub exhaustive: bool,
+}
+
+impl Question for Search {
+    fn describe(&self) -> String {
+        self.term.word().to_owned()
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Place {
+    /// The path from the root.
+    pub file: String,
+    pub line: usize,
+    /// How many hits the file has.
+    pub hits: usize,
+    /// The whole word that the first hit is in.
+    pub word: String,
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct SearchResult {
+    pub proofs: Vec<Place>,
+    /// The first hit in code that may or may not be what is claimed.
+    pub perhaps: Option<Place>,
+    /// The first hit in code that is not what is claimed.
+    pub other_use: Option<Place>,
+    /// The first hit in a comment.
+    pub comment: Option<Place>,
+    /// The first definition of a longer name that contains this one.
+    pub longer: Option<Place>,
+    pub files_searched: usize,
+    /// Why some files in scope were not searched.
+    pub cut_short: Option<String>,
+}
+
+impl SearchResult {
+    /// Whether searching more files could not change the answer.
+    pub(super) fn settles(&self, search: &Search) -> bool {
+        !search.exhaustive && !self.proofs.is_empty()
+    }
+
+    pub(super) fn add(&mut self, sight: Sight, place: Place, search: &Search) {
+        let first = match sight {
+            Sight::Code(Certainty::Yes) => {
+                if !self.settles(search) {
+                    self.proofs.push(place);
+                }
+                return;
+            }
+            Sight::Code(Certainty::Perhaps) => &mut self.perhaps,
+            Sight::Code(Certainty::No) => &mut self.other_use,
+            Sight::Comment => &mut self.comment,
+            Sight::LongerName => &mut self.longer,
+        };
+        first.get_or_insert(place);
+    }
+}

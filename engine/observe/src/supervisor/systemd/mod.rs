@@ -1,0 +1,203 @@
+//! systemd's system and user managers. Each is asked once for all the units that claims name.
+
+mod manager;
+mod unit;
+
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use truth_syntax::wildcard;
+
+use self::manager::Manager;
+use self::unit::Unit;
+use super::{
+    Closeness, Lineage, Listing, Lookup, Owner, Query, Service, Startup, State, Supervisor, Traits,
+};
+use crate::observed::ObserveError;
+use crate::source::Pending;
+use crate::threads::map_on_threads;
+
+const MAX_NAME_LENGTH: usize = 200;
+const OTHER_UNIT_TYPES: [&str; 3] = [".socket", ".timer", ".target"];
+
+/// Units in which people and pipelines start things by hand.
+#[rustfmt::skip]
+const SESSION_UNITS: &[&str] = &[
+    "ssh.service", "sshd.service", "ssh@*", "sshd@*", "*getty*", "user@*", "app-*", "gnome-*",
+    "org.gnome.*", "plasma-*", "dbus*", "*tmux*", "code-server*", "actions.runner.*",
+    "runner-provisioner.service", "hosted-compute-agent.service", "gitlab-runner*", "jenkins*",
+    "buildkite-agent*", "circleci*", "vsts.agent.*",
+];
+
+/// A query's part is the name that a claim gives. An owner's key is a unit's name.
+pub struct Systemd;
+
+impl Supervisor for Systemd {
+    fn traits(&self) -> Traits {
+        Traits {
+            noun: "unit",
+            has_enablement: true,
+            ..Traits::PLAIN
+        }
+    }
+
+    fn list(&self, queries: &[Query]) -> Vec<Listing> {
+        let patterns: Vec<Vec<String>> = queries.iter().map(unit_patterns).collect();
+        let all_patterns: IndexSet<&str> = patterns.iter().flatten().map(String::as_str).collect();
+        let managers = if all_patterns.is_empty() {
+            Vec::new()
+        } else {
+            Manager::running()
+        };
+        let answers = map_on_threads(&managers, managers.len(), |manager| {
+            manager.show(unit::PROPERTIES, all_patterns.iter().copied())
+        });
+        patterns
+            .iter()
+            .map(|patterns| listing(patterns, &answers))
+            .collect()
+    }
+
+    fn find(&self, name: &str, lookup: Lookup) -> Result<Listing, Pending> {
+        lookup.listings.get(&Query::Part(name.to_owned())).cloned()
+    }
+
+    fn foresee(&self, name: &str) -> Option<Query> {
+        Some(Query::Part(name.to_owned()))
+    }
+
+    fn owner_of(&self, lineage: &Lineage) -> Option<(Owner, Closeness)> {
+        let process = lineage.process;
+        let unit = service_in(lineage.cgroup)?;
+        let is_session = service_in(lineage.own_cgroup) == Some(unit)
+            || SESSION_UNITS
+                .iter()
+                .any(|pattern| wildcard::matches(pattern, unit));
+        // The SSH daemon is the one process in its unit that was not started by hand.
+        let is_ssh_daemon = process.parent == 1 && process.is_any_of(&["sshd"]);
+        if (is_session || process.has_terminal) && !is_ssh_daemon {
+            return None;
+        }
+        let owner = Owner {
+            startup: Startup::Systemd,
+            key: unit.to_owned(),
+            main_pid: None,
+        };
+        Some((owner, Closeness::InCgroup))
+    }
+
+    fn is_owner(&self, service: &Service, owner: &Owner) -> bool {
+        service.names.contains(&owner.key)
+    }
+
+    /// The cgroup has given the unit's name, so systemd need not be asked.
+    fn service_of(&self, owner: &Owner, _: Lookup) -> Result<Listing, Pending> {
+        Ok(Listing::of(vec![Service {
+            startup: Startup::Systemd,
+            names: vec![owner.key.clone()],
+            commands: Manager::System.commands(&owner.key),
+            ..Service::default()
+        }]))
+    }
+
+    fn is_enabled(&self, service: &Service, lookup: Lookup) -> Result<Option<bool>, Pending> {
+        // A service from `service_of` has only its name so far.
+        let (None, Some(name)) = (service.enabled, service.names.first()) else {
+            return Ok(service.enabled);
+        };
+        Ok(self
+            .find(name, lookup)?
+            .services
+            .iter()
+            .find_map(|unit| unit.enabled))
+    }
+}
+
+/// These properties of one unit, from the first manager that has it.
+pub fn unit_properties(
+    name: &str,
+    wanted: &[&str],
+) -> Result<HashMap<String, String>, ObserveError> {
+    let managers = Manager::running();
+    if managers.is_empty() {
+        return Err(ObserveError::unavailable(
+            "systemd does not run on this host",
+        ));
+    }
+    for manager in managers {
+        if let [unit] = manager.show(wanted, [name])?.as_slice() {
+            return Ok(unit.first_values());
+        }
+    }
+    Err(ObserveError::failed(format!(
+        "systemd has no unit `{name}`"
+    )))
+}
+
+/// The innermost unit of a cgroup, if it is a service. A scope is a session.
+fn service_in(cgroup: &str) -> Option<&str> {
+    let is_unit = |part: &&str| part.ends_with(".service") || part.ends_with(".scope");
+    cgroup
+        .rsplit('/')
+        .find(is_unit)
+        .filter(|unit| unit.ends_with(".service"))
+}
+
+/// The unit names or patterns that a claim's name can mean.
+fn unit_patterns(query: &Query) -> Vec<String> {
+    let name = match query {
+        Query::All => return vec!["*.service".to_owned()],
+        Query::Part(name) if could_name_unit(name) => name,
+        Query::Part(_) => return Vec::new(),
+    };
+    let has_other_type = OTHER_UNIT_TYPES.iter().any(|ending| name.ends_with(ending));
+    let stem = name.strip_suffix(".service").unwrap_or(name);
+    if has_other_type && !name.contains("@.") {
+        vec![name.clone()]
+    } else if stem.ends_with('@') {
+        vec![format!("{stem}*.service")]
+    } else if stem.contains("@.") {
+        // systemctl refuses to show a template.
+        Vec::new()
+    } else if stem.contains('@') {
+        vec![format!("{stem}.service")]
+    } else {
+        let endings = [".service", ".socket", ".timer", "@*.service"];
+        endings.map(|ending| format!("{stem}{ending}")).to_vec()
+    }
+}
+
+fn could_name_unit(name: &str) -> bool {
+    let is_allowed = |char: char| char.is_ascii_alphanumeric() || ":_.@-\\".contains(char);
+    name.chars().all(is_allowed) && !name.starts_with(['@', '-']) && name.len() <= MAX_NAME_LENGTH
+}
+
+/// One manager's failure does not matter if another runs the unit.
+fn listing(patterns: &[String], answers: &[Result<Vec<Unit>, ObserveError>]) -> Listing {
+    let services: Vec<Service> = answers
+        .iter()
+        .flatten()
+        .flat_map(|units| matching_services(patterns, units))
+        .collect();
+    let is_running = services
+        .iter()
+        .any(|service| service.state == State::Running);
+    match answers.iter().find_map(|answer| answer.as_ref().err()) {
+        Some(error) if !is_running => Listing::unseen(error.clone()),
+        _ => Listing::of(services),
+    }
+}
+
+/// A socket or a timer counts as a part of its service, where there is one.
+fn matching_services(patterns: &[String], units: &[Unit]) -> Vec<Service> {
+    let matching = units.iter().filter(|unit| unit.matches_any(patterns));
+    let (triggers, services): (Vec<&Unit>, Vec<&Unit>) =
+        matching.partition(|unit| unit.is_trigger());
+    if services.is_empty() {
+        return triggers.iter().map(|trigger| trigger.service()).collect();
+    }
+    services
+        .iter()
+        .map(|unit| unit.service_started_by(&triggers))
+        .collect()
+}

@@ -1,0 +1,70 @@
+//! What a place must be able to do to serve as a workspace: stat, read and list.
+
+use std::fmt::Debug;
+use std::io::{self, Read};
+use std::panic::RefUnwindSafe;
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+
+use crate::git::Repository;
+use crate::observed::Observed;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum FileKind {
+    File,
+    Folder,
+    Link,
+    /// A pipe, a socket or a device.
+    Other,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Stat {
+    pub kind: FileKind,
+    /// Only the disk knows a size without reading the file, and only the disk knows a time.
+    pub size: Option<u64>,
+    pub modified: Option<SystemTime>,
+}
+
+/// A walk over everything below a folder, whether git ignores it or not. It follows no link.
+pub struct Walk<'a> {
+    pub base: &'a Path,
+    /// 1 means only what is directly in `base`.
+    pub max_depth: usize,
+    /// Whether to leave out a file or folder of this name, with all that is in it.
+    pub skips: fn(&str) -> bool,
+    pub visit: &'a (dyn Fn(&Path) + Sync),
+}
+
+/// A project's files, as paths from its root.
+#[derive(Debug, Default)]
+pub struct FileList {
+    /// Links are among them.
+    pub files: Vec<String>,
+    pub links: Vec<String>,
+    /// The folders that could not be listed. These paths are absolute.
+    pub unlisted: Vec<PathBuf>,
+}
+
+pub trait Backend: Debug + Send + Sync + RefUnwindSafe {
+    fn stat(&self, path: &Path) -> io::Result<Stat>;
+
+    fn kind_without_following(&self, path: &Path) -> Option<FileKind>;
+
+    fn follow_links(&self, path: &Path) -> io::Result<PathBuf>;
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>>;
+
+    /// Returns the folders that could not be listed.
+    fn walk(&self, walk: &Walk) -> Vec<PathBuf>;
+
+    /// The files that are neither ignored by git nor in a generated folder. It may add tracked
+    /// ones.
+    fn unignored_files(&self, root: &Path) -> FileList;
+
+    /// The paths that git tracks. Outside a checkout there are none.
+    fn tracked_files(&self, root: &Path) -> Observed<Vec<String>>;
+
+    /// The repository whose top folder is `root`, if there is one.
+    fn repository(&self, root: &Path) -> Option<Repository>;
+}

@@ -1,0 +1,165 @@
+//! The workspace on the disk.
+
+use std::fs::{self, File, FileType};
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Mutex;
+
+use ignore::{DirEntry, WalkBuilder, WalkState};
+use truth_syntax::paths;
+
+use super::backend::{Backend, FileKind, FileList, Stat, Walk};
+use super::tree::{GENERATED_FOLDERS, SMALL_TREE};
+use crate::git::{self, Repository};
+use crate::io_error;
+use crate::observed::Observed;
+use crate::threads::lock;
+
+type Walked = Result<DirEntry, ignore::Error>;
+
+#[derive(Debug)]
+pub struct Disk;
+
+impl Disk {
+    /// The target as the link writes it, or `None` if the path is no link.
+    pub fn link_target(&self, path: &Path) -> Option<PathBuf> {
+        fs::read_link(path).ok()
+    }
+}
+
+impl Backend for Disk {
+    fn stat(&self, path: &Path) -> io::Result<Stat> {
+        let metadata = fs::metadata(path)?;
+        Ok(Stat {
+            kind: kind_of(metadata.file_type()),
+            size: Some(metadata.len()),
+            modified: metadata.modified().ok(),
+        })
+    }
+
+    fn kind_without_following(&self, path: &Path) -> Option<FileKind> {
+        Some(kind_of(path.symlink_metadata().ok()?.file_type()))
+    }
+
+    fn follow_links(&self, path: &Path) -> io::Result<PathBuf> {
+        // On Windows, `fs::canonicalize` adds a `\\?\` that neither git nor people read.
+        dunce::canonicalize(path)
+    }
+
+    fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        Ok(Box::new(File::open(path)?))
+    }
+
+    fn walk(&self, walk: &Walk) -> Vec<PathBuf> {
+        let skips = walk.skips;
+        let mut walker = WalkBuilder::new(walk.base);
+        walker
+            .standard_filters(false)
+            .max_depth(Some(walk.max_depth))
+            .filter_entry(move |entry| !entry.file_name().to_str().is_some_and(skips));
+
+        let unlisted = Mutex::new(Vec::new());
+        walk_in_parallel(&walker, |walked| match walked {
+            Ok(entry) if entry.depth() > 0 => (walk.visit)(entry.path()),
+            Ok(_base) => {}
+            Err(error) => lock(&unlisted).extend(unlisted_folder(&error)),
+        });
+        std::mem::take(&mut lock(&unlisted))
+    }
+
+    fn unignored_files(&self, root: &Path) -> FileList {
+        let mut walker = WalkBuilder::new(root);
+        walker
+            .hidden(false)
+            .ignore(false)
+            .parents(false)
+            .require_git(false)
+            .filter_entry(is_projects_own);
+
+        // The parallel walker's idle threads sleep for a millisecond, which is longer than the walk
+        // of a small tree takes.
+        let mut walked: Vec<Walked> = walker.build().take(SMALL_TREE).collect();
+        if walked.len() == SMALL_TREE {
+            let all = Mutex::new(Vec::new());
+            walk_in_parallel(&walker, |entry| lock(&all).push(entry));
+            walked = std::mem::take(&mut lock(&all));
+        }
+
+        let mut list = FileList::default();
+        for entry in walked {
+            match entry {
+                Ok(entry) => add_if_file(&mut list, &entry, root),
+                Err(error) => list.unlisted.extend(unlisted_folder(&error)),
+            }
+        }
+        list
+    }
+
+    fn tracked_files(&self, root: &Path) -> Observed<Vec<String>> {
+        if self.repository(root).is_none() {
+            return Observed::Seen(Vec::new());
+        }
+        Observed::from(git::run(root, &["ls-files", "-z"]))
+            .map(|listing| listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    fn repository(&self, root: &Path) -> Option<Repository> {
+        root.join(".git").exists().then(|| Repository {
+            root: root.to_owned(),
+            head: "HEAD".to_owned(),
+            has_work_tree: true,
+        })
+    }
+}
+
+fn kind_of(file_type: FileType) -> FileKind {
+    if file_type.is_file() {
+        FileKind::File
+    } else if file_type.is_dir() {
+        FileKind::Folder
+    } else if file_type.is_symlink() {
+        FileKind::Link
+    } else {
+        FileKind::Other
+    }
+}
+
+fn walk_in_parallel(walker: &WalkBuilder, visit: impl Fn(Walked) + Sync) {
+    walker.build_parallel().run(|| {
+        Box::new(|walked| {
+            visit(walked);
+            WalkState::Continue
+        })
+    });
+}
+
+fn is_projects_own(entry: &DirEntry) -> bool {
+    let name = entry.file_name().to_str().unwrap_or_default();
+    let is_folder = entry
+        .file_type()
+        .is_some_and(|file_type| file_type.is_dir());
+    let is_generated = is_folder && GENERATED_FOLDERS.contains(&name);
+    name != ".git" && !is_generated
+}
+
+fn add_if_file(list: &mut FileList, entry: &DirEntry, root: &Path) {
+    let Some(kind @ (FileKind::File | FileKind::Link)) = entry.file_type().map(kind_of) else {
+        return;
+    };
+    let path = paths::with_slashes(entry.path().strip_prefix(root).unwrap_or(entry.path()));
+    if kind == FileKind::Link {
+        list.links.push(path.clone());
+    }
+    list.files.push(path);
+}
+
+/// The folder that a walk could not enter. One that was just deleted hides nothing.
+fn unlisted_folder(error: &ignore::Error) -> Option<PathBuf> {
+    match error {
+        ignore::Error::WithDepth { err, .. } => unlisted_folder(err),
+        ignore::Error::WithPath { path, err } => {
+            (!io_error::is_absent(err.io_error()?)).then(|| path.clone())
+        }
+        _ => None,
+    }
+}

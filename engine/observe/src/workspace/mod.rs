@@ -1,0 +1,151 @@
+//! The one way to a project's files: on the disk, in a git revision, or in memory.
+//!
+//! Paths are absolute in all three. So the loader, the judges and the rules run unchanged on each.
+
+mod backend;
+mod disk;
+mod globs;
+mod indexed;
+mod memory;
+mod project;
+mod revision;
+#[cfg(test)]
+#[cfg(unix)]
+mod tests;
+mod tree;
+
+use std::io::{self, ErrorKind, Read};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use truth_syntax::encoding;
+
+use self::backend::Backend;
+pub use self::backend::{FileKind, Stat};
+pub use self::globs::Matches;
+pub use self::project::Project;
+pub use self::revision::RevisionError;
+pub(crate) use self::tree::SMALL_TREE;
+pub use self::tree::{GENERATED_FOLDERS, Tree};
+use crate::limits::MIB;
+
+#[derive(Clone, Debug)]
+pub struct Workspace(Arc<dyn Backend>);
+
+impl Default for Workspace {
+    fn default() -> Self {
+        Self::disk()
+    }
+}
+
+impl Workspace {
+    pub fn disk() -> Self {
+        Self(Arc::new(disk::Disk))
+    }
+
+    /// The checkout that holds `folder`, as it was at a revision. Nothing is checked out.
+    ///
+    /// A path outside the checkout belongs to no revision, so it is read from the disk.
+    pub fn at_revision(folder: &Path, revision: &str) -> Result<Self, RevisionError> {
+        Ok(Self(Arc::new(revision::open(folder, revision)?)))
+    }
+
+    /// These files and nothing else. Their paths are relative to `root`.
+    pub fn in_memory(root: &Path, files: impl IntoIterator<Item = (String, String)>) -> Self {
+        Self(Arc::new(memory::of(root, files)))
+    }
+
+    /// What is at a path. A link counts as what it leads to.
+    pub fn stat(&self, path: &Path) -> io::Result<Stat> {
+        self.0.stat(path)
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.stat(path).is_ok()
+    }
+
+    pub fn is_file(&self, path: &Path) -> bool {
+        self.stat(path)
+            .is_ok_and(|stat| stat.kind == FileKind::File)
+    }
+
+    pub fn is_folder(&self, path: &Path) -> bool {
+        self.stat(path)
+            .is_ok_and(|stat| stat.kind == FileKind::Folder)
+    }
+
+    pub fn is_link(&self, path: &Path) -> bool {
+        self.0.kind_without_following(path) == Some(FileKind::Link)
+    }
+
+    /// Whether anything has this name, even a link that leads nowhere.
+    pub fn is_taken(&self, path: &Path) -> bool {
+        self.0.kind_without_following(path).is_some()
+    }
+
+    /// The absolute path with every link resolved.
+    pub fn follow_links(&self, path: &Path) -> io::Result<PathBuf> {
+        self.0.follow_links(path)
+    }
+
+    /// As `follow_links`, but a path that leads nowhere stays as it is.
+    pub fn real_path(&self, path: &Path) -> PathBuf {
+        self.follow_links(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    /// The top of the git checkout that holds this folder.
+    pub fn checkout_root<'a>(&self, folder: &'a Path) -> Option<&'a Path> {
+        folder
+            .ancestors()
+            .find(|above| self.0.repository(above).is_some())
+    }
+
+    /// Opens a path that is known to be a regular file, such as one from the `Tree`.
+    pub(crate) fn open_listed(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        self.0.open(path)
+    }
+
+    /// Opens a regular file of any size.
+    pub fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
+        self.stat_regular_file(path)?;
+        self.0.open(path)
+    }
+
+    /// The bytes of a regular file that has at most `limit` of them.
+    pub fn read_bytes(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
+        let too_large = || {
+            let message = format!("it is over the limit of {} MiB", limit / MIB);
+            io::Error::new(ErrorKind::FileTooLarge, message)
+        };
+        let expected_size = self.stat_regular_file(path)?.size.unwrap_or(0);
+        if expected_size > limit {
+            return Err(too_large());
+        }
+        let mut bytes = Vec::with_capacity(expected_size as usize + 1);
+        self.0.open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
+        if bytes.len() as u64 > limit {
+            return Err(too_large());
+        }
+        Ok(bytes)
+    }
+
+    pub fn read_text(&self, path: &Path, limit: u64) -> io::Result<String> {
+        let text = encoding::decode(self.read_bytes(path, limit)?);
+        if text.contains('\0') {
+            let message = "it is not text (save it as UTF-8)";
+            return Err(io::Error::new(ErrorKind::InvalidData, message));
+        }
+        Ok(text)
+    }
+
+    /// Refuses a pipe or a device, because reading one may never end.
+    fn stat_regular_file(&self, path: &Path) -> io::Result<Stat> {
+        let stat = self.stat(path)?;
+        let why_not = match stat.kind {
+            FileKind::File => return Ok(stat),
+            FileKind::Folder => "it is a folder",
+            FileKind::Link | FileKind::Other => "it is not a regular file",
+        };
+        Err(io::Error::new(ErrorKind::InvalidInput, why_not))
+    }
+}

@@ -1,0 +1,96 @@
+//! Where a project lies in its workspace, and how reports name its files.
+
+use std::path::{Path, PathBuf};
+use std::sync::{Arc, Mutex};
+
+use truth_syntax::paths;
+
+use super::{Tree, Workspace};
+use crate::git::Repository;
+use crate::threads::lock;
+
+/// All paths are absolute, with links resolved.
+#[derive(Clone, Debug)]
+pub struct Project {
+    pub workspace: Workspace,
+    /// The top of the git checkout, or else `folder`. No relative path may leave it.
+    pub root: PathBuf,
+    /// The root manifest's folder. Reports name files relative to it.
+    pub folder: PathBuf,
+    /// The manifests, the root one first. A name in them never proves that a symbol exists.
+    pub manifests: Vec<PathBuf>,
+    /// The tree that the loader listed. Only the first run takes it, as `--wait` must list anew.
+    loaders_tree: Arc<Mutex<Option<Arc<Tree>>>>,
+}
+
+impl Project {
+    /// The project whose root manifest is, or would be, in this folder.
+    pub fn at(workspace: &Workspace, folder: &Path) -> Self {
+        let folder = workspace.real_path(folder);
+        Self {
+            workspace: workspace.clone(),
+            root: workspace
+                .checkout_root(&folder)
+                .unwrap_or(&folder)
+                .to_owned(),
+            folder,
+            manifests: Vec::new(),
+            loaders_tree: Arc::default(),
+        }
+    }
+
+    /// The project of a command that is run in this folder and has no manifest.
+    pub fn around(workspace: &Workspace, directory: &Path) -> Self {
+        let project = Self::at(workspace, directory);
+        Self {
+            folder: project.root.clone(),
+            ..project
+        }
+    }
+
+    pub fn with_manifests(&self, manifests: Vec<PathBuf>) -> Self {
+        Self {
+            manifests,
+            ..self.clone()
+        }
+    }
+
+    /// The name that reports give to a path.
+    pub fn name(&self, path: &Path) -> String {
+        paths::relative(path, &self.folder)
+    }
+
+    /// As `name`, for a path from the root.
+    pub fn name_from_root(&self, path: &str) -> String {
+        self.name(&self.root.join(path))
+    }
+
+    /// The prefix of the ids of the claims that are written in this folder.
+    pub fn id_prefix(&self, folder: &Path) -> String {
+        if folder == self.folder {
+            String::new()
+        } else {
+            format!("{}:", self.name(folder))
+        }
+    }
+
+    /// Lists the project's files while loading, and keeps the list for the first run.
+    pub fn list_ahead(&self) -> Arc<Tree> {
+        let tree = Arc::new(self.workspace.tree(&self.root));
+        *lock(&self.loaders_tree) = Some(tree.clone());
+        tree
+    }
+
+    pub(crate) fn has_listed_ahead(&self) -> bool {
+        lock(&self.loaders_tree).is_some()
+    }
+
+    pub(crate) fn take_tree(&self) -> Arc<Tree> {
+        let listed = lock(&self.loaders_tree).take();
+        listed.unwrap_or_else(|| Arc::new(self.workspace.tree(&self.root)))
+    }
+
+    pub(crate) fn repository(&self) -> Option<Repository> {
+        self.workspace.0.repository(&self.root)
+    }
+}

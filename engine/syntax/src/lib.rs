@@ -1,0 +1,17 @@
+//! Parsers: text in, values with spans out. Nothing here reads or writes anything.
+#![deny(clippy::disallowed_methods)]
+
+pub mod crontab;
+pub mod document;
+pub mod dotenv;
+pub mod edit;
+pub mod encoding;
+pub mod glob;
+pub mod markdown;
+pub mod paths;
+pub mod shell;
+pub mod source_code;
+pub mod tasks;
+mod text;
+pub mod variables;
+pub mod wildcard;

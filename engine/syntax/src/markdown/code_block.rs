@@ -1,0 +1,114 @@
+//! The lines of a code block, and what its label says about them.
+
+use std::ops::Range;
+
+use pulldown_cmark::CodeBlockKind;
+
+use crate::text::contains_any;
+
+#[rustfmt::skip]
+const SHELL_LABELS: &[&str] = &[
+    "sh", "bash", "shell", "zsh", "console", "fish", "terminal", "shell-session", "powershell",
+];
+const PLAIN_LABELS: &[&str] = &["", "text", "txt", "plaintext", "plain", "tree"];
+const TREE_BRANCHES: &[&str] = &["├─", "└─"];
+const PROMPT: &str = "$ ";
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Label {
+    Shell,
+    /// There is no label, or one that names no language.
+    Plain,
+    Other,
+}
+
+impl Label {
+    pub fn of(kind: &CodeBlockKind) -> Self {
+        let CodeBlockKind::Fenced(info) = kind else {
+            return Self::Plain;
+        };
+        let language = info.split([' ', ',']).next().unwrap_or_default();
+        match language.to_lowercase().as_str() {
+            language if SHELL_LABELS.contains(&language) => Self::Shell,
+            language if PLAIN_LABELS.contains(&language) => Self::Plain,
+            _ => Self::Other,
+        }
+    }
+}
+
+/// A line without the white space at its end.
+#[derive(Clone, Copy)]
+pub struct Line<'a> {
+    /// Where it starts in the document.
+    pub offset: usize,
+    pub text: &'a str,
+}
+
+impl Line<'_> {
+    pub fn range(self) -> Range<usize> {
+        self.offset..self.offset + self.text.len()
+    }
+}
+
+pub struct CodeBlock<'a> {
+    pub label: Label,
+    pub lines: Vec<Line<'a>>,
+}
+
+impl<'a> CodeBlock<'a> {
+    pub fn new(label: Label) -> Self {
+        let lines = Vec::new();
+        Self { label, lines }
+    }
+
+    /// Adds the lines in this range of the document.
+    pub fn add_lines(&mut self, document: &'a str, range: Range<usize>) {
+        let mut offset = range.start;
+        for line in document[range].split_inclusive('\n') {
+            let text = line.trim_end();
+            self.lines.push(Line { offset, text });
+            offset += line.len();
+        }
+    }
+
+    pub fn may_be_drawing(&self) -> bool {
+        let has_branch = |line: &Line| contains_any(line.text, TREE_BRANCHES);
+        self.label == Label::Plain || self.lines.iter().any(has_branch)
+    }
+
+    /// Returns each line that is meant to be typed, with the command in it.
+    pub fn commands(&self) -> Vec<(Line<'a>, &'a str)> {
+        let has_prompts = self.lines.iter().any(|line| line.text.starts_with(PROMPT));
+        let mut commands = Vec::new();
+        let mut lines = self.lines.iter();
+        while let Some(line) = lines.next() {
+            // In a block with prompts, a line without one is output.
+            let command = if has_prompts {
+                line.text.strip_prefix(PROMPT)
+            } else {
+                Some(line.text)
+            };
+            if let Some(command) = command {
+                commands.push((*line, command.trim_end_matches('\\')));
+            }
+            if let Some(delimiter) = here_document_delimiter(line.text) {
+                skip_here_document(&mut lines, delimiter);
+            }
+        }
+        commands
+    }
+}
+
+fn here_document_delimiter(line: &str) -> Option<&str> {
+    let (_, after_operator) = line.split_once("<<")?;
+    let from_delimiter = after_operator.trim_start_matches(['-', ' ', '\'', '"']);
+    from_delimiter.split(['\'', '"', ' ']).next()
+}
+
+fn skip_here_document(lines: &mut std::slice::Iter<Line>, delimiter: &str) {
+    for line in lines {
+        if line.text.trim() == delimiter {
+            break;
+        }
+    }
+}

@@ -1,0 +1,139 @@
+//! What a shell line mentions: tasks, the files that it runs or reads, and a program's own flags.
+
+use std::path::{Path, PathBuf};
+
+use super::mention::{Mentioned, PathForm};
+use super::shape;
+use crate::shell::{self, names};
+use crate::tasks::Invocation;
+
+/// The programs whose arguments are things to make, things to remove, or not files at all.
+#[rustfmt::skip]
+const PROGRAMS_WITHOUT_INPUT_FILES: &[&str] = &[
+    "mkdir", "touch", "rm", "mv", "cp", "ln", "tee", "echo", "printf", "export", "git", "gh",
+    "curl", "wget", "docker", "kubectl", "helm", "brew", "sed", "grep", "rg", "find", "tar", "zip",
+    "ssh", "scp", "tail", "open",
+];
+/// These programs are not the project's, so their flags are not either.
+#[rustfmt::skip]
+const THIRD_PARTY_TOOLS: &[&str] = &[
+    "cargo", "go", "npm", "npx", "pnpm", "yarn", "bun", "deno", "pip", "uv", "uvx", "poetry",
+    "pytest", "ruff", "black", "mypy", "make", "just", "vitest", "jest", "tsc", "eslint",
+    "prettier", "mvn", "gradle", "./gradlew", "dotnet", "bundle", "pre-commit", "ls", "cat",
+];
+/// The verbs whose arguments are still to be fetched or made.
+const CREATING_VERBS: &[&str] = &["install", "add", "get", "clone", "new", "init", "create"];
+#[rustfmt::skip]
+const OUTPUT_OPTIONS: &[&str] = &[
+    "-o", "--out", "--output", "--out-dir", "--outdir", "--output-dir", "--dest", "--report",
+    "--log",
+];
+
+pub struct CommandMention {
+    /// The words as the line has them.
+    pub text: String,
+    pub what: Mentioned,
+}
+
+/// `folder` is where earlier lines have gone with `cd`. A `cd` in this line changes it.
+pub fn mentions(line: &str, folder: &mut PathBuf) -> Vec<CommandMention> {
+    let mut mentions = Vec::new();
+    for words in shell::in_document(line) {
+        if let [program, destination, ..] = words.as_slice()
+            && program == "cd"
+        {
+            mentions.extend(path_mention(destination, PathForm::Argument, folder));
+            change_folder(folder, destination);
+        } else {
+            mentions.extend(task_mention(&words, folder));
+            mentions.extend(argument_mentions(&words, folder));
+        }
+    }
+    mentions
+}
+
+/// Blocks often go to each folder in turn from the top, without coming back in between.
+fn change_folder(folder: &mut PathBuf, destination: &str) {
+    if !destination.starts_with("..") {
+        folder.clear();
+    }
+    folder.push(destination);
+}
+
+fn path_mention(word: &str, form: PathForm, folder: &Path) -> Option<CommandMention> {
+    let what = Mentioned::Path {
+        path: shape::path(word)?.to_owned(),
+        form,
+        folder: folder.to_owned(),
+    };
+    let text = word.to_owned();
+    Some(CommandMention { text, what })
+}
+
+/// The text of the mention ends at the last task, and leaves out the task's own arguments.
+fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
+    let invocation = Invocation::of(words, folder)?;
+    let is_task = |word| invocation.names.contains(word);
+    let last_task = words.iter().rposition(is_task).unwrap_or(0);
+    Some(CommandMention {
+        text: words[..=last_task].join(" "),
+        what: Mentioned::Command(invocation),
+    })
+}
+
+fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
+    let words: Vec<&str> = words.iter().map(String::as_str).collect();
+    let program = words.first().copied().unwrap_or_default();
+    let creates = words.iter().any(|word| CREATING_VERBS.contains(word));
+    if creates || PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
+        return Vec::new();
+    }
+    let script_names = names::of_script(&words);
+    let is_script = |word: &str| {
+        let path = word.trim_start_matches("./");
+        script_names.iter().any(|name| name == path)
+    };
+    // `python -m` mostly runs a third-party tool too.
+    let has_own_flags = !THIRD_PARTY_TOOLS.contains(&program) && !words.contains(&"-m");
+
+    let mut mentions = Vec::new();
+    for (index, word) in words.iter().enumerate() {
+        let is_output = index > 0 && OUTPUT_OPTIONS.contains(&words[index - 1]);
+        if is_output {
+            continue;
+        }
+        let form = if index == 0 || is_script(word) {
+            PathForm::Program
+        } else {
+            PathForm::Argument
+        };
+        mentions.extend(path_mention(word, form, folder));
+        if has_own_flags && let Some(flag) = shape::flag(word) {
+            mentions.push(CommandMention {
+                text: flag.to_owned(),
+                what: Mentioned::Flag(flag.to_owned()),
+            });
+        }
+    }
+    mentions
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_what_must_exist_already_is_mentioned() {
+        for (line, expected) in [
+            ("npm run build -- --watch", &["npm run build"][..]),
+            ("python tools/a.py --all", &["tools/a.py", "--all"]),
+            ("./convert in.csv -o out.csv", &["./convert", "in.csv"]),
+            ("pytest tests/unit --quiet", &["tests/unit"]),
+            ("mkdir out/logs && pip install ./pkg", &[]),
+        ] {
+            let found = mentions(line, &mut PathBuf::new());
+            let texts: Vec<_> = found.iter().map(|mention| &mention.text).collect();
+            assert_eq!(texts, expected, "{line}");
+        }
+    }
+}

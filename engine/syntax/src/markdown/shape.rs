@@ -1,0 +1,120 @@
+//! Whether a piece of code in a document looks like a path, a flag or a symbol.
+
+use crate::paths::has_file_extension;
+use crate::source_code::symbol::{is_identifier, segments};
+
+/// What ends a sentence or a clause, and is not part of the path before it.
+pub const TRAILING_PUNCTUATION: [char; 5] = ['.', ',', ';', ':', ')'];
+/// A text with one of these is code, a URL or a pattern.
+const NEVER_IN_PATHS: &str = "\"'`=;|&!?:\\^%";
+const MAX_PATH_LENGTH: usize = 255;
+const SYMBOL_LENGTHS: std::ops::Range<usize> = 3..100;
+
+/// Returns the path in a text, without a line number, a test's name or an anchor after it.
+pub fn path(text: &str) -> Option<&str> {
+    let without_suffix = match text.split_once([':', '#']) {
+        Some((file, _)) if has_file_extension(file) => file,
+        _ => text,
+    };
+    // Go writes `./pkg/...` for all packages in a folder.
+    let path = without_suffix.trim_end_matches("/...");
+    let has_path_sign = path.contains('/') || has_file_extension(path) || is_dotfile(path);
+    (has_path_sign && could_be_path(path)).then_some(path)
+}
+
+fn is_dotfile(path: &str) -> bool {
+    path.strip_prefix('.')
+        .is_some_and(|name| name.starts_with(char::is_alphabetic))
+}
+
+fn could_be_path(text: &str) -> bool {
+    text.len() <= MAX_PATH_LENGTH
+        && text.contains(char::is_alphanumeric)
+        && !text.contains(|char: char| char.is_whitespace() || NEVER_IN_PATHS.contains(char))
+        && !text.starts_with('-')
+        && !text.ends_with(')')
+}
+
+/// Returns the long flag that a text starts with, without its value.
+pub fn flag(text: &str) -> Option<&str> {
+    let flag = text.split(['=', ' ', '[']).next()?;
+    let name = flag.strip_prefix("--")?;
+    let is_in_name = |char: char| char.is_alphanumeric() || matches!(char, '-' | '_');
+    let is_name =
+        name.len() > 1 && name.starts_with(char::is_alphabetic) && name.chars().all(is_in_name);
+    is_name.then_some(flag)
+}
+
+/// Returns the name in a text, without a call's arguments, type parameters, or the marks of a
+/// decorator, macro or tag.
+pub fn symbol(text: &str) -> Option<&str> {
+    let text = text.trim_start_matches(['@', '&', '<']);
+    let (name, suffix) = match text.find(['(', '<', '!', '[', ' ']) {
+        Some(name_end) => text.split_at(name_end),
+        None => (text.strip_suffix('>').unwrap_or(text), ""),
+    };
+    let is_name = SYMBOL_LENGTHS.contains(&name.len()) && segments(name).all(is_identifier);
+    if !is_name || !is_symbol_suffix(suffix) {
+        return None;
+    }
+    // A plain word is as likely to be a value, a tool or a concept.
+    let is_call = suffix.starts_with(['(', '!']);
+    let looks_like_code = is_call || name.contains("::") || segments(name).any(is_compound);
+    looks_like_code.then_some(name)
+}
+
+/// Whether the text after a name still belongs to it, and is not the rest of an expression.
+fn is_symbol_suffix(suffix: &str) -> bool {
+    match suffix.chars().next() {
+        None => true,
+        Some(' ') => suffix.trim() == "/>",
+        Some(_) => suffix.ends_with([')', '>', '!', ']']),
+    }
+}
+
+/// Whether a name is in snake case or in mixed case.
+fn is_compound(name: &str) -> bool {
+    name.trim_matches('_').contains('_')
+        || (name.contains(char::is_uppercase) && name.contains(char::is_lowercase))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_path_loses_its_line_number_or_anchor() {
+        for (text, expected) in [
+            ("src/a.rs:12", Some("src/a.rs")),
+            ("README.md#install", Some("README.md")),
+            ("./pkg/...", Some("./pkg")),
+            (".env", Some(".env")),
+            ("https://x.dev/a.md", None),
+            ("a / b", None),
+            ("cart.total", None),
+        ] {
+            assert_eq!(path(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_flag_loses_its_value() {
+        for (text, expected) in [("--out=dist", Some("--out")), ("-v", None), ("---", None)] {
+            assert_eq!(flag(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_symbol_must_look_like_code() {
+        for (text, expected) in [
+            ("Cart::add(item)", Some("Cart::add")),
+            ("<CartView />", Some("CartView")),
+            ("@retry_once", Some("retry_once")),
+            ("run()", Some("run")),
+            ("run", None),
+            ("max_size = 3", None),
+        ] {
+            assert_eq!(symbol(text), expected, "{text}");
+        }
+    }
+}

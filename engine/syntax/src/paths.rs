@@ -1,0 +1,127 @@
+//! Paths as manifests and reports write them: relative, with `/` on every platform.
+
+use std::path::{Component, Path, PathBuf};
+
+#[rustfmt::skip]
+const FILE_EXTENSIONS: &[&str] = &[
+    "astro", "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cmake", "conf", "cpp", "cs", "csproj",
+    "css", "csv", "dart", "env", "erl", "ex", "exs", "go", "gradle", "graphql", "h", "hcl", "hpp",
+    "hs", "html", "ini", "ipynb", "java", "jinja", "js", "json", "jsonc", "jsonl", "jsx", "kt",
+    "kts", "less", "lock", "log", "lua", "md", "mdc", "mdx", "mjs", "mk", "mod", "mts", "nix",
+    "pdf", "php", "pl", "png", "prisma", "properties", "proto", "ps1", "py", "pyi", "rb", "rhai",
+    "rs", "rst", "scala", "scss", "sh", "sol", "sql", "svelte", "svg", "swift", "tf", "toml",
+    "tpl", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig", "zsh",
+];
+#[rustfmt::skip]
+const FILES_WITHOUT_EXTENSION: &[&str] = &[
+    "Makefile", "Dockerfile", "justfile", "Justfile", "Gemfile", "Rakefile", "Procfile",
+    "Jenkinsfile",
+];
+
+/// Resolves `.` and `..` without asking the file system.
+pub fn normalize(path: &Path) -> PathBuf {
+    let mut normal = PathBuf::new();
+    for component in path.components() {
+        match component {
+            Component::CurDir => {}
+            Component::ParentDir if normal.file_name().is_some() => {
+                normal.pop();
+            }
+            Component::ParentDir if normal.has_root() => {}
+            other => normal.push(other),
+        }
+    }
+    normal
+}
+
+/// Returns where a path leads that is written in a file of `folder`. `~/` is the home folder.
+pub fn resolve(folder: &Path, written: &str) -> PathBuf {
+    if let Some(below_home) = written.strip_prefix("~/")
+        && let Some(home) = std::env::home_dir()
+    {
+        return normalize(&home.join(below_home));
+    }
+    normalize(&folder.join(written))
+}
+
+pub fn with_slashes(path: &Path) -> String {
+    path.to_string_lossy()
+        .replace(std::path::MAIN_SEPARATOR, "/")
+}
+
+/// Returns `path` as seen from `folder`. Both must be absolute. The result stays absolute if they
+/// share only the root of the file system.
+pub fn relative(path: &Path, folder: &Path) -> String {
+    let pairs = path.components().zip(folder.components());
+    let shared = pairs.take_while(|(left, right)| left == right).count();
+    let levels_up = folder.components().count() - shared;
+    if shared <= 1 && levels_up > 0 {
+        return with_slashes(path);
+    }
+    let way_up = std::iter::repeat_n(Component::ParentDir, levels_up);
+    let way_down = path.components().skip(shared);
+    let way: PathBuf = way_up.chain(way_down).collect();
+    if way.as_os_str().is_empty() {
+        ".".to_owned()
+    } else {
+        with_slashes(&way)
+    }
+}
+
+pub fn file_name(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    path.rsplit_once('/').map_or(path, |(_, name)| name)
+}
+
+/// Returns the folder of a relative path, which is empty at the top.
+pub fn parent(path: &str) -> &str {
+    let path = path.trim_end_matches('/');
+    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+}
+
+/// A dotfile such as `.env` has no extension.
+pub fn extension(path: &str) -> Option<&str> {
+    let (stem, extension) = file_name(path).rsplit_once('.')?;
+    (!stem.is_empty()).then_some(extension)
+}
+
+/// Whether the path has a well-known extension, or a well-known name such as `Makefile`.
+pub fn has_file_extension(path: &str) -> bool {
+    extension(path).is_some_and(|extension| FILE_EXTENSIONS.contains(&extension))
+        || FILES_WITHOUT_EXTENSION.contains(&file_name(path))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn dots_are_resolved_but_never_above_the_root() {
+        for (path, expected) in [("a/./b/../c", "a/c"), ("../a", "../a"), ("/../a", "/a")] {
+            assert_eq!(with_slashes(&normalize(Path::new(path))), expected);
+        }
+    }
+
+    #[test]
+    fn a_path_is_relative_unless_it_shares_only_the_root() {
+        for (path, expected) in [
+            ("/srv/app/a.rs", "a.rs"),
+            ("/srv/app", "."),
+            ("/srv/other", "../other"),
+            ("/etc/hosts", "/etc/hosts"),
+        ] {
+            assert_eq!(relative(Path::new(path), Path::new("/srv/app")), expected);
+        }
+    }
+
+    #[test]
+    fn a_path_splits_into_parent_name_and_extension() {
+        for (path, expected) in [
+            ("a/b/c.tar.gz", ("a/b", "c.tar.gz", Some("gz"))),
+            ("a/b/", ("a", "b", None)),
+            (".env", ("", ".env", None)),
+        ] {
+            assert_eq!((parent(path), file_name(path), extension(path)), expected);
+        }
+    }
+}

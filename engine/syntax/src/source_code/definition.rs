@@ -1,0 +1,217 @@
+//! Whether a name is being defined, judged by the words around it in any language.
+
+use super::hit::{Certainty, Hit};
+use crate::text::{ends_with_any, first_line, last_line, starts_with_any};
+
+/// After these words a name is being defined.
+#[rustfmt::skip]
+const DEFINING_KEYWORDS: &[&str] = &[
+    "fn", "def", "defp", "defn", "defun", "defmodule", "defmacro", "func", "function", "function*",
+    "fun", "sub", "proc", "class", "struct", "enum", "union", "trait", "interface", "protocol",
+    "record", "object", "type", "typealias", "mod", "module", "namespace", "const", "let", "var",
+    "val", "local", "macro_rules!", "#define", "message", "service", "rpc",
+];
+/// After these words a name is being used.
+const USING_KEYWORDS: &[&str] = &[
+    "return", "new", "await", "if", "else", "while", "for", "in", "match", "switch", "case",
+    "throw", "yield", "go", "defer", "not", "and", "or", "with", "elif", "assert", "raise",
+];
+/// What may follow the parameters of a function, but not the arguments of a call.
+const SIGNATURE_SUFFIXES: &[&str] = &[":", "->", "throws", "const", "noexcept", "override"];
+const DATA_FILE_ENDINGS: &[&str] = &[".json", ".yaml", ".yml", ".toml"];
+
+/// Says whether the hit is the definition of its name.
+pub fn certainty(hit: &Hit) -> Certainty {
+    let before = hit.before();
+    let line = last_line(&before);
+    if line.trim_start().starts_with("import ") {
+        return Certainty::No;
+    }
+    let statement = line.rsplit(['{', '}', ';']).next().unwrap_or_default();
+    let after = hit.after();
+    let context = Context {
+        statement,
+        words: statement.split_whitespace().collect(),
+        after: after.trim_start_matches([' ', '\t']),
+    };
+    context
+        .judge_by_keyword(hit.path)
+        .unwrap_or_else(|| context.judge_by_punctuation())
+}
+
+/// The text around a name.
+struct Context<'a> {
+    /// The start of the statement, up to the name.
+    statement: &'a str,
+    /// The words of `statement`.
+    words: Vec<&'a str>,
+    after: &'a str,
+}
+
+impl Context<'_> {
+    fn judge_by_keyword(&self, path: &str) -> Option<Certainty> {
+        let is_after_space = self.statement.ends_with([' ', '\t']);
+        let is_definition = match self.words.as_slice() {
+            // In C, `const Foo *x` and `struct Foo x` only use a type. In Go, `const Foo int`
+            // defines a name.
+            [.., "const" | "struct" | "enum" | "union"] if self.is_before_declarator() => {
+                if !path.ends_with(".go") {
+                    return Some(Certainty::Perhaps);
+                }
+                true
+            }
+            [.., keyword] if is_after_space && DEFINING_KEYWORDS.contains(keyword) => true,
+            [.., "let" | "static", "mut"] | ["def", "self."] => true,
+            [.., "static"] => self.after.starts_with([':', '=']),
+            // A method in Go has its receiver before its name.
+            ["func", .., receiver] => receiver.ends_with(')') && self.after.starts_with(['(', '[']),
+            _ => false,
+        };
+        is_definition.then_some(Certainty::Yes)
+    }
+
+    fn judge_by_punctuation(&self) -> Certainty {
+        if self.is_in_expression() {
+            Certainty::No
+        } else if self.is_assigned() {
+            Certainty::Yes
+        } else if self.statement.ends_with('.') {
+            Certainty::No
+        } else if self.after.starts_with(['(', '<']) {
+            self.judge_signature()
+        } else if self.may_be_member() {
+            Certainty::Perhaps
+        } else {
+            Certainty::No
+        }
+    }
+
+    fn is_before_declarator(&self) -> bool {
+        self.after
+            .starts_with(|char: char| char.is_alphabetic() || matches!(char, '*' | '&'))
+    }
+
+    fn is_in_expression(&self) -> bool {
+        self.statement.contains(['(', '=', '"', '\'', '`'])
+            || self.words.iter().any(|word| USING_KEYWORDS.contains(word))
+    }
+
+    fn is_assigned(&self) -> bool {
+        let line = first_line(self.after);
+        let has_type_and_value = line.starts_with(": ") && line.contains(" = ");
+        let is_keyword_argument = line.trim_end().ends_with(',');
+        line.starts_with(":=")
+            || has_type_and_value
+            || (line.starts_with("= ") && !is_keyword_argument)
+    }
+
+    /// A field or an enum's variant looks the same as an argument on a line of its own.
+    fn may_be_member(&self) -> bool {
+        self.after
+            .starts_with([':', '?', ',', ';', '{', '\r', '\n'])
+            && !self.after.starts_with("::")
+    }
+
+    /// Parentheses with a body after them are a definition. With only a type before or after them
+    /// they may be a declaration. Otherwise they are a call.
+    fn judge_signature(&self) -> Certainty {
+        let Some(rest) = after_parentheses(self.after).map(str::trim_start) else {
+            return Certainty::Perhaps;
+        };
+        let has_suffix = starts_with_any(rest, SIGNATURE_SUFFIXES);
+        let has_body = rest.starts_with('{') || (has_suffix && first_line(rest).contains('{'));
+        if has_body {
+            Certainty::Yes
+        } else if has_suffix || !self.words.is_empty() {
+            Certainty::Perhaps
+        } else {
+            Certainty::No
+        }
+    }
+}
+
+/// Returns the text after the first balanced pair of parentheses.
+fn after_parentheses(text: &str) -> Option<&str> {
+    let mut depth = 0_i32;
+    for (offset, byte) in text.bytes().enumerate() {
+        match byte {
+            b'(' => depth += 1,
+            b')' if depth == 1 => return Some(&text[offset + 1..]),
+            b')' => depth -= 1,
+            _ => {}
+        }
+    }
+    None
+}
+
+/// Whether the name is a field or a whole string, which is how tools, events and settings are
+/// declared.
+pub fn is_registered(hit: &Hit) -> bool {
+    // Tests set the environment variables of other programs that they run.
+    let is_foreign_variable = hit.path.contains("test") && !hit.word().contains(char::is_lowercase);
+    if is_foreign_variable || ends_with_any(hit.path, DATA_FILE_ENDINGS) {
+        return false;
+    }
+    is_field(hit) || is_whole_string(hit)
+}
+
+fn is_field(hit: &Hit) -> bool {
+    let after = &hit.text[hit.range.end..];
+    after.starts_with(b":")
+        && !after.starts_with(b"::")
+        && matches!(last_line(&hit.before()).trim(), "" | "pub")
+}
+
+fn is_whole_string(hit: &Hit) -> bool {
+    let previous = hit.text[..hit.range.start].last();
+    let next = hit.text.get(hit.range.end);
+    previous == next && matches!(previous, Some(b'"' | b'\''))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn definitions_are_told_from_uses() {
+        for (text, expected) in [
+            ("pub async fn Name<T>()", Certainty::Yes),
+            ("func (s *Store) Name() error {", Certainty::Yes),
+            (
+                "export class A { async Name(a: f(b)): Promise<void> {",
+                Certainty::Yes,
+            ),
+            ("public static int Name(int a)\n{", Certainty::Yes),
+            ("export const Name = () => 1", Certainty::Yes),
+            ("Name: int = 3", Certainty::Yes),
+            ("Name() {\n", Certainty::Yes),
+            ("int Name(int a);", Certainty::Perhaps),
+            ("struct Name *next;", Certainty::Perhaps),
+            ("return Name(1) {", Certainty::No),
+            ("x = Name()", Certainty::No),
+            ("  Name(1);", Certainty::No),
+            ("if Name(x) {", Certainty::No),
+            ("import { Name } from", Certainty::No),
+            ("a.Name()", Certainty::No),
+            ("f(Name=1)", Certainty::No),
+        ] {
+            let hit = Hit::first("a.x", text, "Name").unwrap();
+            assert_eq!(certainty(&hit), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn fields_and_whole_strings_in_code_are_registered() {
+        for (path, text, expected) in [
+            ("a.ts", "on('NAME')", true),
+            ("a.rs", "    pub NAME: u8,", true),
+            ("a.rs", "NAME::new()", false),
+            ("a.ts", "'the NAME'", false),
+            ("a.json", "\"NAME\"", false),
+            ("test_a.py", "\"NAME\"", false),
+        ] {
+            let hit = Hit::first(path, text, "NAME").unwrap();
+            assert_eq!(is_registered(&hit), expected, "{text} in {path}");
+        }
+    }
+}

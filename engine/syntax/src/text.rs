@@ -1,0 +1,31 @@
+//! Small questions about strings that several parsers ask.
+
+pub fn contains_any(text: &str, needles: &[&str]) -> bool {
+    needles.iter().any(|needle| text.contains(needle))
+}
+
+pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
+    prefixes.iter().any(|prefix| text.starts_with(prefix))
+}
+
+pub fn ends_with_any(text: &str, suffixes: &[&str]) -> bool {
+    suffixes.iter().any(|suffix| text.ends_with(suffix))
+}
+
+/// Returns the text before the first `separator`, or all of it.
+pub fn before_first<'a>(text: &'a str, separator: &str) -> &'a str {
+    text.split_once(separator).map_or(text, |(start, _)| start)
+}
+
+/// Returns the text after the last `separator`, or all of it.
+pub fn after_last<'a>(text: &'a str, separator: &str) -> &'a str {
+    text.rsplit_once(separator).map_or(text, |(_, end)| end)
+}
+
+pub fn first_line(text: &str) -> &str {
+    text.split_once('\n').map_or(text, |(line, _)| line)
+}
+
+pub fn last_line(text: &str) -> &str {
+    text.rsplit_once('\n').map_or(text, |(_, line)| line)
+}

@@ -1,0 +1,174 @@
+//! The functions that read the project's files.
+
+use std::fmt::Display;
+use std::path::Path;
+
+use rhai::{Array, Dynamic, EvalAltResult, ImmutableString, NativeCallContext};
+use truth_model::hash;
+use truth_model::secret::Secret;
+use truth_syntax::document::Syntax;
+use truth_syntax::dotenv::{Assignment, Dotenv};
+use truth_syntax::paths;
+
+use super::{Registry, line_number, record};
+use crate::session::{ScriptResult, Session, throw};
+use crate::world::{FileError, ProjectFiles};
+
+pub fn register(registry: &mut Registry) {
+    let read_as =
+        |syntax| move |call: NativeCallContext, path: &str| read_document(&call, path, syntax);
+    registry.add(
+        "glob(pattern: String) -> Array",
+        "The matching files, sorted, whether git ignores them or not. A folder such as \
+         `node_modules` is searched only if the pattern names it.",
+        glob,
+    );
+    registry.add(
+        "exists(path: String) -> bool",
+        "Whether the file or folder is there.",
+        exists,
+    );
+    registry.add(
+        "read_text(path: String) -> String",
+        "The file's text, with its own line endings.",
+        read_text,
+    );
+    registry.add(
+        "read_json(path: String) -> ?",
+        "The file as maps and arrays. A `.jsonc` file, `tsconfig.json` and the like may have \
+         comments.",
+        read_as(Syntax::Json),
+    );
+    registry.add(
+        "read_toml(path: String) -> Map",
+        "The file as maps and arrays.",
+        read_as(Syntax::Toml),
+    );
+    registry.add(
+        "read_yaml(path: String) -> ?",
+        "The file as maps and arrays. A file with several documents gives an array.",
+        read_as(Syntax::Yaml),
+    );
+    registry.add(
+        "line_of(path: String, key: String) -> ?",
+        "The line of a key such as `\"package.version\"` in a JSON, TOML or YAML file, or `()`.",
+        |call: NativeCallContext, path: &str, key: &str| {
+            line_of(&call, path, key.split('.').map(str::to_owned).collect())
+        },
+    );
+    registry.add(
+        "line_of(path: String, steps: Array) -> ?",
+        "The line of a key that has dots in it, such as `[\"paths\", \"/v1.0/users\"]`, or `()`.",
+        |call: NativeCallContext, path: &str, steps: Array| {
+            line_of(&call, path, steps.iter().map(Dynamic::to_string).collect())
+        },
+    );
+    registry.add(
+        "dotenv_names(path: String) -> Array",
+        "The variables of a dotenv file: `name`, `line`, `commented`, `empty`. Never their values.",
+        dotenv_names,
+    );
+}
+
+pub fn register_hashing(registry: &mut Registry) {
+    registry.add(
+        "sha256_file(path: String) -> String",
+        "The SHA-256 of a file's bytes, in hex.",
+        sha256_file,
+    );
+}
+
+fn glob(call: NativeCallContext, pattern: &str) -> ScriptResult<Array> {
+    let paths = Session::of(&call)?.world.glob(pattern).map_err(throw)?;
+    Ok(paths.into_iter().map(Dynamic::from).collect())
+}
+
+fn exists(call: NativeCallContext, written: &str) -> ScriptResult<bool> {
+    let world = &Session::of(&call)?.world;
+    let path = world.resolve(written).map_err(throw)?;
+    Ok(world.files.exists(&path))
+}
+
+/// Reads the file at a script's path, and words the error if that fails.
+fn read_file<T>(
+    call: &NativeCallContext,
+    written: &str,
+    read: impl FnOnce(&ProjectFiles, &Path) -> Result<T, FileError>,
+) -> ScriptResult<T> {
+    let world = &Session::of(call)?.world;
+    let path = world.resolve(written).map_err(throw)?;
+    read(&world.files, &path).map_err(|error| match world.files.similar_name(&path) {
+        Some(similar) => cannot_read(written, format!("{error}; did you mean `{similar}`?")),
+        None => cannot_read(written, error),
+    })
+}
+
+fn cannot_read(written: &str, cause: impl Display) -> Box<EvalAltResult> {
+    throw(format!("cannot read `{written}`: {cause}"))
+}
+
+fn read_text(call: NativeCallContext, written: &str) -> ScriptResult<ImmutableString> {
+    let text = read_file(&call, written, ProjectFiles::text)?;
+    let name = paths::file_name(written);
+    if name.starts_with(".env") || name.ends_with(".env") {
+        Session::of(&call)?.hide(dotenv_values(&text));
+    }
+    Ok(text)
+}
+
+fn dotenv_values(text: &str) -> Vec<Secret> {
+    if let Ok(dotenv) = Dotenv::parse(text) {
+        return dotenv
+            .assignments
+            .into_iter()
+            .map(|assignment| assignment.value)
+            .collect();
+    }
+    // A broken file holds secrets too, so all that could be a value counts as one.
+    let value_of =
+        |line: &str| Secret::new(line.split_once('=').map_or(line, |(_name, value)| value));
+    text.lines().map(value_of).collect()
+}
+
+fn read_document(call: &NativeCallContext, written: &str, syntax: Syntax) -> ScriptResult<Dynamic> {
+    let document = read_file(call, written, |files, path| files.document(path, syntax))?;
+    Ok(document.value.clone())
+}
+
+fn line_of(call: &NativeCallContext, written: &str, steps: Vec<String>) -> ScriptResult<Dynamic> {
+    let syntax = match paths::extension(written) {
+        Some("json" | "jsonc") => Syntax::Json,
+        Some("toml") => Syntax::Toml,
+        Some("yaml" | "yml") => Syntax::Yaml,
+        _ => {
+            let message = format!("`line_of` reads .json, .toml and .yaml files, not `{written}`");
+            return Err(throw(message));
+        }
+    };
+    let document = read_file(call, written, |files, path| files.document(path, syntax))?;
+    Ok(document.line_of(&steps).map_or(Dynamic::UNIT, line_number))
+}
+
+fn dotenv_names(call: NativeCallContext, written: &str) -> ScriptResult<Array> {
+    let text = read_file(&call, written, ProjectFiles::text)?;
+    let dotenv = Dotenv::parse(&text).map_err(|error| cannot_read(written, error))?;
+    Ok(dotenv
+        .assignments
+        .into_iter()
+        .map(variable_record)
+        .collect())
+}
+
+fn variable_record(assignment: Assignment) -> Dynamic {
+    record([
+        ("name", assignment.name.into()),
+        ("line", line_number(assignment.line)),
+        ("commented", assignment.commented.into()),
+        ("empty", assignment.value.expose().is_empty().into()),
+    ])
+}
+
+fn sha256_file(call: NativeCallContext, written: &str) -> ScriptResult<String> {
+    let bytes = read_file(&call, written, ProjectFiles::bytes)?;
+    Ok(hash::sha256(&bytes))
+}

@@ -1,0 +1,92 @@
+//! The rhai engine that scripts run in. It cannot reach a program, the network or a file outside
+//! the project.
+
+mod limits;
+
+use std::sync::{Arc, LazyLock, Once};
+use std::{io, thread};
+
+use rhai::packages::{Package, StandardPackage};
+use rhai::{Engine, FLOAT, INT, ImmutableString, Module, OptimizationLevel};
+
+pub use self::limits::{MAX_CALL_DEPTH, MAX_OPERATIONS, watch_time_and_memory};
+use crate::functions;
+use crate::session::{ScriptResult, throw};
+
+/// Enough for the deepest calls, and for the deepest data that a script has time to build.
+const STACK_SIZE: usize = 64 << 20;
+
+static STANDARD_FUNCTIONS: LazyLock<Arc<Module>> =
+    LazyLock::new(|| StandardPackage::new().as_shared_module());
+
+/// Starts to build rhai's standard functions in the background. That takes as long as all the rest
+/// of a small project's run.
+pub fn warm_up() {
+    static STARTED: Once = Once::new();
+    STARTED.call_once(|| {
+        // If there is no thread to be had, the first script builds them.
+        let _ = thread::Builder::new().spawn(|| LazyLock::force(&STANDARD_FUNCTIONS));
+    });
+}
+
+/// An engine with no functions, which is enough to compile a script.
+pub fn parser() -> Engine {
+    let mut engine = Engine::new_raw();
+    engine
+        .set_optimization_level(OptimizationLevel::None)
+        .set_strict_variables(true)
+        .disable_symbol("eval");
+    limits::limit_sizes(&mut engine);
+    engine
+}
+
+/// An engine that can run a script.
+pub fn engine() -> Engine {
+    let mut engine = parser();
+    engine
+        .register_global_module(STANDARD_FUNCTIONS.clone())
+        .register_global_module(functions::module())
+        .register_fn("trim", trim)
+        .register_fn("replace", replace)
+        .register_fn("sleep", refuse_sleep::<INT>)
+        .register_fn("sleep", refuse_sleep::<FLOAT>);
+    engine
+}
+
+/// rhai's own `trim` returns `()`, so `a.trim() == b.trim()` would be true for any two texts.
+fn trim(text: &mut ImmutableString) -> ImmutableString {
+    *text = text.trim().into();
+    text.clone()
+}
+
+/// Returns the new text, for the same reason as `trim`.
+fn replace(text: &mut ImmutableString, old: &str, new: &str) -> ScriptResult<ImmutableString> {
+    let inserted_length = text.matches(old).count().saturating_mul(new.len());
+    if inserted_length > limits::MAX_STRING_LENGTH {
+        return Err(throw("the length of string is over the limit"));
+    }
+    *text = str::replace(text, old, new).into();
+    Ok(text.clone())
+}
+
+/// rhai's own `sleep` counts no operations, so no limit would stop it.
+fn refuse_sleep<Seconds>(_: Seconds) -> ScriptResult<()> {
+    Err(throw("a rule cannot sleep; `truth check --wait` waits"))
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum ThreadError {
+    #[error("cannot start a thread: {0}")]
+    NotStarted(#[from] io::Error),
+    #[error("the interpreter crashed")]
+    Crashed,
+}
+
+/// Runs rhai on a stack so large that a script meets a limit before it overflows.
+pub fn on_own_stack<T: Send>(work: impl FnOnce() -> T + Send) -> Result<T, ThreadError> {
+    thread::scope(|scope| {
+        let builder = thread::Builder::new().stack_size(STACK_SIZE);
+        let running = builder.spawn_scoped(scope, work)?;
+        running.join().map_err(|_panic| ThreadError::Crashed)
+    })
+}

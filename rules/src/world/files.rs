@@ -1,0 +1,103 @@
+//! The project's files as scripts read them. Each file is read and parsed once for all rules.
+
+use std::io;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use rhai::ImmutableString;
+use truth_model::words;
+use truth_observe::io_error;
+use truth_observe::limits::MANIFEST_LIMIT;
+use truth_observe::threads::OnceMap;
+use truth_observe::workspace::{Project, Workspace};
+use truth_syntax::document::Syntax;
+use truth_syntax::encoding;
+use truth_syntax::glob::FileGlob;
+
+use super::document::{Document, InvalidDocument};
+
+/// Why a file cannot be read, worded to stand after a colon.
+#[derive(Clone, Debug, thiserror::Error)]
+pub enum FileError {
+    #[error("{}", io_error::cause(.0))]
+    Io(Arc<io::Error>),
+    #[error(transparent)]
+    Invalid(#[from] InvalidDocument),
+}
+
+pub struct ProjectFiles {
+    pub workspace: Workspace,
+    root: PathBuf,
+    texts: OnceMap<PathBuf, Result<ImmutableString, FileError>>,
+    documents: OnceMap<(PathBuf, Syntax), Result<Arc<Document>, FileError>>,
+    matches: OnceMap<FileGlob, Arc<[PathBuf]>>,
+}
+
+impl ProjectFiles {
+    pub fn new(workspace: Workspace, root: PathBuf) -> Self {
+        Self {
+            workspace,
+            root,
+            texts: OnceMap::default(),
+            documents: OnceMap::default(),
+            matches: OnceMap::default(),
+        }
+    }
+
+    pub fn of(project: &Project) -> Self {
+        Self::new(project.workspace.clone(), project.root.clone())
+    }
+
+    /// A link can lead out of the project, so the part of the path that exists is resolved.
+    pub fn is_inside(&self, path: &Path) -> bool {
+        if !path.starts_with(&self.root) {
+            return false;
+        }
+        let existing_part = path
+            .ancestors()
+            .find_map(|part| self.workspace.follow_links(part).ok());
+        existing_part.is_some_and(|real| real.starts_with(&self.root))
+    }
+
+    pub fn exists(&self, path: &Path) -> bool {
+        self.workspace.exists(path)
+    }
+
+    pub(super) fn matching(&self, glob: &FileGlob) -> Arc<[PathBuf]> {
+        self.matches.get(glob.clone(), || {
+            let mut files = self.workspace.project_files(glob);
+            files.retain(|path| !self.workspace.is_link(path) || self.is_inside(path));
+            files.into()
+        })
+    }
+
+    pub fn bytes(&self, path: &Path) -> Result<Vec<u8>, FileError> {
+        let bytes = self.workspace.read_bytes(path, MANIFEST_LIMIT);
+        bytes.map_err(|error| FileError::Io(Arc::new(error)))
+    }
+
+    pub fn text(&self, path: &Path) -> Result<ImmutableString, FileError> {
+        self.texts.get(path.to_owned(), || {
+            Ok(encoding::decode(self.bytes(path)?).into())
+        })
+    }
+
+    pub fn document(&self, path: &Path, syntax: Syntax) -> Result<Arc<Document>, FileError> {
+        self.documents.get((path.to_owned(), syntax), || {
+            let text = self.text(path)?;
+            Ok(Arc::new(Document::parse(path, text.into(), syntax)?))
+        })
+    }
+
+    /// For a file that is not there, the name of a similar one in the same folder.
+    pub fn similar_name(&self, path: &Path) -> Option<String> {
+        if self.exists(path) {
+            return None;
+        }
+        let neighbours = self.matching(&FileGlob::new(path.parent()?, "*").ok()?);
+        let names = neighbours
+            .iter()
+            .filter_map(|neighbour| neighbour.file_name()?.to_str());
+        words::nearest(path.file_name()?.to_str()?, names).map(str::to_owned)
+    }
+}

@@ -1,0 +1,76 @@
+//! `truth hook`: a payload on standard input, and an answer that the agent's client understands.
+
+mod install;
+
+use std::io::Read;
+
+use serde_json::{Value, json};
+use truth::Verdict;
+use truth::hook::{self, Decision, Settings};
+use truth_observe::limits::MANIFEST_LIMIT;
+use truth_syntax::encoding;
+
+pub use self::install::install;
+use crate::{report, terminal};
+
+/// To a client, the exit code of ERROR means "deny".
+const DENY: Verdict = Verdict::Error;
+const ALLOW: Verdict = Verdict::Pass;
+
+pub fn gate() -> Verdict {
+    std::panic::catch_unwind(answer).unwrap_or_else(|_| fail_open())
+}
+
+/// A hook that could not do its work lets the command through, unless it is set not to.
+pub fn fail_open() -> Verdict {
+    if Settings::from_environment().switches.probe_fail_block {
+        DENY
+    } else {
+        ALLOW
+    }
+}
+
+fn answer() -> Verdict {
+    let Some(payload) = read_payload() else {
+        terminal::log("truth: the payload is over the limit of 16 MiB, and was not checked");
+        return fail_open();
+    };
+    let decision = hook::decide(&payload, &Settings::from_environment(), hook::probe);
+    if let Some(warning) = &decision.warning {
+        terminal::log(&format!("truth: {}", report::plain(warning)));
+    }
+    // A log or an output that cannot be written does not change the decision.
+    if let Some(line) = &decision.audit {
+        let _ = line.append();
+    }
+    if let Some(output) = output_for_client(&decision) {
+        let _ = terminal::print(&format!("{output}\n"));
+    }
+    if !decision.blocks {
+        return ALLOW;
+    }
+    terminal::log(&decision.message);
+    DENY
+}
+
+/// Returns `None` if it is too large.
+fn read_payload() -> Option<String> {
+    let mut bytes = Vec::new();
+    // A payload that breaks off is malformed, which `decide` allows for.
+    let _ = std::io::stdin()
+        .take(MANIFEST_LIMIT + 1)
+        .read_to_end(&mut bytes);
+    (bytes.len() as u64 <= MANIFEST_LIMIT).then(|| encoding::decode(bytes))
+}
+
+fn output_for_client(decision: &Decision) -> Option<Value> {
+    let mut output = if decision.blocks {
+        json!({ "permissionDecision": "deny", "permissionDecisionReason": decision.message })
+    } else if decision.message.is_empty() {
+        return None;
+    } else {
+        json!({ "additionalContext": decision.message })
+    };
+    output["hookEventName"] = "PreToolUse".into();
+    Some(json!({ "hookSpecificOutput": output }))
+}

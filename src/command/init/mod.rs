@@ -1,0 +1,53 @@
+//! `truth init`.
+
+mod first_draft;
+
+use std::io::ErrorKind;
+use std::time::Instant;
+
+use truth::{Check, Verdict};
+use truth_load::FILE_NAME;
+use truth_observe::io_error::WriteError;
+use truth_observe::workspace::{Project, Workspace};
+use truth_observe::write;
+
+use self::first_draft::first_draft;
+use super::error::{CommandError, Ending};
+use super::{place, show};
+use crate::arguments::Color;
+use crate::report::Human;
+use crate::terminal;
+
+pub fn run(color: Color) -> Ending {
+    let started = Instant::now();
+    let project = Project::at(&Workspace::disk(), &place::working_directory()?);
+    write_first_draft(&project)?;
+    let report = terminal::with_progress(true, |say| {
+        say("checking".to_owned());
+        Check::new(&project.folder).run()
+    });
+    let human = Human {
+        elapsed: started.elapsed(),
+        ..Human::plain(terminal::use_color(color))
+    };
+    let next_step = match report.verdict {
+        Verdict::Pass => "commit it, and put `truth check` in a make target",
+        Verdict::Drift | Verdict::Error => "fix these, or remove the claims",
+    };
+    show(&format!(
+        "wrote {FILE_NAME}\n\n{}\n{next_step}\n",
+        human.report(&report)
+    ))
+}
+
+fn write_first_draft(project: &Project) -> Result<(), CommandError> {
+    let path = project.folder.join(FILE_NAME);
+    let would_overwrite = || CommandError::WouldOverwrite(FILE_NAME.to_owned());
+    if project.workspace.is_taken(&path) {
+        return Err(would_overwrite());
+    }
+    write::create(&path, first_draft(project).as_bytes()).map_err(|error| match error.kind() {
+        ErrorKind::AlreadyExists => would_overwrite(),
+        _ => WriteError::new(FILE_NAME, error).into(),
+    })
+}

@@ -1,0 +1,28 @@
+//! `truth rule new`, `test`, `list` and `definitions`.
+
+mod files;
+mod list;
+mod new;
+mod test;
+
+use super::error::Ending;
+use super::manifest_file::ManifestFile;
+use super::show;
+use crate::arguments::{Color, Rule, RuleCommand};
+
+pub fn run(rule: &Rule, color: Color) -> Ending {
+    let (path, project) = rule.which.to_edit()?;
+    let open_manifest = || ManifestFile::open(&project.workspace, &path);
+    match &rule.command {
+        RuleCommand::New { name } => new::run(name, open_manifest()?, &project),
+        RuleCommand::Test { names, verbose } => test::run(
+            names,
+            *verbose,
+            open_manifest()?.editor.root(),
+            &project,
+            color,
+        ),
+        RuleCommand::List => list::run(open_manifest()?.editor.root(), &project),
+        RuleCommand::Definitions => show(&truth_rules::reference::definitions()),
+    }
+}

@@ -1,0 +1,55 @@
+//! The answer to a command line that names no command to run: `--help`, `--version` or bad usage.
+
+use std::ffi::OsString;
+
+use truth::{Code, Finding, Report, Verdict};
+
+use super::error::Ending;
+use super::{hook, show};
+use crate::{report, terminal};
+
+pub fn answer(error: &clap::Error) -> Ending {
+    let text = error.render().to_string();
+    if !error.use_stderr() {
+        return show(&text);
+    }
+    let words: Vec<OsString> = std::env::args_os().collect();
+    if asks_for_json_report(&words) {
+        terminal::print(&report::json(&refusal(&text)))?;
+    }
+    for line in text.lines() {
+        terminal::log(&report::plain(line));
+    }
+    Ok(if is_call_of_hook(&words) {
+        hook::fail_open()
+    } else {
+        Verdict::Error
+    })
+}
+
+fn refusal(clap_text: &str) -> Report {
+    let first_line = clap_text.lines().next().unwrap_or_default();
+    let problem = Finding::new(Code::Usage, first_line.trim_start_matches("error: "))
+        .help("see `truth check --help`");
+    Report::refused(vec![problem], Default::default())
+}
+
+fn asks_for_json_report(words: &[OsString]) -> bool {
+    let has_json_format =
+        has(words, "--format=json") || words.windows(2).any(|pair| pair == ["--format", "json"]);
+    has(words, "check") && has_json_format
+}
+
+/// A typo in an agent's settings must not block all of its commands.
+fn is_call_of_hook(words: &[OsString]) -> bool {
+    // The program's name and `--color WHEN` can stand before the command.
+    let names_hook = words.iter().take(4).any(|word| word == "hook");
+    names_hook
+        && !["install", "check", "ref"]
+            .iter()
+            .any(|other| has(words, other))
+}
+
+fn has(words: &[OsString], wanted: &str) -> bool {
+    words.iter().any(|word| word == wanted)
+}
