@@ -8,6 +8,7 @@ use serde::Serialize;
 use truth_checks::claim::Context;
 use truth_checks::memory::{Presence, Reference, Sighting};
 use truth_model::words;
+use truth_observe::ObserveError;
 use truth_observe::workspace::{Project, Workspace};
 
 use crate::{MemoryKind, Status};
@@ -65,10 +66,13 @@ fn look(folder: &Path, kind: MemoryKind, text: &str) -> Presence {
     let project = Project::at(&Workspace::disk(), folder);
     let reference = Reference::everywhere_in(project.folder.clone(), kind, text);
     if let Err(invalid) = reference.validate() {
-        return Presence::Failed(format!("it {invalid}; {}", invalid.help()));
+        return Presence::Unseen(
+            ObserveError::failed(format!("it {invalid}")).with_remedy(invalid.help()),
+        );
     }
     if !project.workspace.is_folder(&project.folder) {
-        return Presence::Failed(format!("`{}` is not a folder", folder.display()));
+        let error = ObserveError::failed(format!("`{}` is not a folder", folder.display()));
+        return Presence::Unseen(error.with_remedy("name the project's folder"));
     }
     Context::resolve(&project, |context| reference.look(context))
 }

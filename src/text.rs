@@ -57,10 +57,7 @@ pub fn brief(report: &Report) -> String {
     let head = format!(
         "{verdict}: {pass} hold, {fail} do not, {unknown} undecided, {error} could not be checked"
     );
-    let findings = report
-        .problems
-        .iter()
-        .chain(report.claims.iter().flat_map(|claim| &claim.findings));
+    let findings = report.merged_findings().map(|(finding, _)| finding);
     let lines: indexmap::IndexSet<_> = findings.map(for_agent).collect();
     [head]
         .into_iter()

@@ -25,6 +25,7 @@ fn assert_has_line(log: &str, parts: &[&str]) {
 
 #[test]
 fn the_log_has_each_question_with_its_time_and_why_a_reference_was_left_out() {
+    crate::need!("git");
     let server = Server::with(&[("GET /health", 200)]);
     let project = Project::with(&format!(
         "server.api = '{}'\nroute.'GET /health' = {{}}\nimport.'AGENTS.md' = {{}}",
@@ -35,11 +36,15 @@ fn the_log_has_each_question_with_its_time_and_why_a_reference_was_left_out() {
         "See `src/a.ts`.\n\nCreate `src/new.ts` for it.\n",
     );
     project.write("src/a.ts", "");
+    project.commit();
 
     let log = log_of(&project, "debug");
     assert_has_line(&log, &["GET", "/health", "for route.GET /health", "took"]);
     assert_has_line(&log, &["stat:", "src/new.ts for memory.src/new.ts", "took"]);
-    assert_has_line(&log, &["left out `src/new.ts` at AGENTS.md:3:", "an example"]);
+    assert_has_line(
+        &log,
+        &["left out `src/new.ts` at AGENTS.md:3:", "an example"],
+    );
 
     let summary = log_of(&project, "info");
     assert_has_line(&summary, &["stat:", "question"]);

@@ -90,15 +90,24 @@ fn without_history_the_shape_of_a_reference_decides_if_it_is_a_claim() {
             "src/card.ts",
             "CartStore.dropItem",
             "CartStor",
-            "docs/none.md"
+            "structuredClone()",
+            "other.ts",
+            "docs/none.md",
+            "src/none.js"
         ]
         .map(|reference| format!("memory.{reference}"))
     );
-    assert_eq!(run.statuses(), ["pass", "fail", "fail", "fail", "fail"]);
+    assert_eq!(
+        run.statuses(),
+        [
+            "pass", "fail", "fail", "fail", "unknown", "unknown", "fail", "unknown"
+        ]
+    );
 }
 
 #[test]
 fn what_is_no_claim_is_left_out_with_its_reason() {
+    need!("git");
     let project = shop(concat!(
         "`src/cart.ts` on Vue.js, `owner/repo`, `origin/main`, `/api/users`, `@scope/pkg`, `~/.config/a.json`, \
          `src/<name>.ts`, `*.test.ts`.\n",
@@ -109,6 +118,7 @@ fn what_is_no_claim_is_left_out_with_its_reason() {
         "~~`src/struck.ts`~~ [site](https://shop.test/a.md) `npm run dev` `yarn tsc` `make <target>`\n\n",
         "```sh\nmkdir src/made/ && git checkout feat/x.ts  # make real calls\ncat > a <<EOF\nmake believe\nEOF\n```\n",
     ));
+    project.commit();
     assert_eq!(project.check(&[]).exits(0).ids(), ["memory.src/cart.ts"]);
     project
         .truth(&["check", "-v"])

@@ -11,8 +11,8 @@ use rhai::{Dynamic, EvalAltResult, NativeCallContext, Position};
 use truth_checks::claim::values::regex_cause;
 use truth_model::finding::Finding;
 use truth_model::secret::Secret;
-use truth_observe::Observed;
 use truth_observe::threads::lock;
+use truth_observe::{ObserveError, Observed};
 use truth_syntax::glob::{self, GlobMatcher};
 
 use crate::world::lists::HostList;
@@ -32,6 +32,11 @@ pub fn throw(error: impl Display) -> Box<EvalAltResult> {
 /// An error that the script cannot catch.
 fn terminate(reason: Dynamic) -> Box<EvalAltResult> {
     Box::new(EvalAltResult::ErrorTerminated(reason, Position::NONE))
+}
+
+/// If the script could catch this, it could turn a failed observation into a pass.
+pub fn unseen(error: ObserveError) -> Box<EvalAltResult> {
+    terminate(Dynamic::from(error))
 }
 
 pub struct Session {
@@ -101,8 +106,7 @@ impl Session {
     pub fn list(&self, list: HostList) -> ScriptResult<Dynamic> {
         match self.world.lists.get(&list) {
             Some(Observed::Seen(array)) => Ok(array.clone()),
-            // If the script could catch this, it could turn a failed observation into a pass.
-            Some(Observed::Unseen(error)) => Err(terminate(Dynamic::from(error.clone()))),
+            Some(Observed::Unseen(error)) => Err(unseen(error.clone())),
             None => Err(throw(format!(
                 "`{}` must be called by its name",
                 list.function()

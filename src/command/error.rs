@@ -36,6 +36,8 @@ pub enum CommandError {
 /// Marks an error type that belongs to one command, so that `?` can pass it on.
 pub trait OwnError: std::error::Error + Send + Sync + 'static {}
 
+impl OwnError for truth_observe::ObserveError {}
+
 impl<E: OwnError> From<E> for CommandError {
     fn from(error: E) -> Self {
         Self::Own(Box::new(error))

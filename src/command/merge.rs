@@ -44,11 +44,10 @@ pub fn run(merge: &Merge, color: Color) -> Ending {
 fn reports_at(disk: &Workspace, path: &Path) -> Vec<PathBuf> {
     if disk.is_folder(path)
         && let Ok(glob) = FileGlob::new(&disk.real_path(path), "*.json")
+        && let Ok(inside) = disk.project_files(&glob)
+        && !inside.is_empty()
     {
-        let inside = disk.project_files(&glob);
-        if !inside.is_empty() {
-            return inside;
-        }
+        return inside;
     }
     vec![path.to_owned()]
 }

@@ -11,7 +11,7 @@ use truth_model::source_map::SourceMap;
 use truth_model::span::Span;
 use truth_model::words;
 
-use super::{diagnostic, plain};
+use super::{Item, diagnostic, plain};
 
 /// With more findings of one code than this, only the first few get a snippet.
 const MANY: usize = 10;
@@ -26,8 +26,6 @@ pub struct Human {
     pub verbose: bool,
     pub elapsed: Duration,
 }
-
-type Item<'a> = (&'a Finding, Option<&'a Outcome>);
 
 impl Human {
     pub fn plain(color: bool) -> Self {
@@ -50,8 +48,11 @@ impl Human {
         let mut out = String::new();
         if self.verbose {
             self.list_claims(report, &mut out);
+            let findings = super::without_duplicates(report.all_findings());
+            self.findings(findings, &report.sources, &mut out);
+        } else {
+            self.findings(super::findings(report), &report.sources, &mut out);
         }
-        self.findings(super::findings(report), &report.sources, &mut out);
         out + self.verdict(report).as_str()
     }
 

@@ -14,22 +14,21 @@ use truth_syntax::paths;
 
 pub use self::human::Human;
 
-/// Every finding with its claim, then every problem. Duplicates are dropped, so a server that is
-/// down is reported once and not for each of its routes.
-fn findings(report: &Report) -> impl Iterator<Item = (&Finding, Option<&Outcome>)> {
-    let of_claims = report.claims.iter().flat_map(|claim| {
-        claim
-            .findings
-            .iter()
-            .map(move |finding| (finding, Some(claim)))
-    });
+/// A finding, with its claim if it has one.
+type Item<'a> = (&'a Finding, Option<&'a Outcome>);
+
+/// What a report shows: one finding for each cause.
+fn findings(report: &Report) -> impl Iterator<Item = Item<'_>> {
+    without_duplicates(report.merged_findings())
+}
+
+/// A server that is down is reported once, and not for each of its routes.
+fn without_duplicates<'a>(items: impl Iterator<Item = Item<'a>>) -> impl Iterator<Item = Item<'a>> {
     let mut seen = std::collections::HashSet::new();
-    of_claims
-        .chain(report.problems.iter().map(|problem| (problem, None)))
-        .filter(move |(finding, _)| {
-            let file_and_line = finding.location.as_ref().map(|at| (&at.file, at.line));
-            seen.insert((finding.code, finding.span, &finding.message, file_and_line))
-        })
+    items.filter(move |(finding, _)| {
+        let file_and_line = finding.location.as_ref().map(|at| (&at.file, at.line));
+        seen.insert((finding.code, finding.span, &finding.message, file_and_line))
+    })
 }
 
 fn place(finding: &Finding) -> String {

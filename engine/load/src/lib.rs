@@ -19,6 +19,7 @@ mod settings;
 mod setup;
 #[cfg(test)]
 mod tests;
+mod unread;
 mod validate;
 
 pub use self::import::detect;

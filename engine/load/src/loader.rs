@@ -24,6 +24,7 @@ use crate::options::{FILE_NAME, Located, Options};
 use crate::parse::{Parsed, parse};
 use crate::settings::{Include, Settings};
 use crate::setup::Setup;
+use crate::unread::Unread;
 use crate::validate::{SupportTables, validate};
 
 const MAX_INCLUDE_DEPTH: usize = 16;
@@ -32,7 +33,11 @@ impl Manifest {
     /// The claims, or a report of every problem in the way.
     pub fn load(options: &Options, kinds: &[Kind]) -> Result<Self, Box<Report>> {
         let started = Instant::now();
-        let Located { manifest, project } = options.locate();
+        let Located {
+            manifest,
+            mut project,
+        } = options.locate();
+        project.cancellation = options.cancellation.clone();
         let mut notes = Notes::default();
         let setup = Setup::new(options, kinds, project, &mut notes);
         let mut loader = Loader::new(&setup, notes);
@@ -189,15 +194,20 @@ impl<'a> Loader<'a> {
     }
 
     fn files_of(&mut self, include: &Include, includer: &Path) -> Vec<PathBuf> {
-        let mut files = self.setup.project.workspace.project_files(&include.glob);
+        let unread_count = self.notes.unread.len();
+        let span = include.written.span;
+        let matching = self
+            .notes
+            .files_matching(&include.glob, &self.setup.project, span);
+        let mut files = matching.unwrap_or_default();
         // `**/truth.toml` also matches the manifest that it stands in, but means the others.
         if !include.glob.pattern.is_empty() {
             files.retain(|file| file != includer);
         }
-        if files.is_empty() {
+        if files.is_empty() && self.notes.unread.len() == unread_count {
             let message = format!("the include `{}` matches no file", include.written);
             let help = "correct it: the path is relative to this manifest, and names files";
-            self.notes.invalid(include.written.span, message, help);
+            self.notes.invalid(span, message, help);
         }
         files
     }
@@ -246,6 +256,8 @@ impl<'a> Loader<'a> {
     }
 
     fn finish(mut self) -> Result<Manifest, Box<Report>> {
+        let unread = std::mem::take(&mut self.notes.unread).into_values();
+        self.claims.extend(unread.map(Unread::into_claim));
         if !self.is_incomplete {
             self.check_names_in_options();
             self.check_that_anything_was_found();
@@ -256,6 +268,7 @@ impl<'a> Loader<'a> {
             sources,
             problems,
             left_out,
+            ..
         } = self.notes;
         let sources = Arc::new(sources);
         if !problems.is_empty() {

@@ -1,17 +1,27 @@
 //! What the phases note down as they go, so that one run reports every problem.
 
+use std::path::PathBuf;
+
+use indexmap::IndexMap;
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::report::LeftOut;
 use truth_model::source_map::SourceMap;
 use truth_model::span::Span;
+use truth_observe::ObserveError;
+use truth_observe::workspace::{Project, Unlisted};
 use truth_syntax::document::{Node, Table, Value};
+use truth_syntax::glob::FileGlob;
+
+use crate::unread::Unread;
 
 #[derive(Default)]
 pub struct Notes {
     pub sources: SourceMap,
     pub problems: Vec<Finding>,
     pub left_out: Vec<LeftOut>,
+    /// By name.
+    pub unread: IndexMap<String, Unread>,
 }
 
 impl Notes {
@@ -34,6 +44,34 @@ impl Notes {
             why: why.into(),
             span,
         });
+    }
+
+    pub fn could_not_read(&mut self, name: String, error: ObserveError, span: Span) {
+        let unread = Unread {
+            name: name.clone(),
+            error,
+            span,
+        };
+        self.unread.entry(name).or_insert(unread);
+    }
+
+    pub fn could_not_list(&mut self, folder: &Unlisted, project: &Project, span: Span) {
+        self.could_not_read(project.name(&folder.folder), project.explain(folder), span);
+    }
+
+    /// The files that a glob at `span` matches. `None` if there are none, and there can be none.
+    pub fn files_matching(
+        &mut self,
+        glob: &FileGlob,
+        project: &Project,
+        span: Span,
+    ) -> Option<Vec<PathBuf>> {
+        let matches = project.workspace.project_matches(glob);
+        for folder in &matches.unlisted {
+            self.could_not_list(folder, project, span);
+        }
+        let may_match = !matches.files.is_empty() || !matches.unlisted.is_empty();
+        may_match.then_some(matches.files)
     }
 
     /// The table in a node. Any other value is a problem, and counts as an empty table.

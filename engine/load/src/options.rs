@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use truth_observe::Cancellation;
 use truth_observe::workspace::{Project, Workspace};
 use truth_syntax::paths;
 
@@ -23,6 +24,7 @@ pub struct Options {
     pub imports: Vec<PathBuf>,
     pub base_url: Option<String>,
     pub env_files: Vec<PathBuf>,
+    pub cancellation: Cancellation,
 }
 
 pub struct Located {

@@ -4,11 +4,13 @@ use std::time::{Duration, Instant};
 
 use rayon::prelude::*;
 use truth_checks::claim::{Announcements, Claim, Context};
+use truth_model::code::Code;
+use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
 use truth_model::report::{LeftOut, Outcome, Report, Verdict};
 use truth_model::span::Span;
 use truth_model::words;
-use truth_observe::{Observations, Pending, trace};
+use truth_observe::{Cancellation, Observations, Pending, trace};
 
 use crate::manifest::Manifest;
 use crate::select::Selection;
@@ -148,7 +150,7 @@ impl<'a> Judging<'a> {
     }
 
     fn judge_all(&mut self, mut open: Vec<usize>, earlier_outcomes: &[Outcome]) {
-        while !open.is_empty() {
+        while !open.is_empty() && !self.manifest.project.cancellation.is_cancelled() {
             (self.progress)(Progress::Observing {
                 judged: self.finished,
                 claims: self.outcomes.len(),
@@ -215,6 +217,10 @@ impl<'a> Judging<'a> {
 
     fn into_report(mut self) -> Report {
         let manifest = self.manifest;
+        if manifest.project.cancellation.is_cancelled() {
+            let problem = Finding::new(Code::NothingDecided, Cancellation::CAUSE);
+            return Report::refused(vec![problem], manifest.sources.clone());
+        }
         let mut outcomes: Vec<Outcome> = self.outcomes.into_iter().flatten().collect();
         for review in &manifest.reviews {
             review(&mut outcomes);

@@ -100,6 +100,9 @@ codes! {
     ImportInvalid "import/invalid" Error
         "An imported document is missing, cannot be parsed, or is not in the expected format."
         "generate or fix the document, correct its path, or set its `format`"
+    ImportUndecided "import/undecided" Undecided
+        "A document, or a folder that may hold some, is not in this checkout."
+        "check it out, or pass `--skip 'import.*'`"
 
     ProcessNotRunning "process/not-running" CRITICAL
         "No process or service with this name is running."
@@ -225,10 +228,10 @@ codes! {
         "A relative path leaves the project, through `..` or a symbolic link."
         "write it as an absolute path, if that is what is meant"
     MemoryUndecided "memory/undecided" Undecided
-        "The search was cut short, or the name may be generated at run time."
-        "narrow the search with `in` or `ignore`, or claim a name that appears literally in the code"
+        "The search was cut short, git's history is missing, or the name may be generated at run time."
+        "fetch the whole history, narrow the search with `in` or `ignore`, or claim a name that is written out"
     MemoryError "memory/error" Error
-        "A file that would decide the claim cannot be read."
+        "A file or folder that would decide the claim cannot be read, or git failed."
         "fix the file that the message names, or make it readable"
 
     AgentMismatch "agent/mismatch" CRITICAL

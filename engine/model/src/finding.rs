@@ -37,6 +37,9 @@ pub struct Finding {
     /// Tells this finding from its claim's other findings of the same code: a port, a key, a file.
     #[serde(skip)]
     pub(crate) aspect: String,
+    /// Why the claim could not be judged, in words that fit any claim with the same obstacle.
+    #[serde(skip)]
+    pub(crate) cause: Option<String>,
     /// The text that should stand in place of `span`.
     #[serde(skip)]
     replacement: Option<String>,
@@ -76,6 +79,7 @@ impl Finding {
             label: String::new(),
             span: Span::NOWHERE,
             aspect: String::new(),
+            cause: None,
             replacement: None,
         }
     }
@@ -127,6 +131,14 @@ impl Finding {
     pub fn about(self, aspect: impl Into<String>) -> Self {
         Self {
             aspect: aspect.into(),
+            ..self
+        }
+    }
+
+    /// Names what kept the claim from being judged. People see one finding for all that share it.
+    pub fn because(self, cause: impl ToString) -> Self {
+        Self {
+            cause: Some(cause.to_string()),
             ..self
         }
     }

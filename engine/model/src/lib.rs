@@ -6,6 +6,7 @@
 pub mod attachment;
 pub mod claim;
 pub mod code;
+pub mod dictionary;
 pub mod finding;
 pub mod hash;
 pub mod judgement;

@@ -37,16 +37,24 @@ fn starts(prefix: &str, word: &str) -> bool {
 /// Help for a word that is not among the known ones.
 pub fn suggest<'a>(word: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();
-    if let Some(near) = nearest(word, known.iter().copied()) {
+    suggestion(nearest(word, known.iter().copied()), known.into_iter())
+}
+
+/// Help that names the nearest word if there is one, and else the known ones.
+pub(crate) fn suggestion<'a>(
+    nearest: Option<&str>,
+    known: impl ExactSizeIterator<Item = &'a str>,
+) -> String {
+    if let Some(near) = nearest {
         return format!("did you mean `{near}`?");
     }
-    match known[..] {
-        [] => "none is defined".to_owned(),
-        [only] => format!("there is only `{only}`"),
-        _ => {
-            let quoted = known.iter().map(|word| format!("`{word}`"));
-            format!("use one of {}", join(quoted, "or", MAX_SUGGESTED))
-        }
+    let total = known.len();
+    let quoted = known.map(|word| format!("`{word}`"));
+    let listed = join_first(quoted, total, "or", MAX_SUGGESTED);
+    match total {
+        0 => "none is defined".to_owned(),
+        1 => format!("there is only {listed}"),
+        _ => format!("use one of {listed}"),
     }
 }
 
@@ -61,10 +69,22 @@ pub fn one_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
 }
 
 fn join<T: Display>(items: impl IntoIterator<Item = T>, conjunction: &str, limit: usize) -> String {
-    let mut items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
-    if items.len() > limit {
-        let left_out = items.split_off(limit - 1);
-        items.push(format!("{} more", left_out.len()));
+    let items: Vec<String> = items.into_iter().map(|item| item.to_string()).collect();
+    let total = items.len();
+    join_first(items.into_iter(), total, conjunction, limit)
+}
+
+/// Takes no more of the `total` items than it shows.
+pub(crate) fn join_first(
+    items: impl Iterator<Item = String>,
+    total: usize,
+    conjunction: &str,
+    limit: usize,
+) -> String {
+    let mut items: Vec<String> = items.take(limit).collect();
+    if total > limit {
+        items.pop();
+        items.push(format!("{} more", total - items.len()));
     }
     match items.split_last() {
         None => "none".to_owned(),

@@ -37,6 +37,10 @@ impl WriteError {
 
 /// Whether the error shows that nothing is at the path.
 pub fn is_absent(error: &io::Error) -> bool {
+    #[cfg(unix)]
+    if error.raw_os_error() == Some(nix::libc::ELOOP) {
+        return true;
+    }
     matches!(
         error.kind(),
         ErrorKind::NotFound | ErrorKind::NotADirectory | ErrorKind::InvalidFilename

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to `truth-check`, which pins its exact version.
 
+mod cancellation;
 pub mod environment;
 pub mod files;
 mod git;
@@ -22,6 +23,7 @@ pub mod trace;
 pub mod workspace;
 pub mod write;
 
+pub use self::cancellation::Cancellation;
 pub use self::observations::Observations;
 pub use self::observed::{ObserveError, Observed, Partial};
 pub use self::source::{Pending, Source, ask_all};

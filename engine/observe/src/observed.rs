@@ -1,40 +1,93 @@
 //! The result of an observation: seen, unavailable or failed.
 //!
-//! These types have no default, no `ok` and no iterator. Code that goes on without an answer has to
-//! call a method whose name says so, and that call is written to the log.
+//! These types have no default, no `ok` and no iterator, so code cannot go on without an answer
+//! by accident.
 
+use std::fmt::Display;
 use std::io;
 
 use crate::io_error;
 
-/// Why an observation shows nothing. Each cause is worded to stand after a colon.
+/// Why an observation shows nothing.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
-pub enum ObserveError {
-    /// It cannot be seen by this user or on this platform. The claim is undecided.
-    #[error("{0}")]
-    Unavailable(String),
-    /// The attempt failed. The claim is in error.
-    #[error("{0}")]
-    Failed(String),
+#[error("{cause}")]
+pub struct ObserveError {
+    /// Worded to stand after a colon.
+    cause: String,
+    remedy: Option<String>,
+    is_failure: bool,
 }
 
 impl ObserveError {
-    pub fn unavailable(why: impl Into<String>) -> Self {
-        Self::Unavailable(why.into())
+    /// It cannot be seen by this user, in this checkout or on this platform. The claim is undecided.
+    pub fn unavailable(cause: impl Into<String>) -> Self {
+        Self {
+            cause: cause.into(),
+            remedy: None,
+            is_failure: false,
+        }
     }
 
-    pub fn failed(why: impl Into<String>) -> Self {
-        Self::Failed(why.into())
+    /// The attempt failed. The claim is in error.
+    pub fn failed(cause: impl Into<String>) -> Self {
+        Self {
+            is_failure: true,
+            ..Self::unavailable(cause)
+        }
+    }
+
+    /// It is unavailable because of who runs `truth`.
+    pub fn closed(cause: impl Into<String>) -> Self {
+        Self::unavailable(cause).with_remedy(crate::os::privilege_remedy())
+    }
+
+    pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
+        Self {
+            remedy: Some(remedy.into()),
+            ..self
+        }
+    }
+
+    /// The same error, for the file or folder of this name.
+    pub fn reading(&self, name: impl Display) -> Self {
+        Self {
+            cause: format!("`{name}` cannot be read: {}", self.cause),
+            ..self.clone()
+        }
     }
 
     pub fn is_failure(&self) -> bool {
-        matches!(self, Self::Failed(_))
+        self.is_failure
+    }
+
+    /// What to do about it, if that is known where it arose.
+    pub fn remedy(&self) -> Option<&str> {
+        self.remedy.as_deref()
+    }
+
+    /// The one to report among several: a failure, or else the first.
+    pub fn worst(errors: impl IntoIterator<Item = Self>) -> Option<Self> {
+        errors.into_iter().min_by_key(|error| !error.is_failure)
+    }
+
+    /// Wraps it, to pass it through a file operation. `From` unwraps it.
+    pub(crate) fn into_io(self) -> io::Error {
+        io::Error::new(io::ErrorKind::Unsupported, self)
+    }
+}
+
+impl From<&io::Error> for ObserveError {
+    fn from(error: &io::Error) -> Self {
+        let wrapped = error.get_ref().and_then(|inner| inner.downcast_ref());
+        wrapped
+            .cloned()
+            .unwrap_or_else(|| Self::failed(io_error::cause(error)))
     }
 }
 
 impl From<io::Error> for ObserveError {
     fn from(error: io::Error) -> Self {
-        Self::Failed(io_error::cause(&error))
+        Self::from(&error)
     }
 }
 
@@ -72,14 +125,6 @@ impl<T> Observed<T> {
             Self::Unseen(_) => None,
         }
     }
-
-    /// The value, for a caller that goes on as if `what` did not exist when it is unseen.
-    pub fn or_assume_absent(&self, what: &str) -> Option<&T> {
-        if let Self::Unseen(error) = self {
-            tracing::warn!("going on without {what}: {error}");
-        }
-        self.for_hint()
-    }
 }
 
 impl<T> From<Result<T, ObserveError>> for Observed<T> {
@@ -88,33 +133,31 @@ impl<T> From<Result<T, ObserveError>> for Observed<T> {
     }
 }
 
-/// An observation that may have stopped early, and still shows what it found until then.
+/// An observation that may have missed something. What it found is real, but finding nothing
+/// proves nothing if it has a gap.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Partial<T> {
     found: T,
-    cut_short: Option<ObserveError>,
+    gap: Option<ObserveError>,
 }
 
 impl<T> Partial<T> {
-    pub fn new(found: T, cut_short: Option<ObserveError>) -> Self {
-        Self { found, cut_short }
+    pub fn new(found: T, gap: Option<ObserveError>) -> Self {
+        Self { found, gap }
     }
 
     pub fn complete(found: T) -> Self {
         Self::new(found, None)
     }
 
-    /// What was found, for wording a label or a help. No verdict may depend on it.
-    pub fn for_hint(&self) -> &T {
-        &self.found
+    /// What was found, and why there may be more. Neither is to be had without the other.
+    pub fn with_gap(&self) -> (&T, Option<&ObserveError>) {
+        (&self.found, self.gap.as_ref())
     }
 
-    /// What was found, for a caller that goes on as if that were all of `what`.
-    pub fn assume_complete(&self, what: &str) -> &T {
-        if let Some(error) = &self.cut_short {
-            tracing::warn!("going on with a part of {what}: {error}");
-        }
+    /// What was found, for wording a label or a help. No verdict may depend on it.
+    pub fn for_hint(&self) -> &T {
         &self.found
     }
 }

@@ -13,6 +13,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 }
 
 /// Computes the value for each key once, however many threads ask for it at the same time.
+#[derive(Debug)]
 pub struct OnceMap<K, V>(Mutex<HashMap<K, Arc<OnceLock<V>>>>);
 
 impl<K, V> Default for OnceMap<K, V> {

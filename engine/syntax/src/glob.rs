@@ -79,6 +79,11 @@ impl PathFilter {
         self.0.is_empty()
     }
 
+    /// Returns the folders outside of which nothing is selected.
+    pub fn bases(&self) -> impl Iterator<Item = &Path> {
+        self.0.iter().map(|glob| glob.base.as_path())
+    }
+
     /// Returns a function that says whether an absolute path is selected.
     pub fn compile(&self) -> impl Fn(&Path) -> bool + Sync + use<'_> {
         let globs: Vec<_> = self.0.iter().map(CompiledGlob::new).collect();

@@ -26,7 +26,7 @@ pub fn observe(
             context.outcomes.iter().map(claim_record),
         ))),
         HostList::TrackedFiles => tracked_files(folder, context),
-        HostList::SourceFiles => source_files(folder, context).map(Observed::Seen),
+        HostList::SourceFiles => source_files(folder, context),
     })
 }
 
@@ -36,14 +36,23 @@ fn tracked_files(folder: &Path, context: &Context) -> Result<Observed<Dynamic>, 
     Ok(tracked.map(|files| paths_after(&prefix, files)))
 }
 
-fn source_files(folder: &Path, context: &Context) -> Result<Dynamic, Pending> {
+fn source_files(folder: &Path, context: &Context) -> Result<Observed<Dynamic>, Pending> {
     let prefix = prefix_from_root(folder, context);
     let tree = context.files.tree.get(&())?;
     let in_folder = tree.under(prefix.trim_end_matches('/'));
-    Ok(paths_after(
-        &prefix,
-        in_folder.iter().filter(|file| is_source(file, tree)),
-    ))
+    let unlisted = tree
+        .unlisted
+        .iter()
+        .filter(|unlisted| unlisted.folder.starts_with(folder));
+    if let Some(gap) = context
+        .project
+        .gap_in(unlisted)
+        .or_else(|| tree.tracked_gap())
+    {
+        return Ok(Observed::Unseen(gap));
+    }
+    let sources = in_folder.iter().filter(|file| is_source(file, tree));
+    Ok(Observed::Seen(paths_after(&prefix, sources)))
 }
 
 /// The folder's path from the root with a `/` at its end, or nothing for the root itself.

@@ -6,12 +6,13 @@ use std::path::Path;
 use rhai::{Array, Dynamic, EvalAltResult, ImmutableString, NativeCallContext};
 use truth_model::hash;
 use truth_model::secret::Secret;
+use truth_observe::Observed;
 use truth_syntax::document::Syntax;
 use truth_syntax::dotenv::{Assignment, Dotenv};
 use truth_syntax::paths;
 
 use super::{Registry, line_number, record};
-use crate::session::{ScriptResult, Session, throw};
+use crate::session::{ScriptResult, Session, throw, unseen};
 use crate::world::{FileError, ProjectFiles};
 
 pub fn register(registry: &mut Registry) {
@@ -79,14 +80,19 @@ pub fn register_hashing(registry: &mut Registry) {
 }
 
 fn glob(call: NativeCallContext, pattern: &str) -> ScriptResult<Array> {
-    let paths = Session::of(&call)?.world.glob(pattern).map_err(throw)?;
-    Ok(paths.into_iter().map(Dynamic::from).collect())
+    match Session::of(&call)?.world.glob(pattern).map_err(throw)? {
+        Observed::Seen(paths) => Ok(paths.into_iter().map(Dynamic::from).collect()),
+        Observed::Unseen(error) => Err(unseen(error)),
+    }
 }
 
 fn exists(call: NativeCallContext, written: &str) -> ScriptResult<bool> {
     let world = &Session::of(&call)?.world;
     let path = world.resolve(written).map_err(throw)?;
-    Ok(world.files.exists(&path))
+    world
+        .files
+        .exists(&path)
+        .map_err(|error| unseen(error.reading(written)))
 }
 
 /// Reads the file at a script's path, and words the error if that fails.
@@ -97,9 +103,14 @@ fn read_file<T>(
 ) -> ScriptResult<T> {
     let world = &Session::of(call)?.world;
     let path = world.resolve(written).map_err(throw)?;
-    read(&world.files, &path).map_err(|error| match world.files.similar_name(&path) {
-        Some(similar) => cannot_read(written, format!("{error}; did you mean `{similar}`?")),
-        None => cannot_read(written, error),
+    read(&world.files, &path).map_err(|error| {
+        if let Some(error) = error.unseen() {
+            return unseen(error.reading(written));
+        }
+        match world.files.similar_name(&path) {
+            Some(similar) => cannot_read(written, format!("{error}; did you mean `{similar}`?")),
+            None => cannot_read(written, error),
+        }
     })
 }
 

@@ -3,6 +3,7 @@
 use std::fmt::Display;
 
 use rhai::{Dynamic, EvalAltResult};
+use truth_checks::claim::UnseenCodes;
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::span::Span;
@@ -15,6 +16,11 @@ use crate::script::Script;
 /// A script with one of these words in it can say something without ending in true or false.
 const REPORTING_WORDS: [&str; 5] = ["fail", "undecided", "throw", "print", "debug"];
 const ENDLESS_LOOP_HELP: &str = "look for a loop that does not end";
+
+const UNSEEN: UnseenCodes = UnseenCodes {
+    undecided: Code::RuleUndecided,
+    error: Code::RuleError,
+};
 
 pub struct Ending<'a> {
     pub rule_name: &'a str,
@@ -103,14 +109,10 @@ impl Ending<'_> {
         }
     }
 
-    /// The host ended the script, because a list could not be observed or a limit was passed.
+    /// The host ended the script, because something could not be observed or a limit was passed.
     fn terminated(&self, reason: &Dynamic) -> Finding {
         match reason.clone().try_cast::<ObserveError>() {
-            Some(ObserveError::Unavailable(cause)) => {
-                let message = format!("cannot tell whether `{}` holds: {cause}", self.rule_name);
-                Finding::new(Code::RuleUndecided, message)
-            }
-            Some(ObserveError::Failed(cause)) => self.could_not_run(cause),
+            Some(error) => UNSEEN.finding(&error, &format!("whether `{}` holds", self.rule_name)),
             None => self.could_not_run(reason).help(ENDLESS_LOOP_HELP),
         }
     }

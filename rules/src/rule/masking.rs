@@ -32,7 +32,7 @@ fn mask_finding(mut finding: Finding, mask: impl Fn(&str) -> String, session: &S
     if let Some(location) = &mut finding.location {
         // The name of a real file is no secret, even if a variable holds the same text.
         let path = session.report_folder.join(&location.file);
-        if !session.world.files.exists(&path) {
+        if !session.world.files.workspace.exists(&path) {
             location.file = mask(&location.file);
         }
     }

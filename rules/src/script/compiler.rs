@@ -143,7 +143,8 @@ impl<'a> Compiler<'a> {
         let file = format!("{}.rhai", written.trim_end_matches(".rhai"));
         let beside_importer = paths::normalize(&self.units[importer].text.folder.join(&file));
         let beside_manifest = paths::normalize(&self.report_folder.join(&file));
-        if !self.files.exists(&beside_importer) && self.files.exists(&beside_manifest) {
+        let exists = |path| self.files.workspace.exists(path);
+        if !exists(&beside_importer) && exists(&beside_manifest) {
             beside_manifest
         } else {
             beside_importer

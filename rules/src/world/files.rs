@@ -6,10 +6,11 @@ use std::sync::Arc;
 
 use rhai::ImmutableString;
 use truth_model::words;
-use truth_observe::io_error;
+use truth_observe::ObserveError;
+use truth_observe::io_error::{self, if_present};
 use truth_observe::limits::MANIFEST_LIMIT;
 use truth_observe::threads::OnceMap;
-use truth_observe::workspace::{Project, Workspace};
+use truth_observe::workspace::{Project, Unlisted, Workspace};
 use truth_syntax::document::Syntax;
 use truth_syntax::encoding;
 use truth_syntax::glob::FileGlob;
@@ -25,12 +26,25 @@ pub enum FileError {
     Invalid(#[from] InvalidDocument),
 }
 
+impl FileError {
+    /// The error, if it is not the script's to handle: the file may be there, and was not seen.
+    pub fn unseen(&self) -> Option<ObserveError> {
+        use io::ErrorKind::InvalidInput;
+        match self {
+            Self::Io(error) if !io_error::is_absent(error) && error.kind() != InvalidInput => {
+                Some(ObserveError::from(&**error))
+            }
+            Self::Io(_) | Self::Invalid(_) => None,
+        }
+    }
+}
+
 pub struct ProjectFiles {
     pub workspace: Workspace,
     root: PathBuf,
     texts: OnceMap<PathBuf, Result<ImmutableString, FileError>>,
     documents: OnceMap<(PathBuf, Syntax), Result<Arc<Document>, FileError>>,
-    matches: OnceMap<FileGlob, Arc<[PathBuf]>>,
+    matches: OnceMap<FileGlob, Result<Arc<[PathBuf]>, Unlisted>>,
 }
 
 impl ProjectFiles {
@@ -59,15 +73,15 @@ impl ProjectFiles {
         existing_part.is_some_and(|real| real.starts_with(&self.root))
     }
 
-    pub fn exists(&self, path: &Path) -> bool {
-        self.workspace.exists(path)
+    pub fn exists(&self, path: &Path) -> Result<bool, ObserveError> {
+        Ok(if_present(self.workspace.stat(path))?.is_some())
     }
 
-    pub(super) fn matching(&self, glob: &FileGlob) -> Arc<[PathBuf]> {
+    pub(super) fn matching(&self, glob: &FileGlob) -> Result<Arc<[PathBuf]>, Unlisted> {
         self.matches.get(glob.clone(), || {
-            let mut files = self.workspace.project_files(glob);
+            let mut files = self.workspace.project_files(glob)?;
             files.retain(|path| !self.workspace.is_link(path) || self.is_inside(path));
-            files.into()
+            Ok(files.into())
         })
     }
 
@@ -91,10 +105,12 @@ impl ProjectFiles {
 
     /// For a file that is not there, the name of a similar one in the same folder.
     pub fn similar_name(&self, path: &Path) -> Option<String> {
-        if self.exists(path) {
+        if self.workspace.exists(path) {
             return None;
         }
-        let neighbours = self.matching(&FileGlob::new(path.parent()?, "*").ok()?);
+        let neighbours = self
+            .matching(&FileGlob::new(path.parent()?, "*").ok()?)
+            .ok()?;
         let names = neighbours
             .iter()
             .filter_map(|neighbour| neighbour.file_name()?.to_str());

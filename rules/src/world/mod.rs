@@ -61,16 +61,16 @@ impl World {
     }
 
     /// The matching files, as paths from the manifest's folder.
-    pub fn glob(&self, pattern: &str) -> Result<Vec<String>, PathError> {
+    pub fn glob(&self, pattern: &str) -> Result<Observed<Vec<String>>, PathError> {
         let glob = FileGlob::new(&self.folder, pattern)
             .map_err(|error| PathError::InvalidGlob(pattern.to_owned(), error))?;
         if !self.files.is_inside(&glob.base) {
             return Err(PathError::OutsideProject(pattern.to_owned()));
         }
-        let matches = self.files.matching(&glob);
-        Ok(matches
-            .iter()
-            .map(|path| paths::relative(path, &self.folder))
-            .collect())
+        let name_of = |path: &PathBuf| paths::relative(path, &self.folder);
+        Ok(match self.files.matching(&glob) {
+            Ok(files) => Observed::Seen(files.iter().map(name_of).collect()),
+            Err(unlisted) => Observed::Unseen(unlisted.error.reading(name_of(&unlisted.folder))),
+        })
     }
 }

@@ -133,10 +133,7 @@ fn only_url(servers: &Servers) -> Option<String> {
 /// The processes that listen from the project's folder.
 fn servers(context: &Context) -> Result<Servers, Pending> {
     let processes = inventory::processes(context)?;
-    let processes = processes
-        .or_assume_absent("the running processes")
-        .into_iter()
-        .flatten();
+    let processes = processes.for_hint().into_iter().flatten();
     let mut servers = Servers::new();
     for process in processes.filter(|process| may_be_own_server(process)) {
         let folder = context.host.details.get(&process.pid)?.folder.as_ref();

@@ -9,12 +9,18 @@ use truth_syntax::document::Node;
 use truth_syntax::glob::FileGlob;
 use truth_syntax::paths;
 
+use crate::command::error::CommandError;
+
 pub const FOLDER: &str = "rules";
 pub const SCRIPT_ENDING: &str = ".rhai";
 pub const TESTS_ENDING: &str = ENDING;
 
 /// The files with this ending that go with the manifest's scripts, and those under `rules/`.
-pub fn with_ending(ending: &str, manifest: &Node, project: &Project) -> IndexSet<PathBuf> {
+pub fn with_ending(
+    ending: &str,
+    manifest: &Node,
+    project: &Project,
+) -> Result<IndexSet<PathBuf>, CommandError> {
     let mut files = IndexSet::new();
     for (_, rule) in manifest.entries_of("rule") {
         let Some(script) = rule.get("script").unwrap_or(rule).as_str() else {
@@ -27,9 +33,10 @@ pub fn with_ending(ending: &str, manifest: &Node, project: &Project) -> IndexSet
         }
     }
     if let Ok(glob) = FileGlob::new(&project.folder, &format!("{FOLDER}/**/*{ending}")) {
-        files.extend(project.workspace.project_files(&glob));
+        let matching = project.workspace.project_files(&glob);
+        files.extend(matching.map_err(|unlisted| project.explain(&unlisted))?);
     }
-    files
+    Ok(files)
 }
 
 /// The name of the rule that a script or a file of tests belongs to.

@@ -10,7 +10,7 @@ use truth_rules::reference::About;
 use truth_syntax::document::Node;
 
 use super::files::{self, SCRIPT_ENDING, rule_name};
-use crate::command::error::Ending;
+use crate::command::error::{CommandError, Ending};
 use crate::command::show;
 use crate::report::plain;
 
@@ -28,9 +28,9 @@ pub fn run(manifest: &Node, project: &Project) -> Ending {
     show(&out)
 }
 
-fn own_rules(manifest: &Node, project: &Project) -> Result<String, ReadError> {
+fn own_rules(manifest: &Node, project: &Project) -> Result<String, CommandError> {
     let mut out = String::new();
-    for path in files::with_ending(SCRIPT_ENDING, manifest, project) {
+    for path in files::with_ending(SCRIPT_ENDING, manifest, project)? {
         let is_definitions_file = rule_name(&path).ends_with(".d");
         if is_definitions_file {
             continue;

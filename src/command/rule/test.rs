@@ -67,7 +67,7 @@ pub fn run(
 
 /// Runs the tests of these rules, or with none named, of all the project's own.
 fn run_tests(names: &[String], manifest: &Node, project: &Project) -> Result<Tested, CommandError> {
-    let own_files = files::with_ending(TESTS_ENDING, manifest, project);
+    let own_files = files::with_ending(TESTS_ENDING, manifest, project)?;
     let mut tested = Tested::default();
     if names.is_empty() {
         for file in &own_files {

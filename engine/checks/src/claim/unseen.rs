@@ -14,10 +14,13 @@ impl UnseenCodes {
     /// `question` is worded to follow "cannot tell", as in "whether `api` runs".
     pub fn finding(&self, error: &ObserveError, question: &str) -> Finding {
         let message = format!("cannot tell {question}: {error}");
-        match error {
-            ObserveError::Unavailable(_) => Finding::new(self.undecided, message)
-                .help("run truth as the user who owns it, or as root"),
-            ObserveError::Failed(_) => Finding::new(self.error, message).usual_help(),
-        }
+        let code = if error.is_failure() {
+            self.error
+        } else {
+            self.undecided
+        };
+        Finding::new(code, message)
+            .help(error.remedy().unwrap_or(code.remedy()))
+            .because(error)
     }
 }

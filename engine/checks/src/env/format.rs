@@ -6,6 +6,7 @@ use std::path::Path;
 use serde::Deserialize;
 use serde::de::IgnoredAny;
 use truth_model::secret::Secret;
+use truth_observe::files::PathInfo;
 use truth_observe::{Observed, Pending};
 use truth_syntax::paths;
 use url::Url;
@@ -64,7 +65,11 @@ impl Format {
             Self::Json => is_json(value),
             Self::Path => {
                 let info = context.files.paths.get(&paths::resolve(folder, value))?;
-                return Ok(info.as_ref().map(Option::is_some));
+                // A program cannot open a file that is only in git.
+                let is_on_disk = |info: &PathInfo| !info.is_only_in_git;
+                return Ok(info
+                    .as_ref()
+                    .map(|info| info.as_ref().is_some_and(is_on_disk)));
             }
         };
         Ok(Observed::Seen(fits))

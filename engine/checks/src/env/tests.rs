@@ -34,6 +34,7 @@ fn stat(path: &Path) -> Observed<Option<PathInfo>> {
         return Observed::Unseen(ObserveError::unavailable("permission denied"));
     }
     let info = PathInfo {
+        is_only_in_git: false,
         real: path.to_owned(),
         is_folder: true,
         modified: None,

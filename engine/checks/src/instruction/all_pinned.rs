@@ -8,7 +8,7 @@ use truth_model::words;
 use truth_observe::Pending;
 use truth_syntax::glob::{FileGlob, PathFilter};
 
-use super::PinnedFiles;
+use super::{PinnedFiles, UNSEEN};
 use crate::claim::{Check, Context, Setting};
 
 pub struct AllPinnedClaim {
@@ -32,20 +32,13 @@ impl Check for AllPinnedClaim {
             }
             names.push(name);
         }
-        if let Some(folder) = matches.unlisted.iter().find(|folder| !is_ignored(folder)) {
-            findings.push(self.unlisted(&context.project.name(folder)));
+        let unlisted = matches.unlisted.iter();
+        let unignored = unlisted.filter(|unlisted| !is_ignored(&unlisted.folder));
+        if let Some(gap) = context.project.gap_in(unignored) {
+            findings.push(UNSEEN.finding(&gap, &format!("what `{}` matches", self.name)));
         }
         let evidence = json!({ "matches": names });
         Ok(Judgement::of(findings).with_evidence(Plane::Live, "tree", evidence))
-    }
-}
-
-impl AllPinnedClaim {
-    fn unlisted(&self, folder: &str) -> Finding {
-        let name = &self.name;
-        let message = format!("`{folder}` cannot be listed, and may hold a match of `{name}`");
-        let help = format!("make it readable, or add `ignore = [\"{folder}\"]`");
-        Finding::new(Code::InstructionUndecided, message).help(help)
     }
 }
 

@@ -8,9 +8,11 @@ use std::path::PathBuf;
 
 use truth_syntax::paths;
 
+use truth_model::code::Code;
+
 use self::all_pinned::AllPinnedClaim;
 use self::pinned::{PinnedClaim, Sha256};
-use crate::claim::{About, Check, Declaration, Keys, Kind};
+use crate::claim::{About, Check, Declaration, Keys, Kind, UnseenCodes};
 
 const ABOUT: About = About {
     table: "Files whose bytes are pinned. A key with no hash claims that each file it matches has a pin",
@@ -27,6 +29,11 @@ const ABOUT: About = About {
 /// The files that have a pin in any manifest.
 #[derive(Default)]
 struct PinnedFiles(HashSet<PathBuf>);
+
+const UNSEEN: UnseenCodes = UnseenCodes {
+    undecided: Code::InstructionUndecided,
+    error: Code::InstructionError,
+};
 
 pub fn kind() -> Kind {
     Kind {

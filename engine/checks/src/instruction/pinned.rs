@@ -14,12 +14,9 @@ use truth_observe::{Observed, Pending};
 use truth_syntax::document::{Mismatch, Node};
 
 use super::PinnedFiles;
-use crate::claim::{Announcements, Check, Context, KeyValue, Setting, UnseenCodes};
+use super::UNSEEN;
+use crate::claim::{Announcements, Check, Context, KeyValue, Setting};
 
-const UNSEEN: UnseenCodes = UnseenCodes {
-    undecided: Code::InstructionUndecided,
-    error: Code::InstructionError,
-};
 const HEX_DIGITS: usize = 64;
 const SHOWN_DIGITS: usize = 12;
 

@@ -83,7 +83,7 @@ fn presence(
 ) -> Presence {
     let file_of = |place: &Place| project.name_from_root(&place.file);
     let show = |place: &Place| format!("{}:{}", file_of(place), place.line);
-    let undecided = |why, help| Presence::Undecided { why, help };
+    let undecided = |why, help| Presence::Ambiguous { why, help };
 
     if let Some(first) = result.proofs.first() {
         return Presence::There(Sighting {
@@ -93,11 +93,8 @@ fn presence(
             modified: None,
         });
     }
-    if let Some(why) = &result.cut_short {
-        return undecided(
-            format!("the search was cut short, as {why}"),
-            "narrow the search with `in` or `ignore`",
-        );
+    if let Some(gap) = &result.cut_short {
+        return Presence::Unseen(gap.clone());
     }
     if result.files_searched == 0 {
         return undecided(

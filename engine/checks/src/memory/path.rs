@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use truth_observe::workspace::Unlisted;
 use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::glob::FileGlob;
 use truth_syntax::paths;
@@ -14,8 +15,8 @@ use crate::claim::Context;
 /// The paths that a text may mean.
 struct Candidates<'a> {
     paths: Vec<PathBuf>,
-    /// A folder that may hold more.
-    unlisted: Option<&'a PathBuf>,
+    /// The folders that may hold more.
+    unlisted: &'a [Unlisted],
 }
 
 pub fn look(text: &str, folder: &Path, context: &Context) -> Result<Presence, Pending> {
@@ -35,6 +36,7 @@ pub fn look(text: &str, folder: &Path, context: &Context) -> Result<Presence, Pe
     let must_be_folder = text.ends_with('/');
     let mut sighting = Sighting::default();
     let mut has_link_out_of_root = false;
+    let mut gaps = Vec::from_iter(project.gap_in(candidates.unlisted));
     for (candidate, info) in candidates.paths.iter().zip(infos) {
         match info {
             Observed::Seen(Some(info)) if leaves_root(&info.real) => has_link_out_of_root = true,
@@ -43,10 +45,8 @@ pub fn look(text: &str, folder: &Path, context: &Context) -> Result<Presence, Pe
                 sighting.matches += 1;
                 sighting.modified = sighting.modified.max(info.modified);
             }
-            Observed::Unseen(error) if candidates.paths.len() == 1 => {
-                return Ok(error.clone().into());
-            }
-            Observed::Seen(_) | Observed::Unseen(_) => {}
+            Observed::Seen(_) => {}
+            Observed::Unseen(error) => gaps.push(error.clone()),
         }
     }
 
@@ -54,8 +54,8 @@ pub fn look(text: &str, folder: &Path, context: &Context) -> Result<Presence, Pe
         Presence::There(sighting)
     } else if has_link_out_of_root {
         Presence::OutsideRoot
-    } else if let Some(unlisted) = candidates.unlisted {
-        ObserveError::unavailable(format!("`{}` cannot be listed", project.name(unlisted))).into()
+    } else if let Some(gap) = ObserveError::worst(gaps) {
+        Presence::Unseen(gap)
     } else if text.contains('*') {
         Presence::Gone(Gone::new("matches nothing", "no match", None))
     } else {
@@ -77,12 +77,12 @@ fn candidates<'a>(
         let matches = context.files.globs.get(&glob)?;
         return Ok(Candidates {
             paths: [&matches.files[..], &matches.folders].concat(),
-            unlisted: matches.unlisted.first(),
+            unlisted: &matches.unlisted,
         });
     }
     Ok(Candidates {
         paths: vec![path.to_owned()],
-        unlisted: None,
+        unlisted: &[],
     })
 }
 

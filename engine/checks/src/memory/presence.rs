@@ -8,13 +8,25 @@ use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_observe::ObserveError;
 
+use crate::claim::UnseenCodes;
+
 pub enum Presence {
     There(Sighting),
     Gone(Gone),
     OutsideRoot,
-    Undecided { why: String, help: &'static str },
-    Failed(String),
+    /// The look succeeded, and what it found can be read both ways.
+    Ambiguous {
+        why: String,
+        help: &'static str,
+    },
+    /// The look failed, or was not possible.
+    Unseen(ObserveError),
 }
+
+const UNSEEN: UnseenCodes = UnseenCodes {
+    undecided: Code::MemoryUndecided,
+    error: Code::MemoryError,
+};
 
 /// Where a reference was found.
 #[derive(Default)]
@@ -59,18 +71,6 @@ impl Gone {
     }
 }
 
-impl From<ObserveError> for Presence {
-    fn from(error: ObserveError) -> Self {
-        match error {
-            ObserveError::Unavailable(why) => Self::Undecided {
-                why,
-                help: "run truth as a user who may read it",
-            },
-            ObserveError::Failed(why) => Self::Failed(why),
-        }
-    }
-}
-
 impl Presence {
     pub(super) fn in_file(name: String) -> Self {
         Self::There(Sighting {
@@ -88,7 +88,7 @@ impl Presence {
         let data = match self {
             Self::There(sighting) => json!({ "exists": true, "found_in": sighting.files.first() }),
             Self::Gone(_) => json!({ "exists": false }),
-            Self::OutsideRoot | Self::Undecided { .. } | Self::Failed(_) => {
+            Self::OutsideRoot | Self::Ambiguous { .. } | Self::Unseen(_) => {
                 return Judgement::default();
             }
         };
@@ -97,8 +97,6 @@ impl Presence {
 
     /// `None` if the reference is as claimed.
     pub fn finding(&self, name: &str, should_exist: bool) -> Option<Finding> {
-        let cannot_tell =
-            |code, why| Finding::new(code, format!("cannot tell whether `{name}` exists: {why}"));
         Some(match self {
             Self::There(_) if should_exist => return None,
             Self::Gone(_) if !should_exist => return None,
@@ -114,8 +112,11 @@ impl Presence {
             )
             .label("outside the root")
             .usual_help(),
-            Self::Undecided { why, help } => cannot_tell(Code::MemoryUndecided, why).help(*help),
-            Self::Failed(why) => cannot_tell(Code::MemoryError, why).usual_help(),
+            Self::Ambiguous { why, help } => {
+                let message = format!("cannot tell whether `{name}` exists: {why}");
+                Finding::new(Code::MemoryUndecided, message).help(*help)
+            }
+            Self::Unseen(error) => UNSEEN.finding(error, &format!("whether `{name}` holds")),
         })
     }
 }

@@ -8,10 +8,10 @@ use truth_model::finding::Finding;
 use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::workspace::Matches;
-use truth_observe::{Observed, Pending, ask_all};
+use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
 
-use super::ProcessClaim;
 use super::instance::Instance;
+use super::{ProcessClaim, UNSEEN};
 use crate::claim::Context;
 
 /// A process's start is known to a clock tick, and a file's time to a kernel tick.
@@ -37,17 +37,25 @@ impl ProcessClaim {
         }
         let matches = ask_all(globs.values().map(|glob| context.matches_or_inside(glob)))?;
         let newest = newest_file(&matches, context)?;
+        let (newest, gap) = newest.with_gap();
         let Some(started) = start_time(instance, context)? else {
             return Ok(Some(
                 self.undecided(globs.span, "the age", "it has no start time")
                     .usual_help(),
             ));
         };
-        if let Some(newest) = newest.filter(|file| file.modified > started + CLOCK_SLACK) {
+        if let Some(newest) = newest
+            .as_ref()
+            .filter(|file| file.modified > started + CLOCK_SLACK)
+        {
             return Ok(Some(
-                self.stale(instance, started, &newest, context)
+                self.stale(instance, started, newest, context)
                     .at(globs.span),
             ));
+        }
+        if let Some(gap) = gap {
+            let question = format!("the age of `{}`", self.target.name);
+            return Ok(Some(UNSEEN.finding(gap, &question).at(globs.span)));
         }
         let mut each_glob = globs.iter().zip(matches);
         Ok(each_glob
@@ -86,9 +94,9 @@ impl ProcessClaim {
         matches: &Matches,
         context: &Context,
     ) -> Option<Finding> {
-        if let Some(folder) = matches.unlisted.first() {
-            let why = format!("`{}` cannot be listed", context.project.name(folder));
-            return Some(self.undecided(span, "the age", &why).usual_help());
+        if let Some(gap) = context.project.gap_in(&matches.unlisted) {
+            let finding = self.undecided(span, "the age", &gap.to_string());
+            return Some(finding.help_if_any(gap.remedy().map(str::to_owned)));
         }
         matches.files.is_empty().then(|| {
             self.undecided(span, "the age", "this matches no file")
@@ -100,7 +108,7 @@ impl ProcessClaim {
 fn newest_file<'a>(
     matches: &[&'a Matches],
     context: &Context,
-) -> Result<Option<ChangedFile<'a>>, Pending> {
+) -> Result<Partial<Option<ChangedFile<'a>>>, Pending> {
     // What an interpreter writes as it starts is no change to the code.
     let is_code = |path: &&PathBuf| !path.iter().any(|part| part == "__pycache__");
     let paths: Vec<&PathBuf> = matches
@@ -112,11 +120,18 @@ fn newest_file<'a>(
         .files
         .paths
         .get_all(paths.iter().copied().cloned())?;
-    let files = paths.into_iter().zip(infos).filter_map(|(path, info)| {
-        let modified = info.or_assume_absent("a file's time")?.as_ref()?.modified?;
-        Some(ChangedFile { modified, path })
-    });
-    Ok(files.max())
+    let mut newest = None;
+    let mut gaps = Vec::new();
+    for (path, info) in paths.into_iter().zip(infos) {
+        match info {
+            Observed::Seen(info) => {
+                let modified = info.as_ref().and_then(|info| info.modified);
+                newest = newest.max(modified.map(|modified| ChangedFile { modified, path }));
+            }
+            Observed::Unseen(error) => gaps.push(error.reading(context.project.name(path))),
+        }
+    }
+    Ok(Partial::new(newest, ObserveError::worst(gaps)))
 }
 
 /// `None` if neither the host nor the supervisor shows it.

@@ -61,7 +61,10 @@ impl Target {
         Ok(match environment {
             // nginx, postgres and redis write their title over it.
             Observed::Seen(environment) if environment.is_empty() => Err(
-                ObserveError::unavailable(format!("{label} has erased its environment")),
+                ObserveError::unavailable(format!("{label} has erased its environment"))
+                    .with_remedy(
+                        "claim the variable where the process gets it, such as its dotenv file",
+                    ),
             ),
             Observed::Seen(environment) => Ok((format!("`{}` ({label})", self.name), environment)),
             Observed::Unseen(error) => Err(error),

@@ -6,7 +6,7 @@ use std::net::IpAddr;
 use serde::{Deserialize, Serialize};
 use truth_observe::host::{Process, ProcessTable, Transport};
 use truth_observe::supervisor::Startup;
-use truth_observe::{Observed, Pending, ask_all};
+use truth_observe::{ObserveError, Observed, Pending, ask_all};
 
 use super::owner::{owner_of, startup_of};
 use crate::claim::Context;
@@ -48,17 +48,23 @@ pub fn processes(context: &Context) -> Result<Observed<Vec<ProcessRecord>>, Pend
         Observed::Seen(table) => table,
         Observed::Unseen(error) => return Ok(Observed::Unseen(error.clone())),
     };
-    let listeners = listeners?
-        .or_assume_absent("the ports of processes")
-        .into_iter()
-        .flatten();
+    let listeners = match listeners? {
+        Observed::Seen(listeners) => listeners.as_slice(),
+        Observed::Unseen(error) if error.is_failure() => {
+            return Ok(Observed::Unseen(error.clone()));
+        }
+        // A record promises only the ports that this user can see on this platform.
+        Observed::Unseen(_) => &[],
+    };
     let port_by_inode: HashMap<u64, u16> = listeners
+        .iter()
         .map(|listener| (listener.inode, listener.address.port()))
         .collect();
     let records = table
         .others()
         .map(|process| process_record(process, table, &port_by_inode, context));
-    ask_all(records).map(Observed::Seen)
+    let records: Result<_, _> = ask_all(records)?.into_iter().collect();
+    Ok(records.into())
 }
 
 fn process_record(
@@ -66,14 +72,15 @@ fn process_record(
     table: &ProcessTable,
     port_by_inode: &HashMap<u64, u16>,
     context: &Context,
-) -> Result<ProcessRecord, Pending> {
+) -> Result<Result<ProcessRecord, ObserveError>, Pending> {
     let sockets = context.host.sockets.get(&process.pid);
     let owner = owner_of(process, table, context)?;
-    let inodes = sockets?
-        .or_assume_absent("a process's sockets")
-        .into_iter()
-        .flatten();
-    Ok(ProcessRecord {
+    let inodes = match sockets? {
+        Observed::Seen(inodes) => inodes.as_slice(),
+        Observed::Unseen(error) if error.is_failure() => return Ok(Err(error.clone())),
+        Observed::Unseen(_) => &[],
+    };
+    Ok(Ok(ProcessRecord {
         name: process.name().to_owned(),
         pid: process.pid,
         command: process.command.expose().to_owned(),
@@ -85,10 +92,11 @@ fn process_record(
             .unwrap_or_default(),
         startup: startup_of(owner.as_ref()),
         ports: inodes
+            .iter()
             .filter_map(|inode| port_by_inode.get(inode))
             .copied()
             .collect(),
-    })
+    }))
 }
 
 pub fn listeners(context: &Context) -> Result<Observed<Vec<ListenerRecord>>, Pending> {

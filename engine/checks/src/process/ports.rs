@@ -53,7 +53,16 @@ pub fn listening(
                     .iter()
                     .map(|instance| socket_holders(instance, table, context)),
             )?;
-            add_sockets(&mut listening, &pids.concat(), claimed, context)?;
+            let mut holders = Vec::new();
+            for of_instance in pids {
+                match of_instance {
+                    Observed::Seen(pids) => holders.extend(pids),
+                    Observed::Unseen(error) => listening.unseen = Some(error),
+                }
+            }
+            add_sockets(&mut listening, &holders, claimed, context)?;
+            // A container that was not described may hold the port in any way.
+            listening.is_beyond_socket_table |= holders.is_empty() && listening.unseen.is_some();
         }
         Observed::Unseen(error) => listening.unseen = Some(error.clone()),
     }
@@ -110,13 +119,12 @@ fn socket_holders(
     instance: &Instance,
     table: &ProcessTable,
     context: &Context,
-) -> Result<Vec<u32>, Pending> {
+) -> Result<Observed<Vec<u32>>, Pending> {
     let roots = match instance.inspection(context)? {
-        Some(inspection) => {
-            let container = inspection.or_assume_absent("a container's use of the host's network");
-            let on_host_network = container.filter(|container| container.shares_host_network);
-            Vec::from_iter(on_host_network.and_then(|container| container.pid))
+        Some(Observed::Seen(container)) => {
+            Vec::from_iter(container.pid.filter(|_| container.shares_host_network))
         }
+        Some(Observed::Unseen(error)) => return Ok(Observed::Unseen(error.clone())),
         None => instance.pids.clone(),
     };
     let mut pids = table.families(roots);
@@ -125,7 +133,7 @@ fn socket_holders(
     if let Some(cgroup) = &instance.service.cgroup {
         pids.extend(table.families(orphans_in(cgroup, table, context)?));
     }
-    Ok(pids)
+    Ok(Observed::Seen(pids))
 }
 
 fn orphans_in(cgroup: &str, table: &ProcessTable, context: &Context) -> Result<Vec<u32>, Pending> {
@@ -172,7 +180,10 @@ impl ProcessClaim {
         // Unseen sockets matter only if the port is open and nobody else is seen to hold it.
         let may_be_its_own = listening.unseen.is_some() && matches!(holder, PortHolder::Hidden);
         let finding = if may_be_its_own || listening.is_beyond_socket_table {
-            let other_network = ObserveError::unavailable("it is in another network namespace");
+            let other_network = ObserveError::unavailable("it is in another network namespace")
+                .with_remedy(
+                    "run truth in that namespace, or claim its container's published port",
+                );
             let error = listening.unseen.as_ref().unwrap_or(&other_network);
             UNSEEN.finding(error, &format!("whether `{name}` listens on {claimed}"))
         } else {

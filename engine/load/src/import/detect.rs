@@ -4,8 +4,11 @@ use std::path::{Path, PathBuf};
 
 use truth_checks::claim::Scope;
 use truth_checks::process::COMPOSE_FILES;
-use truth_observe::workspace::Project;
+use truth_model::span::Span;
+use truth_observe::workspace::{Project, Tree};
 use truth_syntax::paths;
+
+use crate::notes::Notes;
 
 const INSTRUCTION_FILES: [&str; 7] = [
     "AGENTS.md",
@@ -55,20 +58,23 @@ pub fn env_example(project: &Project) -> Option<PathBuf> {
 }
 
 pub fn instruction_files(project: &Project) -> Vec<PathBuf> {
+    instruction_files_in(&project.list_ahead(), project)
+}
+
+fn instruction_files_in(tree: &Tree, project: &Project) -> Vec<PathBuf> {
     // Those at the top count even if git ignores them.
     let at_top = INSTRUCTION_FILES
         .iter()
         .map(|name| project.folder.join(name));
-    let tree = project.list_ahead();
     let in_tree = tree.files.iter().filter(|file| is_instruction_file(file));
     at_top
         .chain(in_tree.map(|file| project.root.join(file)))
-        .filter(|path| path.starts_with(&project.folder) && project.workspace.is_file(path))
+        .filter(|path| path.starts_with(&project.folder) && may_be_file(path, project))
         .collect()
 }
 
 /// The documents whose claims can be checked without further settings.
-pub(super) fn documents(scope: &Scope, has_server: bool) -> Vec<PathBuf> {
+pub(super) fn documents(scope: &Scope, has_server: bool, notes: &mut Notes) -> Vec<PathBuf> {
     let project = &scope.project;
     let has_env_values = !scope.env_files.is_empty() || first_file(project, [".env"]).is_some();
     let mut documents = Vec::new();
@@ -79,7 +85,13 @@ pub(super) fn documents(scope: &Scope, has_server: bool) -> Vec<PathBuf> {
     if has_env_values {
         documents.extend(env_example(project));
     }
-    documents.extend(instruction_files(project));
+    let tree = project.list_ahead();
+    documents.extend(instruction_files_in(&tree, project));
+    for unlisted in &tree.unlisted {
+        if !is_foreign(&paths::relative(&unlisted.folder, &project.root)) {
+            notes.could_not_list(unlisted, project, Span::NOWHERE);
+        }
+    }
     documents
 }
 
@@ -108,6 +120,20 @@ fn first_file(
     candidates.find(|path| project.workspace.is_file(path))
 }
 
+/// A file whose name is listed and that cannot be looked at is kept, so that reading it says why.
+fn may_be_file(path: &Path, project: &Project) -> bool {
+    match project.workspace.stat(path) {
+        Ok(stat) => stat.kind == truth_observe::workspace::FileKind::File,
+        Err(error) => error.kind() == std::io::ErrorKind::PermissionDenied,
+    }
+}
+
+fn is_foreign(folder: &str) -> bool {
+    folder
+        .split('/')
+        .any(|name| FOREIGN_FOLDERS.contains(&name))
+}
+
 fn is_instruction_file(path: &str) -> bool {
     let is_inside =
         |folder: &&str| path.starts_with(folder) || path.contains(&format!("/{folder}"));
@@ -117,10 +143,5 @@ fn is_instruction_file(path: &str) -> bool {
     };
     let is_rule =
         matches!(paths::extension(path), Some("md" | "mdc")) && RULE_FOLDERS.iter().any(is_inside);
-    let is_foreign = || {
-        paths::parent(path)
-            .split('/')
-            .any(|folder| FOREIGN_FOLDERS.contains(&folder))
-    };
-    (is_rule || INSTRUCTION_FILES.iter().any(is_called)) && !is_foreign()
+    (is_rule || INSTRUCTION_FILES.iter().any(is_called)) && !is_foreign(paths::parent(path))
 }

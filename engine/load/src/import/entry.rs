@@ -66,18 +66,18 @@ impl Import {
         let workspace = &scope.project.workspace;
         let is_plain_path = glob.pattern.is_empty() || workspace.exists(&glob.literal);
         let paths = if is_plain_path {
-            vec![glob.literal]
+            Some(vec![glob.literal])
         } else {
-            workspace.project_files(&glob)
+            notes.files_matching(&glob, &scope.project, entry.span)
         };
-        if paths.is_empty() {
+        if paths.is_none() {
             let problem = Finding::new(Code::ImportInvalid, format!("`{pattern}` matches no file"))
                 .at(entry.span)
                 .help("correct it: the path is relative to this manifest");
             notes.problems.push(problem);
         }
         Some(Self {
-            paths,
+            paths: paths.unwrap_or_default(),
             keys,
             entry: Arc::new(entry),
         })

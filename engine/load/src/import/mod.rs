@@ -12,6 +12,8 @@ use truth_checks::claim::{Draft, Scope};
 use truth_checks::route::SERVERS;
 use truth_model::claim::ClaimId;
 use truth_model::span::Span;
+use truth_observe::ObserveError;
+use truth_observe::workspace::Project;
 use truth_syntax::document::{Node, Table, Value};
 use truth_syntax::glob::FileGlob;
 use truth_syntax::{paths, wildcard};
@@ -69,7 +71,8 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
         let has_server = support
             .get(SERVERS.section)
             .is_some_and(|servers| !servers.is_empty());
-        importer.import_files(detect::documents(&scope, has_server));
+        let documents = detect::documents(&scope, has_server, importer.notes);
+        importer.import_files(documents);
     } else if role != Role::Included {
         importer.import_named(options);
     }
@@ -188,14 +191,20 @@ impl Importer<'_> {
     }
 
     fn files_to_read(&mut self, import: &Import) -> Vec<PathBuf> {
-        let project = &self.scope.project;
+        let scope = self.scope;
+        let project = &scope.project;
         let named: Vec<PathBuf> = import
             .paths
             .iter()
-            .flat_map(|path| self.markdown_inside_or_itself(path))
+            .flat_map(|path| self.markdown_inside_or_itself(path, import.entry.span))
             .collect();
         let mut files = Vec::new();
         for path in named {
+            if let Some(error) = why_not_in_checkout(&path, project) {
+                self.notes
+                    .could_not_read(project.name(&path), error, import.entry.span);
+                continue;
+            }
             if import.keys.format.or_else(|| Format::by_name(&path)) != Some(Format::Markdown) {
                 files.push(path);
                 continue;
@@ -210,15 +219,13 @@ impl Importer<'_> {
     }
 
     /// A folder stands for its Markdown files. One with none stays, to be reported as unreadable.
-    fn markdown_inside_or_itself(&self, path: &Path) -> Vec<PathBuf> {
-        let workspace = &self.scope.project.workspace;
-        if workspace.is_folder(path)
+    fn markdown_inside_or_itself(&mut self, path: &Path, span: Span) -> Vec<PathBuf> {
+        let project = &self.scope.project;
+        if project.workspace.is_folder(path)
             && let Ok(glob) = FileGlob::new(path, "**/*.{md,mdc,markdown}")
+            && let Some(inside) = self.notes.files_matching(&glob, project, span)
         {
-            let inside = workspace.project_files(&glob);
-            if !inside.is_empty() {
-                return inside;
-            }
+            return inside;
         }
         vec![path.to_owned()]
     }
@@ -230,4 +237,11 @@ impl Importer<'_> {
             named_at,
         }
     }
+}
+
+/// A document in a submodule that is not checked out, or one whose content a partial clone lacks,
+/// is no mistake of the manifest's. So it does not keep the other claims from being judged.
+fn why_not_in_checkout(path: &Path, project: &Project) -> Option<ObserveError> {
+    let error = ObserveError::from(project.workspace.open(path).err()?);
+    (!error.is_failure()).then_some(error)
 }

@@ -3,6 +3,7 @@
 mod fingerprint;
 mod gate;
 mod outcome;
+mod shared_cause;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -12,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use self::fingerprint::Fingerprints;
 pub use self::gate::{FailOn, Gate};
 pub use self::outcome::{Outcome, Status};
+use self::shared_cause::SharedCauses;
 use crate::code::{Code, Severity};
 use crate::finding::Finding;
 use crate::source_map::SourceMap;
@@ -99,6 +101,8 @@ pub struct Report {
     #[serde(skip)]
     #[doc(hidden)]
     pub sources: Arc<SourceMap>,
+    #[serde(skip)]
+    shared_causes: SharedCauses,
 }
 
 impl Report {
@@ -173,6 +177,7 @@ impl Report {
             ready_for_diagnosis: !decided_nothing && !has_critical_drift && !has_error,
             summary,
             problems,
+            shared_causes: shared_cause::of(&claims),
             claims,
             left_out: Vec::new(),
             gate,

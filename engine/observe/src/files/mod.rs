@@ -12,7 +12,7 @@ use truth_syntax::glob::FileGlob;
 
 pub use self::env_file::{EnvFile, read_env_file};
 pub use self::hashes::{FileHashes, hash_file, sha256_of_file};
-use crate::io_error::{self, if_present};
+use crate::io_error::{self, if_present, is_absent};
 use crate::limits::MANIFEST_LIMIT;
 use crate::observed::{ObserveError, Observed};
 use crate::search::{self, Search, SearchResult};
@@ -38,6 +38,8 @@ pub struct PathInfo {
     /// The path with every link resolved.
     pub real: PathBuf,
     pub is_folder: bool,
+    /// It is only known from git, as a file outside a sparse checkout is.
+    pub is_only_in_git: bool,
     pub modified: Option<SystemTime>,
 }
 
@@ -64,7 +66,7 @@ impl Files {
         };
         let jobs = [
             self.paths
-                .quick("stat", |path| path_info(workspace, path).into()),
+                .quick("stat", |path| path_info(project, path).into()),
             self.texts
                 .quick("read", |path| read_text(workspace, path).into()),
             self.hashes
@@ -81,18 +83,18 @@ impl Files {
 }
 
 /// What is at a path that is spelt in exactly this letter case.
-fn path_info(workspace: &Workspace, path: &Path) -> Result<Option<PathInfo>, ObserveError> {
+fn path_info(project: &Project, path: &Path) -> Result<Option<PathInfo>, ObserveError> {
+    let workspace = &project.workspace;
     let stat = match workspace.stat(path) {
         Ok(stat) => stat,
+        Err(error) if is_absent(&error) => return Ok(None),
+        // The project's own files are meant to be readable. Those of the host need not be.
         Err(error)
-            if matches!(
-                error.kind(),
-                ErrorKind::PermissionDenied | ErrorKind::Unsupported
-            ) =>
+            if error.kind() == ErrorKind::PermissionDenied && !path.starts_with(&project.root) =>
         {
-            return Err(ObserveError::Unavailable(io_error::cause(&error)));
+            return Err(ObserveError::closed(io_error::cause(&error)));
         }
-        Err(_) => return Ok(None),
+        Err(error) => return Err(error.into()),
     };
     let real = workspace.follow_links(path)?;
     // A file system that ignores case resolves the path to the spelling that it stores.
@@ -103,6 +105,7 @@ fn path_info(workspace: &Workspace, path: &Path) -> Result<Option<PathInfo>, Obs
     Ok(Some(PathInfo {
         real,
         is_folder: stat.kind == FileKind::Folder,
+        is_only_in_git: stat.size.is_none(),
         modified: stat.modified,
     }))
 }

@@ -5,10 +5,23 @@ mod objects;
 use std::io;
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::time::Duration;
+
+use truth_model::words;
 
 pub use self::objects::{BlobReader, objects};
 use crate::observed::ObserveError;
-use crate::os::child;
+use crate::os::child::{self, Input, Patience};
+
+/// git may take as long as the history needs, but is given up on if it hangs.
+pub const PATIENCE: Patience = Patience::Silence(SILENCE_LIMIT);
+const SILENCE_LIMIT: Duration = Duration::from_secs(30);
+/// Each of these would point git at another repository, or change what a path means.
+#[rustfmt::skip]
+const STEERING_VARIABLES: &[&str] = &[
+    "GIT_DIR", "GIT_WORK_TREE", "GIT_GLOB_PATHSPECS", "GIT_NOGLOB_PATHSPECS",
+    "GIT_ICASE_PATHSPECS",
+];
 
 /// A repository, and the point in it from which history is read.
 #[derive(Clone, Debug)]
@@ -27,24 +40,45 @@ pub fn command(root: &Path) -> Command {
         .arg("--no-optional-locks")
         .args(["-c", "core.fsmonitor=false"])
         .args(["-c", "core.quotePath=false"])
+        .args(["-c", "color.ui=false"])
+        // An older git does not know `GIT_NO_LAZY_FETCH`.
+        .env("GIT_ALLOW_PROTOCOL", "none")
         .arg("-C")
         .arg(root)
         .env("GIT_NO_LAZY_FETCH", "1")
         .env("GIT_TERMINAL_PROMPT", "0")
-        .env_remove("GIT_DIR")
-        .env_remove("GIT_WORK_TREE");
+        .env("GIT_LITERAL_PATHSPECS", "1");
+    for name in STEERING_VARIABLES {
+        command.env_remove(name);
+    }
     command
 }
 
 /// What git prints for these arguments.
 pub fn run(root: &Path, arguments: &[&str]) -> Result<String, ObserveError> {
-    let output = child::run(command(root).args(arguments)).map_err(explain)?;
+    let output = child::run_with(command(root).args(arguments), Input::None, PATIENCE)
+        .map_err(|error| explain(&error, root))?;
     Ok(String::from_utf8_lossy(&output).into_owned())
 }
 
-pub fn explain(error: io::Error) -> ObserveError {
+pub fn explain(error: &io::Error, root: &Path) -> ObserveError {
+    let complaint = error.to_string();
     match error.kind() {
-        io::ErrorKind::NotFound => ObserveError::unavailable("git is not installed"),
-        _ => ObserveError::failed(error.to_string()),
+        io::ErrorKind::NotFound => {
+            ObserveError::unavailable("git is not installed").with_remedy("install git")
+        }
+        io::ErrorKind::FileTooLarge => ObserveError::unavailable(complaint)
+            .with_remedy("state these claims in the manifest, where they need no history"),
+        _ if complaint.contains("dubious ownership") => {
+            let folder = words::shell_word(&root.to_string_lossy());
+            ObserveError::failed(
+                "git refuses this checkout, as another user owns it (dubious ownership)",
+            )
+            .with_remedy(format!(
+                "if you trust it, run `git config --global --add safe.directory {folder}`"
+            ))
+        }
+        _ => ObserveError::failed(complaint)
+            .with_remedy("run `git log` and `git status` here, and fix what they report"),
     }
 }

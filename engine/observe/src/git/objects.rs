@@ -8,7 +8,9 @@ use std::path::Path;
 use std::process::{Child, ChildStdin, Stdio};
 use std::sync::mpsc::{self, Receiver};
 
-use crate::limits::{OUTPUT_LIMIT, TIMEOUT};
+use super::SILENCE_LIMIT;
+use crate::limits::OUTPUT_LIMIT;
+use crate::observed::ObserveError;
 
 /// The size in a header line, or `None` if the object is missing.
 fn size_in(header: &[u8]) -> Option<usize> {
@@ -73,7 +75,10 @@ impl BlobReader {
         requests
             .write_all(format!("{id}\n").as_bytes())
             .map_err(|_| stopped())?;
-        let reply = self.replies.recv_timeout(TIMEOUT).map_err(|_| stopped())?;
+        let reply = self
+            .replies
+            .recv_timeout(SILENCE_LIMIT)
+            .map_err(|_| stopped())?;
         self.requests = Some(requests);
         reply
     }
@@ -98,7 +103,9 @@ fn read_reply(output: &mut impl BufRead) -> Option<io::Result<Vec<u8>>> {
         return None;
     }
     let Some(size) = size_in(&header) else {
-        return Some(Err(io::Error::other("this clone lacks its content")));
+        let missing = ObserveError::unavailable("this clone lacks its content")
+            .with_remedy("check it out, or clone without `--filter`");
+        return Some(Err(missing.into_io()));
     };
     let size_with_newline = size as u64 + 1;
     if size_with_newline > OUTPUT_LIMIT {

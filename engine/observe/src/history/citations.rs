@@ -5,9 +5,6 @@ use std::collections::BTreeSet;
 use super::query::{Commit, GitQuery, commits};
 use crate::observed::Partial;
 
-/// More paths might not fit on a command line.
-const MAX_DOCUMENTS: usize = 500;
-
 /// The lines that each commit added to some documents, the oldest commit first.
 #[derive(Debug, Default)]
 pub struct Additions(pub Vec<(Commit, String)>);
@@ -25,11 +22,7 @@ pub fn additions(git: GitQuery, documents: &BTreeSet<String>) -> Partial<Additio
     if documents.is_empty() {
         return git.answer(Additions::default());
     }
-    let paths: Vec<&str> = documents
-        .iter()
-        .map(String::as_str)
-        .take(MAX_DOCUMENTS)
-        .collect();
+    let paths: Vec<&str> = documents.iter().map(String::as_str).collect();
     let log = git.log(&["-p", "-U0", "--no-renames"], &paths);
     let mut additions: Vec<_> = commits(&log)
         .map(|(commit, patch)| (commit, added_lines(patch)))

@@ -1,7 +1,10 @@
-//! What git's history shows of things that are gone. Outside a checkout it shows nothing.
+//! What git's history shows of things that are gone. Where the history is missing or incomplete,
+//! each answer says so.
 
 mod citations;
+mod extent;
 mod names;
+mod old_code;
 mod query;
 mod removals;
 
@@ -13,7 +16,7 @@ use truth_model::words;
 pub use self::citations::Additions;
 pub use self::names::{LostName, NameInFile};
 pub use self::query::Commit;
-use self::query::GitQuery;
+use self::query::{CloneFacts, GitQuery};
 pub use self::removals::{Move, Removals};
 use crate::observed::Partial;
 use crate::source::{Job, Question, Source};
@@ -32,6 +35,7 @@ pub struct History {
     pub former_homes: Source<LostName, Partial<Option<String>>>,
     /// The commit that took the name out of the file.
     pub name_removals: Source<NameInFile, Partial<Option<Commit>>>,
+    facts: CloneFacts,
 }
 
 impl Question for Documents {
@@ -44,7 +48,8 @@ impl Question for Documents {
 
 impl History {
     pub(crate) fn jobs<'a>(&'a mut self, project: &'a Project) -> impl Iterator<Item = Job<'a>> {
-        let git = move || GitQuery::new(project.repository());
+        let facts = &self.facts;
+        let git = move || GitQuery::new(project.repository(), facts);
         let jobs = [
             self.removals
                 .waiting("git removals", move |()| removals::removals(git())),

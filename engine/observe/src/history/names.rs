@@ -2,20 +2,16 @@
 
 use std::collections::BTreeSet;
 
-use indexmap::IndexMap;
-
+use super::old_code::{OldFile, old_files};
 use super::query::{Commit, GitQuery, commits};
 use crate::git;
-use crate::observed::Partial;
+use crate::observed::{ObserveError, Partial};
 use crate::os::child::Input;
 use crate::search::{self, Term};
 use crate::source::Question;
-use crate::threads::map_on_threads;
 
-/// How many of the commits that wrote the citations are compared with today's code.
-const MAX_VERSIONS: usize = 24;
-const MAX_OLD_FILES: usize = 20_000;
-const PARALLEL_DIFFS: usize = 4;
+/// How many old files are in memory together.
+const FILES_AT_A_TIME: usize = 1000;
 
 /// A name that the code no longer has.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -44,132 +40,55 @@ impl Question for NameInFile {
     }
 }
 
-/// An earlier state of the code. Only the files that changed since then can have lost a name.
-enum Version<'a> {
-    LastCommit,
-    CommitBeforeLast,
-    WhenCited(&'a Commit),
-}
-
-impl Version<'_> {
-    /// The last two commits count as current for every citation.
-    fn time(&self) -> u64 {
-        match self {
-            Self::LastCommit | Self::CommitBeforeLast => u64::MAX,
-            Self::WhenCited(commit) => commit.time,
-        }
-    }
-
-    fn changes_since(&self, git: &GitQuery) -> String {
-        let head = git.head();
-        match self {
-            Self::LastCommit => git.uncommitted(&[], &[]),
-            // The first commit has none before it.
-            Self::CommitBeforeLast => {
-                git.text_if_any(&["diff-tree", "-r", &format!("{head}~1"), head])
-            }
-            Self::WhenCited(commit) => git.text(&[
-                "diff-tree",
-                "-r",
-                commit.id.as_deref().unwrap_or(head),
-                head,
-            ]),
-        }
-    }
-}
-
-/// A source file as it was in the newest version that has this content.
-struct OldFile<'a> {
-    path: &'a str,
-    version_time: u64,
-}
-
 /// For each name, a file that once declared it.
 pub fn former_homes(git: GitQuery, names: &[LostName]) -> Vec<Partial<Option<String>>> {
-    let versions = versions_to_compare(names);
-    let diffs = map_on_threads(&versions, PARALLEL_DIFFS, |version| {
-        version.changes_since(&git)
-    });
-    let old_files = old_files_by_blob(&versions, &diffs);
-    if old_files.is_empty() {
-        return vec![git.answer(None); names.len()];
+    let mut homes = vec![None; names.len()];
+    if let Ok(extent) = git.extent() {
+        let citing: BTreeSet<&Commit> = names
+            .iter()
+            .filter_map(|name| name.cited_in.as_ref())
+            .collect();
+        for files in old_files(&git, extent, &citing).chunks(FILES_AT_A_TIME) {
+            for (home, found) in homes.iter_mut().zip(homes_among(&git, files, names)) {
+                *home = home.take().or(found);
+            }
+            if homes.iter().all(Option::is_some) {
+                break;
+            }
+        }
     }
+    homes.into_iter().map(|home| git.answer(home)).collect()
+}
 
-    let blob_ids: String = old_files.keys().flat_map(|id| [id, "\n"]).collect();
+fn homes_among(git: &GitQuery, files: &[OldFile], names: &[LostName]) -> Vec<Option<String>> {
+    let blob_ids: String = files.iter().flat_map(|file| [&file.blob, "\n"]).collect();
     let output = git.bytes(
         &["cat-file", "--batch", "--buffer"],
         Input::Closed(blob_ids.into_bytes()),
     );
     let mut texts = Vec::new();
-    let mut version_times = Vec::new();
-    for (file, content) in old_files.values().zip(git::objects(&output)) {
+    let mut times = Vec::new();
+    for (file, content) in files.iter().zip(git::objects(&output)) {
         if let Some(content) = content {
-            texts.push((file.path, content));
-            version_times.push(file.version_time);
+            texts.push((file.path.as_str(), content));
+            times.push(file.time);
         }
+    }
+    if texts.len() < files.len() {
+        let missing = ObserveError::failed("git lacks the content of an old file");
+        git.note_failure(missing.with_remedy("run `git fsck`, or clone the repository again"));
     }
 
     // A name that went before it was cited is more likely another thing of the same name.
-    let earliest: Vec<u64> = names
-        .iter()
-        .map(|name| version_when_cited(name, &versions))
-        .collect();
-    let is_recent_enough = |name: usize, file: usize| version_times[file] >= earliest[name];
+    let is_recent_enough = |name: usize, file: usize| {
+        let cited_in = names[name].cited_in.as_ref();
+        times[file] >= cited_in.unwrap_or(&Commit::UNCOMMITTED).time
+    };
     let terms: Vec<Term> = names.iter().map(|name| name.term.clone()).collect();
-    let homes = search::declarations(&terms, &texts, is_recent_enough);
-    homes.into_iter().map(|home| git.answer(home)).collect()
-}
-
-/// The newest first. Where many commits wrote citations, an even sample of them is taken.
-fn versions_to_compare(names: &[LostName]) -> Vec<Version<'_>> {
-    let citing: BTreeSet<&Commit> = names
-        .iter()
-        .filter_map(|name| name.cited_in.as_ref())
-        .collect();
-    let step = citing.len().div_ceil(MAX_VERSIONS).max(1);
-    let sample = citing.into_iter().step_by(step).rev();
-    let mut versions = vec![Version::LastCommit, Version::CommitBeforeLast];
-    versions.extend(sample.map(Version::WhenCited));
-    versions
-}
-
-/// The time of the newest version that is no later than the name's citation.
-fn version_when_cited(name: &LostName, versions: &[Version]) -> u64 {
-    let cited_at = name
-        .cited_in
-        .as_ref()
-        .map_or(u64::MAX, |commit| commit.time);
-    versions
-        .iter()
-        .map(Version::time)
-        .find(|time| *time <= cited_at)
-        .unwrap_or(0)
-}
-
-fn old_files_by_blob<'a>(
-    versions: &[Version],
-    diffs: &'a [String],
-) -> IndexMap<&'a str, OldFile<'a>> {
-    let mut files = IndexMap::new();
-    for (version, diff) in versions.iter().zip(diffs) {
-        let room = MAX_OLD_FILES.saturating_sub(files.len());
-        for (blob, path) in diff.lines().filter_map(old_source_file).take(room) {
-            files.entry(blob).or_insert(OldFile {
-                path,
-                version_time: version.time(),
-            });
-        }
-    }
-    files
-}
-
-/// The old blob and the path in `:<old mode> <new mode> <old blob> <new blob> <status>\t<path>`.
-fn old_source_file(line: &str) -> Option<(&str, &str)> {
-    let (fields, path) = line.split_once('\t')?;
-    let was_regular_file = fields.starts_with(":100");
-    let is_source = search::is_code(path) && !path.contains("fixtures/");
-    let old_blob = fields.split(' ').nth(2)?;
-    (was_regular_file && is_source).then_some((old_blob, path))
+    search::declarations(&terms, &texts, is_recent_enough).unwrap_or_else(|error| {
+        git.note_failure(error);
+        Vec::new()
+    })
 }
 
 pub fn removal_of(git: GitQuery, lost: &NameInFile) -> Partial<Option<Commit>> {
@@ -178,7 +97,8 @@ pub fn removal_of(git: GitQuery, lost: &NameInFile) -> Partial<Option<Commit>> {
         "(^|[^A-Za-z0-9_]){}($|[^A-Za-z0-9_])",
         lost.name.replace('$', "[$]")
     );
-    let hits_in_head = git.text_if_any(&[
+    // git fails if it finds nothing. That gap does no harm, as this answer is only for a hint.
+    let hits_in_head = git.text(&[
         "grep",
         "-l",
         "-E",

@@ -1,21 +1,25 @@
 //! The git commands behind one question about history.
 
+use std::io::ErrorKind;
 use std::sync::OnceLock;
-use std::time::Duration;
 
+use super::extent::{Extent, partial_clone_gap};
 use crate::git::{self, Repository};
 use crate::observed::{ObserveError, Partial};
 use crate::os::child::{self, Input};
 use crate::source::Question;
 
-/// How long one command may take. git prints the newest first, so a cut loses only the oldest.
-const TIME_LIMIT: Duration = Duration::from_secs(4);
-
 const COMMIT_MARK: char = '\u{1}';
+const SHOWN_ID_LENGTH: usize = 7;
+
+/// Every setting of git's that changes what a log holds is overridden here.
 #[rustfmt::skip]
 const LOG: &[&str] = &[
-    "log", "--first-parent", "-m", "--no-show-signature", "--no-ext-diff", "--no-textconv",
-    "--no-color", "--format=%x01%h %ct",
+    "-c", "log.diffMerges=separate", "-c", "log.follow=false", "-c", "diff.algorithm=myers",
+    "-c", "diff.interHunkContext=0", "-c", "diff.submodule=short",
+    "log", "--first-parent", "-m", "--root", "--no-show-signature", "--no-ext-diff",
+    "--no-textconv", "--text", "--no-color", "--ignore-submodules=none", "-O/dev/null",
+    "--encoding=UTF-8", "--format=%x01%H %ct", "--stdin",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -35,7 +39,7 @@ impl Commit {
     /// As in "in 3f2a1c9".
     pub fn when(&self) -> String {
         match &self.id {
-            Some(id) => format!("in {id}"),
+            Some(id) => format!("in {id:.SHOWN_ID_LENGTH$}"),
             None => "since the last commit".to_owned(),
         }
     }
@@ -49,23 +53,44 @@ impl Question for Commit {
     }
 }
 
+/// What the queries of one run find out about the clone, each thing once.
+#[derive(Default)]
+pub struct CloneFacts {
+    extent: OnceLock<Result<Extent, ObserveError>>,
+    partial_clone_gap: OnceLock<Option<ObserveError>>,
+    /// Once git has hung, it is not waited for again.
+    hang: OnceLock<ObserveError>,
+}
+
 /// Runs git, and keeps what it prints even if it fails: a partial clone lacks objects and still
-/// tells much. The first failure is remembered, and goes with the answer.
-pub struct GitQuery {
+/// tells much. Why an answer may be incomplete goes with the answer.
+pub struct GitQuery<'a> {
     repository: Option<Repository>,
+    facts: &'a CloneFacts,
     failure: OnceLock<ObserveError>,
 }
 
-impl GitQuery {
-    pub fn new(repository: Option<Repository>) -> Self {
+impl<'a> GitQuery<'a> {
+    pub fn new(repository: Option<Repository>, facts: &'a CloneFacts) -> Self {
         Self {
             repository,
+            facts,
             failure: OnceLock::new(),
         }
     }
 
     pub fn answer<T>(&self, found: T) -> Partial<T> {
-        Partial::new(found, self.failure.get().cloned())
+        let gap = match self.extent() {
+            Ok(extent) => self.failure.get().cloned().or_else(|| extent.gap()),
+            Err(error) => Some(error.clone()),
+        };
+        Partial::new(found, gap)
+    }
+
+    pub fn extent(&self) -> &'a Result<Extent, ObserveError> {
+        self.facts
+            .extent
+            .get_or_init(|| Extent::of(self.repository.as_ref()))
     }
 
     /// The commit from which history is read.
@@ -77,7 +102,9 @@ impl GitQuery {
 
     /// `git log` up to the head, in the form that `commits` reads.
     pub fn log(&self, options: &[&str], paths: &[&str]) -> String {
-        self.text(&[LOG, options, &[self.head(), "--"], paths].concat())
+        // So many paths might not fit on a command line.
+        let lines = [&[self.head(), "--"], paths, &[""]].concat();
+        self.text_for(&[LOG, options].concat(), lines.join("\n"))
     }
 
     /// The changes that are not committed. A revision has none.
@@ -96,25 +123,46 @@ impl GitQuery {
         String::from_utf8_lossy(&self.bytes(arguments, Input::None)).into_owned()
     }
 
-    /// As `text`, for a command that fails when its answer is "no", as `git grep` does.
-    pub fn text_if_any(&self, arguments: &[&str]) -> String {
-        Self::new(self.repository.clone()).text(arguments)
+    /// As `text`, for a command that reads its input.
+    pub fn text_for(&self, arguments: &[&str], input: String) -> String {
+        let output = self.bytes(arguments, Input::Closed(input.into_bytes()));
+        String::from_utf8_lossy(&output).into_owned()
     }
 
     pub fn bytes(&self, arguments: &[&str], input: Input) -> Vec<u8> {
-        let Some(repository) = &self.repository else {
+        let (Some(repository), Ok(_)) = (&self.repository, self.extent()) else {
             return Vec::new();
         };
+        if let Some(hang) = self.facts.hang.get() {
+            self.failure.get_or_init(|| hang.clone());
+            return Vec::new();
+        }
         let mut command = git::command(&repository.root);
-        command.env("GIT_LITERAL_PATHSPECS", "1").args(arguments);
-        let (output, failure) = match child::capture(&mut command, input, TIME_LIMIT) {
+        let (output, failure) = match child::capture(command.args(arguments), input, git::PATIENCE)
+        {
             Ok(captured) => (captured.output, captured.failure),
             Err(error) => (Vec::new(), Some(error)),
         };
-        if let Some(error) = failure {
-            self.failure.get_or_init(|| git::explain(error));
+        if let Some(failure) = failure {
+            let error = git::explain(&failure, &repository.root);
+            if failure.kind() == ErrorKind::TimedOut {
+                self.facts.hang.get_or_init(|| error.clone());
+                self.failure.get_or_init(|| error);
+            } else {
+                self.note_failure(error);
+            }
         }
         output
+    }
+
+    /// In a partial clone, git is expected to miss objects, so that is no failure there.
+    pub fn note_failure(&self, error: ObserveError) {
+        let partial_clone_gap = self
+            .facts
+            .partial_clone_gap
+            .get_or_init(|| partial_clone_gap(self.repository.as_ref()?));
+        self.failure
+            .get_or_init(|| partial_clone_gap.clone().unwrap_or(error));
     }
 }
 

@@ -10,7 +10,7 @@ use crate::observed::Partial;
 use crate::threads::join;
 
 const ONLY_DELETED: &[&str] = &["--diff-filter=D", "--no-renames", "--name-only"];
-const ONLY_RENAMED: &[&str] = &["-M", "--diff-filter=R", "--name-status"];
+const ONLY_RENAMED: &[&str] = &["-M", "-l5000", "--diff-filter=R", "--name-status"];
 
 /// Each removed file, and each folder that lost a file, with the newest commit that did it.
 #[derive(Debug, Default)]
@@ -48,7 +48,6 @@ pub fn removals(git: GitQuery) -> Partial<Removals> {
     let mut removals = Removals::default();
     std::thread::scope(|scope| {
         let uncommitted = scope.spawn(|| git.uncommitted(ONLY_DELETED, &[]));
-        let has_full_history = scope.spawn(|| has_full_history(&git));
         let log = git.log(ONLY_DELETED, &[]);
 
         for file in join(uncommitted).lines() {
@@ -59,17 +58,13 @@ pub fn removals(git: GitQuery) -> Partial<Removals> {
                 removals.add(file, &commit);
             }
         }
-        removals.has_full_history = join(has_full_history);
     });
+    // A repository with one commit has no history to speak of, even if it is not shallow.
+    removals.has_full_history = match git.extent() {
+        Ok(extent) => !extent.is_shallow && extent.parent.is_some(),
+        Err(_) => false,
+    };
     git.answer(removals)
-}
-
-/// A repository with one commit has no history to speak of, even if it is not shallow.
-fn has_full_history(git: &GitQuery) -> bool {
-    let parent = format!("{}~1", git.head());
-    let output = git.text_if_any(&["rev-parse", "--is-shallow-repository", &parent]);
-    // git echoes a revision that it does not know.
-    output.starts_with("false") && !output.contains(&parent)
 }
 
 /// Paths from the root.

@@ -40,11 +40,12 @@ fn read(pid: u32, name: &str) -> io::Result<String> {
 }
 
 pub fn processes() -> Result<ProcessTable, ObserveError> {
-    let entries = fs::read_dir("/proc").map_err(|error| {
+    let entries = fs::read_dir("/proc").and_then(|entries| entries.collect::<io::Result<Vec<_>>>());
+    let entries = entries.map_err(|error| {
         ObserveError::failed(format!("cannot list /proc: {}", io_error::cause(&error)))
     })?;
     let pids: Vec<u32> = entries
-        .flatten()
+        .iter()
         .filter_map(|entry| entry.file_name().to_str()?.parse().ok())
         .collect();
     if !pids.contains(&std::process::id()) {
@@ -53,14 +54,35 @@ pub fn processes() -> Result<ProcessTable, ObserveError> {
         ));
     }
     let clock = BootClock::read();
-    let processes = pids
+    let results: Vec<_> = pids
         .par_iter()
         .with_min_len(PROCESSES_PER_TASK)
-        .filter_map(|pid| process(*pid, &clock))
+        .map(|pid| process(*pid, &clock))
         .collect();
     // The mount option `hidepid` hides init along with every other user's processes.
-    let is_partial = read(1, "stat").is_err();
+    let mut is_partial = read(1, "stat").is_err();
+    let mut processes = Vec::with_capacity(results.len());
+    for result in results {
+        match result {
+            Ok(process) => processes.extend(process),
+            Err(error) if has_ended(&error) => {}
+            Err(error) if is_denied(&error) => is_partial = true,
+            Err(error) => return Err(unreadable("a process", &error)),
+        }
+    }
     Ok(ProcessTable::new(processes, is_partial))
+}
+
+/// Whether a read failed only because its process is gone.
+fn has_ended(error: &io::Error) -> bool {
+    error.kind() == ErrorKind::NotFound || error.raw_os_error() == Some(nix::libc::ESRCH)
+}
+
+fn unreadable(what: &str, error: &io::Error) -> ObserveError {
+    ObserveError::failed(format!(
+        "cannot read {what} in /proc: {}",
+        io_error::cause(error)
+    ))
 }
 
 /// Turns the kernel's ticks since boot into a time.
@@ -128,20 +150,20 @@ impl<'a> ProcStat<'a> {
     }
 }
 
-fn process(pid: u32, clock: &BootClock) -> Option<Process> {
-    let stat_text = read(pid, "stat").ok()?;
-    let stat = ProcStat::parse(&stat_text)?;
-    if stat.is_kernel_thread() || stat.has_ended() {
-        return None;
-    }
-    let command_line = read(pid, "cmdline").ok()?;
+fn process(pid: u32, clock: &BootClock) -> io::Result<Option<Process>> {
+    let stat_text = read(pid, "stat")?;
+    let is_running = |stat: &ProcStat| !stat.is_kernel_thread() && !stat.has_ended();
+    let Some(stat) = ProcStat::parse(&stat_text).filter(is_running) else {
+        return Ok(None);
+    };
+    let command_line = read(pid, "cmdline")?;
     let arguments = command_line.trim_end_matches('\0').split('\0');
     let argv: Vec<String> = arguments.map(str::to_owned).collect();
-    Some(Process {
+    Ok(Some(Process {
         started: Some(clock.time_at(stat.start_ticks)),
         has_terminal: stat.has_terminal,
         ..Process::new(pid, stat.parent, stat.short_name, executable(pid), &argv)
-    })
+    }))
 }
 
 fn executable(pid: u32) -> Option<String> {
@@ -207,7 +229,7 @@ pub fn environment(pid: u32) -> Result<Environment, ObserveError> {
             let text = String::from_utf8_lossy(&bytes);
             Ok(parse_environment(text.split('\0')))
         }
-        Err(error) if is_denied(&error) => Err(ObserveError::unavailable(format!(
+        Err(error) if is_denied(&error) => Err(ObserveError::closed(format!(
             "the environment of pid {pid} is closed to this user"
         ))),
         Err(_) => Err(ObserveError::failed(format!(
@@ -218,12 +240,12 @@ pub fn environment(pid: u32) -> Result<Environment, ObserveError> {
 
 pub fn socket_inodes(pid: u32) -> Result<Vec<u64>, ObserveError> {
     let closed =
-        || ObserveError::unavailable(format!("the sockets of pid {pid} are closed to this user"));
+        || ObserveError::closed(format!("the sockets of pid {pid} are closed to this user"));
     let descriptors = match fs::read_dir(format!("/proc/{pid}/fd")) {
         Ok(descriptors) => descriptors,
         Err(error) if is_denied(&error) => return Err(closed()),
-        // The process has ended, so it has no sockets.
-        Err(_) => return Ok(Vec::new()),
+        Err(error) if has_ended(&error) => return Ok(Vec::new()),
+        Err(error) => return Err(unreadable("a process's sockets", &error)),
     };
     let mut inodes = Vec::new();
     for descriptor in descriptors.flatten() {
@@ -231,7 +253,8 @@ pub fn socket_inodes(pid: u32) -> Result<Vec<u64>, ObserveError> {
             Ok(target) => inodes.extend(socket_inode(&target)),
             Err(error) if is_denied(&error) => return Err(closed()),
             // The descriptor was closed after the listing.
-            Err(_) => {}
+            Err(error) if has_ended(&error) => {}
+            Err(error) => return Err(unreadable("a process's sockets", &error)),
         }
     }
     Ok(inodes)
@@ -260,7 +283,7 @@ fn listeners_in_proc(transport: Transport) -> io::Result<Vec<Listener>> {
     let table = format!("/proc/net/{}", transport.name());
     let ipv4 = fs::read_to_string(&table)?;
     // A kernel without IPv6 has no such table.
-    let ipv6 = fs::read_to_string(format!("{table}6")).unwrap_or_default();
+    let ipv6 = io_error::if_present(fs::read_to_string(format!("{table}6")))?.unwrap_or_default();
     let rows = ipv4.lines().chain(ipv6.lines());
     Ok(rows
         .filter_map(|row| parse_listener(row, transport))

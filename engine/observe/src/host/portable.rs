@@ -96,9 +96,7 @@ pub fn environment(pid: u32) -> Result<Environment, ObserveError> {
     // sysinfo gives an empty list for a process that it may not read.
     variables
         .filter(|variables| !variables.is_empty())
-        .ok_or_else(|| {
-            ObserveError::unavailable(format!("the environment of pid {pid} cannot be seen"))
-        })
+        .ok_or_else(|| ObserveError::closed(format!("the environment of pid {pid} cannot be seen")))
 }
 
 pub fn socket_inodes(_: u32) -> Result<Vec<u64>, ObserveError> {
@@ -111,6 +109,7 @@ pub fn listeners(_: Transport) -> Result<Vec<Listener>, ObserveError> {
 
 fn no_sockets() -> ObserveError {
     ObserveError::unavailable("sockets cannot be seen on this platform")
+        .with_remedy("claim the port as a dependency instead: `tcp://127.0.0.1:PORT`")
 }
 
 #[cfg(test)]

@@ -117,7 +117,7 @@ impl ProcessTable {
 
     /// Why a partial table cannot show that a process is absent.
     pub fn others_are_hidden() -> ObserveError {
-        ObserveError::unavailable("other users' processes are hidden on this host")
+        ObserveError::closed("other users' processes are hidden on this host")
     }
 
     pub fn get(&self, pid: u32) -> Option<&Process> {

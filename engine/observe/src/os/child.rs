@@ -2,7 +2,7 @@
 
 use std::io::{self, Read, Write};
 use std::process::{Child, Command, ExitStatus, Stdio};
-use std::sync::mpsc::{self, Receiver};
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::time::{Duration, Instant};
 
 use truth_model::words;
@@ -10,6 +10,7 @@ use truth_model::words;
 use crate::limits::{MIB, OUTPUT_LIMIT, TIMEOUT};
 
 const STDERR_LIMIT: u64 = 64 << 10;
+const CHUNK_LENGTH: usize = 64 << 10;
 const FIRST_POLL: Duration = Duration::from_micros(50);
 const LONGEST_POLL: Duration = Duration::from_millis(20);
 /// How long to wait for what an ended program has left in its pipes.
@@ -23,6 +24,15 @@ pub enum Input {
     Open(Vec<u8>),
 }
 
+/// When a program is given up on.
+#[derive(Clone, Copy)]
+pub enum Patience {
+    /// When it has run for this long.
+    Total(Duration),
+    /// When it has printed nothing for this long. This is for work that grows with the project.
+    Silence(Duration),
+}
+
 pub struct Captured {
     /// What the program printed before it exited or was ended.
     pub output: Vec<u8>,
@@ -31,11 +41,11 @@ pub struct Captured {
 
 /// What the program printed, if it succeeded. `NotFound` means that it is not installed.
 pub fn run(command: &mut Command) -> io::Result<Vec<u8>> {
-    run_with(command, Input::None, TIMEOUT)
+    run_with(command, Input::None, Patience::Total(TIMEOUT))
 }
 
-pub fn run_with(command: &mut Command, input: Input, timeout: Duration) -> io::Result<Vec<u8>> {
-    let captured = capture(command, input, timeout)?;
+pub fn run_with(command: &mut Command, input: Input, patience: Patience) -> io::Result<Vec<u8>> {
+    let captured = capture(command, input, patience)?;
     match captured.failure {
         Some(failure) => Err(failure),
         None => Ok(captured.output),
@@ -43,36 +53,44 @@ pub fn run_with(command: &mut Command, input: Input, timeout: Duration) -> io::R
 }
 
 /// As `run_with`, and keeps the output of a program that fails.
-pub fn capture(command: &mut Command, input: Input, timeout: Duration) -> io::Result<Captured> {
+pub fn capture(command: &mut Command, input: Input, patience: Patience) -> io::Result<Captured> {
     let name = command.get_program().to_string_lossy().into_owned();
     let mut child = spawn(command, input)?;
-    let deadline = Instant::now() + timeout;
+    let (Patience::Total(timeout) | Patience::Silence(timeout)) = patience;
+    let mut deadline = Instant::now() + timeout;
     let stdout = read_in_background(child.stdout.take(), OUTPUT_LIMIT);
     let stderr = read_in_background(child.stderr.take(), STDERR_LIMIT);
 
-    let whole_output = stdout.recv_timeout(timeout).ok();
+    let mut output = Vec::new();
+    let has_output_ended = loop {
+        match stdout.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
+            Ok(chunk) => output.extend(chunk),
+            Err(error) => break error == RecvTimeoutError::Disconnected,
+        }
+        if let Patience::Silence(timeout) = patience {
+            deadline = Instant::now() + timeout;
+        }
+    };
     let status = wait_until(&mut child, deadline);
     super::end_group(&mut child);
     child.wait()?;
 
-    let failure = match (&whole_output, status?) {
-        (Some(output), _) if output.len() as u64 >= OUTPUT_LIMIT => {
+    let failure = match status?.filter(|_| has_output_ended) {
+        _ if output.len() as u64 >= OUTPUT_LIMIT => {
             let limit = OUTPUT_LIMIT / MIB;
-            Some(io::Error::other(format!(
-                "`{name}` printed more than the limit of {limit} MiB"
-            )))
+            let message = format!("`{name}` printed more than the limit of {limit} MiB");
+            Some(io::Error::new(io::ErrorKind::FileTooLarge, message))
         }
-        (Some(_), Some(status)) if status.success() => None,
-        (Some(_), Some(status)) => {
-            let complaint = first_line(&drain(&stderr)).unwrap_or_else(|| status.to_string());
+        Some(status) if status.success() => None,
+        Some(status) => {
+            let complaint = complaint(&drain(&stderr)).unwrap_or_else(|| status.to_string());
             Some(io::Error::other(format!("`{name}` failed: {complaint}")))
         }
-        _ => {
+        None => {
             let message = format!("`{name}` gave no answer in {}", words::duration(timeout));
             Some(io::Error::new(io::ErrorKind::TimedOut, message))
         }
     };
-    let output = whole_output.unwrap_or_else(|| drain(&stdout));
     Ok(Captured { output, failure })
 }
 
@@ -118,22 +136,27 @@ fn wait_until(child: &mut Child, deadline: Instant) -> io::Result<Option<ExitSta
 fn read_in_background(pipe: Option<impl Read + Send + 'static>, limit: u64) -> Receiver<Vec<u8>> {
     let (sender, receiver) = mpsc::channel();
     std::thread::spawn(move || {
-        let mut bytes = Vec::new();
-        pipe?.take(limit).read_to_end(&mut bytes).ok()?;
-        sender.send(bytes).ok()
+        let Some(mut pipe) = pipe.map(|pipe| pipe.take(limit)) else {
+            return;
+        };
+        let mut chunk = vec![0; CHUNK_LENGTH];
+        while let Ok(length @ 1..) = pipe.read(&mut chunk)
+            && sender.send(chunk[..length].to_vec()).is_ok()
+        {}
     });
     receiver
 }
 
 fn drain(pipe: &Receiver<Vec<u8>>) -> Vec<u8> {
-    pipe.recv_timeout(DRAIN_TIMEOUT).unwrap_or_default()
+    let chunks = std::iter::from_fn(|| pipe.recv_timeout(DRAIN_TIMEOUT).ok());
+    chunks.flatten().collect()
 }
 
-fn first_line(bytes: &[u8]) -> Option<String> {
-    String::from_utf8_lossy(bytes)
-        .lines()
-        .next()
-        .map(str::to_owned)
+/// The line that says why a program failed. Warnings may come before it.
+fn complaint(stderr: &[u8]) -> Option<String> {
+    let text = String::from_utf8_lossy(stderr);
+    let fatal = text.lines().find(|line| line.starts_with("fatal:"));
+    fatal.or(text.lines().next()).map(str::to_owned)
 }
 
 #[cfg(all(test, target_os = "linux"))]
@@ -144,11 +167,12 @@ mod tests {
     fn a_program_that_hangs_is_ended_with_its_children() {
         let mut command = Command::new("sh");
         command.args(["-c", "sleep 60 & echo $!; wait"]);
-        let captured = capture(&mut command, Input::None, Duration::from_secs(1)).unwrap();
+        let patience = Patience::Silence(Duration::from_secs(1));
+        let captured = capture(&mut command, Input::None, patience).unwrap();
         assert_eq!(captured.failure.unwrap().kind(), io::ErrorKind::TimedOut);
 
         // A zombie has no command line.
-        let command_line = format!("/proc/{}/cmdline", first_line(&captured.output).unwrap());
+        let command_line = format!("/proc/{}/cmdline", complaint(&captured.output).unwrap());
         let has_ended = (0..200).any(|_| {
             std::thread::sleep(Duration::from_millis(10));
             std::fs::read(&command_line).unwrap_or_default().is_empty()

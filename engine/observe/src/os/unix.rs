@@ -19,6 +19,10 @@ pub fn connect_local(path: &Path, timeout: Duration) -> io::Result<Box<dyn Strea
     Ok(Box::new(stream))
 }
 
+pub fn is_root() -> bool {
+    nix::unistd::geteuid().is_root()
+}
+
 /// Puts the child in a new process group, so that it can be ended with all that it starts. On Linux
 /// the child also dies with the thread that starts it.
 pub fn own_group(command: &mut Command) {

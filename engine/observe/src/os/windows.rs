@@ -14,6 +14,10 @@ pub fn connect_local(_: &Path, _: Duration) -> io::Result<Box<dyn Stream>> {
     ))
 }
 
+pub fn is_root() -> bool {
+    false
+}
+
 pub fn own_group(_: &mut Command) {}
 
 pub fn guard_group(_: &Child) -> Option<Child> {

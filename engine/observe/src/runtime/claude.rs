@@ -225,10 +225,10 @@ impl<'a> Claude<'a> {
     /// The hashes of the memory files that load at the start, and of the files that they import.
     fn memory_hashes(&self) -> Result<Value, CaptureError> {
         let mut hashes = BTreeMap::new();
-        let mut paths = self.memory_paths();
+        let mut paths = self.memory_paths()?;
         for _ in 0..=MAX_IMPORT_HOPS {
             let mut imported = Vec::new();
-            for path in paths.iter().filter(|path| self.folder.disk.is_file(path)) {
+            for path in paths.iter().filter(|path| self.may_be_file(path)) {
                 let Some((name, hash)) = self.folder.name_and_hash(path)? else {
                     continue;
                 };
@@ -242,8 +242,16 @@ impl<'a> Claude<'a> {
         Ok(json!(hashes))
     }
 
+    /// A path that cannot be looked at is kept, so that hashing it reports why.
+    fn may_be_file(&self, path: &Path) -> bool {
+        match self.folder.disk.stat(path) {
+            Ok(stat) => stat.kind == crate::workspace::FileKind::File,
+            Err(error) => !crate::io_error::is_absent(&error),
+        }
+    }
+
     /// Every path from which a memory file would load at the start.
-    fn memory_paths(&self) -> Vec<PathBuf> {
+    fn memory_paths(&self) -> Result<Vec<PathBuf>, CaptureError> {
         let mut paths = vec![
             self.managed_folder.join("CLAUDE.md"),
             self.user_folder.join("CLAUDE.md"),
@@ -253,10 +261,14 @@ impl<'a> Claude<'a> {
         }
         for claude_folder in [&self.user_folder, &self.folder.path.join(".claude")] {
             if let Ok(rules) = FileGlob::new(claude_folder, "rules/**/*.md") {
-                paths.extend(self.folder.disk.project_files(&rules));
+                let files = self.folder.disk.project_files(&rules);
+                paths.extend(files.map_err(|unlisted| CaptureError::Unreadable {
+                    name: unlisted.folder.display().to_string(),
+                    cause: unlisted.error,
+                })?);
             }
         }
-        paths
+        Ok(paths)
     }
 
     /// A file that is not text, such as an image, imports nothing.

@@ -8,7 +8,7 @@ use truth_syntax::paths;
 
 use crate::io_error::if_present;
 use crate::limits::DOCUMENT_LIMIT;
-use crate::workspace::{Tree, Workspace};
+use crate::workspace::{Tree, Workspace, too_large};
 use crate::write::DRAFT_PREFIX;
 
 /// Prose, records and bulk data. A name in them proves nothing about the code.
@@ -87,17 +87,24 @@ pub(super) fn read_code(
     buffer: &mut Vec<u8>,
 ) -> io::Result<()> {
     buffer.clear();
-    let Some(file) = if_present(workspace.open_listed(path))? else {
+    let Some(mut file) = if_present(workspace.open_listed(path))? else {
         return Ok(());
     };
     buffer.reserve(BINARY_TEST_LENGTH);
-    file.take(BINARY_TEST_LENGTH as u64).read_to_end(buffer)?;
+    file.by_ref()
+        .take(BINARY_TEST_LENGTH as u64)
+        .read_to_end(buffer)?;
     if is_binary(buffer) {
         buffer.clear();
         return Ok(());
     }
     if buffer.len() == BINARY_TEST_LENGTH {
-        *buffer = workspace.read_bytes(path, DOCUMENT_LIMIT)?;
+        let is_known_too_large = workspace.stat(path)?.size > Some(DOCUMENT_LIMIT);
+        if is_known_too_large
+            || file.take(DOCUMENT_LIMIT).read_to_end(buffer)? as u64 == DOCUMENT_LIMIT
+        {
+            return Err(too_large(DOCUMENT_LIMIT));
+        }
     }
     if Encoding::of(buffer) != Encoding::Utf8 {
         *buffer = encoding::decode(std::mem::take(buffer)).into_bytes();

@@ -21,6 +21,7 @@ use self::scope::Selection;
 pub use self::scope::{Bare, SearchScope};
 use self::searcher::{ScannedFile, Searcher, Sightings};
 use crate::io_error;
+use crate::observed::ObserveError;
 use crate::workspace::{Project, SMALL_TREE, Tree};
 
 /// Searches a small project before git is asked what it tracks, because starting git takes longer
@@ -46,7 +47,7 @@ pub(crate) fn search_without_git(
     }
     let whole =
         listed.get_or_init(|| Arc::new(project.workspace.complete_tree(unignored, &project.root)));
-    results.filter(|_| whole.files.len() == unignored_count)
+    results.filter(|_| whole.files.len() == unignored_count && whole.tracked_gap().is_none())
 }
 
 pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<SearchResult> {
@@ -54,7 +55,7 @@ pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Search
         Ok(searcher) => searcher,
         Err(error) => {
             let failed = SearchResult {
-                cut_short: Some(error.to_string()),
+                cut_short: Some(ObserveError::failed(error.to_string())),
                 ..SearchResult::default()
             };
             return vec![failed; searches.len()];
@@ -72,20 +73,29 @@ pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<Search
                 }
             }
             Err(error) => {
-                let why = format!(
-                    "`{}` cannot be read: {}",
-                    tree.files[file],
-                    io_error::cause(&error)
-                );
+                let gap = unsearched(&project.name_from_root(&tree.files[file]), &error);
                 for (search, result) in results.iter_mut().enumerate() {
                     if selections.of(search).has(file) {
-                        result.cut_short.get_or_insert_with(|| why.clone());
+                        let gaps = result.cut_short.take().into_iter().chain([gap.clone()]);
+                        result.cut_short = ObserveError::worst(gaps);
                     }
                 }
             }
         }
     }
     results
+}
+
+fn unsearched(name: &str, error: &io::Error) -> ObserveError {
+    let leave_out = "leave it out with `ignore`";
+    let gap = match error.kind() {
+        io::ErrorKind::FileTooLarge => {
+            ObserveError::unavailable(io_error::cause(error)).with_remedy(leave_out)
+        }
+        io::ErrorKind::Unsupported => error.into(),
+        _ => ObserveError::from(error).with_remedy(format!("make it readable, or {leave_out}")),
+    };
+    gap.reading(name)
 }
 
 /// The files that each search reads. Searches with the same scope share one selection.
@@ -142,6 +152,7 @@ fn scan_files(
     let files = selections.all_files().into_iter();
     let mut scans: Vec<_> = files
         .take_while(|index| !searcher.is_settled_before(*index))
+        .take_while(|_| !project.cancellation.is_cancelled())
         .par_bridge()
         .map_init(Vec::new, |buffer, index| (index, scan(buffer, index)))
         .filter(|(_, scan)| !scan.as_ref().is_ok_and(Sightings::is_empty))
@@ -159,7 +170,7 @@ pub(crate) fn declarations(
     terms: &[Term],
     files: &[(&str, &[u8])],
     applies: impl Fn(usize, usize) -> bool + Sync,
-) -> Vec<Option<String>> {
+) -> Result<Vec<Option<String>>, ObserveError> {
     let scope = Arc::new(SearchScope::all_in(PathBuf::new()));
     let search_for = |term: &Term| Search {
         term: term.clone(),
@@ -167,9 +178,9 @@ pub(crate) fn declarations(
         exhaustive: false,
     };
     let searches: Vec<Search> = terms.iter().map(search_for).collect();
-    let Ok(searcher) = Searcher::new(&searches).map(Searcher::for_declarations) else {
-        return vec![None; terms.len()];
-    };
+    let searcher = Searcher::new(&searches)
+        .map_err(|error| ObserveError::failed(error.to_string()))?
+        .for_declarations();
     files
         .par_iter()
         .enumerate()
@@ -182,8 +193,6 @@ pub(crate) fn declarations(
         let (path, _) = files[index];
         path.to_owned()
     };
-    searcher
-        .first_proofs()
-        .map(|file| file.map(path_of))
-        .collect()
+    let homes = searcher.first_proofs().map(|file| file.map(path_of));
+    Ok(homes.collect())
 }

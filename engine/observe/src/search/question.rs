@@ -6,6 +6,7 @@ use truth_syntax::source_code::Certainty;
 
 use super::SearchScope;
 use super::searcher::Sight;
+use crate::observed::ObserveError;
 use crate::source::Question;
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -67,7 +68,7 @@ pub struct SearchResult {
     pub longer: Option<Place>,
     pub files_searched: usize,
     /// Why some files in scope were not searched.
-    pub cut_short: Option<String>,
+    pub cut_short: Option<ObserveError>,
 }
 
 impl SearchResult {

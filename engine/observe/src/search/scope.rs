@@ -7,6 +7,7 @@ use truth_syntax::glob::PathFilter;
 use truth_syntax::paths;
 
 use super::{SearchResult, is_source};
+use crate::observed::ObserveError;
 use crate::workspace::{Project, Tree};
 
 /// Which files without an extension are read.
@@ -31,7 +32,7 @@ pub struct SearchScope {
 pub(super) struct Selection {
     /// Their positions in the tree, in order.
     pub files: Vec<usize>,
-    cut_short: Option<String>,
+    cut_short: Option<ObserveError>,
 }
 
 impl Selection {
@@ -83,19 +84,37 @@ impl SearchScope {
             .filter(|index| is_selected(&tree.files[*index]))
             .collect();
 
-        let unlisted = tree.unlisted.iter().find(|folder| covers(folder));
-        let mut cut_short =
-            unlisted.map(|folder| format!("`{}` cannot be listed", project.name(folder)));
+        let unlisted = tree
+            .unlisted
+            .iter()
+            .filter(|unlisted| self.may_reach_into(&unlisted.folder));
+        let mut gaps = Vec::from_iter(project.gap_in(unlisted));
+        gaps.extend(tree.tracked_gap());
         let total = files.len();
         if let Some(limit) = self.max_files
             && total > limit
         {
-            cut_short = Some(format!(
-                "`max_files` stopped it after {limit} of {total} files"
-            ));
+            let cause = format!("`max_files` cut the search short after {limit} of {total} files");
+            let remedy = "raise it, or narrow the search with `in` or `ignore`";
+            gaps.push(ObserveError::unavailable(cause).with_remedy(remedy));
             files.truncate(limit);
         }
-        Selection { files, cut_short }
+        Selection {
+            files,
+            cut_short: ObserveError::worst(gaps),
+        }
+    }
+
+    /// Whether files in scope could be inside this folder.
+    fn may_reach_into(&self, folder: &Path) -> bool {
+        let overlaps = |base: &Path| folder.starts_with(base) || base.starts_with(folder);
+        let is_included = if self.within.is_empty() {
+            overlaps(&self.folder)
+        } else {
+            self.within.bases().any(overlaps)
+        };
+        let is_ignored = self.ignore.compile();
+        is_included && !is_ignored(folder) && !is_ignored(&folder.join("any"))
     }
 
     /// Returns a function that says whether an absolute path is in scope.

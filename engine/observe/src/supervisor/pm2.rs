@@ -15,7 +15,7 @@ use super::{
 };
 use crate::host::Process;
 use crate::limits::{MANIFEST_LIMIT, OUTPUT_LIMIT, TIMEOUT};
-use crate::observed::ObserveError;
+use crate::observed::{ObserveError, Observed};
 use crate::source::Pending;
 use crate::threads::map_on_threads;
 use crate::workspace::Workspace;
@@ -48,12 +48,11 @@ impl Supervisor for Pm2 {
 
     fn find(&self, name: &str, lookup: Lookup) -> Result<Listing, Pending> {
         let mut homes = Vec::from_iter(own_home());
-        if let Some(table) = lookup
-            .processes
-            .get(&())?
-            .or_assume_absent("other users' pm2 daemons")
-        {
-            homes.extend(table.named("PM2").filter_map(daemon_home));
+        let mut found = Listing::default();
+        match lookup.processes.get(&())? {
+            Observed::Seen(table) => homes.extend(table.named("PM2").filter_map(daemon_home)),
+            // Other users' daemons are found only in the process table.
+            Observed::Unseen(error) => found.usual_gap = Some(error.clone()),
         }
         let queries: IndexSet<Query> = homes
             .iter()
@@ -63,7 +62,7 @@ impl Supervisor for Pm2 {
         Ok(listings
             .iter()
             .map(|listing| listing.named(name))
-            .fold(Listing::default(), Listing::merged))
+            .fold(found, Listing::merged))
     }
 
     fn owner_of(&self, lineage: &Lineage) -> Option<(Owner, Closeness)> {
@@ -120,13 +119,13 @@ fn list_apps(home: &Path) -> Listing {
         }
         Err(error) => error,
     };
-    let failed = |why| Listing::unseen(ObserveError::Failed(why));
+    let failed = |why: String| Listing::unseen(ObserveError::failed(why));
     match error.kind() {
         _ if io_error::is_absent(&error) => Listing::default(),
         // A daemon that was killed leaves its socket behind.
         ErrorKind::ConnectionRefused | ErrorKind::Unsupported => Listing::default(),
         ErrorKind::PermissionDenied => Listing {
-            usual_gap: Some(ObserveError::unavailable(
+            usual_gap: Some(ObserveError::closed(
                 "another user's pm2 is closed to this one",
             )),
             ..Listing::default()

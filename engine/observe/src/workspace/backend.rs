@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
 use crate::git::Repository;
-use crate::observed::Observed;
+use crate::observed::{ObserveError, Observed};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum FileKind {
@@ -36,14 +36,32 @@ pub struct Walk<'a> {
     pub visit: &'a (dyn Fn(&Path) + Sync),
 }
 
+/// A folder that could not be listed, and so may hold any file.
+#[derive(Clone, Debug)]
+pub struct Unlisted {
+    /// An absolute path.
+    pub folder: PathBuf,
+    pub error: ObserveError,
+}
+
+impl Unlisted {
+    pub(super) fn new(folder: &Path, error: impl Into<ObserveError>) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            error: error.into(),
+        }
+    }
+}
+
 /// A project's files, as paths from its root.
 #[derive(Debug, Default)]
 pub struct FileList {
     /// Links are among them.
     pub files: Vec<String>,
     pub links: Vec<String>,
-    /// The folders that could not be listed. These paths are absolute.
-    pub unlisted: Vec<PathBuf>,
+    pub unlisted: Vec<Unlisted>,
+    /// Something was passed over that git may track all the same.
+    pub may_lack_tracked: bool,
 }
 
 pub trait Backend: Debug + Send + Sync + RefUnwindSafe {
@@ -55,8 +73,7 @@ pub trait Backend: Debug + Send + Sync + RefUnwindSafe {
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>>;
 
-    /// Returns the folders that could not be listed.
-    fn walk(&self, walk: &Walk) -> Vec<PathBuf>;
+    fn walk(&self, walk: &Walk) -> Vec<Unlisted>;
 
     /// The files that are neither ignored by git nor in a generated folder. It may add tracked
     /// ones.

@@ -3,12 +3,14 @@
 use std::fs::{self, File, FileType};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
+use std::sync::atomic::AtomicBool;
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use truth_syntax::paths;
 
-use super::backend::{Backend, FileKind, FileList, Stat, Walk};
+use super::backend::{Backend, FileKind, FileList, Stat, Unlisted, Walk};
 use super::tree::{GENERATED_FOLDERS, SMALL_TREE};
 use crate::git::{self, Repository};
 use crate::io_error;
@@ -50,7 +52,7 @@ impl Backend for Disk {
         Ok(Box::new(File::open(path)?))
     }
 
-    fn walk(&self, walk: &Walk) -> Vec<PathBuf> {
+    fn walk(&self, walk: &Walk) -> Vec<Unlisted> {
         let skips = walk.skips;
         let mut walker = WalkBuilder::new(walk.base);
         walker
@@ -68,11 +70,22 @@ impl Backend for Disk {
     }
 
     fn unignored_files(&self, root: &Path) -> FileList {
+        let has_generated_folder = Arc::new(AtomicBool::new(false));
+        let seen_by_walker = has_generated_folder.clone();
+        let is_projects_own = move |entry: &DirEntry| {
+            let is_generated = is_generated_folder(entry);
+            if is_generated {
+                seen_by_walker.store(true, Relaxed);
+            }
+            entry.file_name() != ".git" && !is_generated
+        };
         let mut walker = WalkBuilder::new(root);
         walker
             .hidden(false)
             .ignore(false)
             .parents(false)
+            // With the user's own ignore file, two people would get different reports.
+            .git_global(false)
             .require_git(false)
             .filter_entry(is_projects_own);
 
@@ -92,6 +105,8 @@ impl Backend for Disk {
                 Err(error) => list.unlisted.extend(unlisted_folder(&error)),
             }
         }
+        let has_ignore_file = list.files.iter().any(|file| file.ends_with(".gitignore"));
+        list.may_lack_tracked = has_ignore_file || has_generated_folder.load(Relaxed);
         list
     }
 
@@ -133,13 +148,12 @@ fn walk_in_parallel(walker: &WalkBuilder, visit: impl Fn(Walked) + Sync) {
     });
 }
 
-fn is_projects_own(entry: &DirEntry) -> bool {
+fn is_generated_folder(entry: &DirEntry) -> bool {
     let name = entry.file_name().to_str().unwrap_or_default();
     let is_folder = entry
         .file_type()
         .is_some_and(|file_type| file_type.is_dir());
-    let is_generated = is_folder && GENERATED_FOLDERS.contains(&name);
-    name != ".git" && !is_generated
+    is_folder && name != ".git" && GENERATED_FOLDERS.contains(&name)
 }
 
 fn add_if_file(list: &mut FileList, entry: &DirEntry, root: &Path) {
@@ -154,11 +168,14 @@ fn add_if_file(list: &mut FileList, entry: &DirEntry, root: &Path) {
 }
 
 /// The folder that a walk could not enter. One that was just deleted hides nothing.
-fn unlisted_folder(error: &ignore::Error) -> Option<PathBuf> {
+fn unlisted_folder(error: &ignore::Error) -> Option<Unlisted> {
     match error {
         ignore::Error::WithDepth { err, .. } => unlisted_folder(err),
         ignore::Error::WithPath { path, err } => {
-            (!io_error::is_absent(err.io_error()?)).then(|| path.clone())
+            let error = err.io_error()?;
+            // The walker's own wording repeats the path.
+            let cause = io::Error::from(error.kind());
+            (!io_error::is_absent(error)).then(|| Unlisted::new(path, cause))
         }
         _ => None,
     }

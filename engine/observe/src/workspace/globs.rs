@@ -1,15 +1,15 @@
 //! The files that a glob matches, whether git ignores them or not.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
 use truth_syntax::glob::{self, FileGlob};
 
 use super::Workspace;
-use super::backend::{FileKind, Walk};
+use super::backend::{FileKind, Unlisted, Walk};
 use super::tree::GENERATED_FOLDERS;
+use crate::io_error;
 use crate::threads::lock;
 
 /// Each list is sorted. A link counts as what it leads to, but the walk does not follow it.
@@ -18,7 +18,7 @@ pub struct Matches {
     pub files: Vec<PathBuf>,
     pub folders: Vec<PathBuf>,
     /// Folders that could not be listed, and so may hold more matches.
-    pub unlisted: Vec<PathBuf>,
+    pub unlisted: Vec<Unlisted>,
 }
 
 impl Matches {
@@ -34,7 +34,10 @@ impl Matches {
     fn sorted(mut self) -> Self {
         self.files.sort();
         self.folders.sort();
-        self.unlisted.sort();
+        // A folder can be both on the disk and among what a sparse checkout leaves out.
+        self.folders.dedup();
+        self.unlisted
+            .sort_by(|left, right| left.folder.cmp(&right.folder));
         self
     }
 }
@@ -45,31 +48,45 @@ impl Workspace {
         self.expand(globs, |name| name == ".git")
     }
 
-    /// The files that a glob matches, other than those in installed packages or build output.
-    pub fn project_files(&self, glob: &FileGlob) -> Vec<PathBuf> {
+    /// What a glob matches, other than in installed packages or build output.
+    pub fn project_matches(&self, glob: &FileGlob) -> Matches {
         let is_generated = |name: &str| GENERATED_FOLDERS.contains(&name);
-        let matches = self.expand(std::slice::from_ref(glob), is_generated);
-        matches
-            .into_iter()
-            .flat_map(|matches| matches.files)
-            .collect()
+        self.expand(std::slice::from_ref(glob), is_generated)
+            .remove(0)
+    }
+
+    /// The files of `project_matches`, for a caller that cannot do with only some of them.
+    pub fn project_files(&self, glob: &FileGlob) -> Result<Vec<PathBuf>, Unlisted> {
+        let matches = self.project_matches(glob);
+        match matches.unlisted.into_iter().next() {
+            Some(unlisted) => Err(unlisted),
+            None => Ok(matches.files),
+        }
     }
 
     fn expand(&self, globs: &[FileGlob], skips: fn(&str) -> bool) -> Vec<Matches> {
         let answers: Vec<Mutex<Matches>> = globs.iter().map(|_| Mutex::default()).collect();
         let mut by_base: BTreeMap<&Path, Vec<_>> = BTreeMap::new();
         for (glob, answer) in globs.iter().zip(&answers) {
-            if self.exists(&glob.literal) {
-                lock(answer).add(&glob.literal, self.is_folder(&glob.literal));
-                continue;
+            match self.stat(&glob.literal) {
+                Ok(stat) => {
+                    lock(answer).add(&glob.literal, stat.kind == FileKind::Folder);
+                    continue;
+                }
+                Err(error) if glob.pattern.is_empty() && !io_error::is_absent(&error) => {
+                    lock(answer)
+                        .unlisted
+                        .push(Unlisted::new(&glob.literal, error));
+                    continue;
+                }
+                Err(_) => {}
             }
             match self.stat(&glob.base) {
                 Ok(stat) if stat.kind == FileKind::Folder && !glob.pattern.is_empty() => {
                     by_base.entry(&glob.base).or_default().push((glob, answer));
                 }
-                // A revision cannot see into a submodule, so it must not say that nothing matches.
-                Err(error) if error.kind() == ErrorKind::Unsupported => {
-                    lock(answer).unlisted.push(glob.base.clone());
+                Err(error) if !io_error::is_absent(&error) => {
+                    lock(answer).unlisted.push(Unlisted::new(&glob.base, error));
                 }
                 _ => {}
             }
@@ -110,10 +127,32 @@ impl Workspace {
             skips,
             visit: &visit,
         });
-        for (_, answer) in wanted {
-            lock(answer).unlisted.clone_from(&unlisted);
+        for (glob, answer) in wanted {
+            let matters = |unlisted: &&Unlisted| {
+                let relative = unlisted.folder.strip_prefix(base);
+                relative.is_ok_and(|folder| may_match_inside(&glob.pattern, folder))
+            };
+            lock(answer).unlisted = unlisted.iter().filter(matters).cloned().collect();
         }
     }
+}
+
+/// Whether a pattern could match something inside a folder. Both are relative to one base.
+fn may_match_inside(pattern: &str, folder: &Path) -> bool {
+    let mut parts = pattern.split('/');
+    for name in folder {
+        let Some(part) = parts.next() else {
+            return false;
+        };
+        // Braces may hold a `/`, and so do not end with their part.
+        if part.contains("**") || part.contains('{') {
+            return true;
+        }
+        if glob::compile(part).is_ok_and(|matcher| !matcher.is_match(name)) {
+            return false;
+        }
+    }
+    parts.next().is_some()
 }
 
 /// How many folders deep a pattern can match.

@@ -8,10 +8,10 @@ use std::path::{Component, Path, PathBuf};
 
 use truth_syntax::paths;
 
-use super::backend::{Backend, FileKind, FileList, Stat, Walk};
+use super::backend::{Backend, FileKind, FileList, Stat, Unlisted, Walk};
 use super::disk::Disk;
 use crate::git::Repository;
-use crate::observed::Observed;
+use crate::observed::{ObserveError, Observed};
 
 /// Linux gives up on a path after as many links.
 const MAX_LINKS: usize = 40;
@@ -85,6 +85,11 @@ impl<S: Store> Indexed<S> {
         }
     }
 
+    /// Whether the path is in the index, or may be in one of its submodules.
+    pub fn has(&self, path: &Path) -> bool {
+        !matches!(self.resolve(path), Err(error) if crate::io_error::is_absent(&error))
+    }
+
     fn resolve(&self, path: &Path) -> io::Result<Resolved<'_, S::Key>> {
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
@@ -115,11 +120,19 @@ impl<S: Store> Indexed<S> {
             }
             let is_last = rest.clone().next().is_none();
             if !is_last && matches!(self.items.get(&walked), Some(Item::Submodule)) {
-                let why = "it is in a submodule, whose files are not in this revision";
-                return Err(io::Error::new(ErrorKind::Unsupported, why));
+                return Err(self.absent_submodule().into_io());
             }
         }
         Ok(None)
+    }
+
+    fn absent_submodule(&self) -> ObserveError {
+        if self.repository.is_some() {
+            return ObserveError::unavailable("a submodule's files are not in this revision");
+        }
+        ObserveError::unavailable("its submodule is not checked out").with_remedy(
+            "run `git submodule update --init`, or set `submodules: true` in GitHub Actions",
+        )
     }
 
     /// `None` if the path is no link. Its folder must have no link in it.
@@ -179,14 +192,15 @@ impl<K> Item<K> {
 
 /// Walks the folder on the disk that `walk.base` leads to. The link that leads there may not be on
 /// the disk, so the walk starts at `real_base` and its paths are renamed.
-fn walk_outside(walk: &Walk, real_base: &Path, disk: &Disk) -> Vec<PathBuf> {
+fn walk_outside(walk: &Walk, real_base: &Path, disk: &Disk) -> Vec<Unlisted> {
     let through_base = |real: &Path| walk.base.join(real.strip_prefix(real_base).unwrap_or(real));
     let unlisted = disk.walk(&Walk {
         base: real_base,
         visit: &|real| (walk.visit)(&through_base(real)),
         ..*walk
     });
-    unlisted.iter().map(|real| through_base(real)).collect()
+    let renamed = |real: Unlisted| Unlisted::new(&through_base(&real.folder), real.error);
+    unlisted.into_iter().map(renamed).collect()
 }
 
 impl<S: Store> Backend for Indexed<S> {
@@ -234,9 +248,12 @@ impl<S: Store> Backend for Indexed<S> {
         }
     }
 
-    fn walk(&self, walk: &Walk) -> Vec<PathBuf> {
+    fn walk(&self, walk: &Walk) -> Vec<Unlisted> {
         let real_base = match self.resolve(walk.base) {
-            Ok(Resolved::Inside(_, Item::Submodule)) | Err(_) => return vec![walk.base.to_owned()],
+            Ok(Resolved::Inside(_, Item::Submodule)) => {
+                return vec![Unlisted::new(walk.base, self.absent_submodule())];
+            }
+            Err(error) => return vec![Unlisted::new(walk.base, error)],
             Ok(Resolved::Inside(real, _)) => real,
             Ok(Resolved::Outside(real, disk)) => return walk_outside(walk, &real, disk),
         };
@@ -252,7 +269,7 @@ impl<S: Store> Backend for Indexed<S> {
             let path = walk.base.join(relative);
             (walk.visit)(&path);
             if matches!(item, Item::Submodule) && depth < walk.max_depth {
-                unlisted.push(path);
+                unlisted.push(Unlisted::new(&path, self.absent_submodule()));
             }
         }
         unlisted
@@ -267,7 +284,10 @@ impl<S: Store> Backend for Indexed<S> {
                     list.files.push(paths::with_slashes(relative));
                     list.links.push(paths::with_slashes(relative));
                 }
-                Item::Submodule => list.unlisted.push(root.join(relative)),
+                Item::Submodule => {
+                    let unlisted = Unlisted::new(&root.join(relative), self.absent_submodule());
+                    list.unlisted.push(unlisted);
+                }
                 Item::Folder => {}
             }
         }

@@ -3,6 +3,7 @@
 //! Paths are absolute in all three. So the loader, the judges and the rules run unchanged on each.
 
 mod backend;
+mod checkout;
 mod disk;
 mod globs;
 mod indexed;
@@ -21,7 +22,7 @@ use std::sync::Arc;
 use truth_syntax::encoding;
 
 use self::backend::Backend;
-pub use self::backend::{FileKind, Stat};
+pub use self::backend::{FileKind, Stat, Unlisted};
 pub use self::globs::Matches;
 pub use self::project::Project;
 pub use self::revision::RevisionError;
@@ -40,7 +41,7 @@ impl Default for Workspace {
 
 impl Workspace {
     pub fn disk() -> Self {
-        Self(Arc::new(disk::Disk))
+        Self(Arc::new(checkout::Checkout::default()))
     }
 
     /// The checkout that holds `folder`, as it was at a revision. Nothing is checked out.
@@ -113,18 +114,14 @@ impl Workspace {
 
     /// The bytes of a regular file that has at most `limit` of them.
     pub fn read_bytes(&self, path: &Path, limit: u64) -> io::Result<Vec<u8>> {
-        let too_large = || {
-            let message = format!("it is over the limit of {} MiB", limit / MIB);
-            io::Error::new(ErrorKind::FileTooLarge, message)
-        };
         let expected_size = self.stat_regular_file(path)?.size.unwrap_or(0);
         if expected_size > limit {
-            return Err(too_large());
+            return Err(too_large(limit));
         }
         let mut bytes = Vec::with_capacity(expected_size as usize + 1);
         self.0.open(path)?.take(limit + 1).read_to_end(&mut bytes)?;
         if bytes.len() as u64 > limit {
-            return Err(too_large());
+            return Err(too_large(limit));
         }
         Ok(bytes)
     }
@@ -148,4 +145,9 @@ impl Workspace {
         };
         Err(io::Error::new(ErrorKind::InvalidInput, why_not))
     }
+}
+
+pub(crate) fn too_large(limit: u64) -> io::Error {
+    let message = format!("it is over the limit of {} MiB", limit / MIB);
+    io::Error::new(ErrorKind::FileTooLarge, message)
 }

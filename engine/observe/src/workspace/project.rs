@@ -5,8 +5,10 @@ use std::sync::{Arc, Mutex};
 
 use truth_syntax::paths;
 
-use super::{Tree, Workspace};
+use super::{Tree, Unlisted, Workspace};
+use crate::cancellation::Cancellation;
 use crate::git::Repository;
+use crate::observed::ObserveError;
 use crate::threads::lock;
 
 /// All paths are absolute, with links resolved.
@@ -19,6 +21,7 @@ pub struct Project {
     pub folder: PathBuf,
     /// The manifests, the root one first. A name in them never proves that a symbol exists.
     pub manifests: Vec<PathBuf>,
+    pub cancellation: Cancellation,
     /// The tree that the loader listed. Only the first run takes it, as `--wait` must list anew.
     loaders_tree: Arc<Mutex<Option<Arc<Tree>>>>,
 }
@@ -35,6 +38,7 @@ impl Project {
                 .to_owned(),
             folder,
             manifests: Vec::new(),
+            cancellation: Cancellation::default(),
             loaders_tree: Arc::default(),
         }
     }
@@ -63,6 +67,26 @@ impl Project {
     /// As `name`, for a path from the root.
     pub fn name_from_root(&self, path: &str) -> String {
         self.name(&self.root.join(path))
+    }
+
+    /// Why a folder could not be listed, with its name.
+    pub fn explain(&self, unlisted: &Unlisted) -> ObserveError {
+        let name = self.name(&unlisted.folder);
+        let error = unlisted.error.reading(&name);
+        match error.remedy() {
+            Some(_) => error,
+            None => error.with_remedy(format!(
+                "make `{name}` readable, or leave it out with `ignore`, .gitignore or a narrower glob"
+            )),
+        }
+    }
+
+    /// The most serious reason why one of these folders could not be listed.
+    pub fn gap_in<'a>(
+        &self,
+        folders: impl IntoIterator<Item = &'a Unlisted>,
+    ) -> Option<ObserveError> {
+        ObserveError::worst(folders.into_iter().map(|folder| self.explain(folder)))
     }
 
     /// The prefix of the ids of the claims that are written in this folder.

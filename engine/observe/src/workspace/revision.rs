@@ -25,13 +25,33 @@ pub enum RevisionError {
 
 /// Each file's key is the id of its blob.
 #[derive(Debug)]
-pub struct Blobs(Mutex<BlobReader>);
+pub struct Blobs {
+    root: PathBuf,
+    /// It is started by the first read.
+    reader: Mutex<Option<BlobReader>>,
+}
+
+impl Blobs {
+    pub fn of(root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            reader: Mutex::default(),
+        }
+    }
+
+    fn start(&self) -> io::Result<BlobReader> {
+        BlobReader::start(&self.root).map_err(|error| git::explain(&error, &self.root).into_io())
+    }
+}
 
 impl Store for Blobs {
     type Key = String;
 
     fn read(&self, id: &String) -> io::Result<Vec<u8>> {
-        lock(&self.0).read(id)
+        match &mut *lock(&self.reader) {
+            Some(reader) => reader.read(id),
+            unstarted => unstarted.insert(self.start()?).read(id),
+        }
     }
 }
 
@@ -43,15 +63,13 @@ pub fn open(folder: &Path, revision: &str) -> Result<Indexed<Blobs>, RevisionErr
         .ok_or_else(|| RevisionError::NoCheckout(folder.clone()))?;
     let commit = commit_id(root, revision)?;
     let listing = git::run(root, &["ls-tree", "-r", "-z", "--full-tree", &commit])?;
-    let blobs = Blobs(Mutex::new(BlobReader::start(root).map_err(git::explain)?));
-
     let items = listing.split_terminator('\0').filter_map(parse_tree_entry);
     let repository = Repository {
         root: root.to_owned(),
         head: commit,
         has_work_tree: false,
     };
-    Ok(Indexed::new(root, blobs, items).of_repository(repository))
+    Ok(Indexed::new(root, Blobs::of(root), items).of_repository(repository))
 }
 
 fn commit_id(root: &Path, revision: &str) -> Result<String, RevisionError> {
@@ -76,10 +94,13 @@ fn parse_tree_entry(line: &str) -> Option<(String, Item<String>)> {
     let (fields, path) = line.split_once('\t')?;
     let (mode, _) = fields.split_once(' ')?;
     let (_, id) = fields.rsplit_once(' ')?;
-    let item = match mode {
+    Some((path.to_owned(), item_of(mode, id)))
+}
+
+pub fn item_of(mode: &str, id: &str) -> Item<String> {
+    match mode {
         LINK_MODE => Item::Link(id.to_owned()),
         SUBMODULE_MODE => Item::Submodule,
         _ => Item::File(id.to_owned()),
-    };
-    Some((path.to_owned(), item))
+    }
 }

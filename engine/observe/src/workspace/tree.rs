@@ -2,14 +2,14 @@
 
 use std::collections::HashMap;
 use std::ops::Range;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::OnceLock;
 
 use truth_syntax::paths;
 
 use super::Workspace;
-use super::backend::{FileKind, FileList};
-use crate::observed::Observed;
+use super::backend::{FileKind, FileList, Unlisted};
+use crate::observed::{ObserveError, Observed};
 use crate::threads;
 
 /// These folders are left out, except for what git tracks in them.
@@ -28,9 +28,9 @@ type PathIndex = HashMap<String, Vec<String>>;
 pub struct Tree {
     /// Sorted paths from the root. Links are among them, and are never followed.
     pub files: Vec<String>,
-    /// Folders that could not be listed.
-    pub unlisted: Vec<PathBuf>,
+    pub unlisted: Vec<Unlisted>,
     pub tracked: Observed<Vec<String>>,
+    may_lack_tracked: bool,
     links: Vec<String>,
     by_name: OnceLock<PathIndex>,
     by_folder: OnceLock<PathIndex>,
@@ -52,14 +52,16 @@ impl Workspace {
             mut files,
             mut links,
             mut unlisted,
+            may_lack_tracked,
         } = self.0.unignored_files(root);
         files.sort_unstable();
         links.sort_unstable();
-        unlisted.sort_unstable();
+        unlisted.sort_by(|left, right| left.folder.cmp(&right.folder));
         Tree {
             files,
             unlisted,
             tracked: Observed::Seen(Vec::new()),
+            may_lack_tracked,
             links,
             by_name: OnceLock::new(),
             by_folder: OnceLock::new(),
@@ -71,7 +73,7 @@ impl Workspace {
     }
 
     fn merge_tracked(&self, mut tree: Tree, root: &Path, tracked: Observed<Vec<String>>) -> Tree {
-        if let Some(tracked) = tracked.or_assume_absent("files that are both ignored and tracked") {
+        if let Observed::Seen(tracked) = &tracked {
             let is_regular = |path: &str| {
                 self.0.kind_without_following(&root.join(path)) == Some(FileKind::File)
             };
@@ -88,6 +90,14 @@ impl Workspace {
 }
 
 impl Tree {
+    /// Why files that are both ignored and tracked may be missing from `files`.
+    pub fn tracked_gap(&self) -> Option<ObserveError> {
+        match &self.tracked {
+            Observed::Unseen(error) if self.may_lack_tracked => Some(error.clone()),
+            _ => None,
+        }
+    }
+
     /// The files in a folder, at any depth. The empty folder is the root.
     pub fn under(&self, folder: &str) -> &[String] {
         &self.files[self.range_under(folder)]

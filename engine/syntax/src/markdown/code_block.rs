@@ -4,6 +4,7 @@ use std::ops::Range;
 
 use pulldown_cmark::CodeBlockKind;
 
+use crate::shell::{self, Delimiter};
 use crate::text::contains_any;
 
 #[rustfmt::skip]
@@ -80,35 +81,35 @@ impl<'a> CodeBlock<'a> {
     pub fn commands(&self) -> Vec<(Line<'a>, &'a str)> {
         let has_prompts = self.lines.iter().any(|line| line.text.starts_with(PROMPT));
         let mut commands = Vec::new();
-        let mut lines = self.lines.iter();
-        while let Some(line) = lines.next() {
+        let mut lines = self.lines.as_slice();
+        while let Some(line) = lines.split_off_first() {
             // In a block with prompts, a line without one is output.
             let command = if has_prompts {
                 line.text.strip_prefix(PROMPT)
             } else {
                 Some(line.text)
             };
-            if let Some(command) = command {
-                commands.push((*line, command.trim_end_matches('\\')));
-            }
-            if let Some(delimiter) = here_document_delimiter(line.text) {
-                skip_here_document(&mut lines, delimiter);
+            let Some(command) = command else {
+                continue;
+            };
+            commands.push((*line, command.trim_end_matches('\\')));
+            // With prompts, a here-document's lines have none, and are passed over as output is.
+            if command.contains("<<") && !has_prompts {
+                for delimiter in shell::here_documents(command) {
+                    lines = after_here_document(lines, &delimiter);
+                }
             }
         }
         commands
     }
 }
 
-fn here_document_delimiter(line: &str) -> Option<&str> {
-    let (_, after_operator) = line.split_once("<<")?;
-    let from_delimiter = after_operator.trim_start_matches(['-', ' ', '\'', '"']);
-    from_delimiter.split(['\'', '"', ' ']).next()
-}
-
-fn skip_here_document(lines: &mut std::slice::Iter<Line>, delimiter: &str) {
-    for line in lines {
-        if line.text.trim() == delimiter {
-            break;
-        }
-    }
+fn after_here_document<'l, 'a>(lines: &'l [Line<'a>], delimiter: &Delimiter) -> &'l [Line<'a>] {
+    let exact = lines.iter().position(|line| delimiter.ends_at(line.text));
+    let meant = || {
+        lines
+            .iter()
+            .position(|line| delimiter.is_meant_by(line.text))
+    };
+    exact.or_else(meant).map_or(&[], |end| &lines[end + 1..])
 }

@@ -73,8 +73,15 @@ fn path_mention(word: &str, form: PathForm, folder: &Path) -> Option<CommandMent
 /// The text of the mention ends at the last task, and leaves out the task's own arguments.
 fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
     let invocation = Invocation::of(words, folder)?;
-    let is_task = |word| invocation.names.contains(word);
-    let last_task = words.iter().rposition(is_task).unwrap_or(0);
+    // `just sub/gen` names the recipe `gen`, and `npm t` the script `test`.
+    let is_task = |word: &String| {
+        let name = word.rsplit('/').next().unwrap_or(word);
+        invocation
+            .names
+            .iter()
+            .any(|task| task == word || task == name)
+    };
+    let last_task = words.iter().rposition(is_task).unwrap_or(words.len() - 1);
     Some(CommandMention {
         text: words[..=last_task].join(" "),
         what: Mentioned::Command(invocation),

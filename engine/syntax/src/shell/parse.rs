@@ -47,6 +47,38 @@ pub fn in_document(line: &str) -> Vec<Vec<String>> {
         .collect()
 }
 
+/// The word that ends a here-document, on a line of its own.
+#[derive(Clone)]
+pub struct Delimiter {
+    word: String,
+    /// It was opened with `<<-`, so tabs may stand before it.
+    allows_tabs: bool,
+}
+
+impl Delimiter {
+    pub fn ends_at(&self, line: &str) -> bool {
+        let line = line.trim_end_matches('\r');
+        self.word == line || (self.allows_tabs && self.word == line.trim_start_matches('\t'))
+    }
+
+    /// People indent the delimiter with the rest of an example, although a shell would read on.
+    pub fn is_meant_by(&self, line: &str) -> bool {
+        self.word == line.trim()
+    }
+}
+
+/// Returns the delimiters of the here-documents that a line of a document opens, in order.
+pub fn here_documents(line: &str) -> Vec<Delimiter> {
+    let options = Options {
+        has_placeholders: true,
+        ..Options::default()
+    };
+    let ended_line = format!("{line}\n");
+    let mut parser = Parser::new(&ended_line, options);
+    parser.read_list(None, 0);
+    parser.delimiters
+}
+
 fn from_program(command: Command) -> Vec<String> {
     let is_prompt_or_assignment = |word: &String| word == "$" || word.contains('=');
     let words = command.words.into_iter();
@@ -79,7 +111,9 @@ enum WordRole {
     Argument,
     RedirectedFile,
     HereString,
-    HereDocumentDelimiter,
+    HereDocumentDelimiter {
+        allows_tabs: bool,
+    },
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -107,7 +141,7 @@ impl Quoting {
 }
 
 struct HereDocument {
-    delimiter: String,
+    delimiter: Delimiter,
     /// Its delimiter is quoted, so nothing in it is expanded.
     is_quoted: bool,
     /// The index of the command that reads it.
@@ -138,11 +172,13 @@ impl List {
             WordRole::Argument => self.command.words.push(word),
             WordRole::RedirectedFile => {}
             WordRole::HereString => self.command.input = Some(word),
-            WordRole::HereDocumentDelimiter => self.here_documents.push(HereDocument {
-                delimiter: word,
-                is_quoted: self.is_word_quoted,
-                reader: None,
-            }),
+            WordRole::HereDocumentDelimiter { allows_tabs } => {
+                self.here_documents.push(HereDocument {
+                    delimiter: Delimiter { word, allows_tabs },
+                    is_quoted: self.is_word_quoted,
+                    reader: None,
+                })
+            }
         }
         self.is_word_quoted = false;
     }
@@ -183,6 +219,8 @@ struct Parser<'a> {
     chars: Peekable<Chars<'a>>,
     options: Options,
     commands: Vec<Command>,
+    /// Those of all the here-documents so far.
+    delimiters: Vec<Delimiter>,
     has_unclosed_quote: bool,
 }
 
@@ -192,6 +230,7 @@ impl<'a> Parser<'a> {
             chars: text.chars().peekable(),
             options,
             commands: Vec::new(),
+            delimiters: Vec::new(),
             has_unclosed_quote: false,
         }
     }
@@ -249,6 +288,11 @@ impl<'a> Parser<'a> {
             '&' if self.chars.peek() == Some(&'>') => list.end_word(),
             // `name=(a b)` is an array.
             '(' if list.is_after_equals_sign() => self.skip_past(')'),
+            // A `<<` in arithmetic must not start a here-document.
+            '(' if self.is_at_arithmetic_with_less_than() => {
+                self.skip_past(')');
+                self.accept(')');
+            }
             // `name()` starts the definition of a function.
             '(' if self.accept(')') => list.discard_command(),
             // A lone `)` ends a pattern of `case`.
@@ -307,12 +351,11 @@ impl<'a> Parser<'a> {
         } else if self.accept('<') {
             WordRole::HereString
         } else {
-            WordRole::HereDocumentDelimiter
+            let allows_tabs = self.accept('-');
+            WordRole::HereDocumentDelimiter { allows_tabs }
         };
-        // The operator may have one more character, as in `<<-`, `>>`, `>&` and `>|`.
-        if list.word_role == WordRole::HereDocumentDelimiter {
-            self.accept('-');
-        } else {
+        // The operator may have one more character, as in `>>`, `>&` and `>|`.
+        if !is_inline_input {
             self.chars.next_if(|char| matches!(char, '>' | '&' | '|'));
         }
     }
@@ -364,6 +407,7 @@ impl<'a> Parser<'a> {
 
     fn read_here_document(&mut self, document: HereDocument, depth: usize) {
         let body = self.read_lines_until(&document.delimiter);
+        self.delimiters.push(document.delimiter);
         if !document.is_quoted {
             let mut inner = Parser::new(&body, self.options);
             inner.read_quoted(Quoting::HereDocument, &mut String::new(), depth + 1);
@@ -374,12 +418,12 @@ impl<'a> Parser<'a> {
         }
     }
 
-    fn read_lines_until(&mut self, delimiter: &str) -> String {
+    fn read_lines_until(&mut self, delimiter: &Delimiter) -> String {
         let mut body = String::new();
         while self.chars.peek().is_some() {
             let rest_of_line = self.chars.by_ref().take_while(|char| *char != '\n');
             let line: String = rest_of_line.collect();
-            if line.trim() == delimiter {
+            if delimiter.is_meant_by(&line) {
                 break;
             }
             body.extend([&line, "\n"]);

@@ -2,11 +2,14 @@
 //! files that define them.
 
 mod invocation;
+mod just_arguments;
 mod justfile;
+mod make_arguments;
 mod makefile;
 mod package;
+mod package_arguments;
 
-pub use self::invocation::{Invocation, Tool, parse_line};
+pub use self::invocation::{Invocation, Manager, Packages, Tool, parse_line};
 pub use self::justfile::Justfile;
-pub use self::makefile::Makefile;
-pub use self::package::Package;
+pub use self::makefile::{Include, Makefile};
+pub use self::package::{Members, Package, program_stem};

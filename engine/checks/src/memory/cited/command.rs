@@ -1,10 +1,7 @@
 //! A cited command. A document seldom says where it is run, so it is stale only if it runs nowhere.
 
-use std::path::PathBuf;
-
 use truth_observe::{Pending, ask_all};
-use truth_syntax::paths;
-use truth_syntax::tasks::Invocation;
+use truth_syntax::tasks::{Invocation, Packages};
 
 use super::{CitedClaim, Reading, Reason, unclaimed};
 use crate::claim::Context;
@@ -38,80 +35,65 @@ impl CitedClaim {
         if is_pattern(invocation) {
             return Ok(Reading::LeftOut(Reason::Pattern));
         }
-        let bases = self.bases(context.project);
-        let presences = look_in_each(invocation, bases.iter().map(String::as_str), context)?;
-        let reason = match (
-            presences.into_iter().min_by_key(distance_from_running),
-            excuse,
-        ) {
-            (Some(there @ Presence::There(_)), _) => return Ok(Reading::Claimed(there)),
-            (_, Some(excuse)) => excuse,
-            (Some(Presence::Undecided { why, .. } | Presence::Failed(why)), _) => {
-                Reason::CouldNotTell(why)
-            }
-            (Some(Presence::OutsideRoot) | None, _) => Reason::RunOutsideProject,
-            (Some(Presence::Gone(gone)), _) => {
-                match self.why_not_stale(invocation, &gone, context)? {
-                    Some(reason) => reason,
-                    None => return Ok(Reading::Claimed(Presence::Gone(gone))),
-                }
-            }
-        };
-        Ok(Reading::LeftOut(reason))
+        let look_in =
+            |base: &String| tasks::look(invocation, &context.project.root.join(base), context);
+        let presences = ask_all(self.bases(context.project).iter().map(look_in))?;
+        let closest = presences.into_iter().min_by_key(distance_from_running);
+        let excuse = excuse.or_else(|| self.excuse_by_text(invocation));
+        Ok(match (closest, excuse) {
+            (Some(there @ Presence::There(_)), _) => Reading::Claimed(there),
+            (_, Some(excuse)) => Reading::LeftOut(excuse),
+            (Some(Presence::Ambiguous { why, .. }), _) => Reading::LeftOut(Reason::Ambiguous(why)),
+            (Some(Presence::OutsideRoot) | None, _) => Reading::LeftOut(Reason::RunOutsideProject),
+            (Some(unseen @ Presence::Unseen(_)), _) => Reading::Claimed(unseen),
+            (Some(Presence::Gone(gone)), _) => read_missing(invocation, gone, context)?,
+        })
     }
 
-    /// For a command that does not run in the document's folder, nor in one above it.
-    fn why_not_stale(
-        &self,
-        invocation: &Invocation,
-        gone: &Gone,
-        context: &Context,
-    ) -> Result<Option<Reason>, Pending> {
-        if let Some(reason) = may_run_elsewhere(invocation, context)? {
-            return Ok(Some(reason));
-        }
-        let file_name = invocation.tool.file_name();
-        if gone.lacks_task_file
-            && invocation.workspace.is_none()
-            && !was_removed(file_name, context)?
-        {
-            return Ok(Some(Reason::NoTaskFile(file_name)));
-        }
+    fn excuse_by_text(&self, invocation: &Invocation) -> Option<Reason> {
         let is_script_name =
             |name: &String| name.contains(':') || USUAL_SCRIPTS.contains(&name.as_str());
         let is_surely_script =
             invocation.names.iter().all(is_script_name) || self.text.contains(" run ");
         if invocation.may_be_program && !is_surely_script {
-            return Ok(Some(Reason::MayBeProgram));
+            return Some(Reason::MayBeProgram);
         }
         let mut words = invocation
             .names
             .iter()
             .flat_map(|name| unclaimed::words(name));
-        Ok(words
+        words
             .any(|word| STAND_INS.contains(&word.as_str()))
-            .then_some(Reason::StandIn))
+            .then_some(Reason::StandIn)
     }
 }
 
-/// The folders are from the root.
-fn look_in_each<'f>(
+/// For a command that does not run in the document's folder, nor in one above it.
+fn read_missing(
     invocation: &Invocation,
-    folders: impl Iterator<Item = &'f str>,
+    gone: Gone,
     context: &Context,
-) -> Result<Vec<Presence>, Pending> {
-    ask_all(
-        folders.map(|folder| tasks::look(invocation, &context.project.root.join(folder), context)),
-    )
-}
-
-fn was_removed(file_name: &str, context: &Context) -> Result<bool, Pending> {
-    let removals = context
-        .history
-        .removals
-        .get(&())?
-        .assume_complete("the removed files");
-    Ok(removals.named(file_name).next().is_some())
+) -> Result<Reading, Pending> {
+    if matches!(invocation.packages, Packages::Selected(_)) {
+        return Ok(Reading::Claimed(Presence::Gone(gone)));
+    }
+    match tasks::look_elsewhere(invocation, context)? {
+        Some(Presence::There(sighting)) => {
+            let file = sighting.files.into_iter().next();
+            return Ok(Reading::LeftOut(Reason::MayRunElsewhere(file)));
+        }
+        Some(unseen @ Presence::Unseen(_)) => return Ok(Reading::Claimed(unseen)),
+        Some(_) => return Ok(Reading::LeftOut(Reason::MayRunElsewhere(None))),
+        None => {}
+    }
+    if gone.lacks_task_file {
+        let file_name = invocation.tool.file_name();
+        let (removals, gap) = context.history.removals.get(&())?.with_gap();
+        if removals.named(file_name).next().is_none() {
+            return Ok(Reading::left_out_unless(gap, Reason::NoTaskFile(file_name)));
+        }
+    }
+    Ok(Reading::Claimed(Presence::Gone(gone)))
 }
 
 fn is_pattern(invocation: &Invocation) -> bool {
@@ -122,48 +104,21 @@ fn is_pattern(invocation: &Invocation) -> bool {
         has_plain_characters && !name.ends_with([':', '.']) && !PROSE.contains(&name.as_str())
     };
     let is_made_up =
-        |text: &str| text.contains(['<', '{', '$', '[']) || unclaimed::is_stand_in(text);
-    !invocation.names.iter().all(is_task_name)
-        || invocation.workspace.as_deref().is_some_and(is_made_up)
+        |text: &String| text.contains(['<', '{', '$', '[']) || unclaimed::is_stand_in(text);
+    let has_made_up_package = match &invocation.packages {
+        Packages::Selected(selectors) => selectors.iter().any(is_made_up),
+        Packages::Nearest | Packages::Root | Packages::All => false,
+    };
+    !invocation.names.iter().all(is_task_name) || has_made_up_package
 }
 
 /// The closest to running says the most: it runs, it may, its file lacks it, there is no file.
 fn distance_from_running(presence: &Presence) -> u8 {
     match presence {
         Presence::There(_) => 0,
-        Presence::Undecided { .. } | Presence::Failed(_) => 1,
-        Presence::Gone(gone) if !gone.lacks_task_file => 2,
-        Presence::Gone(_) | Presence::OutsideRoot => 3,
+        Presence::Unseen(error) if error.is_failure() => 1,
+        Presence::Unseen(_) | Presence::Ambiguous { .. } => 2,
+        Presence::Gone(gone) if !gone.lacks_task_file => 3,
+        Presence::Gone(_) | Presence::OutsideRoot => 4,
     }
-}
-
-/// The reason to leave it out, if another folder of the project has the task or may have it.
-fn may_run_elsewhere(
-    invocation: &Invocation,
-    context: &Context,
-) -> Result<Option<Reason>, Pending> {
-    if invocation.workspace.is_some() {
-        return Ok(None);
-    }
-    let without_cd = Invocation {
-        folder: PathBuf::new(),
-        ..invocation.clone()
-    };
-    let task_files = context
-        .files
-        .tree
-        .get(&())?
-        .named(invocation.tool.file_name());
-    let presences = look_in_each(
-        &without_cd,
-        task_files.iter().map(|file| paths::parent(file)),
-        context,
-    )?;
-    Ok(presences.into_iter().find_map(|presence| match presence {
-        Presence::There(sighting) => {
-            Some(Reason::MayRunElsewhere(sighting.files.into_iter().next()))
-        }
-        Presence::Undecided { .. } => Some(Reason::MayRunElsewhere(None)),
-        _ => None,
-    }))
 }

@@ -1,7 +1,7 @@
 //! What git's history shows of a cited path that is not there.
 
-use truth_observe::Pending;
 use truth_observe::history::{Commit, Move, Removals};
+use truth_observe::{ObserveError, Observed, Partial, Pending};
 use truth_syntax::markdown::PathForm;
 use truth_syntax::paths;
 
@@ -17,6 +17,8 @@ pub struct PathHistory<'a> {
     /// The commit that first cited it.
     cited_in: Option<&'a Commit>,
     pub removal: Option<Removal<'a>>,
+    /// Why a removal of this path may have been missed.
+    pub gap: Option<&'a ObserveError>,
 }
 
 /// The path that a citation meant, and the commit that removed it.
@@ -31,11 +33,18 @@ impl<'a> CitedPath<'a> {
     pub fn history(&self, places: &[String], own_folder: &str) -> Result<PathHistory<'a>, Pending> {
         // Both are asked for before either is needed, so that they share one round.
         let removals = self.context.history.removals.get(&());
-        let cited_in = first_cited(&self.claim.text, self.context)?;
+        let (cited_in, citation_gap) = first_cited(&self.claim.text, self.context)?;
+        let (removals, gap) = removals?.with_gap();
+        // When it was cited matters only if something of its name was ever removed.
+        let has_removed_namesake = removals
+            .named(paths::file_name(self.tail()))
+            .next()
+            .is_some();
         let mut history = PathHistory {
-            removals: removals?.assume_complete("the removed files"),
+            removals,
             cited_in,
             removal: None,
+            gap: gap.or(citation_gap.filter(|_| has_removed_namesake)),
         };
         history.removal = self.meant_removal(places, own_folder, &history);
         Ok(history)
@@ -62,9 +71,10 @@ impl<'a> CitedPath<'a> {
                 PathForm::CodeSpan | PathForm::Pointer | PathForm::Argument
             );
         let is_meant = |Removal { path, commit }: &Removal| {
-            let was_there_when_cited = history
-                .cited_in
-                .is_none_or(|cited| cited.time <= commit.time);
+            let was_there_when_cited = match history.cited_in {
+                Some(cited) => cited.time <= commit.time,
+                None => history.gap.is_none(),
+            };
             if places.contains(path) {
                 return was_there_when_cited || !is_bare;
             }
@@ -88,9 +98,13 @@ impl<'a> CitedPath<'a> {
         &self,
         places: &[String],
         history: &PathHistory,
-    ) -> Result<bool, Pending> {
+    ) -> Result<Observed<bool>, Pending> {
+        let unless_missed = || match history.gap {
+            Some(gap) if self.may_have_been_at(places, history) => Observed::Unseen(gap.clone()),
+            _ => Observed::Seen(true),
+        };
         let Some(removal) = history.removal else {
-            return Ok(true);
+            return Ok(unless_missed());
         };
         let was_there_when_cited = history
             .cited_in
@@ -98,15 +112,33 @@ impl<'a> CitedPath<'a> {
         let was_file_at_cited_place =
             places.contains(removal.path) && paths::has_file_extension(removal.path);
         if !(was_there_when_cited && was_file_at_cited_place) {
-            return Ok(true);
+            return Ok(unless_missed());
         }
         let gives_only_name =
             !self.path.contains('/') && matches!(self.form, PathForm::CodeSpan | PathForm::Pointer);
         if !gives_only_name {
-            return Ok(false);
+            return Ok(Observed::Seen(false));
         }
-        let new_place = self.moved_to(removal, history)?;
-        Ok(new_place.is_some_and(|place| has_tail(&place, self.tail())))
+        Ok(match self.moved_to(removal, history)?.with_gap() {
+            (Some(place), _) => Observed::Seen(has_tail(place, self.tail())),
+            (None, Some(gap)) => Observed::Unseen(gap.clone()),
+            (None, None) => Observed::Seen(false),
+        })
+    }
+
+    /// Whether the history that was not seen may well have had a file at exactly a cited place.
+    /// A bare name, or a path whose folder is not there, is nearly always just the end of a path.
+    fn may_have_been_at(&self, places: &[String], history: &PathHistory) -> bool {
+        let is_in_existing_folder = self.tail().contains('/')
+            && places
+                .iter()
+                .any(|place| self.tree.has(paths::parent(place)));
+        let was_removed = places
+            .iter()
+            .any(|place| history.removals.of(place).is_some());
+        let has_git_failed = history.gap.is_some_and(ObserveError::is_failure);
+        paths::has_file_extension(self.tail())
+            && (is_in_existing_folder || was_removed || has_git_failed)
     }
 
     /// Where history says that a removed file or folder is now.
@@ -114,21 +146,16 @@ impl<'a> CitedPath<'a> {
         &self,
         removal: Removal,
         history: &PathHistory,
-    ) -> Result<Option<String>, Pending> {
+    ) -> Result<Partial<Option<String>>, Pending> {
         let mut path = removal.path.clone();
         let mut commit = removal.commit;
         for _ in 0..MAX_MOVES {
-            let moves = self
-                .context
-                .history
-                .moves
-                .get(commit)?
-                .assume_complete("a commit's moves");
+            let (moves, gap) = self.context.history.moves.get(commit)?.with_gap();
             let Some(new_path) = moves.iter().find_map(|moved| path_after(moved, &path)) else {
-                break;
+                return Ok(Partial::new(None, gap.cloned()));
             };
             if self.tree.has(&new_path) {
-                return Ok(Some(new_path));
+                return Ok(Partial::complete(Some(new_path)));
             }
             let Some(later) = history.removals.of(&new_path) else {
                 break;
@@ -136,7 +163,7 @@ impl<'a> CitedPath<'a> {
             path = new_path;
             commit = later;
         }
-        Ok(None)
+        Ok(Partial::complete(None))
     }
 }
 

@@ -4,12 +4,12 @@ use std::path::{Path, PathBuf};
 
 use ignore::Match;
 use ignore::gitignore::GitignoreBuilder;
-use truth_observe::Pending;
+use truth_observe::{Observed, Pending};
 
 use crate::claim::Context;
 
 /// The path is from the root. It counts as ignored if it would be as a file or as a folder.
-pub fn is_ignored(path: &str, context: &Context) -> Result<bool, Pending> {
+pub fn is_ignored(path: &str, context: &Context) -> Result<Observed<bool>, Pending> {
     let root = &context.project.root;
     let folders: Vec<PathBuf> = Path::new(path)
         .ancestors()
@@ -21,11 +21,17 @@ pub fn is_ignored(path: &str, context: &Context) -> Result<bool, Pending> {
         .texts
         .get_all(folders.iter().map(|folder| folder.join(".gitignore")))?;
     // The nearest file that has a rule for the path decides.
-    let decision = folders.iter().zip(texts).find_map(|(folder, text)| {
-        let text = text.or_assume_absent("a .gitignore")?.as_ref()?;
-        ignores(text, folder, path, root)
-    });
-    Ok(decision == Some(true))
+    let decision = folders
+        .iter()
+        .zip(texts)
+        .find_map(|(folder, text)| match text {
+            Observed::Seen(text) => ignores(text.as_ref()?, folder, path, root).map(Observed::Seen),
+            Observed::Unseen(error) => {
+                let name = context.project.name(&folder.join(".gitignore"));
+                Some(Observed::Unseen(error.reading(name)))
+            }
+        });
+    Ok(decision.unwrap_or(Observed::Seen(false)))
 }
 
 /// What one `.gitignore` says of the path. `None` if it has no rule for it.

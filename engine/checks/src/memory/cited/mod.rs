@@ -29,7 +29,7 @@ use truth_model::span::Span;
 use truth_observe::history::{Commit, Documents};
 use truth_observe::search::SearchScope;
 use truth_observe::workspace::Project;
-use truth_observe::{Pending, ask_all};
+use truth_observe::{ObserveError, Pending, ask_all};
 use truth_syntax::markdown::{Mention, Mentioned, Stance};
 use truth_syntax::paths;
 
@@ -220,14 +220,15 @@ impl CitedClaim {
     }
 }
 
-/// The commit that first wrote this text into one of the documents.
-fn first_cited<'a>(text: &str, context: &Context<'a>) -> Result<Option<&'a Commit>, Pending> {
+/// The commit that first wrote this text into one of the documents, and why an earlier one may have.
+fn first_cited<'a>(
+    text: &str,
+    context: &Context<'a>,
+) -> Result<(Option<&'a Commit>, Option<&'a ObserveError>), Pending> {
     let announced = context.announcements.get::<CitingDocuments>();
     let documents = announced
         .map(|documents| documents.0.clone())
         .unwrap_or_default();
-    let additions = context.history.additions.get(&documents)?;
-    Ok(additions
-        .assume_complete("the documents' history")
-        .first_with(text))
+    let (additions, gap) = context.history.additions.get(&documents)?.with_gap();
+    Ok((additions.first_with(text), gap))
 }

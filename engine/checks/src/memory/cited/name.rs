@@ -1,8 +1,8 @@
 //! A cited symbol or flag. One that the code lacks is stale if the code once declared it.
 
-use truth_observe::Pending;
 use truth_observe::history::{LostName, NameInFile};
 use truth_observe::search::{SearchResult, Term};
+use truth_observe::{ObserveError, Partial, Pending};
 use truth_syntax::markdown::Stance;
 use truth_syntax::source_code::symbol::split_owner;
 
@@ -26,9 +26,8 @@ impl CitedClaim {
             (Presence::Gone(gone), _) => {
                 return self.read_missing_name(&reference, gone, stance, context);
             }
-            (Presence::Undecided { why, .. } | Presence::Failed(why), _) => {
-                Reason::CouldNotTell(why)
-            }
+            (unseen @ Presence::Unseen(_), _) => return Ok(Reading::Claimed(unseen)),
+            (Presence::Ambiguous { why, .. }, _) => Reason::Ambiguous(why),
             (Presence::OutsideRoot, _) => Reason::OutsideProject,
         };
         Ok(Reading::LeftOut(reason))
@@ -67,41 +66,45 @@ impl CitedClaim {
             },
             flag => flag,
         };
-        if let Some(hint) = removal_hint(&declaration, context)? {
+        let removal = removal_hint(&declaration, context)?;
+        let (hint, gap) = removal.with_gap();
+        if let Some(hint) = hint {
             gone.help = Some(match gone.help {
                 Some(suggestion) => format!("{hint}; {suggestion}"),
-                None => hint,
+                None => hint.clone(),
             });
         } else if stance == Stance::Example
+            || gap.is_some_and(ObserveError::is_failure)
             || !is_own_without_history(declaration.word(), result, owner.as_ref(), context)?
         {
-            return Ok(Reading::LeftOut(Reason::NeverDeclared));
+            return Ok(Reading::left_out_unless(gap, Reason::NeverDeclared));
         }
         Ok(Reading::Claimed(Presence::Gone(gone)))
     }
 }
 
 /// Where the code declared it and when that ended, if history shows that it did.
-fn removal_hint(term: &Term, context: &Context) -> Result<Option<String>, Pending> {
+fn removal_hint(term: &Term, context: &Context) -> Result<Partial<Option<String>>, Pending> {
+    let (cited_in, citation_gap) = first_cited(term.word(), context)?;
     let lost = LostName {
         term: term.clone(),
-        cited_in: first_cited(term.word(), context)?.cloned(),
+        cited_in: cited_in.cloned(),
     };
-    let former_home = context.history.former_homes.get(&lost)?;
-    let Some(file) = former_home.assume_complete("the code's history") else {
-        return Ok(None);
+    let (former_home, code_gap) = context.history.former_homes.get(&lost)?.with_gap();
+    let Some(file) = former_home else {
+        let gaps = citation_gap.into_iter().chain(code_gap).cloned();
+        return Ok(Partial::new(None, ObserveError::worst(gaps)));
     };
     let name_in_file = NameInFile {
         name: term.word().to_owned(),
         file: file.clone(),
     };
     let file = context.project.name_from_root(file);
-    Ok(Some(
-        match context.history.name_removals.get(&name_in_file)?.for_hint() {
-            Some(commit) => format!("removed from `{file}` {}", commit.when()),
-            None => format!("it used to be in `{file}`"),
-        },
-    ))
+    let hint = match context.history.name_removals.get(&name_in_file)?.for_hint() {
+        Some(commit) => format!("removed from `{file}` {}", commit.when()),
+        None => format!("it used to be in `{file}`"),
+    };
+    Ok(Partial::complete(Some(hint)))
 }
 
 /// In a clone with no history to ask, a name is the project's own if the project defines nearly
@@ -122,13 +125,8 @@ fn is_own_without_history(
     if !is_compound(word) || (!is_near_miss && telling_owner.is_none()) {
         return Ok(false);
     }
-    if context
-        .history
-        .removals
-        .get(&())?
-        .assume_complete("the removed files")
-        .has_full_history
-    {
+    let (removals, gap) = context.history.removals.get(&())?.with_gap();
+    if removals.has_full_history || gap.is_some_and(ObserveError::is_failure) {
         return Ok(false);
     }
     match telling_owner {

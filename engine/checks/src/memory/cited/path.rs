@@ -4,7 +4,7 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 use truth_observe::workspace::Tree;
-use truth_observe::{Observed, Pending, ask_all};
+use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
 use truth_syntax::markdown::PathForm;
 use truth_syntax::{glob, paths};
 
@@ -38,7 +38,9 @@ impl CitedPath<'_> {
             let first_match = places.iter().find_map(|pattern| self.first_match(pattern));
             return Ok(self.found_or(first_match, Reason::Pattern));
         }
-        if let Some(place) = self.first_that_exists(&places)? {
+        let existing = self.first_that_exists(&places)?;
+        let (existing, gap) = existing.with_gap();
+        if let Some(place) = existing {
             return Ok(self.found_at(place));
         }
 
@@ -53,13 +55,20 @@ impl CitedPath<'_> {
             return Ok(self.found_or(namesake, reason));
         }
 
+        if let Some(gap) = gap {
+            return Ok(Reading::unseen(gap));
+        }
+
         let history = self.history(&places, own_folder)?;
         // A link is followed as it is written, so no namesake can stand in for it.
         if let Some(namesake) = namesake
             && *self.form != PathForm::Link
-            && self.takes_namesake(&places, &history)?
         {
-            return Ok(self.found_at(namesake));
+            match self.takes_namesake(&places, &history)? {
+                Observed::Seen(true) => return Ok(self.found_at(namesake)),
+                Observed::Seen(false) => {}
+                Observed::Unseen(gap) => return Ok(Reading::unseen(&gap)),
+            }
         }
         self.read_missing(&places, &history)
     }
@@ -93,30 +102,42 @@ impl CitedPath<'_> {
         if is_nested_in_drawing && !has_parent {
             return Ok(Reading::LeftOut(Reason::DrawnUnderMissingFolder));
         }
-        let gone = match history.removal {
-            Some(removal) => self.removed(removal, history)?,
-            None => match self.place_by_shape(places, history.removals.has_full_history) {
-                Ok(place) => Gone::path(self.suggestion(place)),
-                Err(reason) => return Ok(Reading::LeftOut(reason)),
+        // Where git failed, only what is stale whatever the history may be called stale.
+        let may_be_full_history =
+            history.removals.has_full_history || history.gap.is_some_and(ObserveError::is_failure);
+        let reading = match history.removal {
+            Some(removal) => Reading::Claimed(Presence::Gone(self.removed(removal, history)?)),
+            None => match self.place_by_shape(places, may_be_full_history) {
+                Ok(place) => Reading::Claimed(Presence::Gone(Gone::path(self.suggestion(place)))),
+                Err(reason) => Reading::left_out_unless(history.gap, reason),
             },
         };
-        let ignored = ask_all(places.iter().map(|place| is_ignored(place, self.context)))?;
-        Ok(if ignored.contains(&true) {
-            Reading::LeftOut(Reason::Ignored)
-        } else {
-            Reading::Claimed(Presence::Gone(gone))
-        })
+        match reading {
+            Reading::Claimed(_) => self.unless_ignored(places, reading),
+            Reading::LeftOut(_) => Ok(reading),
+        }
+    }
+
+    fn unless_ignored(&self, places: &[String], mut reading: Reading) -> Result<Reading, Pending> {
+        for ignored in ask_all(places.iter().map(|place| is_ignored(place, self.context)))? {
+            match ignored {
+                Observed::Seen(true) => return Ok(Reading::LeftOut(Reason::Ignored)),
+                Observed::Seen(false) => {}
+                Observed::Unseen(error) => reading = Reading::unseen(&error),
+            }
+        }
+        Ok(reading)
     }
 
     fn removed(&self, removal: Removal, history: &PathHistory) -> Result<Gone, Pending> {
         let when = removal.commit.when();
-        if let Some(new_place) = self.moved_to(removal, history)? {
+        if let Some(new_place) = self.moved_to(removal, history)?.for_hint() {
             let help = format!(
                 "moved to `{}` {when}",
-                self.context.project.name_from_root(&new_place)
+                self.context.project.name_from_root(new_place)
             );
             return Ok(Gone {
-                successor: self.successor(removal.path, &new_place),
+                successor: self.successor(removal.path, new_place),
                 ..Gone::path(Some(help))
             });
         }
@@ -156,9 +177,12 @@ impl CitedPath<'_> {
         places.into_iter().collect()
     }
 
-    fn first_that_exists<'p>(&self, places: &'p [String]) -> Result<Option<&'p String>, Pending> {
+    fn first_that_exists<'p>(
+        &self,
+        places: &'p [String],
+    ) -> Result<Partial<Option<&'p String>>, Pending> {
         if let Some(place) = places.iter().find(|place| self.tree.has(place)) {
-            return Ok(Some(place));
+            return Ok(Partial::complete(Some(place)));
         }
         // What git ignores is not in the tree, nor is what lies behind a link.
         let root = &self.context.project.root;
@@ -167,15 +191,15 @@ impl CitedPath<'_> {
             .files
             .paths
             .get_all(places.iter().map(|place| root.join(place)))?;
-        let exists = |info: &Observed<Option<_>>| {
-            info.or_assume_absent("a cited path")
-                .is_some_and(Option::is_some)
-        };
-        Ok(places
-            .iter()
-            .zip(infos)
-            .find(|(_, info)| exists(info))
-            .map(|(place, _)| place))
+        let mut gaps = Vec::new();
+        for (place, info) in places.iter().zip(infos) {
+            match info {
+                Observed::Seen(Some(_)) => return Ok(Partial::complete(Some(place))),
+                Observed::Seen(None) => {}
+                Observed::Unseen(error) => gaps.push(error.clone()),
+            }
+        }
+        Ok(Partial::new(None, ObserveError::worst(gaps)))
     }
 
     /// A pattern with no folder in it, such as `*.rs`, is about no place in particular.

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use truth_observe::ObserveError;
 use truth_syntax::markdown::Stance;
 
 use crate::memory::Presence;
@@ -11,7 +12,18 @@ pub enum Reading {
     LeftOut(Reason),
 }
 
-/// Why a citation that does not resolve is no claim.
+impl Reading {
+    pub fn unseen(error: &ObserveError) -> Self {
+        Self::Claimed(Presence::Unseen(error.clone()))
+    }
+
+    /// For a reason that history could overturn. With a gap in the history, it is a claim.
+    pub fn left_out_unless(gap: Option<&ObserveError>, reason: Reason) -> Self {
+        gap.map_or(Self::LeftOut(reason), Self::unseen)
+    }
+}
+
+/// Why a citation that does not resolve is no claim. A look that failed is never such a reason.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Reason {
     // What the words around it say.
@@ -41,9 +53,8 @@ pub enum Reason {
     MayBeProgram,
     /// With the file that has the task, if one is known to.
     MayRunElsewhere(Option<String>),
-
-    /// The look for it was undecided or failed.
-    CouldNotTell(String),
+    /// Something like it is there, and may be what is meant.
+    Ambiguous(String),
 }
 
 impl Reason {
@@ -86,7 +97,7 @@ impl fmt::Display for Reason {
             Self::MayRunElsewhere(Some(file)) => {
                 return write!(f, "{PLACE_UNSAID}; `{file}` has it");
             }
-            Self::CouldNotTell(why) => why,
+            Self::Ambiguous(why) => why,
         })
     }
 }

@@ -101,7 +101,8 @@ impl Engine {
         let Some(socket) = &self.socket else {
             let mut client = Command::new("docker");
             client.args(["system", "dial-stdio"]);
-            return child::run_with(&mut client, child::Input::Open(request.to_vec()), TIMEOUT);
+            let input = child::Input::Open(request.to_vec());
+            return child::run_with(&mut client, input, child::Patience::Total(TIMEOUT));
         };
         let mut stream = os::connect_local(socket, TIMEOUT)?;
         stream.write_all(request)?;
@@ -126,9 +127,17 @@ fn default_sockets() -> IndexSet<PathBuf> {
         .into_iter()
         .chain(["/var/run".into()]);
     let candidates = folders.flat_map(|folder| SOCKET_NAMES.map(|name| folder.join(name)));
-    candidates
-        .filter_map(|path| Workspace::disk().follow_links(&path).ok())
-        .collect()
+    // A socket that cannot be looked at is kept, so that connecting to it reports why.
+    let if_present = |path: PathBuf| {
+        io_error::if_present(dunce::canonicalize(&path))
+            .unwrap_or_else(|_| (!is_in_closed_podman_folder(&path)).then_some(path))
+    };
+    candidates.filter_map(if_present).collect()
+}
+
+/// Root's Podman keeps its folder closed to other users, whether its socket is there or not.
+fn is_in_closed_podman_folder(socket: &Path) -> bool {
+    socket.starts_with("/var/run/podman")
 }
 
 /// The address in the current Docker context, unless that is the default context. It is empty if

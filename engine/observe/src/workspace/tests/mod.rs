@@ -109,7 +109,9 @@ fn a_link_may_lead_out_of_the_checkout() {
         let path = checkout.path("shared/a.md");
         assert_eq!(text(workspace, &path), "outside");
         assert_eq!(workspace.real_path(&path), checkout.path("../shared/a.md"));
-        let matches = workspace.project_files(&checkout.glob("shared/*.md"));
+        let matches = workspace
+            .project_files(&checkout.glob("shared/*.md"))
+            .unwrap();
         assert_eq!(checkout.names(&matches), ["shared/a.md"]);
     });
 }
@@ -179,7 +181,7 @@ fn names_may_have_spaces_quotes_and_any_script() {
         let tree = workspace.tree(&checkout.root);
         assert_eq!(tree.files, names);
         assert_eq!(tree.tracked.for_hint().unwrap(), &names);
-        let matches = workspace.project_files(&checkout.glob("**/*.md"));
+        let matches = workspace.project_files(&checkout.glob("**/*.md")).unwrap();
         assert_eq!(checkout.names(&matches), names);
     });
 }
@@ -235,7 +237,8 @@ fn a_listing_has_links_but_does_not_follow_them() {
 fn project_files_leave_out_generated_folders_unless_the_glob_starts_in_one() {
     let checkout = Checkout::with_empty(&["a.md", "dist/b.md", "web/node_modules/x/c.md"]);
     checkout.on_every_workspace(|workspace| {
-        let files = |pattern| checkout.names(&workspace.project_files(&checkout.glob(pattern)));
+        let files =
+            |pattern| checkout.names(&workspace.project_files(&checkout.glob(pattern)).unwrap());
         assert_eq!(files("**/*.md"), ["a.md"]);
         assert_eq!(files("dist/*.md"), ["dist/b.md"]);
         let everything = &workspace.expand_globs(&[checkout.glob("**/*.md")])[0];
@@ -327,7 +330,13 @@ fn a_revision_admits_that_it_cannot_see_into_a_submodule() {
     let error = workspace.stat(&checkout.path("vendor/a.rs")).unwrap_err();
     assert_eq!(error.kind(), ErrorKind::Unsupported);
     assert_eq!(
-        checkout.names(&workspace.tree(&checkout.root).unlisted),
+        checkout.names(&Vec::from_iter(
+            workspace
+                .tree(&checkout.root)
+                .unlisted
+                .into_iter()
+                .map(|unlisted| unlisted.folder)
+        )),
         ["vendor"]
     );
     for pattern in ["**/*.rs", "vendor/*.rs", "vendor/src/*.rs", "vendor/a.rs"] {

@@ -1,0 +1,89 @@
+//! Whether a command would run in any folder of the project.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use truth_observe::{Observed, Pending, ask_all};
+use truth_syntax::tasks::{Invocation, Packages, Tool};
+
+use super::offer::{Extras, Offer};
+use super::task_file::{self, Found};
+use super::{justfile, makefile, scripts};
+use crate::claim::Context;
+use crate::memory::Presence;
+
+/// All of one tool's task files together, so that no command has to go through each of them.
+#[derive(Default)]
+struct Index {
+    folders_by_task: HashMap<String, Vec<PathBuf>>,
+    extras: Extras,
+}
+
+/// `None` if the command surely runs nowhere.
+pub fn look_elsewhere(
+    invocation: &Invocation,
+    context: &Context,
+) -> Result<Option<Presence>, Pending> {
+    // A command that says which packages it means is not moved to another.
+    if invocation.packages != Packages::Nearest {
+        return Ok(None);
+    }
+    let tool = invocation.tool;
+    let index = context.cached(tool.file_name(), || index_of(tool, context).map(Arc::new))?;
+    let folders_with = |name: &String| {
+        index
+            .folders_by_task
+            .get(name)
+            .map_or(&[][..], Vec::as_slice)
+    };
+    let Some(rarest) = invocation
+        .names
+        .iter()
+        .min_by_key(|name| folders_with(name).len())
+    else {
+        return Ok(None);
+    };
+
+    let without_cd = Invocation {
+        folder: PathBuf::new(),
+        ..invocation.clone()
+    };
+    for folder in folders_with(rarest) {
+        match super::look(&without_cd, folder, context)? {
+            Presence::Gone(_) | Presence::OutsideRoot => {}
+            may_run => return Ok(Some(may_run)),
+        }
+    }
+    Ok(index.extras.look(rarest, invocation.may_be_program))
+}
+
+fn index_of(tool: Tool, context: &Context) -> Result<Index, Pending> {
+    let files = task_file::everywhere(tool.file_name(), context)?;
+    let folders: Vec<&Path> = files.iter().filter_map(|file| file.parent()).collect();
+    let offers = ask_all(folders.iter().map(|folder| offer_in(folder, tool, context)))?;
+
+    let mut index = Index::default();
+    for (folder, offer) in folders.into_iter().zip(offers) {
+        match offer {
+            Observed::Seen(Some(offer)) => {
+                for name in offer.names.iter() {
+                    let folders = index.folders_by_task.entry(name.to_owned()).or_default();
+                    folders.push(folder.to_owned());
+                }
+                index.extras.merge(&offer.extras);
+            }
+            Observed::Seen(None) => {}
+            Observed::Unseen(error) => index.extras.add_gap(error),
+        }
+    }
+    Ok(index)
+}
+
+fn offer_in(folder: &Path, tool: Tool, context: &Context) -> Result<Found<Arc<Offer>>, Pending> {
+    match tool {
+        Tool::Make => makefile::offer(&[], folder, context),
+        Tool::Just => justfile::offer(folder, context),
+        Tool::Package(_) => scripts::offer(folder, context),
+    }
+}

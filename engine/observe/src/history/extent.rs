@@ -1,0 +1,68 @@
+//! How much of its history a clone has.
+
+use crate::git::{self, Repository};
+use crate::observed::ObserveError;
+
+const FETCH_ALL: &str =
+    "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions";
+
+#[derive(Clone, Debug)]
+pub struct Extent {
+    pub is_shallow: bool,
+    /// The id of the commit from which history is read.
+    pub head: String,
+    /// The id of the commit before it, if the clone has one.
+    pub parent: Option<String>,
+}
+
+impl Extent {
+    /// The error says why there is no history to read.
+    pub fn of(repository: Option<&Repository>) -> Result<Self, ObserveError> {
+        let Some(Repository { root, head, .. }) = repository else {
+            return Err(
+                ObserveError::unavailable("there is no git history here").with_remedy(
+                    "run truth in a git clone with its whole history (`fetch-depth: 0`)",
+                ),
+            );
+        };
+        let parent = format!("{head}~1");
+        // `--revs-only` passes over a revision that does not exist.
+        let arguments = [
+            "rev-parse",
+            "--is-shallow-repository",
+            "--revs-only",
+            head,
+            &parent,
+        ];
+        let output = git::run(root, &arguments)?;
+        let mut lines = output.lines().map(str::to_owned);
+        let is_shallow = match lines.next().as_deref() {
+            Some("true") => true,
+            Some("false") => false,
+            _ => return Err(ObserveError::failed("`git rev-parse` printed no answer")),
+        };
+        let no_commit =
+            || ObserveError::unavailable("git has no commit yet").with_remedy("commit the project");
+        Ok(Self {
+            is_shallow,
+            head: lines.next().ok_or_else(no_commit)?,
+            parent: lines.next(),
+        })
+    }
+
+    /// Why older history is not to be seen, if it is not.
+    pub fn gap(&self) -> Option<ObserveError> {
+        let shallow = || ObserveError::unavailable("this clone is shallow").with_remedy(FETCH_ALL);
+        self.is_shallow.then(shallow)
+    }
+}
+
+/// Why git fails to read old content, if the clone was made with `--filter`.
+pub fn partial_clone_gap(repository: &Repository) -> Option<ObserveError> {
+    let keys = r"^(remote\..*\.promisor|extensions\.partialclone)$";
+    // git fails if no key matches.
+    git::run(&repository.root, &["config", "--get-regexp", keys]).ok()?;
+    let remedy =
+        "clone without `--filter`; in GitHub Actions, set `fetch-depth: 0` and no `filter`";
+    Some(ObserveError::unavailable("this partial clone lacks the old files").with_remedy(remedy))
+}
