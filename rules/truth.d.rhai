@@ -54,7 +54,7 @@ fn line_of(path: String, key: String) -> ?;
 /// The line of a key that has dots in it, such as `["paths", "/v1.0/users"]`, or `()`.
 fn line_of(path: String, steps: Array) -> ?;
 
-/// The variables of a dotenv file: `name`, `line`, `commented`, `empty`. Never their values.
+/// The variables of a dotenv file: `name`, `line`, `commented`, `empty`, `encrypted`. Never their values.
 fn dotenv_names(path: String) -> Array;
 
 /// Whether the regular expression matches anywhere in the text. For `(?m)`, a line may end in CRLF.

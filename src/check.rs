@@ -99,6 +99,12 @@ impl Check {
         self
     }
 
+    /// For the MCP server. It is no part of the library's interface.
+    #[doc(hidden)]
+    pub fn cancelled_by(self, cancellation: truth_observe::Cancellation) -> Self {
+        self.with(|options| options.cancellation = cancellation)
+    }
+
     /// Loads, observes and judges. What is wrong with the input is in the report's `problems`.
     pub fn run(&self) -> Report {
         match Manifest::load(&self.options, &truth_rules::kinds()) {

@@ -18,13 +18,10 @@ pub fn start() {
     };
     let level = match setting.to_lowercase().as_str() {
         "0" | "false" | "off" => return,
-        "warn" => LevelFilter::WARN,
         "info" => LevelFilter::INFO,
         "1" | "true" | "debug" | "trace" => LevelFilter::DEBUG,
         _ => {
-            return terminal::log(
-                "truth: TRUTH_LOG must be `debug`, `info` or `warn`, so it is ignored",
-            );
+            return terminal::log("truth: TRUTH_LOG must be `debug` or `info`, so it is ignored");
         }
     };
     // Other crates log what they send and receive, which may hold secrets.

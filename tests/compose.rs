@@ -238,6 +238,10 @@ fn a_real_stack_is_judged_by_its_own_file() {
             "{base}  migrate:\n\
              \x20   <<: *base\n\
              \x20   command: /busybox true\n\
+             \x20 seed:\n\
+             \x20   <<: *base\n\
+             \x20   restart: 'no'\n\
+             \x20   command: /busybox true\n\
              \x20 debug:\n\
              \x20   <<: *base\n\
              \x20   profiles: [dev]\n\
@@ -261,19 +265,23 @@ fn a_real_stack_is_judged_by_its_own_file() {
     other_stack.compose(&["up", "-d"]);
     assert_eq!(
         ours.check(&[]).says("if that of the project").results(),
-        ["process/not-running"; 2]
+        ["process/not-running"; 3]
     );
     stack.compose(&["up", "-d"]);
     assert_eq!(
         ours.check(&["--wait", "60s"]).exits(0).ids(),
-        [format!("process.{service}"), "process.web".into()]
+        [
+            format!("process.{service}"),
+            "process.seed".into(),
+            "process.web".into()
+        ]
     );
 
     let elsewhere = Project::with(&format!("[process]\n{service} = 'docker'"));
     assert_eq!(elsewhere.check(&[]).results(), ["process/undecided"]);
     stack.compose(&["exec", "-T", "web", "/busybox", "touch", "/sick"]);
     eventually("the health check", || {
-        ours.check(&[]).results()[1] == "process/unhealthy"
+        ours.check(&[]).results()[2] == "process/unhealthy"
     });
     stack.compose(&["rm", "-sf", &service]);
     let one_off = Container(unique("truth-test-"));

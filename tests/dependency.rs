@@ -15,7 +15,7 @@ fn results(project: &Project, urls: &[String]) -> Vec<String> {
 }
 
 /// Postgres refuses to run as root.
-fn postgres(project: &Project, script: &str) -> Running {
+pub fn postgres(project: &Project, script: &str) -> Running {
     let words = [
         "setpriv",
         "--reuid=65534",
@@ -197,5 +197,58 @@ fn http_answers_unless_it_says_that_it_is_unavailable() {
     assert_eq!(
         results(&Project::new(), &urls),
         ["pass", "dependency/unreachable", "dependency/unreachable"]
+    );
+}
+
+#[test]
+fn a_redis_that_cannot_save_is_not_up() {
+    need!("redis-server", "redis-cli");
+    let project = Project::new();
+    let port = free_port().to_string();
+    // A folder in the place of its file makes each save fail.
+    let _running = project.spawn(
+        "redis-server",
+        &["--port", &port, "--bind", "127.0.0.1", "--save", "900 1"],
+    );
+    let url = [format!("redis://127.0.0.1:{port}")];
+    eventually("redis", || results(&project, &url) == ["pass"]);
+    project.write("dump.rdb/in-the-way", "");
+    project.run("redis-cli", &["-p", &port, "bgsave"]).exits(0);
+    eventually("the failure", || {
+        results(&project, &url) == ["dependency/unreachable"]
+    });
+    project.check(&[]).says("cannot save its data");
+}
+
+#[test]
+fn a_pooler_that_is_full_is_not_up() {
+    need!("pgbouncer");
+    let project = Project::new();
+    let port = free_port();
+    project.run("chmod", &["755", ".", ".."]).exits(0);
+    project.write(
+        "pool.ini",
+        format!(
+            "[databases]\n[pgbouncer]\nlisten_addr = 127.0.0.1\nlisten_port = {port}\n\
+             unix_socket_dir =\nauth_type = trust\nmax_client_conn = 2\ntcp_defer_accept = 0\n"
+        ),
+    );
+    let _running = postgres(&project, "exec pgbouncer pool.ini");
+    let url = [format!("postgres://app:hunter2@127.0.0.1:{port}/shop")];
+    eventually("pgbouncer", || results(&project, &url) == ["pass"]);
+    let _clients = [0, 1].map(|_| std::net::TcpStream::connect(("127.0.0.1", port)).unwrap());
+    assert_eq!(results(&project, &url), ["dependency/unreachable"]);
+    project.check(&[]).says("too many connections");
+}
+
+#[test]
+fn a_url_that_does_not_name_its_host_is_undecided() {
+    let urls = [
+        "mongodb+srv://app:hunter2@cluster.invalid/shop",
+        "postgresql:///shop?service=live",
+    ];
+    assert_eq!(
+        results(&Project::new(), &urls.map(String::from)),
+        ["dependency/undecided"; 2]
     );
 }

@@ -93,7 +93,10 @@ fn no_value_is_shown_whatever_goes_wrong() {
     );
     assert!(!project.every_output().contains("hunter"));
     project.write(".env", "A=hunter1\nB=\"hunter2\n");
-    assert_eq!(project.check(&[]).exits(2).places()[0], ".env:2:1");
+    project
+        .check(&[])
+        .says("opens here and never closes")
+        .says(".env");
     assert!(!project.every_output().contains("hunter"));
 }
 
@@ -112,4 +115,48 @@ fn a_running_process_keeps_the_value_it_started_with() {
     }
     drop(running);
     assert_eq!(project.check(&[]).results()[1], "env/error");
+}
+
+#[test]
+fn env_files_fill_in_the_shell_for_every_caller() {
+    let project = Project::with(
+        "env_files = [\".env.local\", \".env\"]\n\
+         [env]\n\
+         STAGE = { equals = \"${env:WANTED}\" }\n",
+    );
+    project.check(&[]).exits(2).says("WANTED");
+    project.write(".env", "STAGE=dev\nWANTED=dev\n");
+    assert_eq!(project.check(&[]).results(), ["pass"]);
+    let report = truth::Check::new(&project.root).run();
+    assert_eq!(report.summary.pass, 1);
+
+    project.write(".env.local", "WANTED=live\n");
+    assert_eq!(project.check(&[]).results(), ["env/invalid"]);
+    project.write("given.env", "STAGE=live\n");
+    project.check(&["--env-file", "given.env"]).exits(0);
+}
+
+#[test]
+fn a_value_that_loaders_read_differently_is_undecided_only_where_it_matters() {
+    let project = Project::with(
+        "[defaults.env]\n\
+         from = \".env\"\n\
+         [env]\n\
+         CUT = { equals = \"abc\" }\n\
+         SET = {}\n\
+         WRONG = { equals = \"x\" }\n\
+         LOCKED = { equals = \"x\" }\n",
+    );
+    project.write(
+        ".env",
+        "CUT=abc#def\nSET=abc#def\nWRONG=abc#def\nLOCKED=\"encrypted:BDqD\"\n",
+    );
+    assert_eq!(
+        project
+            .check(&[])
+            .says("read it differently")
+            .says("encrypted")
+            .results(),
+        ["env/undecided", "pass", "env/invalid", "env/undecided"]
+    );
 }

@@ -182,6 +182,11 @@ fn audit_lines_stay_whole_and_masked_and_extend_a_log_of_format_1() {
                 .all(|field| fields(&lines[24]).contains(field))
     );
     assert!(!json!(lines).to_string().contains("hunter"));
+    let log = project.root.join("../home/.runtime-reality/audit.log");
+    assert_eq!(
+        std::os::unix::fs::MetadataExt::mode(&log.metadata().unwrap()) & 0o777,
+        0o600
+    );
 }
 
 #[test]

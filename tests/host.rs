@@ -1,92 +1,8 @@
-//! A container that boots real systemd and cron, with `truth` run inside it as root and as an ordinary user.
+//! Real systemd and cron, with `truth` run as root and as an ordinary user.
 #![cfg(target_os = "linux")]
 
-use std::process::Command;
-
-use crate::support::docker::{Container, HOST_IMAGE};
-use crate::support::{Project, Run, TRUTH, available, eventually, succeeds};
-
-struct Host {
-    container: Container,
-    project: Project,
-}
-
-impl Host {
-    fn boot() -> Option<Self> {
-        available(
-            "the image that .ci/host-image makes",
-            succeeds("docker", &["image", "inspect", HOST_IMAGE]),
-        )
-        .then_some(())?;
-        let project = Project::new();
-        let mounts = [
-            format!("{TRUTH}:/usr/bin/truth:ro"),
-            format!("{}:/project:ro", project.root.display()),
-        ];
-        // systemd needs to write to its own cgroups, which the engine mounts read-only.
-        let init =
-            "umount -R /sys/fs/cgroup; mount -t cgroup2 none /sys/fs/cgroup && exec /sbin/init";
-        let options = [
-            "--network=none",
-            "--cap-add=SYS_ADMIN",
-            "--cap-add=SYS_PTRACE",
-            "--security-opt=apparmor=unconfined",
-            "--cgroupns=private",
-            "--tmpfs=/run",
-            "-e",
-            "container=docker",
-            "-v",
-            &mounts[0],
-            "-v",
-            &mounts[1],
-        ];
-        let host = Self {
-            container: Container::run(&options, &[HOST_IMAGE, "sh", "-c", init]),
-            project,
-        };
-        eventually("systemd", || {
-            host.exec("root", "systemctl is-active multi-user.target")
-                .code
-                == 0
-        });
-        host.sh("useradd -m dev");
-        Some(host)
-    }
-
-    fn exec(&self, user: &str, script: &str) -> Run {
-        Run::of(Command::new("docker").args([
-            "exec",
-            "-u",
-            user,
-            "-w",
-            "/project",
-            &self.container.0,
-            "sh",
-            "-ec",
-            script,
-        ]))
-    }
-
-    fn sh(&self, script: &str) {
-        self.exec("root", script).exits(0);
-    }
-
-    fn check(&self, user: &str, claims: &str) -> Run {
-        self.project.manifest(&format!("[process]\n{claims}"));
-        self.exec(
-            user,
-            "XDG_RUNTIME_DIR=/run/user/$(id -u) truth check --format json",
-        )
-    }
-
-    fn unit(&self, name: &str, text: &str) {
-        self.project.write(
-            name,
-            format!("{text}\n[Install]\nWantedBy=multi-user.target\n"),
-        );
-        self.sh(&format!("cp {name} /etc/systemd/system/"));
-    }
-}
+use crate::support::host::Host;
+use crate::support::{Run, TRUTH, eventually};
 
 #[test]
 fn systemd_units_are_judged_in_every_state() {
@@ -314,4 +230,47 @@ fn the_playbook_checks_a_fleet_and_the_timer_writes_metrics() {
             .output
             .contains("truth_score 100")
     });
+}
+
+#[test]
+fn a_unit_is_judged_by_its_parts_and_by_what_starts_it() {
+    let Some(host) = Host::boot() else { return };
+    let once = "[Service]\nType=oneshot\nRemainAfterExit=yes\nExecStart=/bin/";
+    let sleeps = "[Service]\nExecStart=/bin/sleep 600";
+    host.unit(
+        "db.service",
+        &format!("[Unit]\nWants=db@a.service db@b.service\n{once}true"),
+    );
+    host.unit(
+        "db@.service",
+        &format!("[Unit]\nPartOf=db.service\n{sleeps}"),
+    );
+    host.unit("wall.service", &format!("{once}echo"));
+    host.unit(
+        "ban.service",
+        &format!("[Unit]\nPartOf=wall.service\n{sleeps}"),
+    );
+    host.unit("inbox.service", sleeps);
+    host.unit("mail.path", "[Path]\nPathExists=/none\nUnit=inbox.service");
+    host.sh(
+        "systemctl daemon-reload; systemctl enable --now db wall; systemctl enable ban; \
+        systemctl enable --runtime --now mail.path",
+    );
+    let claims = "db = { startup = 'systemd', enabled = true }\n\
+        wall = 'systemd'\n\
+        inbox = { startup = 'systemd', enabled = true }\n";
+    assert_eq!(host.check("root", claims).results(), ["pass"; 3]);
+    for stopped in ["db@a", "db@b"] {
+        host.sh(&format!("systemctl stop {stopped}"));
+        let run = host.check("root", claims);
+        assert_eq!(
+            run.says("is a part of `db.service`").results(),
+            ["process/unhealthy", "pass", "pass"]
+        );
+    }
+    host.sh("systemctl stop mail.path");
+    assert_eq!(
+        host.check("root", claims).results()[2],
+        "process/not-running"
+    );
 }

@@ -247,3 +247,17 @@ fn a_script_that_runs_away_is_stopped_by_name() {
         project.check(&[]).exits(2).says(words);
     }
 }
+
+#[test]
+fn one_rules_memory_does_not_count_against_another() {
+    let project = Project::with("[rule]\nhoard = 'hoard.rhai'\nmodest = 'modest.rhai'");
+    project.write(
+        "hoard.rhai",
+        r#"let s = "x"; for i in 0..24 { s += s; } let all = []; loop { let own = s + "y"; all.push(|| own); }"#,
+    );
+    project.write(
+        "modest.rhai",
+        "let n = 0; while n < 300000 { n += 1; } true",
+    );
+    assert_eq!(project.check(&[]).results(), ["rule/error", "pass"]);
+}

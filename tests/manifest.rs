@@ -47,7 +47,9 @@ fn a_bad_value_from_the_environment_is_not_repeated() {
          startup = \"${env:V}\"\n\
          command = \"${env:V}\"\n\
          [server]\n\
-         s = \"${env:V}\"\n",
+         s = \"${env:V}\"\n\
+         [route]\n\
+         \"GET /\" = 200\n",
     );
     project.set("V", "(hunter2");
     assert_eq!(project.check(&[]).exits(2).places().len(), 4);

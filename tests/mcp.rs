@@ -1,8 +1,14 @@
 //! The MCP server, through the official Python client, which also checks each answer against its schema.
 
+use std::io::Write;
+use std::process::Stdio;
+use std::time::Duration;
+
+use serde_json::Value;
+
 use crate::need;
-use crate::support::server::Server;
-use crate::support::{Project, TRUTH};
+use crate::support::server::{Server, reply};
+use crate::support::{Project, Running, TRUTH, eventually};
 
 const CLIENT: &str = r#"
 import asyncio, json, sys
@@ -65,4 +71,69 @@ fn every_tool_is_listed_and_sees_the_present_and_no_write_is_sent() {
             .unwrap()
             .starts_with("DRIFT: 1 hold, 1 do not")
     );
+}
+
+const HELLO: &str = r#"{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"test","version":"1"}}}
+{"jsonrpc":"2.0","method":"notifications/initialized"}"#;
+const CHECK: &str = r#"{"jsonrpc":"2.0","id":3,"method":"tools/call","params":{"name":"check"}}"#;
+
+#[test]
+fn a_line_that_is_not_json_gets_an_error_and_the_session_goes_on() {
+    let project = Project::with("[env]\nHOME = {}");
+    let half_a_pair = r#"{"jsonrpc":"2.0","id":2,"method":"ping","params":{"text":"\ud83d"}}"#;
+    project.write(
+        "input",
+        format!("{HELLO}\n{{broken\n{half_a_pair}\n{CHECK}\n"),
+    );
+    let output = project
+        .run("sh", &["-c", "\"$0\" mcp < input", TRUTH])
+        .stdout;
+    let replies: Vec<Value> = output
+        .lines()
+        .map(|line| serde_json::from_str(line).unwrap())
+        .collect();
+    let reply_to = |id: Value| replies.iter().find(|reply| reply["id"] == id).unwrap();
+    assert_eq!(reply_to(Value::Null)["error"]["code"], -32700);
+    assert_eq!(reply_to(2.into())["error"]["code"], -32700);
+    assert_eq!(
+        reply_to(3.into())["result"]["structuredContent"]["verdict"],
+        "pass"
+    );
+}
+
+#[test]
+fn a_cancelled_call_sends_no_more_requests() {
+    let server = Server::new(|_| {
+        std::thread::sleep(Duration::from_millis(20));
+        reply(200, "ok")
+    });
+    let routes: String = (0..2000)
+        .map(|number| format!("'GET /r{number}' = 200\n"))
+        .collect();
+    let project = Project::with(&format!(
+        "[server.a]\nurl = '{}'\nconcurrency = 1\n[route]\n{routes}",
+        server.url
+    ));
+    let mut command = project.command(TRUTH, &["mcp"]);
+    let mut running = Running(
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .spawn()
+            .unwrap(),
+    );
+    let input = running.0.stdin.as_mut().unwrap();
+    writeln!(input, "{HELLO}\n{CHECK}").unwrap();
+    eventually("a request", || !server.requests().is_empty());
+    writeln!(
+        input,
+        r#"{{"jsonrpc":"2.0","method":"notifications/cancelled","params":{{"requestId":3}}}}"#
+    )
+    .unwrap();
+    eventually("silence", || {
+        let before = server.requests().len();
+        std::thread::sleep(Duration::from_millis(300));
+        server.requests().len() == before
+    });
+    assert!(server.requests().len() < 500);
 }

@@ -11,7 +11,8 @@ os.makedirs(home)
 open(home + "/pm2.pid", "w").write(str(os.getpid()))
 shared = socket.create_server(("127.0.0.1", int(os.environ["PORT"])))
 def app(name, status, mode="fork_mode"):
-    pid = subprocess.Popen(["sleep", "600"]).pid if status == "online" else 0
+    packed = {"pm2_env": json.dumps({"STAGE": "live", "WORKERS": 2})} if mode == "cluster_mode" else {}
+    pid = subprocess.Popen(["sleep", "600"], env={**os.environ, "STAGE": "old", **packed}).pid if status == "online" else 0
     state = {"status": status, "exec_mode": mode, "restart_time": 15, "exit_code": 1, "TOKEN": "hunter2"}
     return {"name": os.environ["PREFIX"] + name, "pid": pid, "pm2_env": state}
 apps = [app("web", "online", "cluster_mode"), app("web", "online", "cluster_mode"), app("job", "online"),
@@ -66,6 +67,15 @@ fn apps_are_read_from_the_daemon_and_none_is_started() {
         ]
     );
     assert!(!project.every_output().contains("hunter2"));
+    let mut in_cluster = Project::with(&format!(
+        "[process]\n\
+         web = {{ subject = '{app}web', startup = 'pm2' }}\n\
+         [env]\n\
+         STAGE = {{ from = 'process:web', equals = 'live' }}\n\
+         WORKERS = {{ from = 'process:web', equals = '2' }}\n"
+    ));
+    in_cluster.set("PM2_HOME", home.to_str().unwrap());
+    assert_eq!(in_cluster.check(&[]).results(), ["pass"; 3]);
     drop(daemon);
     assert_eq!(project.check(&[]).results(), ["process/not-running"; 4]);
 }

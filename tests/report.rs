@@ -141,3 +141,10 @@ fn a_terminal_gets_colour_and_progress() {
         .truth(&["check", "--color", "always"])
         .says("\x1b[1;32mPASS");
 }
+
+#[test]
+fn every_sarif_result_has_a_place() {
+    let run = Project::new().truth(&["check", "--import", "gone.yaml", "--format", "sarif"]);
+    let place = &run.json()["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "gone.yaml");
+}

@@ -14,13 +14,32 @@ fn is_checked(path) {
     glob_matches(path, programs) && !matches(path, tests) && matches_any(path, params.files)
 }
 
+// Each variable that the text reads, with its `name` and its `line`.
+fn reads_in(text, pattern) {
+    let reads = [];
+    for found in find_all(text, pattern) {
+        let name = found.groups[0] ?? found.groups[1];
+        if name != () {
+            reads.push(#{ name: name, line: found.line });
+        }
+        // The inside of `const { A, B: b, C = 1 } = process.env`.
+        for entry in find_all(found.groups[2] ?? "", `(?m)//.*|(?:^|,)[ \t]*([A-Z][A-Z0-9_]+)\b`) {
+            if entry.groups[0] != () {
+                reads.push(#{ name: entry.groups[0], line: found.line + entry.line - 1 });
+            }
+        }
+    }
+    reads
+}
+
 let comment_line = `^\s*(?://|#|\*).*`;
 let as_property = `(?:process\.env|import\.meta\.env)\.([A-Z][A-Z0-9_]+)\b`;
 let lookup = `process\.env\[|environ\[|environ\.get\(|[gG]etenv\(|LookupEnv\(|`
     + `env::var(?:_os)?\(|ENV\[|ENV\.fetch\(|Deno\.env\.get\(`;
 let as_string = `(?:${lookup})\s*["']([A-Z][A-Z0-9_]+)["']`;
+let unpacked = `\{([^{}]*)\}(?:\s*:[^=;{}]+)?\s*=\s*(?:process\.env|import\.meta\.env)[ \t]*(?:[;,)]|as\b|$)`;
 // A comment matches first and has no group, so the names in it are skipped.
-let variable_read = `(?m)${comment_line}|${as_property}|${as_string}`;
+let variable_read = `(?m)${comment_line}|${as_property}|${as_string}|${unpacked}`;
 
 let set_by_the_system = [
     "CI", "HOME", "PATH", "PWD", "SHELL", "TERM", "TMPDIR", "TZ", "USER", "LANG", "NODE_ENV",
@@ -32,16 +51,16 @@ for path in source_files() {
     if !is_checked(path) {
         continue;
     }
-    for found in find_all(read_text(path), variable_read) {
-        let name = found.groups[0] ?? found.groups[1];
-        if name == () || name in known || matches_any(name, params.ignore) {
+    for read in reads_in(read_text(path), variable_read) {
+        let name = read.name;
+        if name in known || matches_any(name, params.ignore) {
             continue;
         }
         // Each name is reported only once.
         known.push(name);
         fail(`the code reads ${name}, which ${params.example} does not list`, #{
             file: path,
-            line: found.line,
+            line: read.line,
             severity: "warning",
             help: `add ${name}= to ${params.example}, or the name to the rule's ignore list`,
         });

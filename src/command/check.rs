@@ -5,15 +5,14 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use truth::{Report, Status, Verdict};
+use truth::{Location, Report, Status, Verdict};
 use truth_load::{Manifest, Options, Progress, Run, Selection};
 use truth_model::report::{self as model, Gate};
 use truth_model::words;
-use truth_observe::io_error::WriteError;
 use truth_observe::workspace::Project;
-use truth_observe::write;
 
 use super::error::Ending;
+use super::output::{Content, Output};
 use crate::arguments::{Check, Color, FailOn, ReportFormat};
 use crate::report::{self, Human};
 use crate::terminal;
@@ -27,6 +26,16 @@ pub fn run(check: &Check, color: Color) -> Ending {
         env_files: check.env_files.clone(),
         ..check.which.options()?
     };
+    let inputs = check
+        .imports
+        .iter()
+        .chain(&check.env_files)
+        .chain(&options.manifest);
+    let reserved = check
+        .output
+        .as_ref()
+        .map(|path| Output::reserve(path, Content::Report, inputs));
+    let output = reserved.transpose()?;
     let report = terminal::with_progress(!check.quiet, |say| load_and_judge(&options, check, say));
     let human = Human {
         color: terminal::use_color(color),
@@ -34,14 +43,15 @@ pub fn run(check: &Check, color: Color) -> Ending {
         elapsed: started.elapsed(),
     };
 
-    if let Some(path) = &check.output {
+    if let Some(output) = &output {
         let for_file = Human {
             color: color == Color::Always,
             ..human
         };
-        let text = render(&report, check.format, &for_file, &options);
-        write::replace(path, text.as_bytes())
-            .map_err(|error| WriteError::new(path.display(), error))?;
+        output.write(&render(&report, check.format, &for_file, &options))?;
+        if output.is_standard_output() {
+            return Ok(report.verdict);
+        }
     }
     let hides_findings =
         check.quiet && check.format == ReportFormat::Human && report.problems.is_empty();
@@ -57,7 +67,9 @@ fn render(report: &Report, format: ReportFormat, human: &Human, options: &Option
     match format {
         ReportFormat::Human => human.report(report),
         ReportFormat::Json => report::json(report),
-        ReportFormat::Sarif => report::sarif::render(report, &folder_in_checkout(options)),
+        ReportFormat::Sarif => {
+            report::sarif::render(report, &folder_in_checkout(options), &main_input(options))
+        }
         ReportFormat::Junit => report::junit::render(report),
         ReportFormat::Github => {
             let annotations = report::github::render(report, &folder_in_checkout(options));
@@ -80,6 +92,17 @@ fn folder_in_checkout(options: &Options) -> PathBuf {
         .strip_prefix(root)
         .map(Into::into)
         .unwrap_or_default()
+}
+
+/// Where a problem is put that has no place of its own.
+fn main_input(options: &Options) -> Location {
+    let located = options.locate();
+    let first_import = options.resolve_all(&options.imports).into_iter().next();
+    let name = located
+        .manifest
+        .or(first_import)
+        .map(|path| located.project.name(&path));
+    Location::line_of(name.as_deref().unwrap_or(truth_load::FILE_NAME), 1)
 }
 
 fn load_and_judge(options: &Options, check: &Check, say: &dyn Fn(String)) -> Report {

@@ -8,6 +8,7 @@ mod manifest_file;
 mod manual;
 mod mcp;
 mod merge;
+mod output;
 mod pin;
 mod place;
 mod reference;

@@ -15,6 +15,7 @@ use truth_observe::write;
 use truth_syntax::paths;
 
 use super::error::{CommandError, Ending, OwnError};
+use super::output::{Content, Output};
 use super::place;
 use crate::arguments::{self, Color, Comparison, Format, Targets};
 use crate::report::{self, Human, plain};
@@ -43,13 +44,14 @@ pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
         Some(capture) => capture,
         None => manifest_capture(&arguments.targets, &root)?,
     };
-    let snapshot = take(&capture, &root, None)?;
+    let take_as_text = || take(&capture, &root, None).map(|snapshot| report::json(&snapshot));
     match &arguments.output {
         Some(path) => {
-            save(&snapshot, path)?;
+            let output = Output::reserve(path, Content::Snapshot, [])?;
+            output.write(&take_as_text()?)?;
             terminal::log(&format!("wrote {}", path.display()));
         }
-        None => terminal::print(&report::json(&snapshot))?,
+        None => terminal::print(&take_as_text()?)?,
     }
     Ok(Verdict::Pass)
 }

@@ -1,9 +1,9 @@
 //! The audit log: one line for each decision.
 
-use std::fs::{self, OpenOptions};
 use std::io::{self, ErrorKind, Write};
 
 use serde::Serialize;
+use truth_observe::write;
 
 use super::settings::{self, Switches};
 use super::trigger::Category;
@@ -18,7 +18,7 @@ pub struct AuditLine {
     pub iso_timestamp: String,
     pub keyword: Option<String>,
     pub tool_name: String,
-    /// With secrets masked.
+    /// With secrets masked, and all that is quoted, assigned or piped in.
     pub command: String,
     pub(super) trigger_category: Category,
     pub drift_count: usize,
@@ -35,13 +35,9 @@ impl AuditLine {
         if path.metadata().is_ok_and(|metadata| !metadata.is_file()) {
             return Err(ErrorKind::InvalidInput.into());
         }
-        if let Some(folder) = path.parent() {
-            fs::create_dir_all(folder)?;
-        }
         // It is one write, so that the lines of hooks that run at the same time stay whole.
         let mut line = serde_json::to_vec(self)?;
         line.push(b'\n');
-        let mut log = OpenOptions::new().create(true).append(true).open(path)?;
-        log.write_all(&line)
+        write::open_private_log(&path)?.write_all(&line)
     }
 }

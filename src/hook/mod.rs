@@ -70,7 +70,7 @@ impl<'a> ToolCall<'a> {
     }
 
     fn command_for_log(&self) -> String {
-        let mut masked = secret::mask_command(self.command);
+        let mut masked = secret::mask_command_for_record(self.command);
         masked.truncate(masked.floor_char_boundary(LONGEST_LOGGED_COMMAND));
         masked
     }

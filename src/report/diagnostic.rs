@@ -8,11 +8,10 @@ use miette::{
 };
 use truth_model::code::Severity;
 use truth_model::finding::Finding;
-use truth_model::secret::mask_credentials;
 use truth_model::source_map::{Quote, SourceMap};
-use truth_model::span::Span;
 
 use super::plain;
+use super::redact::{Redactor, is_table_header};
 
 /// How many bytes of a long line are shown before the marked text.
 const LEAD: usize = 80;
@@ -35,7 +34,8 @@ struct Snippet {
 }
 
 impl Snippet {
-    fn new(span: Span, sources: &SourceMap) -> Option<Self> {
+    fn new(finding: &Finding, sources: &SourceMap) -> Option<Self> {
+        let span = finding.span;
         let file = sources.file(span)?;
         let place = file.locate(span);
         let range = file.range(span);
@@ -50,17 +50,34 @@ impl Snippet {
         let mask_end = (to + MASK_MARGIN).min(line.end);
         let around =
             file.text.ceil_char_boundary(mask_start)..file.text.floor_char_boundary(mask_end);
-        let masked = mask_credentials(&file.text[around.clone()]);
+        // A manifest may hold a rule's script.
+        let is_of_rule = finding.code.name().starts_with("rule/");
+        let redactor = Redactor {
+            quote: if is_of_rule {
+                Quote::Script
+            } else {
+                file.quote
+            },
+            said: &all_words_of(finding),
+            mark: start - around.start..range.end.max(start) - around.start,
+        };
+        let masked = redactor.redact(&file.text[around.clone()]);
         let show = |from: usize, to: usize| {
             let in_masked = from - around.start..to - around.start;
             quoted(masked.get(in_masked).unwrap_or_default())
         };
-        let shows_context = file.quote == Quote::WithContext;
         let previous_line = file
             .line(place.line - 1)
-            .filter(|previous| shows_context && (1..WIDTH).contains(&previous.len()));
-        let mut text = previous_line.clone().map_or(String::new(), |previous| {
-            quoted(&mask_credentials(&file.text[previous])) + "\n"
+            .map(|previous| &file.text[previous]);
+        let header = previous_line.filter(|previous| {
+            file.quote == Quote::Data && previous.len() < WIDTH && is_table_header(previous)
+        });
+        let mut text = header.map_or(String::new(), |header| {
+            let as_data = Redactor {
+                quote: Quote::Data,
+                ..redactor
+            };
+            quoted(as_data.redact(header).trim_end()) + "\n"
         });
         text.push_str(if from > line.start { "…" } else { "" });
         let end = range.end.clamp(start, to);
@@ -73,12 +90,17 @@ impl Snippet {
         Some(Self {
             name: plain(&file.name),
             text,
-            first_line: line - usize::from(previous_line.is_some()),
+            first_line: line - usize::from(header.is_some()),
             mark,
             line,
             column: place.column - 1,
         })
     }
+}
+
+fn all_words_of(finding: &Finding) -> String {
+    let help = finding.help.as_deref().unwrap_or_default();
+    [&finding.message, &finding.label, help].join("\n")
 }
 
 /// Makes source text safe to show. Each character is replaced by exactly one, so columns do not move.
@@ -179,7 +201,7 @@ pub fn render(finding: &Finding, sources: &SourceMap, color: bool, out: &mut Str
     let diagnostic = FindingDiagnostic {
         finding,
         message: plain(&format!("{place}{}", finding.message)),
-        snippet: Snippet::new(finding.span, sources),
+        snippet: Snippet::new(finding, sources),
     };
     let theme = if color {
         GraphicalTheme::unicode()

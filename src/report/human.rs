@@ -11,6 +11,7 @@ use truth_model::source_map::SourceMap;
 use truth_model::span::Span;
 use truth_model::words;
 
+use super::redact::Redactor;
 use super::{Item, diagnostic, plain};
 
 /// With more findings of one code than this, only the first few get a snippet.
@@ -100,11 +101,17 @@ impl Human {
         let quote = |lead: &str, span: Span| {
             let place = sources.locate(span)?;
             let written = sources.text(span).lines().next()?;
+            let redactor = Redactor {
+                quote: sources.file(span)?.quote,
+                said: sources.file(finding.span).map_or("", |file| &file.name),
+                mark: 0..0,
+            };
+            let redacted = redactor.redact(written);
             Some(format!(
                 "{lead} {}:{}: {}",
                 place.file,
                 place.line,
-                mask_credentials(written)
+                redacted.trim_end()
             ))
         };
         let in_other_file = |claim: &&Outcome| {

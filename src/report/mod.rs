@@ -6,6 +6,7 @@ mod human;
 pub mod junit;
 pub mod markdown;
 pub mod prometheus;
+mod redact;
 pub mod sarif;
 
 pub use truth::plain;

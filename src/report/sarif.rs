@@ -44,12 +44,14 @@ fn location(at: &Location, folder: &Path) -> Value {
     json!({ "physicalLocation": { "artifactLocation": artifact, "region": region } })
 }
 
-fn result(finding: &Finding, claim: Option<&Outcome>, folder: &Path) -> Value {
+fn result(finding: &Finding, claim: Option<&Outcome>, folder: &Path, fallback: &Location) -> Value {
+    let of_claim = claim.and_then(|claim| claim.location.as_ref());
+    let place = finding.location.as_ref().or(of_claim).unwrap_or(fallback);
     json!({
         "ruleId": finding.code,
         "level": level(finding.severity),
         "message": message(&sentence(finding, claim)),
-        "locations": finding.location.iter().map(|at| location(at, folder)).collect::<Value>(),
+        "locations": [location(place, folder)],
         "properties": { "claim": claim.map(|claim| &claim.id) },
     })
 }
@@ -64,12 +66,12 @@ fn rule(code: Code) -> Value {
 }
 
 /// `folder` is the root manifest's folder, relative to the top of the checkout. Code scanning
-/// resolves paths from there.
-pub fn render(report: &Report, folder: &Path) -> String {
+/// resolves paths from there. It refuses a result without a place, so such a one is at `fallback`.
+pub fn render(report: &Report, folder: &Path, fallback: &Location) -> String {
     let codes: IndexSet<_> = findings(report).map(|(finding, _)| finding.code).collect();
     let rules: Value = codes.into_iter().map(rule).collect();
     let results: Value = findings(report)
-        .map(|(finding, claim)| result(finding, claim, folder))
+        .map(|(finding, claim)| result(finding, claim, folder, fallback))
         .collect();
     let driver = json!({ "name": "truth", "version": env!("CARGO_PKG_VERSION"), "rules": rules });
     let invocation = json!({

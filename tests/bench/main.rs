@@ -1,6 +1,7 @@
 //! Speed, as a ratio to a peer measured in the same run. `cargo bench -- WORD` runs those whose name has the word.
 #![allow(clippy::unwrap_used)]
 
+mod growth;
 #[allow(dead_code)]
 #[path = "../support/mod.rs"]
 mod support;
@@ -26,6 +27,10 @@ fn main() {
     }
 }
 
+fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
+    (0..count).map(|n| line(n) + "\n").collect()
+}
+
 /// The environment variable that names a command's input file. The file is reopened for each run.
 const INPUT: &str = "BENCH_INPUT";
 
@@ -49,7 +54,7 @@ fn once(command: &mut Command) -> Duration {
         .status()
         .unwrap();
     let took = started.elapsed();
-    assert!(matches!(status.code(), Some(0 | 1)), "{command:?} failed");
+    assert!(matches!(status.code(), Some(0..=2)), "{command:?} crashed");
     took
 }
 

@@ -4,9 +4,9 @@ use std::process::Command;
 
 use crate::support::docker::{Container, has_engine};
 use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
-use crate::{check, compare, compare_growth, need, peak_megabytes};
+use crate::{check, compare, compare_growth, growth, lines, need, peak_megabytes};
 
-pub const ALL: [(&str, fn()); 12] = [
+pub const ALL: &[(&str, fn())] = &[
     ("small", small),
     ("symbols", symbols),
     ("processes", processes),
@@ -17,17 +17,15 @@ pub const ALL: [(&str, fn()); 12] = [
     ("codex", codex),
     ("hook", hook),
     ("testinfra", testinfra),
-    ("growth", growth),
-    ("monorepo", monorepo),
+    ("growth of claims", growth::claims),
+    ("growth of a monorepo", growth::monorepo),
+    ("growth of suggestions", growth::suggestions),
+    ("growth of pins", growth::pins),
 ];
 
 /// Runs the peer by its full path, like `truth`, so that a search of `PATH` does not add to its time.
 fn peer(project: &Project, program: &str, arguments: &[&str]) -> Command {
     project.command(which(program).unwrap(), arguments)
-}
-
-fn lines(count: usize, line: impl Fn(usize) -> String) -> String {
-    (0..count).map(|n| line(n) + "\n").collect()
 }
 
 fn small() {
@@ -436,59 +434,4 @@ fn testinfra() {
         check(&project, &[], 200, 0),
         vec![peer(&project, "pytest", &["-q"])],
     );
-}
-
-fn growth() {
-    let [many, few] = [10, 1].map(|scale| {
-        let project = Project::with(&format!(
-            "[env]\n{}",
-            lines(5000 * scale, |n| format!("V{n} = {{}}"))
-        ));
-        project.write("search.toml", "[memory]\nabsent = 'symbol'");
-        (0..1000 * scale).for_each(|n| {
-            drop(project.write(
-                &format!("src/{}/{n}.js", n / 50),
-                "let a = 1;\n".repeat(200),
-            ))
-        });
-        let report = project.check(&["-m", "search.toml"]).stdout;
-        let reports: Vec<_> = (0..1000 * scale).map(|n| format!("{n}.json")).collect();
-        reports
-            .iter()
-            .for_each(|name| drop(project.write(&format!("../{name}"), &report)));
-        let mut merge = project.command(TRUTH, &["merge"]);
-        merge.args(reports).current_dir(project.root.join(".."));
-        (
-            [
-                check(&project, &[], 0, 5000 * scale),
-                check(&project, &["-m", "search.toml"], 0, 1),
-                merge,
-            ],
-            project,
-        )
-    });
-    let measures = [
-        "50,000 claims, to 5,000",
-        "10,000 files, to 1,000",
-        "Merging 10,000 reports, to 1,000",
-    ];
-    for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
-        compare_growth(measure, many, few);
-    }
-}
-
-/// Each package has a manifest, a file, a target in the one Makefile, and a path that is gone from one large folder.
-fn monorepo() {
-    let [many, few] = [2000, 200].map(|packages| {
-        let project = Project::with("include = 'packages/*/truth.toml'");
-        project.write("Makefile", lines(packages, |n| format!("test-{n}:")));
-        for n in 0..packages {
-            let claims = format!("main = 'symbol'\n'make -C ../.. test-{n}' = 'command'\n'../../docs/{n}.md' = 'path'");
-            project.write(&format!("packages/{n}/truth.toml"), format!("[memory]\n{claims}"));
-            project.write(&format!("packages/{n}/a.js"), "function main() {}");
-            project.write(&format!("docs/page-{n}.md"), "");
-        }
-        (check(&project, &[], 2 * packages, packages), project)
-    });
-    compare_growth("2,000 included manifests, to 200", many.0, few.0);
 }

@@ -2,6 +2,11 @@
 //!
 //! The inputs come from a fixed seed. `SEED=7 cargo test differential` tries others.
 
+mod compose;
+#[cfg(target_os = "linux")]
+mod cron;
+mod dotenv;
+mod postgres;
 mod shell;
 mod tasks;
 

@@ -64,9 +64,7 @@ fn dotenv(text: &str) {
     load(&project(".env.example", text))
         .import(".env.example")
         .run();
-    Dotenv::parse(text)
-        .map(|dotenv| dotenv.environment(|_| None))
-        .ok();
+    Dotenv::parse(text).variables(|_| None);
 }
 
 /// JSON or YAML, as OpenAPI, Compose or one of the lists.

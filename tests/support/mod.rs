@@ -1,6 +1,8 @@
 //! A scratch project, and `truth` run inside it.
 
 pub mod docker;
+#[cfg(target_os = "linux")]
+pub mod host;
 pub mod server;
 
 use std::io::{BufRead, BufReader, Write};

@@ -23,14 +23,28 @@ pub fn read_timeout(keys: &mut Keys) -> Duration {
         .map_or(TIMEOUT, |period| period.0)
 }
 
-pub fn read_ca_file(keys: &mut Keys, scope: &Scope) -> tls::Certificates {
+#[derive(Default)]
+pub struct CaFile {
+    /// From the project's root, or as it is written if it has a variable.
+    pub shown: Option<String>,
+    pub certificates: tls::Certificates,
+}
+
+pub fn read_ca_file(keys: &mut Keys, scope: &Scope) -> CaFile {
     let Some(file) = keys.take::<String>("ca_file") else {
-        return Vec::new();
+        return CaFile::default();
     };
     let path = paths::resolve(&scope.folder, file.get());
-    tls::read_pem(&scope.project.workspace, &path).unwrap_or_else(|error| {
+    let certificates = tls::read_pem(&scope.project.workspace, &path).unwrap_or_else(|error| {
         let help = "name a PEM file, relative to this manifest";
         keys.invalid(file.span, format!("cannot use `{file}`: {error}"), help);
         Vec::new()
-    })
+    });
+    let shown = file
+        .hidden_as()
+        .map_or_else(|| scope.project.name(&path), str::to_owned);
+    CaFile {
+        shown: Some(shown),
+        certificates,
+    }
 }

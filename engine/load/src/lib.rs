@@ -4,6 +4,7 @@
 //! is internal to `truth-check`, which pins its exact version.
 #![deny(clippy::disallowed_methods)]
 
+mod env_files;
 mod expand;
 mod import;
 mod loader;

@@ -14,9 +14,8 @@ use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::io_error::ReadError;
 use truth_observe::limits::MANIFEST_LIMIT;
-use truth_syntax::document::Table;
 
-use crate::expand::expand;
+use crate::expand::{Bequest, expand};
 use crate::import::{Role, import};
 use crate::manifest::Manifest;
 use crate::notes::Notes;
@@ -69,7 +68,7 @@ struct Loader<'a> {
 struct Inherited {
     /// The manifests that lead to it, the root one first.
     includers: Vec<PathBuf>,
-    vars: Option<Table>,
+    bequest: Option<Bequest>,
     support: SupportTables,
 }
 
@@ -174,12 +173,18 @@ impl<'a> Loader<'a> {
         let notes = &mut self.notes;
         self.declared_profiles
             .extend(parsed.profiles.iter().cloned());
-        let mut expanded = expand(parsed, folder, inherited.vars.as_ref(), self.setup, notes);
-        let vars = std::mem::take(&mut expanded.vars);
+        let mut expanded = expand(
+            parsed,
+            folder,
+            inherited.bequest.as_ref(),
+            self.setup,
+            notes,
+        );
+        let bequest = std::mem::take(&mut expanded.bequest);
         let imported = import(expanded, role, self.setup, notes);
         let mut validated = validate(imported, &inherited.support, self.setup, notes);
 
-        self.declared_vars.extend(vars.keys().cloned());
+        self.declared_vars.extend(bequest.vars.keys().cloned());
         self.claims.append(&mut validated.claims);
         let includes = std::mem::take(&mut validated.settings.includes);
         if role != Role::Included {
@@ -187,7 +192,7 @@ impl<'a> Loader<'a> {
         }
         let passed_on = Inherited {
             includers: inherited.includers.clone(),
-            vars: Some(vars),
+            bequest: Some(bequest),
             support: validated.support,
         };
         (includes, passed_on)

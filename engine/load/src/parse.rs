@@ -8,7 +8,9 @@ use truth_model::span::Span;
 use truth_syntax::document::{self, Node, Table};
 
 use crate::notes::Notes;
-use crate::sections::{ABOUT_IMPORT, DEFAULTS, GATE, HOOK, IMPORT, INCLUDE, NAME, PROFILE, VARS};
+use crate::sections::{
+    ABOUT_IMPORT, DEFAULTS, ENV_FILES, GATE, HOOK, IMPORT, INCLUDE, NAME, PROFILE, VARS,
+};
 use crate::setup::Setup;
 
 /// Every section is a known one, and no entry is a bare value. `${…}` is still as written.
@@ -49,7 +51,7 @@ pub fn parse(name: &str, text: String, setup: &Setup, notes: &mut Notes) -> Opti
 }
 
 fn parse_toml(name: &str, text: String, notes: &mut Notes) -> Option<Table> {
-    let source = notes.sources.add(name.to_owned(), text, Quote::WithContext);
+    let source = notes.sources.add(name.to_owned(), text, Quote::Data);
     match document::parse_toml(&source.text, source.base) {
         Ok(root) => Some(notes.expect_table(root, name)),
         Err(errors) => {
@@ -67,7 +69,7 @@ fn parse_toml(name: &str, text: String, notes: &mut Notes) -> Option<Table> {
 /// The sections that a manifest and a profile can both have, in the order that a help lists them.
 fn known_sections(setup: &Setup) -> Vec<&'static str> {
     let mut known: Vec<_> = setup.kinds.iter().map(|kind| kind.name).collect();
-    known.extend([NAME, INCLUDE, VARS]);
+    known.extend([NAME, INCLUDE, ENV_FILES, VARS]);
     known.extend(setup.supports().map(|support| support.section));
     known.extend([IMPORT, DEFAULTS, GATE, HOOK]);
     known

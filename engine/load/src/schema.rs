@@ -12,7 +12,9 @@ use truth_observe::workspace::{Project, Workspace};
 
 use crate::import::ImportKeys;
 use crate::options::FILE_NAME;
-use crate::sections::{ABOUT_IMPORT, DEFAULTS, GATE, HOOK, IMPORT, INCLUDE, NAME, PROFILE, VARS};
+use crate::sections::{
+    ABOUT_IMPORT, DEFAULTS, ENV_FILES, GATE, HOOK, IMPORT, INCLUDE, NAME, PROFILE, VARS,
+};
 use crate::settings::{ABOUT_GATE, ABOUT_HOOK, read_gate, read_hook};
 
 pub fn schema(kinds: &[Kind]) -> Value {
@@ -43,6 +45,11 @@ fn sections(kinds: &[Kind]) -> Map<String, Value> {
         INCLUDE,
         one_or_many::<String>(),
         "Other manifests, as files or globs",
+    );
+    add(
+        ENV_FILES,
+        one_or_many::<String>(),
+        "Dotenv files for what the shell does not set; one that is absent is passed over",
     );
     add(
         VARS,

@@ -4,6 +4,7 @@ use truth_checks::claim::About;
 
 pub const NAME: &str = "name";
 pub const INCLUDE: &str = "include";
+pub const ENV_FILES: &str = "env_files";
 pub const VARS: &str = "vars";
 pub const IMPORT: &str = "import";
 pub const DEFAULTS: &str = "defaults";

@@ -96,7 +96,10 @@ codes! {
         "declare it under [vars]; write `${env:NAME}` for an environment variable, and `$${` for a literal `${`"
     ManifestUnset "manifest/unset-env" Error
         "A claim needs a `${env:NAME}` that is not set and has no default."
-        "export it, pass --env-file, or write `${env:NAME:-default}`"
+        "export it, name its file in `env_files`, or write `${env:NAME:-default}`"
+    ManifestUnclear "manifest/unclear-env" Undecided
+        "A claim needs a `${env:NAME}` whose dotenv value is encrypted, or which loaders read differently."
+        "put the value in single quotes, or export it"
     ImportInvalid "import/invalid" Error
         "An imported document is missing, cannot be parsed, or is not in the expected format."
         "generate or fix the document, correct its path, or set its `format`"
@@ -163,6 +166,9 @@ codes! {
     RouteUnreachable "route/unreachable" Error
         "The server did not answer, or only its gateway or rate limiter did."
         "start the server, or correct its URL; `--wait 30s` waits for one that is starting"
+    RouteRefused "route/refused" Error
+        "The server has credentials under `headers`, and answers 401 to the route and to a made-up path alike."
+        "renew the token, or correct the server's `headers`"
     RouteCatchAll "route/catch-all" Remark
         "The claim holds, but a made-up path gets the same reply."
         "use `contains` to claim text that only this route returns"
@@ -189,8 +195,8 @@ codes! {
         "The variable has a different value in the `same_as` source."
         "copy the right value to the other place, and restart a process that has the old one"
     EnvUndecided "env/undecided" Undecided
-        "A source, or the path that the value names, is not visible to this user."
-        "run truth as the user who owns it, or as root"
+        "A source is not visible to this user, or the value is encrypted, or dotenv loaders read it differently."
+        "run truth as a user who can see the source; in a dotenv file, put the value in single quotes"
     EnvError "env/error" Error
         "A source could not be read, such as a broken dotenv file or a process that is not running."
         "fix or start the source, or name another: \"shell\", a dotenv file, or \"process:NAME\""
@@ -201,6 +207,9 @@ codes! {
     DependencyWrongService "dependency/wrong-service" CRITICAL
         "Something answers, but not in the protocol that the URL names."
         "correct the URL's scheme or port, or stop what has taken the port"
+    DependencyUndecided "dependency/undecided" Undecided
+        "The URL does not say where the service is: that is in DNS, in a service file, or in an unclear variable."
+        "name the host and the port in the URL"
 
     InstructionChanged "instruction/changed" CRITICAL
         "The file has changed since it was pinned."

@@ -5,13 +5,13 @@ use std::sync::OnceLock;
 
 use crate::span::{Location, Range, Span};
 
-/// How much of a file a diagnostic may quote.
+/// What kind of text a file is, which decides what a diagnostic masks in a line that it quotes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Quote {
-    /// The line and the one before it. This is for files that are written for `truth`.
-    WithContext,
-    /// Only the line itself, because its neighbours may be private.
-    LineOnly,
+    /// Keys and values, in TOML, YAML or JSON.
+    Data,
+    Script,
+    Prose,
 }
 
 #[derive(Debug)]
@@ -172,10 +172,8 @@ mod tests {
             .map(|_| pieces[random.usize(..pieces.len())])
             .collect();
         let mut sources = SourceMap::default();
-        sources.add("first".into(), "other\n".into(), Quote::LineOnly);
-        let base = sources
-            .add("second".into(), text.clone(), Quote::LineOnly)
-            .base;
+        sources.add("first".into(), "other\n".into(), Quote::Data);
+        let base = sources.add("second".into(), text.clone(), Quote::Data).base;
 
         let mut expected = Location::line_of("second", 1);
         for (offset, char) in text.char_indices() {
@@ -192,7 +190,7 @@ mod tests {
     #[test]
     fn a_range_ends_just_past_its_last_character() {
         let mut sources = SourceMap::default();
-        let file = sources.add("a".into(), "é = [\n  ☕]\n".into(), Quote::LineOnly);
+        let file = sources.add("a".into(), "é = [\n  ☕]\n".into(), Quote::Data);
         let list = Span::new(5, 13).shifted(file.base);
         assert_eq!(
             file.locate_range(list),

@@ -26,4 +26,5 @@ pub mod write;
 pub use self::cancellation::Cancellation;
 pub use self::observations::Observations;
 pub use self::observed::{ObserveError, Observed, Partial};
+pub use self::os::thread_time;
 pub use self::source::{Pending, Source, ask_all};

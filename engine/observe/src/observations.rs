@@ -28,7 +28,7 @@ impl Observations {
         jobs.extend(self.files.jobs(project));
         jobs.extend(self.history.jobs(project));
         jobs.extend(self.host.jobs());
-        jobs.extend(self.network.jobs());
+        jobs.extend(self.network.jobs(&project.cancellation));
         jobs.extend(self.supervisors.jobs());
         jobs.extend(self.runtimes.jobs(project));
         if jobs.is_empty() {

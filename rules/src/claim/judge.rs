@@ -39,7 +39,10 @@ impl Check for RuleClaim {
             variables: Variables::Shell,
             lists: lists.into_iter().collect(),
         };
-        Ok(self.rule.run(world, context.project.folder.clone()))
+        let project = context.project;
+        Ok(self
+            .rule
+            .run(&world, &project.folder, &project.cancellation))
     }
 
     fn is_static(&self) -> bool {

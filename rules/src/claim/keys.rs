@@ -109,7 +109,13 @@ impl Reader {
             Err(error) => {
                 let help = "the path is relative to this manifest; \
                             rhai in the manifest itself goes in `check`";
-                keys.invalid(file.span, error.to_string(), help);
+                // Code in place of a path may compare with a secret, so it is not repeated.
+                let message = if file.get().contains(['"', '`', '=']) {
+                    "no file has this name".to_owned()
+                } else {
+                    error.to_string()
+                };
+                keys.invalid(file.span, message, help);
                 None
             }
         }

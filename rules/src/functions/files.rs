@@ -1,5 +1,6 @@
 //! The functions that read the project's files.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::path::Path;
 
@@ -66,7 +67,8 @@ pub fn register(registry: &mut Registry) {
     );
     registry.add(
         "dotenv_names(path: String) -> Array",
-        "The variables of a dotenv file: `name`, `line`, `commented`, `empty`. Never their values.",
+        "The variables of a dotenv file: `name`, `line`, `commented`, `empty`, `encrypted`. Never \
+         their values.",
         dotenv_names,
     );
 }
@@ -128,17 +130,20 @@ fn read_text(call: NativeCallContext, written: &str) -> ScriptResult<ImmutableSt
 }
 
 fn dotenv_values(text: &str) -> Vec<Secret> {
-    if let Ok(dotenv) = Dotenv::parse(text) {
-        return dotenv
-            .assignments
-            .into_iter()
-            .map(|assignment| assignment.value)
-            .collect();
+    let dotenv = Dotenv::parse(text);
+    let mut values: Vec<Secret> = dotenv.assignments.iter().map(Assignment::value).collect();
+    // A line that sets nothing may be a part of a value, such as a key without quotes.
+    let setting_lines: HashSet<usize> = dotenv
+        .assignments
+        .iter()
+        .map(|assignment| assignment.line)
+        .collect();
+    for (line, number) in text.lines().zip(1..) {
+        if !setting_lines.contains(&number) && !line.starts_with('#') {
+            values.push(Secret::new(line));
+        }
     }
-    // A broken file holds secrets too, so all that could be a value counts as one.
-    let value_of =
-        |line: &str| Secret::new(line.split_once('=').map_or(line, |(_name, value)| value));
-    text.lines().map(value_of).collect()
+    values
 }
 
 fn read_document(call: &NativeCallContext, written: &str, syntax: Syntax) -> ScriptResult<Dynamic> {
@@ -162,20 +167,20 @@ fn line_of(call: &NativeCallContext, written: &str, steps: Vec<String>) -> Scrip
 
 fn dotenv_names(call: NativeCallContext, written: &str) -> ScriptResult<Array> {
     let text = read_file(&call, written, ProjectFiles::text)?;
-    let dotenv = Dotenv::parse(&text).map_err(|error| cannot_read(written, error))?;
-    Ok(dotenv
+    Ok(Dotenv::parse(&text)
         .assignments
-        .into_iter()
+        .iter()
         .map(variable_record)
         .collect())
 }
 
-fn variable_record(assignment: Assignment) -> Dynamic {
+fn variable_record(assignment: &Assignment) -> Dynamic {
     record([
-        ("name", assignment.name.into()),
+        ("name", assignment.name.clone().into()),
         ("line", line_number(assignment.line)),
         ("commented", assignment.commented.into()),
-        ("empty", assignment.value.expose().is_empty().into()),
+        ("empty", assignment.value().expose().is_empty().into()),
+        ("encrypted", assignment.is_encrypted().into()),
     ])
 }
 

@@ -5,19 +5,21 @@ mod masking;
 mod modules;
 mod parameters;
 
-use std::path::PathBuf;
+use std::path::Path;
 use std::sync::Arc;
 
 use rhai::{Dynamic, Engine};
 use truth_model::judgement::Judgement;
+use truth_observe::Cancellation;
 
 use self::ending::Ending;
 use self::modules::CompiledModules;
 pub use self::parameters::Parameters;
-use crate::sandbox;
+use crate::sandbox::{self, Watch};
 use crate::script::{PARAMS, Script};
 use crate::session::Session;
 use crate::world::World;
+use crate::world::lists::HostList;
 
 pub struct Rule {
     pub name: String,
@@ -32,8 +34,19 @@ impl Rule {
     }
 
     /// Findings name files relative to `report_folder`.
-    pub fn run(&self, world: World, report_folder: PathBuf) -> Judgement {
-        let session = Arc::new(Session::new(world, report_folder));
+    pub fn run(
+        &self,
+        world: &World,
+        report_folder: &Path,
+        cancellation: &Cancellation,
+    ) -> Judgement {
+        sandbox::with_own_limits(cancellation, |watch| {
+            self.run_once(Session::new(world.clone(), report_folder.to_owned()), watch)
+        })
+    }
+
+    fn run_once(&self, session: Session, watch: &Arc<Watch>) -> Judgement {
+        let session = Arc::new(session);
         session.hide(self.parameters.secrets.iter().cloned());
 
         let ending = Ending {
@@ -42,7 +55,7 @@ impl Rule {
         };
         // A script's values can nest so deeply that even dropping them needs the large stack.
         let evaluate = || match self
-            .engine(&session)
+            .engine(&session, watch)
             .eval_ast::<Dynamic>(&self.script.main().ast)
         {
             Ok(value) => ending.judge_value(&value, session.has_reported_drift()),
@@ -53,10 +66,11 @@ impl Rule {
 
         let mut output = session.take_output();
         output.findings.extend(last_finding);
-        masking::to_judgement(output, &session)
+        let has_seen_commands = self.script.mentions(HostList::Processes.function());
+        masking::to_judgement(output, &session, has_seen_commands)
     }
 
-    fn engine(&self, session: &Arc<Session>) -> Engine {
+    fn engine(&self, session: &Arc<Session>, watch: &Arc<Watch>) -> Engine {
         let mut engine = sandbox::engine();
         engine.set_default_tag(Dynamic::from(session.clone()));
         engine.set_module_resolver(CompiledModules(self.script.clone()));
@@ -74,7 +88,7 @@ impl Rule {
             Ok((is_undeclared && name == PARAMS).then(|| params.clone()))
         });
 
-        sandbox::watch_time_and_memory(&mut engine);
+        watch.attach_to(&mut engine);
         engine
     }
 }

@@ -9,7 +9,7 @@ use std::{io, thread};
 use rhai::packages::{Package, StandardPackage};
 use rhai::{Engine, FLOAT, INT, ImmutableString, Module, OptimizationLevel};
 
-pub use self::limits::{MAX_CALL_DEPTH, MAX_OPERATIONS, watch_time_and_memory};
+pub use self::limits::{MAX_CALL_DEPTH, MAX_OPERATIONS, Watch, with_own_limits};
 use crate::functions;
 use crate::session::{ScriptResult, throw};
 

@@ -3,6 +3,7 @@
 use rhai::{CallFnOptions, Map, Scope};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
+use truth_observe::Cancellation;
 
 use super::text::ScriptText;
 use super::unit::Unit;
@@ -18,7 +19,7 @@ pub fn read(script: &Unit) -> Result<Option<Map>, Box<Finding>> {
         return Ok(None);
     }
     let mut engine = sandbox::engine();
-    sandbox::watch_time_and_memory(&mut engine);
+    sandbox::Watch::new(Cancellation::default()).attach_to(&mut engine);
     let options = CallFnOptions::new().eval_ast(false);
     match engine.call_fn_with_options(options, &mut Scope::new(), &script.ast, FUNCTION, ()) {
         Ok(defaults) => Ok(Some(defaults)),

@@ -25,7 +25,7 @@ pub struct ScriptText {
 impl ScriptText {
     /// Adds the script to `sources` as a file of its own.
     pub fn new(name: String, code: String, folder: &Path, sources: &mut SourceMap) -> Self {
-        let source = sources.add(name.clone(), code.clone(), Quote::WithContext);
+        let source = sources.add(name.clone(), code.clone(), Quote::Script);
         Self {
             name,
             code,

@@ -12,6 +12,7 @@ use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::source_map::{Quote, SourceFile, SourceMap};
 use truth_model::span::Span;
+use truth_observe::Cancellation;
 use truth_observe::io_error::ReadError;
 use truth_observe::limits::MANIFEST_LIMIT;
 use truth_observe::workspace::Project;
@@ -91,9 +92,7 @@ impl Tested {
         // Both files are read before either stops the run, so that all problems come at once.
         let compiled = Script::compile(suite.script, &files, &project.folder, &mut self.sources);
         let script = compiled.map_err(|problems| self.problems.extend(problems));
-        let source = self
-            .sources
-            .add(suite.file_name, suite.toml, Quote::WithContext);
+        let source = self.sources.add(suite.file_name, suite.toml, Quote::Data);
         let root = parse_tests(source).map_err(|problem| self.problems.push(*problem));
         let (Ok(script), Ok(root)) = (script, root) else {
             return;
@@ -128,7 +127,7 @@ impl Tested {
             parameters,
         };
         let report_folder = world.folder.clone();
-        let judgement = rule.run(world, report_folder);
+        let judgement = rule.run(&world, &report_folder, &Cancellation::default());
         self.log
             .push((format!("{rule_name}: {test_name}"), judgement.log));
         if expected::all_match(expected.get(), &judgement.findings) {

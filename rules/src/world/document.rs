@@ -38,7 +38,7 @@ pub struct InvalidDocument {
 impl Document {
     pub fn parse(path: &Path, text: String, syntax: Syntax) -> Result<Self, InvalidDocument> {
         let mut sources = SourceMap::default();
-        let source = sources.add(String::new(), text, Quote::LineOnly);
+        let source = sources.add(String::new(), text, Quote::Data);
         let parsed = if syntax == Syntax::Json && may_have_comments(path) {
             parse_json_with_comments(&source.text, source.base)
         } else {

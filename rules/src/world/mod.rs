@@ -18,6 +18,7 @@ pub use self::document::to_dynamic;
 pub use self::files::{FileError, ProjectFiles};
 use self::lists::HostList;
 
+#[derive(Clone)]
 pub struct World {
     pub files: Arc<ProjectFiles>,
     /// The manifest's folder. A script's paths are relative to it.
@@ -27,6 +28,7 @@ pub struct World {
     pub lists: HashMap<HostList, Observed<Dynamic>>,
 }
 
+#[derive(Clone)]
 pub enum Variables {
     /// The environment that `truth` runs in.
     Shell,

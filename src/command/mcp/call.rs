@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use serde::Deserialize;
 use serde_json::{Value, json};
 use truth::{Check, MemoryKind, Report};
-use truth_observe::environment;
 use truth_observe::workspace::Workspace;
+use truth_observe::{Cancellation, environment};
 
 use crate::command::error::{CommandError, OwnError};
 use crate::command::place;
@@ -55,7 +55,7 @@ enum CallError {
 impl OwnError for CallError {}
 
 /// `call` has the tool's `name` and its `arguments`.
-pub fn answer(call: Value) -> Result<Answer, CommandError> {
+pub fn answer(call: Value, cancellation: Cancellation) -> Result<Answer, CommandError> {
     match serde_json::from_value(call).map_err(CallError::BadArguments)? {
         Call::VerifyMemoryReference {
             kind,
@@ -66,7 +66,7 @@ pub fn answer(call: Value) -> Result<Answer, CommandError> {
             let check = Check::new(existing_folder(repo_root)?)
                 .without_manifest()
                 .markdown(text);
-            Ok(check.run().into())
+            Ok(check.cancelled_by(cancellation).run().into())
         }
         Call::Check {
             repo_root,
@@ -85,7 +85,7 @@ pub fn answer(call: Value) -> Result<Answer, CommandError> {
             }
             check = only.into_iter().flatten().fold(check, Check::only);
             check = skip.into_iter().flatten().fold(check, Check::skip);
-            Ok(check.run().into())
+            Ok(check.cancelled_by(cancellation).run().into())
         }
     }
 }

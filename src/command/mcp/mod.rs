@@ -1,6 +1,7 @@
 //! `truth mcp`: an MCP server on standard input and output.
 
 mod call;
+mod pipes;
 mod tools;
 
 use rmcp::model::{
@@ -11,6 +12,7 @@ use rmcp::service::RequestContext;
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 use serde_json::json;
 use truth::Verdict;
+use truth_observe::Cancellation;
 
 use super::error::{Ending, OwnError};
 
@@ -32,9 +34,11 @@ pub fn run() -> Ending {
 
 /// It is no error if the input ends before a client has spoken.
 async fn serve_until_input_ends() {
-    if let Ok(session) = Server.serve(rmcp::transport::stdio()).await {
+    let (pipes, printing) = pipes::open();
+    if let Ok(session) = Server.serve(pipes).await {
         let _ = session.waiting().await;
     }
+    let _ = printing.await;
 }
 
 struct Server;
@@ -56,7 +60,7 @@ impl ServerHandler for Server {
     async fn call_tool(
         &self,
         request: CallToolRequestParams,
-        _: RequestContext<RoleServer>,
+        context: RequestContext<RoleServer>,
     ) -> Result<CallToolResponse, ErrorData> {
         if !tools::all().iter().any(|tool| tool.name == request.name) {
             let message = format!("there is no tool `{}`", request.name);
@@ -65,7 +69,14 @@ impl ServerHandler for Server {
         let call =
             json!({ "name": request.name, "arguments": request.arguments.unwrap_or_default() });
         let failure = |why: String| CallToolResult::error(vec![ContentBlock::text(why)]);
-        let result = match tokio::task::spawn_blocking(|| call::answer(call)).await {
+        let cancellation = Cancellation::default();
+        let for_work = cancellation.clone();
+        let work = tokio::task::spawn_blocking(|| call::answer(call, for_work));
+        let Some(ended) = context.ct.run_until_cancelled(work).await else {
+            cancellation.cancel();
+            return Ok(failure(Cancellation::CAUSE.to_owned()).into());
+        };
+        let result = match ended {
             Ok(Ok(answer)) => {
                 let mut result = CallToolResult::structured(answer.structured);
                 result.content = vec![ContentBlock::text(answer.text)];

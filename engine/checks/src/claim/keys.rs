@@ -26,6 +26,7 @@ pub struct Keys<'a> {
     is_claim: bool,
     holds_secret: bool,
     problems: Vec<Finding>,
+    /// What is wrong with the environment, and not with the manifest.
     unset: Vec<Finding>,
 }
 
@@ -206,9 +207,14 @@ impl<'a> Keys<'a> {
             Err(mismatch) => {
                 let problem = Finding::new(Code::ManifestInvalid, format!("`{key}` {mismatch}"))
                     .at(mismatch.span().unwrap_or(node.span));
-                // The help may quote the value, or hint at it.
-                let help = mismatch.help.filter(|_| hidden.is_none());
-                self.problems.push(problem.help_if_any(help));
+                match hidden {
+                    // The mismatch's own help may quote the value, or hint at it.
+                    Some(hidden) => {
+                        let help = format!("correct the value of `{}`", hidden.shown);
+                        self.unset.push(problem.help(help).about(key));
+                    }
+                    None => self.problems.push(problem.help_if_any(mismatch.help)),
+                }
                 None
             }
         }
@@ -257,7 +263,7 @@ impl<'a> Keys<'a> {
     }
 
     /// Hands over all problems, the keys that nobody took among them. Returns the findings for
-    /// variables that are not set, which put only this table's claim in error.
+    /// variables that are not set or hold a bad value, which put only this table's claim in error.
     pub fn finish(self, problems: &mut Vec<Finding>) -> Vec<Finding> {
         let known: Vec<&str> = self.known.iter().map(|(key, _)| *key).collect();
         let written = self.layers.iter().flat_map(|layer| layer.iter());
@@ -278,14 +284,21 @@ impl<'a> Keys<'a> {
 
 fn needs_unset_variable(key: &str, variable: &UnsetVariable, span: Span) -> Finding {
     let name = &variable.name;
+    if let Some((why, help)) = variable.doubt {
+        let message = format!("cannot tell what `{name}` is in its dotenv file: {why}");
+        return Finding::new(Code::ManifestUnclear, message)
+            .at(span)
+            .help(help)
+            .about(key);
+    }
     Finding::new(
         Code::ManifestUnset,
-        format!("`{key}` needs `{name}`, which is not set"),
+        format!("`{name}` is needed here, and is not set"),
     )
     .at(span)
     .label("not set")
     .help(format!(
-        "export {name}, pass --env-file, or give a default: `${{env:{name}:-value}}`"
+        "export {name}, name its file in `env_files`, or give a default: `${{env:{name}:-value}}`"
     ))
     .about(key)
 }

@@ -19,7 +19,7 @@ pub struct Scope {
     pub project: Arc<Project>,
     /// The prefix of its claims' ids.
     pub prefix: String,
-    /// The files that `--env-file` names.
+    /// The files that `--env-file` and `env_files` name.
     pub env_files: Vec<PathBuf>,
     /// The entries of each `Support` table, by the table's name.
     pub support: HashMap<&'static str, Arc<SupportEntries>>,

@@ -5,35 +5,85 @@ use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_observe::Pending;
-use truth_observe::network::handshake::{Greeting, Protocol};
-use truth_observe::network::http::{Extent, Request};
+use truth_observe::network::handshake::{Address, Greeting, Handshake, Protocol};
+use truth_observe::network::http::{Extent, Request, Turn};
+use url::{Position, Url};
 
 use super::keys::DependencyClaim;
+use super::service_url::Place;
+use super::whereabouts::Whereabouts;
 use crate::claim::{Check, Context};
 
 impl Check for DependencyClaim {
     fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
-        let greeting = match &self.http_request {
-            Some(request) => self.greet_by_http(request, context)?,
-            None => self.greet_by_handshake(context)?,
+        let name = &self.name;
+        let finding = match self.whereabouts(context)? {
+            Whereabouts::Known(places, shown) => return self.judge_at(&places, &shown, context),
+            Whereabouts::Unknown(why) => {
+                let message = format!("cannot tell whether `{name}` answers: {why}");
+                Finding::new(Code::DependencyUndecided, message).usual_help()
+            }
+            Whereabouts::Refused(variables) => {
+                let message =
+                    format!("no driver can reach `{name}`: {variables} does not fit its URL");
+                Finding::new(Code::DependencyUnreachable, message)
+                    .help("give one port, or one for each host, each a number")
+            }
         };
-        let is_ready = matches!(greeting, Greeting::Ready);
-        let evidence = json!({ "at": self.shown_address, "ready": is_ready });
-        Ok(Judgement::of(self.judge_greeting(&greeting)).with_evidence(
-            Plane::Live,
-            "handshake",
-            evidence,
-        ))
+        Ok(finding.at(self.url.span).into())
     }
 }
 
 impl DependencyClaim {
+    fn judge_at(
+        &self,
+        places: &[Place],
+        shown: &str,
+        context: &Context,
+    ) -> Result<Judgement, Pending> {
+        let greeting = match &self.url.get().http {
+            Some(url) => self.greet_by_http(&self.request(url, shown), &places[0], context)?,
+            None => self.greet_by_handshake(places, context)?,
+        };
+        let evidence = json!({ "at": shown, "ready": matches!(greeting, Greeting::Ready) });
+        let judgement = Judgement::of(self.judge_greeting(&greeting, shown));
+        Ok(judgement.with_evidence(Plane::Live, "handshake", evidence))
+    }
+
+    fn handshake(&self, place: &Place) -> Handshake {
+        Handshake {
+            address: match &place.address {
+                Address::Unix(path) => Address::Unix(self.folder.join(path)),
+                Address::Tcp(..) => place.address.clone(),
+            },
+            protocol: self.url.get().protocol,
+            tls: place.tls,
+            extra_roots: self
+                .endpoint
+                .extra_roots
+                .iter()
+                .map(|root| root.to_vec())
+                .collect(),
+            timeout: self.endpoint.timeout,
+        }
+    }
+
+    fn request(&self, url: &Url, shown: &str) -> Request {
+        Request {
+            endpoint: self.endpoint.clone(),
+            turn: Turn::Read,
+            method: "GET",
+            target: url[Position::BeforePath..Position::AfterQuery].to_owned(),
+            // The path and the query may hold a token.
+            shown_target: shown.to_owned(),
+            needles: Vec::new(),
+        }
+    }
+
     /// One address that is ready is enough. If none is, the first one says why.
-    fn greet_by_handshake(&self, context: &Context) -> Result<Greeting, Pending> {
-        let greetings = context
-            .network
-            .handshakes
-            .get_all(self.handshakes.iter().cloned())?;
+    fn greet_by_handshake(&self, places: &[Place], context: &Context) -> Result<Greeting, Pending> {
+        let handshakes = places.iter().map(|place| self.handshake(place));
+        let greetings = context.network.handshakes.get_all(handshakes)?;
         if greetings
             .iter()
             .any(|greeting| matches!(greeting, Greeting::Ready))
@@ -43,7 +93,12 @@ impl DependencyClaim {
         Ok(greetings[0].clone())
     }
 
-    fn greet_by_http(&self, request: &Request, context: &Context) -> Result<Greeting, Pending> {
+    fn greet_by_http(
+        &self,
+        request: &Request,
+        place: &Place,
+        context: &Context,
+    ) -> Result<Greeting, Pending> {
         let failure = match context.network.replies.get(request)? {
             Ok(reply) if (502..=504).contains(&reply.status) => {
                 return Ok(Greeting::NotReady(
@@ -53,21 +108,25 @@ impl DependencyClaim {
             Ok(_) => return Ok(Greeting::Ready),
             Err(failure) => failure,
         };
-        let unreachable = Greeting::Unreachable(failure.cause.clone());
+        let unreachable = match failure.remedy {
+            Some(remedy) => Greeting::Unusable(failure.cause.clone(), remedy),
+            None => Greeting::Unreachable(failure.cause.clone()),
+        };
         if failure.extent == Extent::Server {
             return Ok(unreachable);
         }
         // Something listens there, so it may be another kind of service.
-        Ok(match context.network.protocols.get(&self.handshakes[0])? {
-            Some(Protocol::Http) if failure.extent == Extent::Tls => Greeting::NoTls,
-            Some(Protocol::Http) | None => unreachable,
-            Some(other) => Greeting::Other(*other),
-        })
+        Ok(
+            match context.network.protocols.get(&self.handshake(place))? {
+                Some(Protocol::Http) if failure.extent == Extent::Tls => Greeting::NoTls,
+                Some(Protocol::Http) | None => unreachable,
+                Some(other) => Greeting::Other(*other),
+            },
+        )
     }
 
-    fn judge_greeting(&self, greeting: &Greeting) -> Option<Finding> {
+    fn judge_greeting(&self, greeting: &Greeting, address: &str) -> Option<Finding> {
         let name = &self.name;
-        let address = &self.shown_address;
         let finding = match greeting {
             Greeting::Ready => return None,
             Greeting::Unreachable(why) => {
@@ -76,6 +135,12 @@ impl DependencyClaim {
                     .label(why)
                     .usual_help()
             }
+            Greeting::Unusable(why, remedy) => {
+                let message = format!("`{name}` cannot be used at {address}: {why}");
+                Finding::new(Code::DependencyUnreachable, message)
+                    .label(why)
+                    .help(*remedy)
+            }
             Greeting::NotReady(why) => {
                 let message = format!("`{name}` is not ready at {address}: {why}");
                 Finding::new(Code::DependencyUnreachable, message)
@@ -83,7 +148,7 @@ impl DependencyClaim {
                     .help("look in its log; `--wait 30s` waits for one that is starting")
             }
             Greeting::Other(other) => {
-                let claimed = self.protocol.name();
+                let claimed = self.url.get().protocol.name();
                 let found = other.name();
                 let message =
                     format!("`{name}` should be {claimed}, but {found} answers at {address}");
@@ -99,6 +164,6 @@ impl DependencyClaim {
                     .help("turn TLS on in the server, or off in the URL")
             }
         };
-        Some(finding.at(self.url_span))
+        Some(finding.at(self.url.span))
     }
 }

@@ -2,9 +2,11 @@
 
 mod judge;
 mod keys;
+mod libpq;
 mod service_url;
 #[cfg(test)]
 mod tests;
+mod whereabouts;
 
 use crate::claim::Kind;
 

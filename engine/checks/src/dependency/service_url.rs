@@ -5,6 +5,7 @@ use truth_observe::network::handshake::{Address, Protocol};
 use truth_syntax::document::{Mismatch, Node};
 use url::Url;
 
+use super::libpq::Connection;
 use crate::claim::KeyValue;
 
 /// The port of a scheme that has no default one.
@@ -12,21 +13,41 @@ const NO_PORT: u16 = 0;
 /// Schemes with their protocol and their default port.
 #[rustfmt::skip]
 const SCHEMES: &[(&[&str], Protocol, u16)] = &[
-    (&["postgres", "postgresql", "postgis", "pgsql"], Protocol::Postgres, 5432),
+    (LIBPQ_SCHEMES, Protocol::Postgres, 5432),
+    (&["cockroachdb", "cockroach"], Protocol::Postgres, 26257),
+    (&["redshift"], Protocol::Postgres, 5439),
     (&["mysql", "mysql2", "mariadb"], Protocol::Mysql, 3306),
     (&["redis", "rediss", "valkey", "valkeys"], Protocol::Redis, 6379),
-    (&["http"], Protocol::Http, 80),
-    (&["https"], Protocol::Http, 443),
-    (&["tcp", "unix"], Protocol::Raw, NO_PORT),
+    (&["sentinel"], Protocol::Redis, 26379),
+    (&["http", "ws"], Protocol::Http, 80),
+    (&["https", "wss"], Protocol::Http, 443),
+    (&["ssh", "sftp"], Protocol::Ssh, 22),
+    (&["tcp", "unix", "grpc"], Protocol::Raw, NO_PORT),
+    (&["grpcs"], Protocol::Raw, 443),
     (&["amqp"], Protocol::Raw, 5672),
     (&["amqps"], Protocol::Raw, 5671),
-    (&["mongodb"], Protocol::Raw, 27017),
-    (&["nats"], Protocol::Raw, 4222),
+    (&["bolt", "neo4j"], Protocol::Raw, 7687),
+    (&["cassandra"], Protocol::Raw, 9042),
+    (&["clickhouse"], Protocol::Raw, 9000),
+    (&["ftp"], Protocol::Raw, 21),
+    (&["imap"], Protocol::Raw, 143),
+    (&["imaps"], Protocol::Raw, 993),
+    (&["kafka"], Protocol::Raw, 9092),
+    (&["ldap"], Protocol::Raw, 389),
+    (&["ldaps"], Protocol::Raw, 636),
     (&["memcached"], Protocol::Raw, 11211),
+    (&["mongodb"], Protocol::Raw, 27017),
+    (&["mqtt"], Protocol::Raw, 1883),
+    (&["mqtts"], Protocol::Raw, 8883),
+    (&["nats"], Protocol::Raw, 4222),
+    (&["oracle"], Protocol::Raw, 1521),
+    (&["pulsar"], Protocol::Raw, 6650),
     (&["smtp"], Protocol::Raw, 25),
+    (&["smtps"], Protocol::Raw, 465),
     (&["sqlserver", "mssql"], Protocol::Raw, 1433),
 ];
-const TLS_SCHEMES: &[&str] = &["https", "rediss", "valkeys"];
+const LIBPQ_SCHEMES: &[&str] = &["postgres", "postgresql", "postgis", "pgsql", "timescaledb"];
+const TLS_SCHEMES: &[&str] = &["https", "wss", "rediss", "valkeys"];
 /// The options that can ask for TLS, and how a value that does so starts.
 const TLS_OPTIONS: &[&str] = &["sslmode", "ssl-mode", "ssl_mode", "ssl", "tls"];
 const TLS_MODES: &[&str] = &["require", "verify", "true"];
@@ -34,10 +55,34 @@ const HOST_OPTIONS: &[&str] = &["host", "socket", "unix_socket"];
 
 pub struct ServiceUrl {
     pub protocol: Protocol,
-    pub tls: bool,
-    /// There is at least one. As for a driver, it is enough that one answers.
-    pub addresses: Vec<Address>,
+    pub location: Location,
+    /// An HTTP service gets a request for this in place of a handshake.
     pub http: Option<Url>,
+}
+
+pub enum Location {
+    /// There is at least one. As for a driver, it is enough that one answers.
+    Places(Vec<Place>),
+    /// Variables may fill in what the URL leaves open.
+    Libpq(Connection),
+    /// A `+srv` URL names a DNS record that lists the hosts.
+    InDns,
+}
+
+#[derive(Clone)]
+pub struct Place {
+    pub address: Address,
+    pub tls: bool,
+}
+
+impl Location {
+    fn of(addresses: Vec<Address>, wants_tls: bool) -> Self {
+        let place = |address| Place {
+            tls: wants_tls && matches!(address, Address::Tcp(..)),
+            address,
+        };
+        Self::Places(addresses.into_iter().map(place).collect())
+    }
 }
 
 impl KeyValue for ServiceUrl {
@@ -56,43 +101,45 @@ fn parse(text: &str) -> Option<ServiceUrl> {
     let (whole_scheme, rest) = unwrapped.split_once("://")?;
     let whole_scheme = whole_scheme.to_lowercase();
     let (scheme, driver) = whole_scheme.split_once('+').unwrap_or((&whole_scheme, ""));
-    // The hosts of a `+srv` URL are in DNS.
-    if driver == "srv" {
-        return None;
-    }
     let &(_, protocol, default_port) =
         SCHEMES.iter().find(|(names, ..)| names.contains(&scheme))?;
     let is_tls_scheme = TLS_SCHEMES.contains(&scheme);
 
     if protocol == Protocol::Http {
-        let url = Url::parse(text).ok()?;
-        let port = url.port().unwrap_or(default_port);
-        let addresses = vec![address(url.host_str()?, port, protocol)?];
+        let http_scheme = if is_tls_scheme { "https" } else { "http" };
+        let url = Url::parse(&format!("{http_scheme}://{rest}")).ok()?;
+        let address = address(
+            url.host_str()?,
+            url.port().unwrap_or(default_port),
+            protocol,
+        )?;
         return Some(ServiceUrl {
             protocol,
-            tls: is_tls_scheme,
-            addresses,
+            location: Location::of(vec![address], is_tls_scheme),
             http: Some(url),
         });
     }
 
     let rest = without_login(rest);
     let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
-    if scheme == "unix" || ["unix", "socket"].contains(&driver) {
-        let socket = ServiceUrl {
-            protocol,
-            tls: false,
-            addresses: vec![Address::Unix(place.into())],
-            http: None,
-        };
-        return (!place.is_empty()).then_some(socket);
-    }
-
     let authority = place.split(['/', ';']).next()?;
+    let is_for_java = unwrapped.len() < text.len();
+    let location = if driver == "srv" {
+        Location::InDns
+    } else if scheme == "unix" || ["unix", "socket"].contains(&driver) {
+        let socket = Some(place).filter(|place| !place.is_empty())?;
+        Location::of(vec![Address::Unix(socket.into())], false)
+    } else if LIBPQ_SCHEMES.contains(&scheme) && !is_for_java {
+        let connection = Connection::parse(authority, query, !driver.is_empty());
+        connection.places()?;
+        Location::Libpq(connection)
+    } else {
+        let addresses = addresses(authority, query, default_port, protocol)?;
+        Location::of(addresses, is_tls_scheme || asks_for_tls(query))
+    };
     Some(ServiceUrl {
         protocol,
-        tls: is_tls_scheme || asks_for_tls(query),
-        addresses: addresses(authority, query, default_port, protocol)?,
+        location,
         http: None,
     })
 }
@@ -112,11 +159,29 @@ fn without_login(rest: &str) -> &str {
     }
 }
 
+pub fn decode(text: &str) -> String {
+    percent_decode_str(text).decode_utf8_lossy().into_owned()
+}
+
+/// Each option's name, in lower case, and its value. Unlike in a form, `+` is no space.
+pub fn options(query: &str) -> impl Iterator<Item = (String, String)> {
+    let pairs = query.split('&').filter_map(|option| option.split_once('='));
+    pairs.map(|(name, value)| (decode(name).to_lowercase(), decode(value)))
+}
+
 /// The value of the first option that has one of these names.
 fn option(query: &str, names: &[&str]) -> Option<String> {
-    let mut options = url::form_urlencoded::parse(query.as_bytes());
-    let (_, value) = options.find(|(name, _)| names.contains(&name.to_lowercase().as_str()))?;
-    Some(value.into_owned())
+    let (_, value) = options(query).find(|(name, _)| names.contains(&name.as_str()))?;
+    Some(value)
+}
+
+/// Splits `host`, `host:port` or `[::1]:port`. The port is empty if there is none.
+pub fn split_port(written: &str) -> (&str, &str) {
+    let (host, port) = match written.rsplit_once(':') {
+        Some(split) if !written.ends_with(']') => split,
+        _ => (written, ""),
+    };
+    (host.trim_matches(['[', ']']), port)
 }
 
 fn asks_for_tls(query: &str) -> bool {
@@ -133,8 +198,7 @@ fn addresses(
     default_port: u16,
     protocol: Protocol,
 ) -> Option<Vec<Address>> {
-    let decoded_authority = percent_decode_str(authority).decode_utf8_lossy();
-    let hosts = option(query, HOST_OPTIONS).unwrap_or_else(|| decoded_authority.into_owned());
+    let hosts = option(query, HOST_OPTIONS).unwrap_or_else(|| decode(authority));
     let port_option = option(query, &["port"]);
     let port = match port_option.as_deref().or(authority.strip_prefix(':')) {
         Some(written) => written.parse().ok()?,
@@ -148,11 +212,10 @@ fn addresses(
 
 /// Reads `host`, `host:port`, `[::1]:port` or the path of a socket.
 fn address(written: &str, default_port: u16, protocol: Protocol) -> Option<Address> {
-    let (host, port) = match written.rsplit_once(':') {
-        Some((host, port)) if !written.ends_with(']') => (host, port.parse().ok()?),
-        _ => (written, default_port),
+    let (host, port) = match split_port(written) {
+        (host, "") => (host, default_port),
+        (host, port) => (host, port.parse().ok()?),
     };
-    let host = host.trim_matches(['[', ']']);
     if host.starts_with('/') {
         // PostgreSQL's drivers take the folder of the socket.
         let socket = match protocol {
@@ -219,6 +282,36 @@ mod tests {
                 tcp("shop.test", 443),
             ),
             (
+                "mongodb+srv://u:p@cluster.test/x",
+                Protocol::Raw,
+                false,
+                Vec::new(),
+            ),
+            (
+                "kafka://a:1,b",
+                Protocol::Raw,
+                false,
+                [tcp("a", 1), tcp("b", 9092)].concat(),
+            ),
+            (
+                "wss://chat.test/socket",
+                Protocol::Http,
+                true,
+                tcp("chat.test", 443),
+            ),
+            (
+                "cockroachdb://root@db/shop",
+                Protocol::Postgres,
+                false,
+                tcp("db", 26257),
+            ),
+            (
+                "postgresql+psycopg://u@/x?host=a:1&host=b:2",
+                Protocol::Postgres,
+                false,
+                [tcp("a", 1), tcp("b", 2)].concat(),
+            ),
+            (
                 "unix:///run/a.sock",
                 Protocol::Raw,
                 false,
@@ -227,15 +320,23 @@ mod tests {
         ] {
             let parsed = parse(url).unwrap();
             assert_eq!(parsed.protocol, protocol, "{url}");
-            assert_eq!(parsed.tls, tls, "{url}");
-            assert!(parsed.addresses == addresses, "{url}");
+            let places = match parsed.location {
+                Location::Places(places) => places,
+                Location::Libpq(connection) => connection.places().unwrap(),
+                Location::InDns => Vec::new(),
+            };
+            assert!(places.iter().all(|place| place.tls == tls), "{url}");
+            assert!(
+                places.iter().map(|place| &place.address).eq(&addresses),
+                "{url}"
+            );
         }
         for url in [
             "db:5432",
             "tcp://db",
             "sqlite:///a.db",
             "redis://h:port",
-            "mongodb+srv://x",
+            "postgres://a,b,c/x?port=1,2",
         ] {
             assert!(parse(url).is_none(), "{url}");
         }

@@ -27,10 +27,7 @@ fn status(status: u16) -> Answer {
 }
 
 fn failure(extent: Extent) -> Answer {
-    Err(Failure {
-        cause: "it failed".to_owned(),
-        extent,
-    })
+    Err(Failure::new(extent, "it failed"))
 }
 
 #[test]
@@ -45,7 +42,8 @@ fn a_database_is_judged_by_its_greeting() {
     ];
     for (name, greeting, expected) in rows {
         let judgement = judge("postgres://shop:hunter2@db.test/shop", |world| {
-            world.network.handshakes.answer_with(|_| greeting.clone())
+            world.host.shell.answer_with(|_| None)
+                || world.network.handshakes.answer_with(|_| greeting.clone())
         });
         assert_eq!(testing::codes(&judgement), expected, "{name}");
         assert!(!format!("{judgement:?}").contains("hunter2"), "{name}");
@@ -56,13 +54,14 @@ fn a_database_is_judged_by_its_greeting() {
 fn one_ready_host_of_several_is_enough() {
     let standby = Address::Tcp("standby.test".to_owned(), 5432);
     let judgement = judge("postgres://primary.test,standby.test/shop", |world| {
-        world.network.handshakes.answer_with(|handshake| {
-            if handshake.address == standby {
-                Greeting::Ready
-            } else {
-                refused()
-            }
-        })
+        world.host.shell.answer_with(|_| None)
+            || world.network.handshakes.answer_with(|handshake| {
+                if handshake.address == standby {
+                    Greeting::Ready
+                } else {
+                    refused()
+                }
+            })
     });
     assert_eq!(testing::codes(&judgement), HOLDS);
 }

@@ -4,7 +4,9 @@ use serde_json::json;
 use truth_model::code::{Code, Severity};
 use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
-use truth_observe::Pending;
+use truth_model::report::Status;
+use truth_observe::{Pending, ask_all};
+use truth_syntax::dotenv::{Loader, Meaning};
 
 use super::keys::EnvClaim;
 use super::origin::{self, Lookup, Origin, Value};
@@ -26,11 +28,82 @@ impl Check for EnvClaim {
             Err(finding) => return Ok(Judgement::from(*finding)),
         };
 
+        let findings = self.judge_readings(&values, compared.as_ref(), context)?;
+        let judgement = Judgement::of(findings);
+        let Some(first) = values.first() else {
+            return Ok(judgement);
+        };
+        let evidence = json!({ "set": first.secret.is_some(), "from": first.origin });
+        Ok(judgement.with_evidence(first.plane, first.source, evidence))
+    }
+}
+
+impl EnvClaim {
+    /// A value that loaders read differently is judged as each reads it. If the results differ,
+    /// the claim is undecided.
+    fn judge_readings(
+        &self,
+        values: &[Value],
+        compared: Option<&Lookup>,
+        context: &Context,
+    ) -> Result<Vec<Finding>, Pending> {
+        let others = compared.into_iter().flatten().flatten();
+        let doubtful: Vec<&Value> = values
+            .iter()
+            .chain(others)
+            .filter(|value| value.doubt.is_some())
+            .collect();
+        let Some(first_doubtful) = doubtful.first() else {
+            return self.judge_values(values, compared, context);
+        };
+        let is_encrypted = |value: &&&Value| matches!(value.doubt, Some(Meaning::Encrypted));
+        if let (Some(encrypted), None) = (doubtful.iter().find(is_encrypted), &self.forbidden) {
+            return Ok(Vec::from_iter(self.undecided(encrypted)));
+        }
+        let mut by_loader = ask_all((0..Loader::ALL.len()).map(|loader| {
+            let as_read = |values: &[Value]| -> Vec<Value> {
+                values
+                    .iter()
+                    .map(|value| value.as_read_by(loader))
+                    .collect()
+            };
+            let compared = compared.map(|lookup| lookup.clone().map(|values| as_read(&values)));
+            self.judge_values(&as_read(values), compared.as_ref(), context)
+        }))?;
+        let status = Status::of(&by_loader[0]);
+        if by_loader
+            .iter()
+            .all(|findings| Status::of(findings) == status)
+        {
+            return Ok(by_loader.swap_remove(0));
+        }
+        Ok(Vec::from_iter(self.undecided(first_doubtful)))
+    }
+
+    fn undecided(&self, value: &Value) -> Option<Finding> {
+        let (why, help) = value.doubt.as_ref()?.doubt()?;
+        let message = format!(
+            "cannot tell what `{}` is in {}: {why}",
+            self.name, value.place
+        );
+        Some(
+            Finding::new(Code::EnvUndecided, message)
+                .help(help)
+                .because(why),
+        )
+    }
+
+    fn judge_values(
+        &self,
+        values: &[Value],
+        compared: Option<&Lookup>,
+        context: &Context,
+    ) -> Result<Vec<Finding>, Pending> {
         // A process with several instances has a value in each, and one finding stands for all.
         let mut findings: Vec<Finding> = Vec::new();
-        for value in &values {
+        for value in values {
             let mut of_value = self.judge_value(value, context)?;
-            if let (Some(origin), Some(compared)) = (&self.same_as, &compared) {
+            if let (Some(origin), Some(compared)) = (&self.same_as, compared) {
                 let is_missing = of_value
                     .iter()
                     .any(|finding| finding.code == Code::EnvMissing);
@@ -43,17 +116,9 @@ impl Check for EnvClaim {
             });
             findings.extend(of_value);
         }
-
-        let judgement = Judgement::of(findings);
-        let Some(first) = values.first() else {
-            return Ok(judgement);
-        };
-        let evidence = json!({ "set": first.secret.is_some(), "from": first.origin });
-        Ok(judgement.with_evidence(first.plane, first.source, evidence))
+        Ok(findings)
     }
-}
 
-impl EnvClaim {
     fn judge_value(&self, value: &Value, context: &Context) -> Result<Vec<Finding>, Pending> {
         let place = &value.place;
         if let Some(forbidden) = &self.forbidden {

@@ -11,6 +11,7 @@ mod tests;
 
 use truth_model::code::Code;
 
+pub(crate) use self::origin::{Defined, Origin, defined_in};
 use crate::claim::{Kind, UnseenCodes};
 
 const UNSEEN: UnseenCodes = UnseenCodes {

@@ -9,8 +9,8 @@ use truth_model::judgement::Plane;
 use truth_model::secret::Secret;
 use truth_model::span::Span;
 use truth_model::words;
-use truth_observe::files::EnvFile;
 use truth_observe::{Observed, Pending};
+use truth_syntax::dotenv::{Meaning, Variable};
 use truth_syntax::paths;
 
 use super::UNSEEN;
@@ -31,8 +31,12 @@ enum OriginKind {
 }
 
 /// What one origin holds for a variable.
+#[derive(Clone)]
 pub struct Value {
+    /// With a `doubt`, this only shows that the variable is written down.
     pub secret: Option<Secret>,
+    /// What a dotenv file has in place of one plain value.
+    pub doubt: Option<Meaning>,
     /// Where it is, in words such as "the shell" or ".env:3".
     pub place: String,
     /// The origin's name.
@@ -44,6 +48,19 @@ pub struct Value {
 
 /// At least one value, or the finding that says why the origin cannot tell.
 pub type Lookup = Result<Vec<Value>, Box<Finding>>;
+
+impl Value {
+    /// The value as one of `Loader::ALL` reads it, by that loader's position.
+    pub fn as_read_by(&self, loader: usize) -> Self {
+        match &self.doubt {
+            Some(Meaning::Disputed(readings)) => Self {
+                secret: readings[loader].clone(),
+                ..self.clone()
+            },
+            _ => self.clone(),
+        }
+    }
+}
 
 impl Origin {
     pub fn read(written: &Setting<String>, scope: &Scope) -> Self {
@@ -62,7 +79,7 @@ impl Origin {
         }
     }
 
-    /// The shell, then the files that `--env-file` names.
+    /// The shell, then the files that `--env-file` and `env_files` name.
     pub fn defaults(scope: &Scope) -> Vec<Self> {
         let shell = Self {
             kind: OriginKind::Shell,
@@ -111,27 +128,30 @@ impl Origin {
     ) -> Result<Lookup, Pending> {
         let file = &self.name;
         Ok(match context.files.env_files.get(path)? {
-            EnvFile::Read { values, lines } => {
-                let place = match lines.get(variable) {
-                    Some(line) => format!("{file}:{line}"),
-                    None => file.clone(),
-                };
-                Ok(vec![self.value(values.get(variable), place)])
-            }
-            EnvFile::Absent => {
+            Observed::Seen(Some(variables)) => match variables.get(variable) {
+                None => Ok(vec![self.value(None, file.clone())]),
+                Some(Variable {
+                    line,
+                    meaning: Meaning::OpenQuote,
+                }) => {
+                    let finding = self.unreadable("a quote opens here and never closes");
+                    Err(Box::new(finding.at_line(context.project.name(path), *line)))
+                }
+                Some(Variable { line, meaning }) => {
+                    Ok(vec![self.value_meant(meaning, format!("{file}:{line}"))])
+                }
+            },
+            Observed::Seen(None) => {
                 let unset = self.value(None, format!("{file} (no such file)"));
                 Ok(vec![Value {
                     is_file_absent: true,
                     ..unset
                 }])
             }
-            EnvFile::Malformed(error) => {
-                let finding = self.unreadable(error.message);
-                Err(Box::new(
-                    finding.at_line(context.project.name(path), error.line),
-                ))
+            Observed::Unseen(error) => {
+                let finding = UNSEEN.finding(&error.reading(file), "what is set");
+                Err(Box::new(finding.at(self.span).about(file)))
             }
-            EnvFile::Unreadable(error) => Err(Box::new(self.unreadable(error))),
         })
     }
 
@@ -155,6 +175,16 @@ impl Origin {
         })
     }
 
+    fn value_meant(&self, meaning: &Meaning, place: String) -> Value {
+        match meaning {
+            Meaning::Value(secret) => self.value(Some(secret), place),
+            doubt => Value {
+                doubt: Some(doubt.clone()),
+                ..self.value(Some(&Secret::new("")), place)
+            },
+        }
+    }
+
     fn value(&self, secret: Option<&Secret>, place: String) -> Value {
         let (plane, source) = match self.kind {
             OriginKind::Shell => (Plane::Live, "shell"),
@@ -163,6 +193,7 @@ impl Origin {
         };
         Value {
             secret: secret.cloned(),
+            doubt: None,
             place,
             origin: self.name.clone(),
             plane,
@@ -180,6 +211,33 @@ impl Origin {
         .usual_help()
         .about(&self.name)
     }
+}
+
+/// A variable, for a claim of another kind that depends on it.
+pub enum Defined {
+    No,
+    As(Secret),
+    Unclear,
+}
+
+pub fn defined_in(
+    origins: &[Origin],
+    variable: &str,
+    context: &Context,
+) -> Result<Defined, Pending> {
+    let values = first_hit(origins, variable, context)?;
+    Ok(match values.as_deref() {
+        Ok(
+            [
+                Value {
+                    secret,
+                    doubt: None,
+                    ..
+                },
+            ],
+        ) => secret.clone().map_or(Defined::No, Defined::As),
+        _ => Defined::Unclear,
+    })
 }
 
 /// The values of the first origin that sets the variable. A file may be absent, unless all are.

@@ -43,6 +43,10 @@ const WORDS_AFTER_YOUR: usize = 5;
 
 pub fn is_placeholder(value: &Secret) -> bool {
     let value = value.expose().trim();
+    // Some loaders take the comment in `KEY= # fill this in` for the value.
+    if value.starts_with("# ") {
+        return true;
+    }
     let is_data = value.starts_with(['{', '[']) && is_json(value);
     let is_sentence = value.split_whitespace().count() > MAX_WORDS;
     if is_data || is_sentence {

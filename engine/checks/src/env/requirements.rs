@@ -6,7 +6,6 @@ use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::secret::Secret;
 use truth_model::span::Span;
-use truth_model::words;
 use truth_observe::{Observed, Pending};
 
 use super::UNSEEN;
@@ -34,7 +33,8 @@ impl Requirements {
             .any(|named| named.get() == secret.expose())
     }
 
-    /// A finding for each requirement that the value in `place` does not meet.
+    /// A finding for each requirement that the value in `place` does not meet. A claimed value is
+    /// not repeated, because another source may really hold it.
     pub fn judge(
         &self,
         name: &Setting<String>,
@@ -84,13 +84,12 @@ impl Requirements {
         if let Some(choices) = &self.one_of
             && !choices.values().any(|choice| choice == value)
         {
-            let listed = words::one_of(choices.iter().map(|choice| format!("`{choice}`")));
-            findings.push(invalid("one_of", choices.span, format!("is not {listed}")));
+            let why = "has none of the claimed values".to_owned();
+            findings.push(invalid("one_of", choices.span, why));
         }
         if let Some(equals) = &self.equals
             && equals.get() != value
         {
-            // The claimed value is not repeated, because another source may really hold it.
             let why = "does not have the claimed value".to_owned();
             findings.push(invalid("equals", equals.span, why));
         }

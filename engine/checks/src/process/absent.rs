@@ -131,7 +131,10 @@ impl ProcessClaim {
         }
         let help = match (&service.commands.logs, &service.commands.restart) {
             (Some(logs), Some(restart)) => format!("see why with `{logs}`, then run `{restart}`"),
-            _ => instance.traits().start_hint.to_owned(),
+            _ => {
+                let remedy = service.remedy.as_deref();
+                remedy.unwrap_or(instance.traits().start_hint).to_owned()
+            }
         };
         let message = format!("`{}` {verdict}: {} {why}", self.target.name, instance.label);
         Ok(Finding::new(code, message)

@@ -13,13 +13,15 @@ use crate::claim::Context;
 pub const COMPOSE_FILES: [&str; 4] = [
     "compose.yaml",
     "compose.yml",
-    "docker-compose.yaml",
     "docker-compose.yml",
+    "docker-compose.yaml",
 ];
 
 /// The hint of a claim that was imported from the Compose file in this folder.
 pub struct ComposeService {
     pub folder: PathBuf,
+    /// It is a job that may be done: the claim also holds once it has exited with 0.
+    pub may_finish: bool,
 }
 
 impl Target {

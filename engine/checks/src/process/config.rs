@@ -5,19 +5,20 @@ use std::fmt::Display;
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_observe::supervisor;
-use truth_observe::{Pending, ask_all};
+use truth_observe::{Observed, Pending, ask_all};
+use truth_syntax::crontab::schedule;
 
-use super::ProcessClaim;
 use super::instance::{Instance, Survey};
+use super::{ProcessClaim, UNSEEN};
 use crate::claim::{Context, Setting};
 
 impl ProcessClaim {
     pub(super) fn judge_image(&self, instances: &[&Instance]) -> Option<Finding> {
         let claimed = self.image.as_ref()?;
-        let wanted = Some(plain_image(claimed.get()));
+        let is_claimed = |image: &str| is_same_image(claimed.get(), image);
         let other = instances
             .iter()
-            .find(|instance| instance.service.image.as_deref().map(plain_image) != wanted)?;
+            .find(|instance| !instance.service.image.as_deref().is_some_and(is_claimed))?;
         Some(self.differs("image", claimed, other, other.service.image.as_ref()))
     }
 
@@ -36,11 +37,10 @@ impl ProcessClaim {
     /// A program may be scheduled several times, and one of them is meant.
     pub(super) fn judge_schedule(&self, instances: &[&Instance]) -> Option<Finding> {
         let claimed = self.schedule.as_ref()?;
-        let wanted = plain_schedule(claimed.get());
         let mut schedules = instances
             .iter()
             .filter_map(|instance| instance.service.schedule.as_deref());
-        if schedules.any(|schedule| plain_schedule(schedule) == wanted) {
+        if schedules.any(|schedule| schedule::is_same(claimed.get(), schedule)) {
             return None;
         }
         let first = instances.first()?;
@@ -61,9 +61,19 @@ impl ProcessClaim {
                 .iter()
                 .map(|instance| is_enabled(instance, context)),
         )?;
+        let mut seen = Vec::new();
+        for setting in settings {
+            match setting {
+                Observed::Seen(setting) => seen.push(setting),
+                Observed::Unseen(error) => {
+                    let question = format!("whether `{}` is enabled", self.target.name);
+                    return Ok(Some(UNSEEN.finding(&error, &question).at(claimed.span)));
+                }
+            }
+        }
         let Some((instance, actual)) = instances
             .iter()
-            .zip(settings)
+            .zip(seen)
             .find(|(_, actual)| *actual != Some(wanted))
         else {
             return Ok(None);
@@ -140,11 +150,20 @@ impl ProcessClaim {
 }
 
 /// `None` if the instance has no such setting.
-fn is_enabled(instance: &Instance, context: &Context) -> Result<Option<bool>, Pending> {
+fn is_enabled(instance: &Instance, context: &Context) -> Result<Observed<Option<bool>>, Pending> {
     let startup = instance.service.startup;
     match supervisor::named(startup).zip(context.supervisors.lookup(startup, context.host)) {
         Some((supervisor, lookup)) => supervisor.is_enabled(&instance.service, lookup),
-        None => Ok(None),
+        None => Ok(Observed::Seen(None)),
+    }
+}
+
+/// A digest says more than a tag, and counts only if the claim has one.
+fn is_same_image(claimed: &str, actual: &str) -> bool {
+    let (actual_name, actual_digest) = actual.split_once('@').unwrap_or((actual, ""));
+    match claimed.split_once('@') {
+        Some((_, digest)) => digest == actual_digest,
+        None => plain_image(claimed) == plain_image(actual_name),
     }
 }
 
@@ -158,19 +177,18 @@ fn plain_image(image: &str) -> &str {
         .trim_end_matches(":latest")
 }
 
-/// `@daily` and `00 0 * * *` are one schedule.
-fn plain_schedule(schedule: &str) -> Vec<String> {
-    let fields = match schedule.trim() {
-        "@hourly" => "0 * * * *",
-        "@daily" | "@midnight" => "0 0 * * *",
-        "@weekly" => "0 0 * * 0",
-        "@monthly" => "0 0 1 * *",
-        "@yearly" | "@annually" => "0 0 1 1 *",
-        other => other,
-    };
-    let plain_field = |field: &str| match field.parse::<u8>() {
-        Ok(number) => number.to_string(),
-        Err(_) => field.to_lowercase(),
-    };
-    fields.split_whitespace().map(plain_field).collect()
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_digest_counts_only_if_it_is_claimed() {
+        for (claimed, actual, is_same) in [
+            ("redis:7", "docker.io/library/redis:7@sha256:aa", true),
+            ("redis:7", "redis:8@sha256:aa", false),
+            ("redis@sha256:aa", "redis:7@sha256:aa", true),
+            ("redis:7@sha256:bb", "redis:7@sha256:aa", false),
+            ("redis:7@sha256:aa", "redis:7", false),
+        ] {
+            assert_eq!(super::is_same_image(claimed, actual), is_same, "{claimed}");
+        }
+    }
 }

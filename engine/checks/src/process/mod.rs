@@ -93,12 +93,24 @@ impl ProcessClaim {
         if let Some(span) = self.stopped {
             findings.extend(self.judge_stopped(span, survey));
             findings.extend(self.judge_idle_unit(survey, context)?);
+        } else if self.is_finished_job(survey) {
+            // It has done its work, and has no ports or instances left to judge.
         } else if meant.is_empty() {
             findings.push(self.judge_absent(survey, context)?);
         } else {
             findings = self.judge_running(&meant, &listening, survey, context)?;
         }
         Ok(evidence(survey, &listening).with(findings))
+    }
+
+    fn is_finished_job(&self, survey: &Survey) -> bool {
+        let services = || {
+            let services = survey.instances.iter().map(|instance| &instance.service);
+            services.filter(|service| self.target.accepts(service.startup))
+        };
+        self.target.may_finish
+            && services().any(|service| service.has_succeeded)
+            && services().all(|service| service.has_succeeded || service.state == State::Running)
     }
 
     fn judge_stopped(&self, span: Span, survey: &Survey) -> Option<Finding> {

@@ -20,6 +20,8 @@ pub struct Target {
     pub(super) project: Option<Setting<String>>,
     /// Another project's container is never the target, not even as a misconfigured one.
     pub(super) only_own_project: bool,
+    /// A container that has exited with 0 is as good as one that runs.
+    pub(super) may_finish: bool,
     pub(super) folder: PathBuf,
     /// The services that a caller has observed, in place of the host's.
     pub(super) injected: Option<Arc<[Service]>>,
@@ -41,6 +43,7 @@ impl Target {
             command: keys.take("command"),
             project: keys.take("project"),
             only_own_project: compose_service.is_some(),
+            may_finish: compose_service.is_some_and(|service| service.may_finish),
             folder: compose_service
                 .map_or(&scope.folder, |service| &service.folder)
                 .clone(),

@@ -11,6 +11,9 @@ pub fn command(server: &Server, method: &str, shown_target: &str) -> String {
         "HEAD" => words.push("-I".to_owned()),
         _ => words.push(format!("-X {method}")),
     }
+    if let Some(file) = &server.shown_ca_file {
+        words.push(format!("--cacert {}", quote(file)));
+    }
     for (name, value) in &server.written_headers {
         let header = format!("{name}: {}", shown_value(name, value));
         words.push(format!("-H {}", quote(&header)));

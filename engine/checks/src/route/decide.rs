@@ -79,10 +79,9 @@ impl RouteClaim {
     /// Sends the claim's own request, or for a write the GET of its path.
     pub fn send_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Exchange<'a>, Stop> {
         let method = if self.is_write() { "GET" } else { self.method };
-        let needle = self.expected.needle().filter(|_| !self.is_write());
         // The control is needed next, so it is asked for in the same round.
         let _ = probe.control(method);
-        probe.send(Turn::Read, method, &probe.path.target(), needle)
+        probe.send(Turn::Read, method, &probe.path.target())
     }
 
     /// Tries the other values for made-up parameters before it settles for less than "served".

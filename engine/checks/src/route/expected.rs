@@ -37,6 +37,11 @@ impl Expected {
     pub fn needle(&self) -> Option<&str> {
         self.contains.as_ref().map(|text| text.get().as_str())
     }
+
+    /// `None` if no text is expected, or if the reply does not show.
+    pub fn is_text_in(&self, reply: &Reply) -> Option<bool> {
+        reply.contains(self.needle()?)
+    }
 }
 
 impl RouteClaim {
@@ -84,6 +89,12 @@ impl RouteClaim {
         if status == 429 {
             return Err(Stop::Failed(Failure::turned_away(status)));
         }
+        if status == 401 && self.server.has_credentials() {
+            let control = if_comparable(probe.control("GET"))?;
+            if control.is_some_and(|control| control.reply.status == 401) {
+                return Ok(self.with_curl(self.refused(), own));
+            }
+        }
         if self.may_reject_made_up_value(own.reply) {
             let decision = if_comparable(self.decide(probe))?;
             let is_ghost =
@@ -100,8 +111,8 @@ impl RouteClaim {
         )
         .at(claimed.span)
         .label(format!("it answers {status}"))
-        .help(help_for_status(status));
-        Ok(self.with_curl(finding, own))
+        .help(help_for_status(status, self.server.has_credentials()));
+        Ok(self.with_curl(self.with_excerpt(finding, own.reply), own))
     }
 
     /// Judges `contains` and `max_latency`.
@@ -117,14 +128,18 @@ impl RouteClaim {
     fn judge_body(&self, reply: &Reply) -> Option<Finding> {
         let name = &self.name;
         let text = self.expected.contains.as_ref()?;
-        let finding = match reply.has_needle {
+        let finding = match reply.contains(text.get()) {
             Some(true) => return None,
             Some(false) => {
                 let message = format!("the body of `{name}` does not contain `{text}`");
-                Finding::new(Code::RouteBody, message)
+                let finding = Finding::new(Code::RouteBody, message)
                     .label(format!("not in the {} reply", reply.status))
-                    .usual_help()
+                    .usual_help();
+                self.with_excerpt(finding, reply)
             }
+            None if reply.is_encoded => self
+                .cannot_tell("its body is compressed, and not with gzip")
+                .help("ask for another form: `headers = { Accept-Encoding = \"gzip\" }`"),
             None => self.cannot_tell(
                 "the text is not in the part of the body that was read (at most 1 MiB)",
             ),
@@ -150,9 +165,12 @@ impl RouteClaim {
     }
 }
 
-fn help_for_status(status: u16) -> &'static str {
+fn help_for_status(status: u16, has_credentials: bool) -> &'static str {
     match status {
         300..=399 => "redirects are not followed: claim this status, or the path that it leads to",
+        401 | 403 if has_credentials => {
+            "the credentials under `headers` do not open this route: renew them, or claim this status"
+        }
         401 | 403 => "give the server a token under `headers`, or claim this status",
         404 | 405 | 410 => {
             "the route may have moved or gone: correct the path, or restore the route"

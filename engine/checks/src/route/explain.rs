@@ -24,7 +24,9 @@ impl RouteClaim {
         let status = decision.read.own.reply.status;
         let finding = match (decision.presence, self.unserved_at) {
             (Presence::Served, None) => return Ok(self.redirected(decision)),
-            (Presence::Broken, None) => self.broken(status),
+            (Presence::Broken, None) => {
+                self.with_excerpt(self.broken(status), decision.read.own.reply)
+            }
             (Presence::Ghost(ghost), None) => self.ghost(ghost, decision, probe)?,
             (Presence::Ghost(_), Some(_)) => return Ok(None),
             // An error that every path gets does not show that this one is served.
@@ -161,23 +163,12 @@ impl RouteClaim {
 
     pub fn undecided(&self, doubt: Doubt, status: u16) -> Finding {
         match doubt {
-            Doubt::Guard if (300..400).contains(&status) => {
-                let why = format!("the server redirects ({status}) any path alike");
-                self.cannot_tell(&why).help(
-                    "use the URL that it redirects to, \
-                     or give the server a session or a token under `headers`",
-                )
-            }
-            Doubt::Guard => {
-                let why = format!("the server answers {status} to any path");
-                self.cannot_tell(&why).help(
-                    "give the server a token: \
-                     `headers = { Authorization = \"Bearer ${env:TOKEN}\" }`",
-                )
-            }
+            Doubt::Guard => self.guarded(status),
             Doubt::CatchAll => {
                 let why = "a made-up path gets the same reply";
-                self.cannot_tell(why).help(Code::RouteCatchAll.remedy())
+                self.cannot_tell(why)
+                    .help(Code::RouteCatchAll.remedy())
+                    .because(why)
             }
             Doubt::MadeUpValue => {
                 let why = format!("a made-up value gets {status}, as a missing record would");
@@ -212,12 +203,16 @@ impl RouteClaim {
             return Finding::new(Code::RouteUnreachable, message)
                 .at(self.server.span)
                 .label(cause)
-                .usual_help();
+                .help(failure.remedy.unwrap_or(Code::RouteUnreachable.remedy()));
         }
         let message = format!("`{}` got no answer: {cause}", self.name);
         Finding::new(Code::RouteUnreachable, message)
             .label(cause)
-            .help("look in the server's log, or raise the server's `timeout`")
+            .help(
+                failure
+                    .remedy
+                    .unwrap_or("look in the server's log, or raise the server's `timeout`"),
+            )
     }
 }
 

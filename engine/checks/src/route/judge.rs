@@ -11,6 +11,7 @@ use truth_observe::workspace::Project;
 
 use super::decide::{Decision, Doubt, Ghost, Presence};
 use super::keys::RouteClaim;
+use super::needles::Needles;
 use super::path_aware::ClaimedPaths;
 use super::probe::{Exchange, Probe, Stop};
 use super::review::AnsweredBy;
@@ -36,6 +37,7 @@ impl Check for RouteClaim {
         if is_selected {
             let claimed = announcements.get_or_default::<ClaimedPaths>();
             claimed.add(&self.server, &self.paths[0]);
+            announcements.get_or_default::<Needles>().add(self);
         }
     }
 
@@ -68,7 +70,8 @@ impl RouteClaim {
     fn judge_safely(&self, probe: Probe) -> Result<Judgement, Stop> {
         if !self.is_write() {
             let own = self.send_read(probe)?;
-            let has_claimed_text = own.reply.is_success() && own.reply.has_needle == Some(true);
+            let has_claimed_text =
+                own.reply.is_success() && self.expected.is_text_in(own.reply) == Some(true);
             if self.expected.status.is_some() || has_claimed_text {
                 return Ok(self.judgement(&own, self.judge_reply(&own, probe)?));
             }
@@ -77,7 +80,7 @@ impl RouteClaim {
         let own = &decision.read.own;
         // It is not known what answers a catch-all, but it is known that the text is not there.
         let is_catch_all = decision.presence == Presence::Undecided(Doubt::CatchAll);
-        if is_catch_all && own.reply.has_needle == Some(false) {
+        if is_catch_all && !self.is_write() && self.expected.is_text_in(own.reply) == Some(false) {
             return Ok(self.judgement(own, self.judge_content(own)));
         }
         let mut findings = Vec::from_iter(self.explain(&decision, probe)?);
@@ -102,12 +105,7 @@ impl RouteClaim {
     /// Sends a write once. Only safe requests are sent beside it.
     fn judge_by_sending(&self, probe: Probe) -> Result<Judgement, Stop> {
         let turn = Turn::Write(self.span.start);
-        let own = probe.send(
-            turn,
-            self.method,
-            &probe.path.target(),
-            self.expected.needle(),
-        )?;
+        let own = probe.send(turn, self.method, &probe.path.target())?;
         if self.expected.status.is_some() {
             return Ok(self.judgement(&own, self.judge_reply(&own, probe)?));
         }

@@ -2,11 +2,14 @@
 
 mod curl;
 mod decide;
+mod excerpt;
 mod expected;
 mod explain;
+mod guard;
 mod judge;
 mod keys;
 mod likeness;
+mod needles;
 mod path_aware;
 mod probe;
 mod probe_path;

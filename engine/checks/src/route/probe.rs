@@ -3,6 +3,7 @@
 use truth_observe::Pending;
 use truth_observe::network::http::{Failure, Reply, Request, Turn};
 
+use super::needles::Needles;
 use super::probe_path::ProbePath;
 use super::server::Server;
 use crate::claim::Context;
@@ -75,15 +76,15 @@ impl<'a> Probe<'a, '_> {
         turn: Turn,
         method: &'static str,
         target: &str,
-        needle: Option<&str>,
     ) -> Result<Exchange<'a>, Stop> {
+        let needles = self.context.announcements.get::<Needles>();
         let request = Request {
             endpoint: self.server.endpoint.clone(),
             turn,
             method,
             target: self.server.full_target(target),
             shown_target: self.path.show(target),
-            needle: needle.map(str::to_owned),
+            needles: needles.map_or_else(Vec::new, |all| all.of(self.server, method, target)),
         };
         match self.context.network.replies.get(&request)? {
             Ok(reply) => Ok(Exchange {
@@ -102,7 +103,7 @@ impl<'a> Probe<'a, '_> {
         method: &'static str,
         target: &str,
     ) -> Result<Exchange<'a>, Stop> {
-        let why = match self.send(turn, method, target, None) {
+        let why = match self.send(turn, method, target) {
             Ok(exchange) if exchange.reply.is_transient() => {
                 format!("got {}", exchange.reply.status)
             }

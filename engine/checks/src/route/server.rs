@@ -71,6 +71,7 @@ pub struct Server {
     pub shown: String,
     pub span: Span,
     pub written_headers: Headers,
+    pub shown_ca_file: Option<String>,
     /// A word that no route has, for the control.
     pub made_up_word: String,
     /// Another one, which shows what varies between two controls.
@@ -87,7 +88,7 @@ impl Server {
         let written_headers = read_headers(keys);
         let concurrency = keys.plain::<Between<1, 256>>("concurrency");
         let timeout = connection::read_timeout(keys);
-        let extra_roots = connection::read_ca_file(keys, scope);
+        let ca_file = connection::read_ca_file(keys, scope);
         if !keys.has("url") {
             let help = "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url";
             keys.invalid(span, "a server needs a `url`", help);
@@ -98,7 +99,7 @@ impl Server {
         let endpoint = Endpoint {
             headers: sent_headers(&written_headers, url),
             concurrency: concurrency.map_or(DEFAULT_CONCURRENCY, |number| usize::from(number.0)),
-            ..Endpoint::new(url, timeout, extra_roots)
+            ..Endpoint::new(url, timeout, ca_file.certificates)
         };
         let hidden_as = written_url.as_ref().and_then(Setting::hidden_as);
         let shown = match hidden_as {
@@ -110,6 +111,7 @@ impl Server {
             shown: shown.trim_end_matches('/').to_owned(),
             span: written_url.as_ref().map_or(span, |written| written.span),
             written_headers,
+            shown_ca_file: ca_file.shown,
             made_up_word: make_up_word(),
             second_made_up_word: make_up_word(),
             path: Secret::new(path.trim_end_matches('/')),
@@ -120,6 +122,12 @@ impl Server {
 
     pub fn id(&self) -> usize {
         self.endpoint.id
+    }
+
+    /// Whether it is sent anything that could be a token or a password.
+    pub fn has_credentials(&self) -> bool {
+        let mut names = self.endpoint.headers.iter().map(|(name, _)| name);
+        names.any(|name| !is_public_header(name))
     }
 
     /// A route's target between the URL's own path and its query. It must not be shown.

@@ -56,10 +56,7 @@ fn redirect(location: &str) -> Answer {
 }
 
 fn failure(extent: Extent) -> Answer {
-    Err(Failure {
-        cause: "it failed".to_owned(),
-        extent,
-    })
+    Err(Failure::new(extent, "it failed"))
 }
 
 /// A claim, and the server that it meets. The server answers 404 unless a row says otherwise.
@@ -159,12 +156,7 @@ impl Row {
             None => line == pattern,
         };
         let listed = self.answers.iter().find(|(pattern, _)| fits(pattern));
-        let mut reply = listed.map_or(status(404), |(_, answer)| answer.clone())?;
-        reply.has_needle = request
-            .needle
-            .as_deref()
-            .map(|needle| reply.body.contains(needle));
-        Ok(reply)
+        listed.map_or(status(404), |(_, answer)| answer.clone())
     }
 }
 

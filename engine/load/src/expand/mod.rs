@@ -12,6 +12,7 @@ use truth_model::claim::ClaimId;
 use truth_syntax::document::{Node, Table};
 
 use self::variables::Variables;
+use crate::env_files::EnvFiles;
 use crate::notes::Notes;
 use crate::parse::Parsed;
 use crate::sections::{DEFAULTS, IMPORT, VARS};
@@ -29,31 +30,45 @@ pub struct Expanded {
     pub support: HashMap<&'static str, Table>,
     /// The rest: `name`, `include`, `[gate]` and `[hook]`.
     pub settings: Table,
-    /// Its own and its inherited `[vars]`, as written. The manifests that it includes inherit them.
-    pub vars: Table,
+    pub bequest: Bequest,
 }
 
-/// `inherited_vars` is `None` for the root manifest.
+/// What the manifests that one includes inherit from it.
+#[derive(Clone, Default)]
+pub struct Bequest {
+    /// Its own and its inherited `[vars]`, as written.
+    pub vars: Table,
+    env_files: EnvFiles,
+}
+
+/// `inherited` is `None` for the root manifest.
 pub fn expand(
     parsed: Parsed,
     folder: PathBuf,
-    inherited_vars: Option<&Table>,
+    inherited: Option<&Bequest>,
     setup: &Setup,
     notes: &mut Notes,
 ) -> Expanded {
     let mut sections = parsed.sections;
-    let mut vars = inherited_vars.cloned().unwrap_or_default();
+    let Bequest {
+        mut vars,
+        env_files,
+    } = inherited.cloned().unwrap_or_default();
+    let declared_files = EnvFiles::declared(&mut sections, &folder, &setup.project, notes);
+    let env_files = (setup.env_files.clone())
+        .followed_by(&declared_files)
+        .followed_by(&env_files);
     vars.extend(notes.take_section(&mut sections, VARS));
     overrides::apply_vars(&mut vars, &setup.options.vars);
 
     let mut expander = Expander {
-        variables: Variables::new(vars.clone(), &setup.env_values),
+        variables: Variables::new(vars.clone(), &env_files),
         damaged: HashSet::new(),
         setup,
         notes,
     };
     let mut scope = Scope::empty(setup.project.clone(), folder);
-    scope.env_files.clone_from(&setup.env_files);
+    scope.env_files = env_files.paths();
     expander.expand_all_but_claims(&mut sections);
     scope.drafts = expander.take_drafts(&mut sections, &scope.prefix);
     scope.defaults = expander.take_defaults(&mut sections);
@@ -64,7 +79,7 @@ pub fn expand(
         support.insert(section, notes.take_section(&mut sections, section));
     }
     if let Some(url) = &setup.options.base_url {
-        let is_root = inherited_vars.is_none();
+        let is_root = inherited.is_none();
         overrides::apply_base_url(&mut support, url, is_root, notes);
     }
     let imports = notes.take_section(&mut sections, IMPORT);
@@ -74,7 +89,7 @@ pub fn expand(
         imports,
         support,
         settings: sections,
-        vars,
+        bequest: Bequest { vars, env_files },
     }
 }
 

@@ -3,13 +3,17 @@
 use std::collections::HashMap;
 
 use truth_model::code::Code;
+use truth_model::dictionary::Dictionary;
 use truth_model::finding::Finding;
-use truth_model::secret::{Environment, Secret};
+use truth_model::secret::Secret;
 use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::environment;
 use truth_syntax::document::{Hidden, Node, Table, UnsetVariable, Value};
+use truth_syntax::dotenv::Meaning;
 use truth_syntax::variables::split_at_closing_brace;
+
+use crate::env_files::EnvFiles;
 
 /// How many variables may stand between a use and its value.
 const MAX_CHAIN: usize = 32;
@@ -18,23 +22,25 @@ const MAX_GROWTH_MIB: usize = 64;
 
 pub struct Variables<'a> {
     declared: Table,
+    /// The declared names, once one is needed for a suggestion.
+    names: Option<Dictionary>,
     /// `None` stands for a variable whose problem has been reported.
     resolved: HashMap<String, Option<Value>>,
     /// The variables that are being resolved, the outermost first.
     resolving: Vec<String>,
-    /// The values of `--env-file`, for what the shell does not set.
-    env_values: &'a Environment,
+    env_files: &'a EnvFiles,
     bytes_added: usize,
     pub problems: Vec<Finding>,
 }
 
 impl<'a> Variables<'a> {
-    pub fn new(declared: Table, env_values: &'a Environment) -> Self {
+    pub fn new(declared: Table, env_files: &'a EnvFiles) -> Self {
         let mut variables = Self {
             declared,
             resolved: HashMap::new(),
             resolving: Vec::new(),
-            env_values,
+            names: None,
+            env_files,
             bytes_added: 0,
             problems: Vec::new(),
         };
@@ -142,10 +148,14 @@ impl<'a> Variables<'a> {
                 "write `${env:NAME}` or `${env:NAME:-default}`",
             );
         }
-        let found = environment::variable(name)
-            .or_else(|| self.env_values.get(name).cloned())
-            .filter(|value| !value.expose().is_empty());
-        if let (None, Some(default)) = (&found, default) {
+        let meaning = environment::variable(name).map(Meaning::Value);
+        let meaning = meaning.as_ref().or_else(|| self.env_files.get(name));
+        let doubt = meaning.and_then(Meaning::doubt);
+        let found = match meaning {
+            Some(Meaning::Value(value)) if !value.expose().is_empty() => Some(value.clone()),
+            _ => None,
+        };
+        if let (None, None, Some(default)) = (&found, doubt, default) {
             return self.nested(format!("env:{name}"), span, |this| {
                 this.expand_text(default, span)
             });
@@ -153,6 +163,7 @@ impl<'a> Variables<'a> {
         Some(Value::Hidden(Box::new(Hidden {
             value: found.ok_or_else(|| UnsetVariable {
                 name: name.to_owned(),
+                doubt,
             }),
             shown: format!("${{env:{name}}}"),
         })))
@@ -186,7 +197,10 @@ impl<'a> Variables<'a> {
     }
 
     fn undeclared(&mut self, name: &str, span: Span) -> Option<Value> {
-        let help = match words::nearest(name, self.declared.keys().map(String::as_str)) {
+        let names = self
+            .names
+            .get_or_insert_with(|| self.declared.keys().cloned().collect());
+        let help = match names.nearest(name) {
             Some(near) => format!("did you mean `${{{near}}}`?"),
             None => {
                 format!("declare it under [vars], or write `${{env:{name}}}` for the environment's")

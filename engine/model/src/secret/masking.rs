@@ -74,14 +74,44 @@ fn credential_regex() -> Regex {
 /// Hides what looks like a secret in a command line: assigned values, options and headers that are
 /// named like a secret, and well-known kinds of token.
 pub fn mask_command(command: &str) -> String {
+    mask_ranges(command, in_command(command))
+}
+
+/// The places that `mask_command` hides.
+pub fn in_command(command: &str) -> impl Iterator<Item = Range<usize>> {
     static SECRET: LazyLock<Regex> = LazyLock::new(command_secret_regex);
-    let bytes = command.as_bytes();
+    secrets_in(command, &SECRET).map(|value| value.range())
+}
+
+/// As `mask_command`, for a command that is stored. It also hides all text that the command carries:
+/// what is quoted, assigned, printed or in a here-document.
+pub fn mask_command_for_record(command: &str) -> String {
+    static STEPS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
+        let here_document = r"(?:^|[^<])<<[^<\n][^\n]*\n(.*)";
+        let quoted = r#"\$'((?:[^'\\]|\\.)*)'?|'([^']*)'?|"((?:[^"\\]|\\.)*)"?|(\\[^\n])"#;
+        let printed = r"\b(?:echo|printf|yes)[ \t]+([^|;&\n]*[^|;&\s])";
+        let here_string = r"<<<[ \t]*([^|;&\s]+)";
+        let assigned = r"(?:^|[\s=])\w[\w.-]*=([^|;&\s]+)";
+        [
+            any_of("(?s-u)", &[here_document]),
+            any_of("(?s-u)", &[quoted]),
+            any_of("(?s-u)", &[printed, here_string, assigned]),
+        ]
+    });
+    let masked = STEPS.iter().fold(command.to_owned(), |text, step| {
+        mask_ranges(&text, secrets_in(&text, step).map(|value| value.range()))
+    });
+    mask_command(&masked)
+}
+
+fn mask_ranges(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> String {
+    let bytes = text.as_bytes();
     let mut masked = Vec::new();
     let mut copied_to = 0;
-    for value in secrets_in(command, &SECRET) {
-        masked.extend(&bytes[copied_to..value.start()]);
+    for range in ranges {
+        masked.extend(&bytes[copied_to..range.start]);
         masked.extend(MASK.as_bytes());
-        copied_to = value.end();
+        copied_to = range.end;
     }
     masked.extend(&bytes[copied_to..]);
     String::from_utf8_lossy(&masked).into_owned()
@@ -148,6 +178,30 @@ mod tests {
         ] {
             let masked = mask_command(command);
             assert!(!masked.contains("zz"), "{masked}");
+        }
+    }
+
+    #[test]
+    fn a_stored_command_keeps_its_shape_and_none_of_its_text() {
+        for (command, expected) in [
+            (
+                "echo zz zz | docker login --password-stdin && kill 1",
+                "echo *** | docker login --password-stdin && kill 1",
+            ),
+            (
+                r#"docker run -e "A=zz \" zz" -e b=zz\ zz --env=c=zz pg"#,
+                r#"docker run -e "***" -e b=*** --env=c=*** pg"#,
+            ),
+            (
+                "./deploy.sh <<'END'\nit's zz\nEND",
+                "./deploy.sh <<'***'\n***",
+            ),
+            (
+                "./deploy.sh <<< zz; ./deploy.sh 'zz",
+                "./deploy.sh <<< ***; ./deploy.sh '***",
+            ),
+        ] {
+            assert_eq!(mask_command_for_record(command), expected);
         }
     }
 

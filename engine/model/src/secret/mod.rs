@@ -5,7 +5,9 @@ mod masking;
 use std::collections::HashMap;
 use std::fmt;
 
-pub use self::masking::{mask, mask_command, mask_credentials};
+pub use self::masking::{
+    in_command, mask, mask_command, mask_command_for_record, mask_credentials,
+};
 
 /// A variable's value. It has no `Display` and no `Serialize`, so it cannot get into a message by
 /// accident.

@@ -8,9 +8,10 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
+use truth_syntax::dotenv::Variables;
 use truth_syntax::glob::FileGlob;
 
-pub use self::env_file::{EnvFile, read_env_file};
+pub use self::env_file::{read_dotenv, read_env_file};
 pub use self::hashes::{FileHashes, hash_file, sha256_of_file};
 use crate::io_error::{self, if_present, is_absent};
 use crate::limits::MANIFEST_LIMIT;
@@ -25,7 +26,7 @@ pub struct Files {
     pub paths: Source<PathBuf, Observed<Option<PathInfo>>>,
     pub texts: Source<PathBuf, Observed<Option<String>>>,
     pub hashes: Source<PathBuf, Observed<Option<FileHashes>>>,
-    pub env_files: Source<PathBuf, EnvFile>,
+    pub env_files: Source<PathBuf, Observed<Option<Variables>>>,
     pub globs: Source<FileGlob, Matches>,
     pub tree: Source<(), Arc<Tree>>,
     pub searches: Source<Search, SearchResult>,

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use indexmap::IndexSet;
+use serde_json::Value;
 use truth_model::secret::{Environment, Secret};
 use truth_syntax::{paths, shell};
 
@@ -205,9 +206,25 @@ pub fn parse_environment<'a>(entries: impl IntoIterator<Item = &'a str>) -> Envi
     let pairs = entries
         .into_iter()
         .filter_map(|entry| entry.split_once('='));
-    pairs
+    let mut environment: Environment = pairs
         .map(|(name, value)| (name.to_owned(), Secret::new(value)))
-        .collect()
+        .collect();
+    let packed = environment.get("pm2_env").map(variables_in_json);
+    environment.extend(packed.into_iter().flatten());
+    environment
+}
+
+/// In cluster mode, pm2 passes an app's variables as one JSON object, which the app then sets.
+fn variables_in_json(json: &Secret) -> Vec<(String, Secret)> {
+    let Ok(Value::Object(entries)) = serde_json::from_str(json.expose()) else {
+        return Vec::new();
+    };
+    let variable = |(name, value)| match value {
+        Value::String(text) => Some((name, Secret::new(text))),
+        Value::Number(_) | Value::Bool(_) => Some((name, Secret::new(value.to_string()))),
+        _ => None,
+    };
+    entries.into_iter().filter_map(variable).collect()
 }
 
 #[cfg(test)]

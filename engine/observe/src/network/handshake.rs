@@ -2,7 +2,7 @@
 
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
@@ -12,7 +12,7 @@ pub use super::protocol::Protocol;
 use super::protocol::{POSTGRES_TLS_ACCEPTED, POSTGRES_TLS_REQUEST, mysql_offers_tls};
 use super::tls;
 use crate::io_error;
-use crate::os::{self, Stream};
+use crate::os::{self, Stream, TimeLimits, TimedSocket};
 
 /// How long a service may stay silent before it is asked in other protocols what it is.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -53,6 +53,8 @@ pub enum Greeting {
     Other(Protocol),
     NoTls,
     Unreachable(String),
+    /// Something answers, but not usably, as with a bad certificate. This has the cause and the remedy.
+    Unusable(String, &'static str),
 }
 
 impl Handshake {
@@ -73,7 +75,10 @@ impl Handshake {
     fn explain(&self, error: &io::Error) -> Greeting {
         let cause = match tls::error_inside(error) {
             Some(rustls::Error::InvalidMessage(_)) => return Greeting::NoTls,
-            Some(tls_error) => tls::describe(tls_error).to_owned(),
+            Some(tls_error) => {
+                let (cause, remedy) = tls::explain(tls_error);
+                return Greeting::Unusable(cause.to_owned(), remedy);
+            }
             None if is_silence(error) => {
                 format!("no reply came within {}", words::duration(self.timeout))
             }
@@ -145,14 +150,30 @@ impl Handshake {
 
     /// Opens a connection whose reads give up after `PATIENCE`.
     fn connect(&self, timeout: Duration) -> io::Result<Box<dyn Stream>> {
+        // A reply that came in time is still read after the service has been asked what it is.
+        let time_to_identify = PATIENCE * (IDENTIFYING_OPENINGS.len() as u32 + 2);
+        let limits = TimeLimits {
+            deadline: Instant::now() + timeout + time_to_identify,
+            per_read: PATIENCE,
+        };
         match &self.address {
-            Address::Unix(path) => os::connect_local(path, PATIENCE),
-            Address::Tcp(host, port) => {
-                let stream = connect_tcp(host, *port, timeout)?;
-                stream.set_read_timeout(Some(PATIENCE))?;
-                Ok(Box::new(stream))
-            }
+            Address::Unix(path) => os::connect_local(path, limits),
+            Address::Tcp(host, port) => Ok(Box::new(TimedSocket {
+                socket: connect_tcp(host, *port, timeout)?,
+                set_read_timeout: TcpStream::set_read_timeout,
+                limits,
+            })),
         }
+    }
+}
+
+/// Where libpq looks for a server's socket. Debian and Red Hat change this from `/tmp`.
+pub fn postgres_socket_folder() -> &'static str {
+    const PACKAGED: &str = "/var/run/postgresql";
+    if Path::new(PACKAGED).is_dir() {
+        PACKAGED
+    } else {
+        "/tmp"
     }
 }
 

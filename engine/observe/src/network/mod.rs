@@ -7,6 +7,7 @@ pub mod tls;
 
 use self::handshake::{Greeting, Handshake, Protocol};
 use self::http::{Clients, Failure, Reply, Request};
+use crate::Cancellation;
 use crate::source::{Job, Question, Source};
 
 #[derive(Default)]
@@ -36,11 +37,14 @@ impl Question for Request {
 }
 
 impl Network {
-    pub(crate) fn jobs(&mut self) -> impl Iterator<Item = Job<'_>> {
+    pub(crate) fn jobs<'a>(
+        &'a mut self,
+        cancellation: &'a Cancellation,
+    ) -> impl Iterator<Item = Job<'a>> {
         let clients = &mut self.clients;
         let jobs = [
             self.replies
-                .job("http", |requests| clients.send_all(requests)),
+                .job("http", |requests| clients.send_all(requests, cancellation)),
             self.handshakes.waiting("handshake", Handshake::perform),
             self.protocols
                 .waiting("identify protocol", Handshake::identify),

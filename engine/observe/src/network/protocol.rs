@@ -4,10 +4,23 @@ pub(super) const POSTGRES_TLS_REQUEST: [u8; 8] = [0, 0, 0, 8, 4, 210, 22, 47];
 pub(super) const POSTGRES_TLS_ACCEPTED: &[u8] = b"S";
 /// As in `pg_isready`: only a startup message shows whether the server is still starting.
 const POSTGRES_STARTUP: &[u8] = b"\0\x03\0\0user\0truth_probe\0database\0postgres\0\0";
-/// Each text is the field of an error message that holds its SQLSTATE code.
+/// A text that starts with `C` is an error's SQLSTATE code. PgBouncer has one code for all errors.
 const POSTGRES_REFUSALS: &[(&str, &str)] = &[
     ("C57P03\0", "it is starting up, recovering or shutting down"),
     ("C53300\0", "it has too many connections"),
+    (
+        "no more connections allowed",
+        "its pooler has too many connections",
+    ),
+    (
+        "server login has been failing",
+        "its pooler cannot reach it",
+    ),
+    (
+        "pgbouncer cannot connect to server",
+        "its pooler cannot reach it",
+    ),
+    ("(server down)", "its pooler cannot reach it"),
 ];
 
 /// A MySQL packet has three bytes of length and a sequence number, and then one of these.
@@ -23,6 +36,7 @@ const REDIS_REPLIES: &[&str] = &[
 const REDIS_REFUSALS: &[(&str, &str)] = &[
     ("-LOADING", "it is still loading its data"),
     ("-DENIED", "it is in protected mode, and refuses this host"),
+    ("-MISCONF", "it cannot save its data, and refuses writes"),
     ("-BUSY", "it refuses commands for now"),
     ("-MASTERDOWN", "it refuses commands for now"),
     ("max number of clients", "it refuses commands for now"),

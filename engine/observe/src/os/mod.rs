@@ -1,11 +1,16 @@
-//! Child programs and local sockets, which differ between Unix and Windows.
+//! What differs between Unix and Windows: child programs, local sockets and who may use a file.
 
 pub mod child;
 #[cfg_attr(unix, path = "unix.rs")]
 #[cfg_attr(not(unix), path = "windows.rs")]
 mod family;
+mod timed;
 
-pub use self::family::{connect_local, end_group, end_process, guard_group, own_group};
+pub use self::family::{
+    connect_local, copy_owner, create_private_folders, end_group, end_process, guard_group,
+    make_private, own_group, ownership, thread_time,
+};
+pub use self::timed::{TimeLimits, TimedSocket};
 
 /// Without Unix sockets, a container engine listens on a named pipe.
 pub const HAS_UNIX_SOCKETS: bool = cfg!(unix);
@@ -17,6 +22,14 @@ pub fn privilege_remedy() -> &'static str {
     } else {
         "run truth as the user who owns it, or as root"
     }
+}
+
+/// Whose a file is, and who may use it.
+#[derive(Clone, Copy, Debug)]
+pub struct Ownership {
+    pub uid: u32,
+    pub mode: u32,
+    pub hard_links: u64,
 }
 
 /// A connection of any kind.

@@ -1,22 +1,63 @@
-//! Local sockets and process groups on Unix.
+//! Local sockets, process groups and owners on Unix.
 
+use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
-use std::os::unix::net::UnixStream;
+use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, kill, killpg};
+use nix::time::ClockId;
 use nix::unistd::Pid;
+use socket2::{Domain, SockAddr, Socket, Type};
 
-use super::Stream;
+use super::{Ownership, Stream, TimeLimits, TimedSocket};
 
-pub fn connect_local(path: &Path, timeout: Duration) -> io::Result<Box<dyn Stream>> {
-    let stream = UnixStream::connect(path)?;
-    stream.set_read_timeout(Some(timeout))?;
-    stream.set_write_timeout(Some(timeout))?;
-    Ok(Box::new(stream))
+pub fn connect_local(path: &Path, limits: TimeLimits) -> io::Result<Box<dyn Stream>> {
+    let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
+    // Connecting waits for as long as the listener's queue is full, and only this ends the wait.
+    socket.set_write_timeout(Some(limits.remaining()?))?;
+    socket.connect(&SockAddr::unix(path)?)?;
+    Ok(Box::new(TimedSocket {
+        socket,
+        set_read_timeout: Socket::set_read_timeout,
+        limits,
+    }))
+}
+
+/// Windows has none to give.
+pub fn ownership(metadata: &Metadata) -> Option<Ownership> {
+    Some(Ownership {
+        uid: metadata.uid(),
+        mode: metadata.mode() & 0o7777,
+        hard_links: metadata.nlink(),
+    })
+}
+
+pub fn copy_owner(from: &Metadata, to: &File) -> io::Result<()> {
+    let present = to.metadata()?;
+    if (present.uid(), present.gid()) == (from.uid(), from.gid()) {
+        return Ok(());
+    }
+    fchown(to, Some(from.uid()), Some(from.gid()))
+}
+
+pub fn create_private_folders(path: &Path) -> io::Result<()> {
+    DirBuilder::new().recursive(true).mode(0o700).create(path)
+}
+
+pub fn make_private(file: &File) -> io::Result<()> {
+    file.set_permissions(Permissions::from_mode(0o600))
+}
+
+/// How long this thread has had a core.
+pub fn thread_time() -> Option<Duration> {
+    ClockId::CLOCK_THREAD_CPUTIME_ID
+        .now()
+        .ok()
+        .map(Duration::from)
 }
 
 pub fn is_root() -> bool {

@@ -1,17 +1,38 @@
-//! Local sockets and process groups on Windows, which has neither.
+//! Windows, which has no local sockets or process groups, and where a file takes its folder's rights.
 
+use std::fs::{File, Metadata};
 use std::io;
 use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use super::Stream;
+use super::{Ownership, Stream, TimeLimits};
 
-pub fn connect_local(_: &Path, _: Duration) -> io::Result<Box<dyn Stream>> {
+pub fn ownership(_: &Metadata) -> Option<Ownership> {
+    None
+}
+
+pub fn connect_local(_: &Path, _: TimeLimits) -> io::Result<Box<dyn Stream>> {
     Err(io::Error::new(
         io::ErrorKind::Unsupported,
         "this platform has no Unix sockets",
     ))
+}
+
+pub fn copy_owner(_: &Metadata, _: &File) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn create_private_folders(path: &Path) -> io::Result<()> {
+    std::fs::create_dir_all(path)
+}
+
+pub fn make_private(_: &File) -> io::Result<()> {
+    Ok(())
+}
+
+pub fn thread_time() -> Option<Duration> {
+    None
 }
 
 pub fn is_root() -> bool {

@@ -110,10 +110,15 @@ pub(super) fn read_code(
         *buffer = encoding::decode(std::mem::take(buffer)).into_bytes();
     }
     // A saved report or snapshot names every claimed symbol, and would prove it on the next run.
-    if is_machine_report(buffer) || has_verdict_line(buffer) {
+    if is_own_output(buffer) {
         buffer.clear();
     }
     Ok(())
+}
+
+/// Whether this is a report or a snapshot of `truth`.
+pub fn is_own_output(text: &[u8]) -> bool {
+    is_machine_report(text) || has_verdict_line(text)
 }
 
 fn is_binary(start: &[u8]) -> bool {

@@ -15,7 +15,7 @@ use rayon::prelude::*;
 use truth_syntax::paths;
 
 use self::code_files::read_code;
-pub use self::code_files::{is_code, is_source};
+pub use self::code_files::{is_code, is_own_output, is_source};
 pub use self::question::{Place, Search, SearchResult, Term};
 use self::scope::Selection;
 pub use self::scope::{Bare, SearchScope};

@@ -2,7 +2,7 @@
 
 use super::{Container, Inspection, Listing, Lookup, Query, Service, Startup};
 use crate::host::Process;
-use crate::observed::ObserveError;
+use crate::observed::{ObserveError, Observed};
 use crate::source::Pending;
 
 /// `list` and `inspect` talk to the supervisor. All other methods only read evidence.
@@ -39,8 +39,12 @@ pub trait Supervisor: Sync {
     }
 
     /// Whether a service starts at boot. `None` means that it has no such setting.
-    fn is_enabled(&self, service: &Service, _lookup: Lookup) -> Result<Option<bool>, Pending> {
-        Ok(service.enabled)
+    fn is_enabled(
+        &self,
+        service: &Service,
+        _lookup: Lookup,
+    ) -> Result<Observed<Option<bool>>, Pending> {
+        Ok(Observed::Seen(service.enabled))
     }
 }
 

@@ -130,7 +130,7 @@ fn list_apps(home: &Path) -> Listing {
             )),
             ..Listing::default()
         },
-        ErrorKind::WouldBlock => failed(format!(
+        ErrorKind::WouldBlock | ErrorKind::TimedOut => failed(format!(
             "pm2 gave no answer in {}",
             words::duration(TIMEOUT)
         )),
@@ -152,7 +152,7 @@ fn ask_daemon(socket: &Path) -> io::Result<Vec<Value>> {
         request.extend((part.len() as u32).to_be_bytes());
         request.extend(part);
     }
-    let mut stream = os::connect_local(socket, TIMEOUT)?;
+    let mut stream = os::connect_local(socket, os::TimeLimits::total(TIMEOUT))?;
     stream.write_all(&request)?;
 
     let mut head = [0; 5];

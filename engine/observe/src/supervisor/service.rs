@@ -33,6 +33,8 @@ pub struct Service {
     /// Every name that it goes by. Its own name is the first.
     pub names: Vec<String>,
     pub state: State,
+    /// It is down because it exited with 0.
+    pub has_succeeded: bool,
     pub pid: Option<u32>,
     pub container: Option<Container>,
     /// The cgroup that holds all of its processes.
@@ -52,6 +54,8 @@ pub struct Service {
     pub enabled: Option<bool>,
     pub schedule: Option<String>,
     pub commands: Commands,
+    /// What brings it back, where that is more than a restart.
+    pub remedy: Option<String>,
 }
 
 /// Shell commands for a diagnostic's help.

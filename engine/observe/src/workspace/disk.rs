@@ -49,7 +49,9 @@ impl Backend for Disk {
     }
 
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>> {
-        Ok(Box::new(File::open(path)?))
+        let file = File::open(path)?;
+        super::watch::note_read(path, &file);
+        Ok(Box::new(file))
     }
 
     fn walk(&self, walk: &Walk) -> Vec<Unlisted> {

@@ -14,6 +14,7 @@ mod revision;
 #[cfg(unix)]
 mod tests;
 mod tree;
+pub mod watch;
 
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};

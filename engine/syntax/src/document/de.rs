@@ -236,7 +236,7 @@ mod tests {
         let mismatch = root.read::<Vec<u16>>().unwrap_err();
         assert_eq!(
             mismatch.to_string(),
-            "must be a whole number, 0 or more, not \"x\""
+            "must be a whole number, 0 or more, not this text"
         );
         assert_eq!(mismatch.span().map(|span| span.start), text.find("\"x"));
     }

@@ -2,11 +2,8 @@
 
 use indexmap::IndexMap;
 use indexmap::map::Entry;
-use truth_model::secret::{Secret, mask_credentials};
+use truth_model::secret::Secret;
 use truth_model::span::Span;
-
-/// A message describes a longer string instead of quoting it.
-const MAX_QUOTED_LENGTH: usize = 60;
 
 pub type Table = IndexMap<String, Node>;
 
@@ -41,9 +38,11 @@ pub struct Hidden {
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[error("`{name}` is not set")]
+#[error("`{name}` has no value")]
 pub struct UnsetVariable {
     pub name: String,
+    /// If a dotenv file has it, why that gives no value, and what to do about it.
+    pub doubt: Option<(&'static str, &'static str)>,
 }
 
 /// What happens when a JSON or YAML table has the same key twice.
@@ -200,15 +199,14 @@ impl Node {
         }
     }
 
-    /// Says what this is, in words that give no hidden value away.
+    /// Says what this is, in words that give no text away. Any text may be a secret in the wrong place.
     pub fn describe(&self) -> String {
         match &self.value {
             Value::Null => "nothing".to_owned(),
             Value::List(_) => "a list".to_owned(),
             Value::Table(_) => "a table".to_owned(),
             Value::Hidden(hidden) => format!("the value of `{}`", hidden.shown),
-            Value::Text(text) if text.len() > MAX_QUOTED_LENGTH => "a long string".to_owned(),
-            Value::Text(text) => format!("\"{}\"", mask_credentials(text)),
+            Value::Text(_) => "this text".to_owned(),
             Value::Bool(_) | Value::Int(_) | Value::Float(_) => self.scalar().unwrap_or_default(),
         }
     }

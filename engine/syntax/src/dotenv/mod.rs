@@ -1,34 +1,50 @@
 //! Dotenv files as people write them. The crates for this stop at `A=My Shop`, and quote values in
 //! their errors.
 
-use truth_model::secret::{Environment, Secret};
+mod loader;
+mod variable;
+mod written;
 
+use truth_model::secret::Secret;
+
+pub use self::loader::Loader;
+pub use self::variable::{Meaning, Variable, Variables};
+use self::written::{BLANKS, Written};
 use crate::text::first_line;
 
-const QUOTES: [char; 3] = ['"', '\'', '`'];
-const BLANKS: [char; 2] = [' ', '\t'];
-/// Variables are not expanded past this length, because each line can double the one before.
-const MAX_EXPANDED_LENGTH: usize = 1 << 16;
+const PEM_START: &str = "-----BEGIN ";
+const PEM_END: &str = "-----END ";
 
 #[derive(Debug)]
 pub struct Assignment {
     pub name: String,
-    pub value: Secret,
     pub line: usize,
     /// The number of bytes before the name on its line.
     pub indent: usize,
     /// It is written as `# NAME=value`.
     pub commented: bool,
-    /// It is in single quotes, where `${NAME}` is plain text.
-    is_literal: bool,
+    written: Written,
+    /// It is written as `NAME: value`.
+    has_colon: bool,
+    /// A quote on an earlier line is left open, and this line is before the next such quote.
+    follows_open_quote: bool,
 }
 
-/// Says where the problem is, and never what is written there.
-#[derive(Debug, PartialEq, thiserror::Error)]
-#[error("line {line}: {message}")]
-pub struct DotenvError {
-    pub line: usize,
-    pub message: &'static str,
+impl Assignment {
+    /// The value without its quotes and its comment. No variable in it is filled in.
+    pub fn value(&self) -> Secret {
+        Secret::new(self.written.plain())
+    }
+
+    /// Whether the value is a ciphertext of dotenvx or SOPS.
+    pub fn is_encrypted(&self) -> bool {
+        let value = self.written.plain();
+        value.starts_with("encrypted:") || value.starts_with("ENC[")
+    }
+
+    pub fn has_open_quote(&self) -> bool {
+        self.written.open_quote().is_some()
+    }
 }
 
 #[derive(Debug, Default)]
@@ -39,69 +55,52 @@ pub struct Dotenv {
 }
 
 impl Dotenv {
-    pub fn parse(text: &str) -> Result<Self, DotenvError> {
+    /// Any text parses, because loaders too go on after a line that they cannot read.
+    pub fn parse(text: &str) -> Self {
         let text = text.replace("\r\n", "\n").replace('\r', "\n");
         let mut dotenv = Self::default();
+        let mut open_quote: Option<char> = None;
         let mut rest = text.as_str();
         let mut line = 1;
         while !rest.is_empty() {
-            let length = dotenv.read_entry(rest, line)?;
+            let is_swallowed = open_quote.is_some_and(|quote| rest.contains(quote));
+            let length = dotenv.read_entry(rest, line, is_swallowed);
+            let newest = dotenv.assignments.last();
+            let opened = newest.filter(|newest| newest.line == line && !newest.commented);
+            open_quote = open_quote
+                .filter(|quote| is_swallowed && !rest[..length].contains(*quote))
+                .or_else(|| opened?.written.open_quote());
             line += rest[..length].matches('\n').count() + 1;
             rest = rest.get(length + 1..).unwrap_or_default();
         }
-        Ok(dotenv)
+        dotenv
     }
 
-    /// Reads the line at the start of `text`, and more lines if a quoted value goes on. Returns
-    /// their length without the last line break.
-    fn read_entry(&mut self, text: &str, line: usize) -> Result<usize, DotenvError> {
+    /// Reads the line at the start of `text`, and more lines if a value goes on. Returns their
+    /// length without the last line break.
+    fn read_entry(&mut self, text: &str, line: usize, follows_open_quote: bool) -> usize {
         let line_text = first_line(text);
         let commented = line_text.trim_start().starts_with('#');
-        let Some(head) = Head::parse(line_text, commented) else {
+        let head = Head::parse(line_text, commented).filter(|_| !is_end_of_base64(line_text));
+        let Some(head) = head else {
             if !commented && !line_text.trim().is_empty() {
                 self.stray_lines.push(line);
             }
-            return Ok(line_text.len());
+            return with_pem_block(text, line_text.len());
         };
         let readable = if commented { line_text } else { text };
-        let written = &readable[head.value_start..];
-        let value = match read_value(written) {
-            Some(value) => value,
-            None if commented => ReadValue::default(),
-            None => {
-                let message = "a quote opens here and never closes";
-                return Err(DotenvError { line, message });
-            }
-        };
+        let (written, length) = Written::read(&readable[head.value_start..]);
         self.assignments.push(Assignment {
             name: head.name.to_owned(),
-            value: Secret::new(value.text),
             line,
             indent: head.indent,
             commented,
-            is_literal: written.trim_start().starts_with('\''),
+            written,
+            has_colon: head.has_colon,
+            follows_open_quote,
         });
-        let value_end = head.value_start + value.written_length;
-        Ok(value_end + first_line(&text[value_end..]).len())
-    }
-
-    /// Returns the values that are set. The last assignment to a name wins. `${NAME}` is filled
-    /// from earlier lines, then from `outer`, and stays as written if neither has it.
-    pub fn environment(&self, outer: impl Fn(&str) -> Option<Secret>) -> Environment {
-        let mut values = Environment::new();
-        for assignment in &self.assignments {
-            if assignment.commented {
-                continue;
-            }
-            let look_up = |name: &str| values.get(name).cloned().or_else(|| outer(name));
-            let value = if assignment.is_literal {
-                assignment.value.clone()
-            } else {
-                expand(assignment.value.expose(), look_up)
-            };
-            values.insert(assignment.name.clone(), value);
-        }
-        values
+        let value_end = head.value_start + length;
+        with_pem_block(text, value_end + first_line(&text[value_end..]).len())
     }
 
     /// Returns the file with only its names left, each at its own line and column. This is what a
@@ -120,31 +119,35 @@ impl Dotenv {
     }
 }
 
-/// Fills in each `${NAME}` and `${NAME:-default}`.
-fn expand(value: &str, look_up: impl Fn(&str) -> Option<Secret>) -> Secret {
-    let mut expanded = String::new();
-    let mut rest = value;
-    while let Some((before, opened)) = rest.split_once("${")
-        && let Some((reference, after)) = opened.split_once('}')
-    {
-        expanded.push_str(before);
-        match resolve(reference, &look_up) {
-            Some(found) if expanded.len() + found.expose().len() <= MAX_EXPANDED_LENGTH => {
-                expanded.push_str(found.expose());
-            }
-            _ => expanded.extend(["${", reference, "}"]),
-        }
-        rest = after;
+/// Lengthens an entry that starts a PEM block without quotes to the block's end. A line of the key
+/// could otherwise be taken for a name, and names are shown.
+fn with_pem_block(text: &str, length: usize) -> usize {
+    let (entry, rest) = text.split_at(length);
+    if !entry.contains(PEM_START) || entry.contains(PEM_END) {
+        return length;
     }
-    Secret::new(expanded + rest)
+    let is_of_block = |line: &&str| {
+        let content = line.trim_start_matches(['#', ' ', '\t']).trim_end();
+        content.trim_end_matches('=').chars().all(is_base64)
+    };
+    let block = rest.split('\n').skip(1).take_while(is_of_block);
+    length + block.map(|line| line.len() + 1).sum::<usize>()
 }
 
-fn resolve(reference: &str, look_up: impl Fn(&str) -> Option<Secret>) -> Option<Secret> {
-    let Some((name, default)) = reference.split_once(":-") else {
-        return look_up(reference);
-    };
-    let found = look_up(name).filter(|value| !value.expose().is_empty());
-    Some(found.unwrap_or_else(|| Secret::new(default)))
+fn is_base64(char: char) -> bool {
+    char.is_ascii_alphanumeric() || matches!(char, '+' | '/')
+}
+
+/// The last line of wrapped base64, such as `dGhpcyBpcyBhIGtleQ==`, looks like an assignment.
+fn is_end_of_base64(line: &str) -> bool {
+    const MIN_LENGTH: usize = 12;
+    let line = line.trim().trim_end_matches(['"', '\'']);
+    let data = line.trim_end_matches('=');
+    let has = |class: fn(&char) -> bool| data.chars().any(|char| class(&char));
+    let looks_random =
+        has(char::is_ascii_lowercase) && has(char::is_ascii_uppercase) && has(char::is_ascii_digit);
+    let is_padded = line.ends_with("==") || (looks_random && data.len() >= MIN_LENGTH);
+    data.chars().all(is_base64) && line.len().is_multiple_of(4) && is_padded
 }
 
 /// The part of an assignment before its value, such as `export NAME=`.
@@ -152,6 +155,7 @@ struct Head<'a> {
     indent: usize,
     name: &'a str,
     value_start: usize,
+    has_colon: bool,
 }
 
 impl<'a> Head<'a> {
@@ -174,6 +178,7 @@ impl<'a> Head<'a> {
             indent: line.len() - from_name.len(),
             name,
             value_start: line.len() - value.len(),
+            has_colon: after_name.starts_with(':'),
         })
     }
 }
@@ -189,146 +194,79 @@ fn is_name_character(char: char) -> bool {
     char.is_alphanumeric() || matches!(char, '_' | '.' | '-')
 }
 
-#[derive(Default)]
-struct ReadValue {
-    text: String,
-    /// The number of bytes that it takes in the file.
-    written_length: usize,
-}
-
-/// Reads the value at the start of `written`. Returns `None` if a quote never closes.
-fn read_value(written: &str) -> Option<ReadValue> {
-    let line = first_line(written);
-    let whole_line = |text: &str| ReadValue {
-        text: text.to_owned(),
-        written_length: line.len(),
-    };
-    let trimmed = written.trim_start_matches(BLANKS);
-    let Some(quote) = QUOTES.into_iter().find(|quote| trimmed.starts_with(*quote)) else {
-        return Some(whole_line(without_comment(line)));
-    };
-    let (inside, after) = split_at_closing_quote(&trimmed[1..], quote)?;
-    if is_end_of_value(after) {
-        let text = match quote {
-            '"' => unescape(inside),
-            _ => inside.to_owned(),
-        };
-        return Some(ReadValue {
-            text,
-            written_length: written.len() - after.len(),
-        });
-    }
-    // On a later line, what looked like the closing quote opens the next value.
-    if inside.contains('\n') {
-        return None;
-    }
-    // Loaders keep `"a" and "b"` whole, apart from the outermost quotes.
-    Some(whole_line(without_quotes(without_comment(line), quote)))
-}
-
-/// Splits the text that follows an opening quote at the closing one, which is in neither half.
-fn split_at_closing_quote(text: &str, quote: char) -> Option<(&str, &str)> {
-    let line_length = first_line(text).len();
-    let mut candidates = text
-        .match_indices(quote)
-        .map(|(offset, _)| (&text[..offset], &text[offset + 1..]));
-    candidates.find(|(inside, after)| {
-        // `"C:\app\"` ends at its quote, although the quote looks escaped.
-        let ends_first_line = || inside.len() < line_length && is_end_of_value(after);
-        !ends_with_escape(inside) || ends_first_line()
-    })
-}
-
-fn ends_with_escape(text: &str) -> bool {
-    let backslashes = text.len() - text.trim_end_matches('\\').len();
-    backslashes % 2 == 1
-}
-
-/// Whether nothing but a comment is left on the line.
-fn is_end_of_value(after: &str) -> bool {
-    let after = after.trim_start_matches(BLANKS);
-    after.is_empty() || after.starts_with(['#', '\n'])
-}
-
-fn without_comment(line: &str) -> &str {
-    let comment_starts = [" #", "\t#"].into_iter().filter_map(|mark| line.find(mark));
-    line[..comment_starts.min().unwrap_or(line.len())].trim()
-}
-
-fn without_quotes(text: &str, quote: char) -> &str {
-    let opened = text.strip_prefix(quote);
-    let inside = opened.and_then(|rest| rest.strip_suffix(quote));
-    inside.unwrap_or(text)
-}
-
-/// An unknown escape stays as it is written.
-fn unescape(text: &str) -> String {
-    let unescape_part = |part: &str| {
-        part.replace("\\n", "\n")
-            .replace("\\r", "\r")
-            .replace("\\t", "\t")
-            .replace("\\\"", "\"")
-    };
-    let parts: Vec<String> = text.split("\\\\").map(unescape_part).collect();
-    parts.join("\\")
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn value(text: &str) -> String {
-        Dotenv::parse(text).unwrap().environment(|_| None)["V"]
-            .expose()
-            .to_owned()
+    /// Each distinct value that a loader gives `V`.
+    fn readings(text: &str) -> Vec<Option<String>> {
+        let variables = Dotenv::parse(text).variables(|_| None);
+        let mut readings = match &variables["V"].meaning {
+            Meaning::Value(value) => vec![Some(value.clone())],
+            Meaning::Disputed(readings) => readings.clone(),
+            other => panic!("{other:?}"),
+        };
+        readings.dedup();
+        let exposed = |reading: Option<Secret>| Some(reading?.expose().to_owned());
+        readings.into_iter().map(exposed).collect()
     }
 
     #[test]
-    fn values_read_as_loaders_read_them() {
+    fn what_loaders_agree_on_has_one_value() {
         for (text, expected) in [
             ("export\tV = two words  # why", "two words"),
-            ("V=a#b", "a#b"),
-            ("V= # none", ""),
             ("V='x # y' # why", "x # y"),
-            ("V=\"say \\\"hi\\\"\\n\"", "say \"hi\"\n"),
-            ("V=\"C:\\app\\\"\nW=\"x\"", "C:\\app\\"),
+            ("V=\"say \\\"#hi\\\"\\n\"", "say \"#hi\"\n"),
             ("V=\"one\r\nW=two\"\r\n", "one\nW=two"),
             ("V=1\rV=2\r", "2"),
-            ("V=`it's \"so\"`", "it's \"so\""),
-            (
-                "H=db\nV=pg://${H}:${P:-5432}/${NONE}",
-                "pg://db:5432/${NONE}",
-            ),
-            ("H=db\nV='${H}'", "${H}"),
-            ("not an assignment\nV: yes\n# V=no", "yes"),
+            ("H=db\nV=${H}:${P-5432}${H:+/x}", "db:5432/x"),
+            ("A='tis fine\nV=$2b$10", "$2b$10"),
         ] {
-            assert_eq!(value(text), expected, "{text}");
+            assert_eq!(readings(text), [Some(expected.to_owned())], "{text}");
         }
     }
 
     #[test]
-    fn a_quote_left_open_does_not_swallow_the_next_value() {
+    fn what_loaders_read_differently_has_each_reading() {
+        for (text, expected) in [
+            ("V=a#b", &[Some("a"), Some("a#b")][..]),
+            ("P=1\nV=$P", &[Some("$P"), Some("1")]),
+            ("V=${NONE}", &[Some("${NONE}"), Some("")]),
+            ("V: yes", &[None, Some("yes")]),
+            ("A=\"open\nV=\"x\"", &[None, Some("x")]),
+        ] {
+            let readings = readings(text);
+            assert_eq!(
+                Vec::from_iter(readings.iter().map(Option::as_deref)),
+                expected,
+                "{text}"
+            );
+        }
+    }
+
+    #[test]
+    fn no_line_of_an_unquoted_key_becomes_a_name() {
+        let text = "KEY=-----BEGIN KEY-----\nMIIB\nzzz=\n-----END KEY-----\nB=one\nzzA1bcdEfg2hijk=\nzz==\nC=";
         assert_eq!(
-            Dotenv::parse("A=1\nB=\"open\nC=\"x\"\n").unwrap_err().line,
-            2
+            Dotenv::parse(text).names_only(),
+            "KEY=…\n\n\n\nB=…\n\n\nC=…"
         );
     }
 
     #[test]
-    fn any_text_parses_or_is_refused_and_no_value_survives_in_the_names() {
+    fn any_text_parses_and_no_value_survives_in_the_names() {
         let pieces = [
             "A", "=", "=zz", "\"", "'", "\\", "\n", "\r", " ", "#", "é", "${", "}", "export ",
-            "\u{a0}",
+            "\u{a0}", "$", "`", PEM_START,
         ];
         let mut random = fastrand::Rng::with_seed(7);
         for _ in 0..20_000 {
             let text: String = (0..random.usize(..14))
                 .map(|_| pieces[random.usize(..pieces.len())])
                 .collect();
-            if let Ok(dotenv) = Dotenv::parse(&text) {
-                dotenv.environment(|_| None);
-                assert!(!dotenv.names_only().contains("zz"), "{text:?}");
-            }
+            let dotenv = Dotenv::parse(&text);
+            dotenv.variables(|_| None);
+            assert!(!dotenv.names_only().contains("zz"), "{text:?}");
         }
     }
 }

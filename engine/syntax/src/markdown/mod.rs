@@ -47,7 +47,7 @@ mod tests {
 
     fn mentions_in(text: &str) -> Vec<Mention> {
         let mut sources = SourceMap::default();
-        mentions(sources.add("A.md".to_owned(), text.to_owned(), Quote::LineOnly))
+        mentions(sources.add("A.md".to_owned(), text.to_owned(), Quote::Prose))
     }
 
     #[test]

@@ -88,7 +88,7 @@ fn answer_history(observations: &mut Observations, depth: Depth) -> bool {
 fn judge(document: &str, markdown: &str, depth: Depth) -> Result<Outcome, String> {
     let scope = testing::scope_with_files(FILES);
     let mut sources = SourceMap::default();
-    let source = sources.add(document.to_owned(), markdown.to_owned(), Quote::LineOnly);
+    let source = sources.add(document.to_owned(), markdown.to_owned(), Quote::Prose);
     let path = Path::new(testing::ROOT).join(document);
     let (key, citations) = Citations::by_key(&path, source, mentions(source))
         .pop()

@@ -30,7 +30,7 @@ fn read(document: Document, reader: &mut Reader) -> Drafts {
             .at_line(&name, line)
     };
     let text = reader.text(document.path)?;
-    let dotenv = Dotenv::parse(&text).map_err(|error| problem_at(error.line, error.message))?;
+    let dotenv = Dotenv::parse(&text);
     if let ([], [stray_line, ..]) = (&dotenv.assignments[..], &dotenv.stray_lines[..]) {
         return Err(problem_at(*stray_line, "it has no `NAME=value` line").into());
     }
@@ -38,7 +38,7 @@ fn read(document: Document, reader: &mut Reader) -> Drafts {
     let source = reader
         .notes
         .sources
-        .add(name, dotenv.names_only(), Quote::LineOnly);
+        .add(name, dotenv.names_only(), Quote::Data);
     let mut drafts: IndexMap<&str, Draft> = IndexMap::new();
     for assignment in &dotenv.assignments {
         // An alternative in a comment does not make a variable optional.
@@ -54,6 +54,6 @@ fn draft(assignment: &Assignment, source: &SourceFile) -> Draft {
     let line_start = source.line(assignment.line).map_or(0, |line| line.start);
     let start = source.base + line_start + assignment.indent;
     let span = Span::new(start, start + assignment.name.len());
-    let is_required = !assignment.commented && !assignment.value.expose().trim().is_empty();
+    let is_required = !assignment.commented && !assignment.value().expose().trim().is_empty();
     Draft::new("env", &assignment.name, span).with_key("required", Value::Bool(is_required), span)
 }

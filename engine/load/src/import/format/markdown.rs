@@ -36,7 +36,7 @@ pub fn read_text(path: &Path, text: String, reader: &mut Reader) -> Vec<Draft> {
     let source = reader
         .notes
         .sources
-        .add(project.name(path), text, Quote::LineOnly);
+        .add(project.name(path), text, Quote::Prose);
     let (silenced, cited): (Vec<_>, Vec<_>) = mentions(source)
         .into_iter()
         .partition(|mention| mention.is_silenced);

@@ -65,7 +65,7 @@ impl Reader<'_> {
         let source = self
             .notes
             .sources
-            .add(self.project.name(path), text, Quote::LineOnly);
+            .add(self.project.name(path), text, Quote::Data);
         let as_yaml = || {
             let parsed =
                 document::parse_yaml_with_tags(&source.text, source.base, Repeated::Merges);

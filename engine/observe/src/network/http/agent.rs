@@ -4,15 +4,14 @@ use std::collections::HashMap;
 use std::sync::Mutex;
 
 use ureq::Agent;
-use ureq::config::Config;
+use ureq::config::{AutoHeaderValue, Config};
 use ureq::http::Uri;
 use ureq::http::uri::Authority;
-use ureq::tls::{Certificate, TlsConfig};
 use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver};
-use ureq::unversioned::transport::{DefaultConnector, NextTimeout};
+use ureq::unversioned::transport::{ConnectProxyConnector, Connector, NextTimeout, TcpConnector};
 
 use super::Endpoint;
-use crate::network::tls;
+use super::tls_transport::TlsConnector;
 use crate::threads::lock;
 
 pub fn for_endpoint(endpoint: &Endpoint) -> Agent {
@@ -24,27 +23,16 @@ pub fn for_endpoint(endpoint: &Endpoint) -> Agent {
         .max_idle_connections(endpoint.concurrency)
         .max_idle_connections_per_host(endpoint.concurrency)
         .user_agent(concat!("truth/", env!("CARGO_PKG_VERSION")))
-        .tls_config(tls_config(endpoint));
+        // Some servers compress all the same.
+        .accept_encoding(AutoHeaderValue::None);
     if endpoint.is_loopback {
         config = config.proxy(None);
     }
-    Agent::with_parts(
-        config.build(),
-        DefaultConnector::new(),
-        CachingResolver::default(),
-    )
-}
-
-fn tls_config(endpoint: &Endpoint) -> TlsConfig {
-    let config = TlsConfig::builder().unversioned_rustls_crypto_provider(tls::provider());
-    if !endpoint.origin.expose().starts_with("https:") {
-        return config.build();
-    }
-    let roots = tls::roots(&endpoint.extra_roots);
-    let certificates = roots
-        .iter()
-        .map(|root| Certificate::from_der(root).to_owned());
-    config.root_certs(certificates.into()).build()
+    let connector =
+        ().chain(ConnectProxyConnector::default())
+            .chain(TcpConnector::default())
+            .chain(TlsConnector::new(endpoint.extra_roots.clone()));
+    Agent::with_parts(config.build(), connector, CachingResolver::default())
 }
 
 /// Without this, ureq would resolve the name again, on a new thread, for every request.

@@ -1,21 +1,21 @@
 //! Sending requests: in which order, when to try again, and when to give up on a server.
 
 use std::collections::HashMap;
+use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::{Arc, OnceLock};
+use std::time::Instant;
+
+use ureq::http::Response;
+use ureq::{Agent, Body};
 
 use super::failure::is_hang_up;
+use super::pace::Pace;
 use super::{Answer, Endpoint, Extent, Failure, Reply, Request, agent};
+use crate::Cancellation;
 use crate::source::Timed;
-use crate::threads::{lock, map_on_threads};
+use crate::threads::map_on_threads;
 
-const MAX_RETRIES: u32 = 3;
-/// A rate limiter that lets other requests through is only pacing them, so it gets more tries.
-const MAX_PACED_RETRIES: u32 = 4 * MAX_RETRIES;
-/// The first pause after a 429 without `Retry-After`. Each further one is twice as long.
-const FIRST_BACKOFF: Duration = Duration::from_millis(250);
 /// After this many failures in a row, a server gets no more requests.
 const FAILURE_LIMIT: usize = 32;
 /// The same for a server that has never answered, unless its `concurrency` is higher.
@@ -27,7 +27,11 @@ pub(crate) struct Clients(HashMap<usize, Client>);
 
 impl Clients {
     /// Asks all servers at the same time. The requests must be sorted.
-    pub fn send_all(&mut self, requests: &[Request]) -> Vec<Timed<Answer>> {
+    pub fn send_all(
+        &mut self,
+        requests: &[Request],
+        cancellation: &Cancellation,
+    ) -> Vec<Timed<Answer>> {
         let by_server: Vec<&[Request]> = requests
             .chunk_by(|left, right| left.endpoint.id == right.endpoint.id)
             .collect();
@@ -35,7 +39,7 @@ impl Clients {
             let endpoint = &requests[0].endpoint;
             self.0
                 .entry(endpoint.id)
-                .or_insert_with(|| Client::new(endpoint.clone()));
+                .or_insert_with(|| Client::new(endpoint.clone(), cancellation.clone()));
         }
         let answers = map_on_threads(&by_server, by_server.len(), |requests| {
             self.0[&requests[0].endpoint.id].send_all(requests)
@@ -46,24 +50,23 @@ impl Clients {
 
 struct Client {
     endpoint: Arc<Endpoint>,
-    agent: OnceLock<ureq::Agent>,
-    has_answered: AtomicBool,
+    agent: OnceLock<Agent>,
+    cancellation: Cancellation,
     failures_in_a_row: AtomicUsize,
     /// Once this is set, it is the answer to every request.
     given_up: OnceLock<Failure>,
-    /// A pause that the server asks for holds for all requests to it.
-    paused_until: Mutex<Instant>,
+    pace: Pace,
 }
 
 impl Client {
-    fn new(endpoint: Arc<Endpoint>) -> Self {
+    fn new(endpoint: Arc<Endpoint>, cancellation: Cancellation) -> Self {
         Self {
             endpoint,
             agent: OnceLock::new(),
-            has_answered: AtomicBool::new(false),
+            cancellation,
             failures_in_a_row: AtomicUsize::new(0),
             given_up: OnceLock::new(),
-            paused_until: Mutex::new(Instant::now()),
+            pace: Pace::default(),
         }
     }
 
@@ -87,16 +90,13 @@ impl Client {
                 extent: Extent::Request,
                 ..Failure::turned_away(429)
             }),
-            Ok(_) => {
-                self.has_answered.store(true, Relaxed);
-                self.failures_in_a_row.store(0, Relaxed);
-            }
+            Ok(_) => self.failures_in_a_row.store(0, Relaxed),
         }
         answer
     }
 
     fn count_failure(&self, failure: Failure) {
-        let limit = if self.has_answered.load(Relaxed) {
+        let limit = if self.pace.has_let_any_through() {
             FAILURE_LIMIT
         } else {
             self.endpoint
@@ -112,61 +112,44 @@ impl Client {
         }
     }
 
+    /// A write is never repeated, because the first one may have had its effect.
     fn send_with_retries(&self, request: &Request) -> Answer {
+        let first_sent = Instant::now();
         let mut retries = 0;
         loop {
-            self.wait_out_pause();
-            let result = self.send_once(request);
-            match self.pause_before_retry(&result, retries) {
-                // A write is never repeated, because the first one may have had its effect.
-                Some(pause) if request.is_read() => self.pause_for(pause),
-                _ => {
-                    return result
-                        .map_err(|error| Failure::of_error(&error, self.endpoint.timeout));
-                }
+            self.pace.wait();
+            if self.cancellation.is_cancelled() {
+                return Err(Failure::new(Extent::Server, Cancellation::CAUSE));
+            }
+            let reply = self.exchange(request)?;
+            self.pace.note(&reply);
+            let timeout = self.endpoint.timeout;
+            if !request.is_read() || !self.pace.pause_for(&reply, first_sent, retries, timeout) {
+                return Ok(reply);
             }
             retries += 1;
         }
     }
 
-    /// Returns `None` if the request should not be tried again.
-    fn pause_before_retry(
-        &self,
-        result: &Result<Reply, ureq::Error>,
-        retries: u32,
-    ) -> Option<Duration> {
-        let is_paced = result.is_ok() && self.has_answered.load(Relaxed);
-        let max_retries = if is_paced {
-            MAX_PACED_RETRIES
-        } else {
-            MAX_RETRIES
-        };
-        if retries >= max_retries {
-            return None;
+    fn exchange(&self, request: &Request) -> Answer {
+        let timeout = self.endpoint.timeout;
+        let new_agent = || agent::for_endpoint(&self.endpoint);
+        let agent = self.agent.get_or_init(new_agent);
+        let mut sent_at = Instant::now();
+        let mut response = self.ask(agent, request);
+        // The server may have closed a kept-alive connection just before it was used.
+        let is_closed = matches!(&response, Err(ureq::Error::Io(error)) if is_hang_up(error));
+        if is_closed && request.is_read() {
+            sent_at = Instant::now();
+            response = self.ask(&new_agent(), request);
         }
-        let pause = match result {
-            Ok(reply) if reply.status == 429 => reply
-                .retry_after()
-                .unwrap_or(FIRST_BACKOFF * (1 << retries)),
-            Ok(reply) if reply.status == 503 && retries == 0 => reply.retry_after()?,
-            // The server may have closed a kept-alive connection just before it was used.
-            Err(ureq::Error::Io(error)) if is_hang_up(error) => Duration::ZERO,
-            _ => return None,
-        };
-        (pause <= self.endpoint.timeout).then_some(pause)
+        let response = response.map_err(|error| Failure::of_error(&error, timeout))?;
+        let status = response.status().as_u16();
+        Reply::read(response, &request.needles, sent_at)
+            .map_err(|error| Failure::of_body_error(error, status, timeout))
     }
 
-    fn pause_for(&self, pause: Duration) {
-        let mut paused_until = lock(&self.paused_until);
-        *paused_until = (Instant::now() + pause).max(*paused_until);
-    }
-
-    fn wait_out_pause(&self) {
-        let paused_until = *lock(&self.paused_until);
-        std::thread::sleep(paused_until.saturating_duration_since(Instant::now()));
-    }
-
-    fn send_once(&self, request: &Request) -> Result<Reply, ureq::Error> {
+    fn ask(&self, agent: &Agent, request: &Request) -> Result<Response<Body>, ureq::Error> {
         let url = format!("{}{}", self.endpoint.origin.expose(), request.target);
         let mut builder = ureq::http::Request::builder()
             .method(request.method)
@@ -174,15 +157,10 @@ impl Client {
         for (name, value) in &self.endpoint.headers {
             builder = builder.header(name, value.expose());
         }
-        let agent = self
-            .agent
-            .get_or_init(|| agent::for_endpoint(&self.endpoint));
-        let sent_at = Instant::now();
-        let response = match request.method {
+        match request.method {
             // An empty body adds `Content-Length: 0`, which some servers require for these methods.
-            "POST" | "PUT" | "PATCH" => agent.run(builder.body("")?)?,
-            _ => agent.run(builder.body(())?)?,
-        };
-        Ok(Reply::read(response, request.needle.as_deref(), sent_at)?)
+            "POST" | "PUT" | "PATCH" => agent.run(builder.body("")?),
+            _ => agent.run(builder.body(())?),
+        }
     }
 }

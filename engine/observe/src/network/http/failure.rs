@@ -12,6 +12,8 @@ use crate::network::tls;
 pub struct Failure {
     pub cause: String,
     pub extent: Extent,
+    /// What to do, unless that is to start the server or to wait for it.
+    pub remedy: Option<&'static str>,
 }
 
 /// How much of the server a failure affects.
@@ -26,21 +28,30 @@ pub enum Extent {
 }
 
 impl Failure {
-    fn new(extent: Extent, cause: impl Into<String>) -> Self {
+    pub fn new(extent: Extent, cause: impl Into<String>) -> Self {
         Self {
             cause: cause.into(),
             extent,
+            remedy: None,
+        }
+    }
+
+    fn with_remedy(self, remedy: &'static str) -> Self {
+        Self {
+            remedy: Some(remedy),
+            ..self
         }
     }
 
     /// The failure of a server whose rate limiter or gateway answers in its place.
     pub fn turned_away(status: u16) -> Self {
-        let cause = match status {
-            429 => "it keeps answering 429 (lower `concurrency`)".to_owned(),
-            _ => {
-                format!("it answers {status} to any path, as a gateway does whose upstream is down")
-            }
-        };
+        if status == 429 {
+            return Self::new(Extent::Server, "it keeps answering 429").with_remedy(
+                "lower the server's `concurrency`, check fewer routes, or wait for its quota to renew",
+            );
+        }
+        let cause =
+            format!("it answers {status} to any path, as a gateway does whose upstream is down");
         Self::new(Extent::Server, cause)
     }
 
@@ -55,16 +66,37 @@ impl Failure {
                 Self::new(Extent::Request, format!("no reply came within {timeout}"))
             }
             ureq::Error::HostNotFound => Self::new(Extent::Server, "its name does not resolve"),
-            ureq::Error::Rustls(error) => Self::of_tls_error(error),
+            ureq::Error::Protocol(ureq_proto::Error::HttpParseTooManyHeaders)
+            | ureq::Error::LargeResponseHeader(..) => Self::new(
+                Extent::Request,
+                "its reply has more than 128 headers, or more than 64 KiB of them",
+            )
+            .with_remedy(
+                "have the server send fewer headers, such as cookies, or `skip` the claim",
+            ),
             ureq::Error::Io(error) => Self::of_io_error(error),
             ureq::Error::ConnectProxyFailed(_) => {
                 Self::new(Extent::Server, "the proxy refused the connection")
             }
-            ureq::Error::Protocol(_) | ureq::Error::LargeResponseHeader(..) => {
-                Self::new(Extent::Request, "its reply is not HTTP")
-            }
+            ureq::Error::Protocol(_) => Self::new(Extent::Request, "its reply is not HTTP")
+                .with_remedy("correct the URL's scheme or port"),
             _ => Self::new(Extent::Request, "the request could not be sent"),
         }
+    }
+
+    /// For a reply with this status whose body could not be read to its end.
+    pub(super) fn of_body_error(error: io::Error, status: u16, timeout: Duration) -> Self {
+        let what = match error.into() {
+            ureq::Error::Timeout(_) => format!("does not end within {}", words::duration(timeout)),
+            ureq::Error::Io(error) if error.kind() == ErrorKind::InvalidInput => {
+                "is not the gzip that it is said to be".to_owned()
+            }
+            _ => "breaks off".to_owned(),
+        };
+        Self::new(
+            Extent::Request,
+            format!("the body of its {status} reply {what}"),
+        )
     }
 
     fn of_io_error(error: &io::Error) -> Self {
@@ -87,7 +119,8 @@ impl Failure {
             rustls::Error::InvalidCertificate(_) => Extent::Server,
             _ => Extent::Tls,
         };
-        Self::new(extent, tls::describe(error))
+        let (cause, remedy) = tls::explain(error);
+        Self::new(extent, cause).with_remedy(remedy)
     }
 }
 

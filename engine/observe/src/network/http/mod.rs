@@ -4,8 +4,10 @@
 mod agent;
 mod client;
 mod failure;
+mod pace;
 mod reply;
 mod request;
+mod tls_transport;
 
 pub(super) use self::client::Clients;
 pub use self::failure::{Extent, Failure};

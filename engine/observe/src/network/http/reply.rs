@@ -1,9 +1,10 @@
 //! What a server replied, and how much of that is read and kept.
 
-use std::collections::BTreeSet;
-use std::io::{self, Read};
+use std::collections::{BTreeSet, HashMap};
+use std::io::{self, BufRead, BufReader, Read};
 use std::time::{Duration, Instant, SystemTime};
 
+use flate2::bufread::MultiGzDecoder;
 use ureq::Body;
 use ureq::http::{HeaderMap, Response};
 
@@ -11,6 +12,8 @@ const READ_LIMIT: usize = 1 << 20;
 /// How much of a body is kept, to compare it with another.
 const KEEP_LIMIT: usize = 32 << 10;
 const CHUNK_LENGTH: usize = 8 << 10;
+/// Servers also put other words in `Content-Encoding`, such as `UTF-8`, which change nothing.
+const ENCODINGS: [&str; 5] = ["br", "compress", "deflate", "gzip", "zstd"];
 
 #[derive(Clone, Default)]
 pub struct Reply {
@@ -23,23 +26,38 @@ pub struct Reply {
     pub headers: HeaderMap,
     /// The start of the body.
     pub body: String,
-    /// Whether the body has the request's needle. `None` if it may be in the part that was not
-    /// read.
-    pub has_needle: Option<bool>,
+    /// `body` is not all of it.
+    pub is_cut: bool,
+    /// The body is compressed in another way than gzip, so `body` is not its text.
+    pub is_encoded: bool,
+    /// The answer for each of the request's needles, if there is one.
+    pub has_needles: HashMap<String, bool>,
 }
 
 impl Reply {
     pub(super) fn read(
         response: Response<Body>,
-        needle: Option<&str>,
+        needles: &[String],
         sent_at: Instant,
     ) -> io::Result<Self> {
         let (head, body) = response.into_parts();
         let media_type = media_type(&head.headers);
         let is_stream = media_type == "text/event-stream";
-        let mut body = BodyStart::read(body.into_reader(), is_stream, needle)?;
+        let encoding = header_text(&head.headers, "content-encoding").unwrap_or_default();
+        let encoding = encoding.to_lowercase();
+        let is_gzip = matches!(encoding.trim(), "gzip" | "x-gzip");
+        let is_encoded = !is_gzip && ENCODINGS.iter().any(|name| encoding.contains(name));
+        let mut reader = BufReader::new(body.into_reader());
+        // A reply to HEAD names its encoding and has no body. ureq's own decoder fails on that.
+        let mut body = if is_gzip && !reader.fill_buf()?.is_empty() {
+            BodyStart::read(MultiGzDecoder::new(reader), is_stream, needles)?
+        } else {
+            BodyStart::read(reader, is_stream, needles)?
+        };
         let latency = sent_at.elapsed();
-        let has_needle = needle.and_then(|needle| body.search(needle));
+        let search = |needle: &String| Some((needle.clone(), body.search(needle)?));
+        let has_needles = needles.iter().filter_map(search).collect();
+        let is_cut = !body.is_whole || body.bytes.len() > KEEP_LIMIT;
         body.bytes.truncate(KEEP_LIMIT);
         Ok(Self {
             status: head.status.as_u16(),
@@ -49,8 +67,20 @@ impl Reply {
             location: header_text(&head.headers, "location"),
             headers: head.headers,
             body: String::from_utf8_lossy(&body.bytes).into_owned(),
-            has_needle,
+            is_cut,
+            is_encoded,
+            has_needles,
         })
+    }
+
+    /// `None` if the text may be in a part of the body that was not read.
+    pub fn contains(&self, needle: &str) -> Option<bool> {
+        match self.has_needles.get(needle) {
+            _ if self.is_encoded => None,
+            Some(is_found) => Some(*is_found),
+            None if self.body.contains(needle) => Some(true),
+            None => (!self.is_cut).then_some(false),
+        }
     }
 
     pub fn is_success(&self) -> bool {
@@ -112,21 +142,21 @@ struct BodyStart {
 }
 
 impl BodyStart {
-    /// A stream may never end, so it is read only until the needle shows.
-    fn read(mut reader: impl Read, is_stream: bool, needle: Option<&str>) -> io::Result<Self> {
+    /// A stream may never end, so it is read only until the needles show.
+    fn read(mut reader: impl Read, is_stream: bool, needles: &[String]) -> io::Result<Self> {
         let mut body = Self {
             bytes: Vec::new(),
             is_whole: false,
         };
         let mut chunk = [0; CHUNK_LENGTH];
         while !body.is_whole && body.bytes.len() < READ_LIMIT {
-            if is_stream && needle.is_none_or(|needle| body.contains(needle)) {
+            if is_stream && needles.iter().all(|needle| body.contains(needle)) {
                 break;
             }
             match reader.read(&mut chunk) {
                 Ok(0) => body.is_whole = true,
                 Ok(length) => body.bytes.extend_from_slice(&chunk[..length]),
-                Err(_) if is_stream || !body.bytes.is_empty() => break,
+                Err(_) if is_stream => break,
                 Err(error) => return Err(error),
             }
         }
@@ -150,11 +180,11 @@ mod tests {
 
     #[test]
     fn a_needle_is_missing_only_from_a_body_that_was_read_whole() {
-        let short = BodyStart::read(&b"ready"[..], false, None).unwrap();
+        let short = BodyStart::read(&b"ready"[..], false, &[]).unwrap();
         assert_eq!(short.search("ready"), Some(true));
         assert_eq!(short.search("down"), Some(false));
 
-        let endless = BodyStart::read(io::repeat(b'x'), false, None).unwrap();
+        let endless = BodyStart::read(io::repeat(b'x'), false, &[]).unwrap();
         assert_eq!(endless.search("down"), None);
     }
 }

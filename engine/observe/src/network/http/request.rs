@@ -77,8 +77,9 @@ pub struct Request {
     /// The target as the log may show it. It plays no part in comparing requests.
     pub shown_target: String,
     pub method: &'static str,
-    /// A text to look for while the body is read, because only the body's start is kept.
-    pub needle: Option<String>,
+    /// The texts that any claim looks for in the body, of which only the start is kept. They play
+    /// no part in comparing requests, so that each is sent once.
+    pub needles: Vec<String>,
 }
 
 impl Request {
@@ -88,13 +89,7 @@ impl Request {
 
     /// Sorting by this key groups requests by server, in the order in which they are sent.
     fn key(&self) -> impl Ord + Hash + use<'_> {
-        (
-            self.endpoint.id,
-            self.turn,
-            &self.target,
-            self.method,
-            &self.needle,
-        )
+        (self.endpoint.id, self.turn, &self.target, self.method)
     }
 }
 

@@ -49,6 +49,7 @@ impl ContainerSummary {
             startup: Startup::Docker,
             names,
             state: self.state(),
+            has_succeeded: self.state == "exited" && self.exit_code() == "0",
             ports: published.filter(|port| *port != 0).collect(),
             inner_ports: ports.iter().map(|mapping| mapping.private_port).collect(),
             project: self.compose_label("project").map(str::to_owned),
@@ -92,8 +93,12 @@ impl ContainerSummary {
         own.chain(service).map(str::to_owned).collect()
     }
 
+    fn exit_code(&self) -> &str {
+        self.status.split(['(', ')']).nth(1).unwrap_or("?")
+    }
+
     fn state(&self) -> State {
-        let exit_code = self.status.split(['(', ')']).nth(1).unwrap_or("?");
+        let exit_code = self.exit_code();
         match self.state.as_str() {
             "running" if self.status.contains("(unhealthy)") => {
                 State::Struggling("fails its health check".to_owned())

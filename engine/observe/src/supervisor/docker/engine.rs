@@ -104,7 +104,7 @@ impl Engine {
             let input = child::Input::Open(request.to_vec());
             return child::run_with(&mut client, input, child::Patience::Total(TIMEOUT));
         };
-        let mut stream = os::connect_local(socket, TIMEOUT)?;
+        let mut stream = os::connect_local(socket, os::TimeLimits::total(TIMEOUT))?;
         stream.write_all(request)?;
         let mut reply = Vec::new();
         stream.take(OUTPUT_LIMIT).read_to_end(&mut reply)?;

@@ -3,9 +3,9 @@
 mod manager;
 mod unit;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use indexmap::IndexSet;
+use indexmap::{IndexMap, IndexSet};
 use truth_syntax::wildcard;
 
 use self::manager::Manager;
@@ -13,12 +13,12 @@ use self::unit::Unit;
 use super::{
     Closeness, Lineage, Listing, Lookup, Owner, Query, Service, Startup, State, Supervisor, Traits,
 };
-use crate::observed::ObserveError;
+use crate::observed::{ObserveError, Observed};
 use crate::source::Pending;
 use crate::threads::map_on_threads;
 
 const MAX_NAME_LENGTH: usize = 200;
-const OTHER_UNIT_TYPES: [&str; 3] = [".socket", ".timer", ".target"];
+const OTHER_UNIT_TYPES: [&str; 4] = [".socket", ".timer", ".path", ".target"];
 
 /// Units in which people and pipelines start things by hand.
 #[rustfmt::skip]
@@ -50,7 +50,7 @@ impl Supervisor for Systemd {
             Manager::running()
         };
         let answers = map_on_threads(&managers, managers.len(), |manager| {
-            manager.show(unit::PROPERTIES, all_patterns.iter().copied())
+            units_and_their_relatives(*manager, &all_patterns)
         });
         patterns
             .iter()
@@ -100,16 +100,38 @@ impl Supervisor for Systemd {
         }]))
     }
 
-    fn is_enabled(&self, service: &Service, lookup: Lookup) -> Result<Option<bool>, Pending> {
+    fn is_enabled(
+        &self,
+        service: &Service,
+        lookup: Lookup,
+    ) -> Result<Observed<Option<bool>>, Pending> {
         // A service from `service_of` has only its name so far.
         let (None, Some(name)) = (service.enabled, service.names.first()) else {
-            return Ok(service.enabled);
+            return Ok(Observed::Seen(service.enabled));
         };
-        Ok(self
-            .find(name, lookup)?
-            .services
-            .iter()
-            .find_map(|unit| unit.enabled))
+        let found = self.find(name, lookup)?;
+        Ok(match found.error {
+            Some(error) => Observed::Unseen(error),
+            None => Observed::Seen(found.services.iter().find_map(|unit| unit.enabled)),
+        })
+    }
+}
+
+/// The units that match, and those on which their state depends.
+fn units_and_their_relatives(
+    manager: Manager,
+    patterns: &IndexSet<&str>,
+) -> Result<Vec<Unit>, ObserveError> {
+    let mut units = manager.show(unit::PROPERTIES, patterns.iter().copied())?;
+    let mut asked: HashSet<String> = units.iter().map(|unit| unit.id().to_owned()).collect();
+    loop {
+        let relatives = units.iter().flat_map(Unit::relatives);
+        let new = relatives.filter(|name| asked.insert((*name).to_owned()));
+        let new: Vec<String> = new.map(str::to_owned).collect();
+        if new.is_empty() {
+            return Ok(units);
+        }
+        units.extend(manager.show(unit::PROPERTIES, new.iter().map(String::as_str))?);
     }
 }
 
@@ -162,7 +184,7 @@ fn unit_patterns(query: &Query) -> Vec<String> {
     } else if stem.contains('@') {
         vec![format!("{stem}.service")]
     } else {
-        let endings = [".service", ".socket", ".timer", "@*.service"];
+        let endings = [".service", ".socket", ".timer", ".path", "@*.service"];
         endings.map(|ending| format!("{stem}{ending}")).to_vec()
     }
 }
@@ -188,7 +210,7 @@ fn listing(patterns: &[String], answers: &[Result<Vec<Unit>, ObserveError>]) -> 
     }
 }
 
-/// A socket or a timer counts as a part of its service, where there is one.
+/// A socket, a timer or a path counts as a part of its service, where there is one.
 fn matching_services(patterns: &[String], units: &[Unit]) -> Vec<Service> {
     let matching = units.iter().filter(|unit| unit.matches_any(patterns));
     let (triggers, services): (Vec<&Unit>, Vec<&Unit>) =
@@ -196,8 +218,16 @@ fn matching_services(patterns: &[String], units: &[Unit]) -> Vec<Service> {
     if services.is_empty() {
         return triggers.iter().map(|trigger| trigger.service()).collect();
     }
-    services
+    let mut found = IndexMap::new();
+    // An instance may match by itself and as a part. As a part it is expected to run.
+    let (umbrellas, plain): (Vec<&Unit>, Vec<&Unit>) = services
+        .into_iter()
+        .partition(|unit| unit.part_names().next().is_some());
+    let parts = umbrellas
         .iter()
-        .map(|unit| unit.service_started_by(&triggers))
-        .collect()
+        .flat_map(|unit| unit.services_of_parts(units));
+    for service in parts.chain(plain.iter().map(|unit| unit.service_among(units))) {
+        found.entry(service.names[0].clone()).or_insert(service);
+    }
+    found.into_values().collect()
 }

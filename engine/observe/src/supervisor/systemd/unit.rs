@@ -11,8 +11,11 @@ use crate::supervisor::{Service, Startup, State};
 #[rustfmt::skip]
 pub const PROPERTIES: &[&str] = &[
     "Id", "Names", "LoadState", "ActiveState", "SubState", "Result", "UnitFileState", "MainPID",
-    "ControlGroup", "NRestarts", "ExecMainStatus", "User", "Listen", "Type",
+    "ControlGroup", "NRestarts", "ExecMainStatus", "User", "Listen", "Type", "TriggeredBy",
+    "ConsistsOf", "Wants", "Requires", "ExecStart",
 ];
+const TRIGGER_TYPES: [&str; 3] = [".socket", ".timer", ".path"];
+const ENABLED_STATES: [&str; 4] = ["enabled", "enabled-runtime", "alias", "generated"];
 
 pub struct Unit {
     manager: Manager,
@@ -73,12 +76,73 @@ impl Unit {
     }
 
     pub fn is_trigger(&self) -> bool {
-        self.id().ends_with(".socket") || self.id().ends_with(".timer")
+        TRIGGER_TYPES
+            .iter()
+            .any(|ending| self.id().ends_with(ending))
+    }
+
+    fn names_in(&self, key: &str) -> impl Iterator<Item = &str> {
+        // A name with a backslash is quoted.
+        let names = self.get(key).split_whitespace();
+        names.filter(|name| !name.starts_with('"'))
+    }
+
+    /// The units that `service_among` and `services_of_parts` need to see.
+    pub fn relatives(&self) -> impl Iterator<Item = &str> {
+        self.names_in("TriggeredBy").chain(self.part_names())
+    }
+
+    fn wants(&self, name: &str) -> bool {
+        let mut wanted = self.names_in("Wants").chain(self.names_in("Requires"));
+        wanted.any(|wanted| wanted == name)
+    }
+
+    /// The services that do the work of a unit without a process, such as Debian's `postgresql`.
+    /// Beside a unit that has work of its own, such as a firewall, only those count that it starts.
+    pub fn part_names(&self) -> impl Iterator<Item = &str> {
+        let is_target = self.id().ends_with(".target");
+        let has_no_process = is_target || self.get("SubState") == "exited";
+        let is_umbrella = has_no_process && self.get("ActiveState") == "active";
+        let does_nothing = is_target || self.get("ExecStart").contains("bin/true ;");
+        self.names_in("ConsistsOf").filter(move |part| {
+            is_umbrella && part.ends_with(".service") && (does_nothing || self.wants(part))
+        })
+    }
+
+    /// The services that stand for a unit which has parts.
+    pub fn services_of_parts(&self, units: &[Unit]) -> Vec<Service> {
+        let whole = self.service();
+        let is_part = |unit: &&Unit| self.part_names().any(|name| name == unit.id());
+        let mut services = Vec::new();
+        for part in units
+            .iter()
+            .filter(is_part)
+            .filter(|part| !part.has_done_its_work())
+        {
+            let mut service = part.service_among(units);
+            if let State::Down(why) = &service.state
+                && self.wants(part.id())
+            {
+                service.state = State::Failed(format!("{why}, and is a part of `{}`", self.id()));
+            }
+            service.enabled = whole.enabled;
+            service.commands.enable.clone_from(&whole.commands.enable);
+            service.commands.disable.clone_from(&whole.commands.disable);
+            services.push(service);
+        }
+        if services.is_empty() {
+            services.push(whole);
+        }
+        services
+    }
+
+    fn has_done_its_work(&self) -> bool {
+        self.get("Type") == "oneshot" && self.get("ActiveState") == "inactive"
     }
 
     pub fn service(&self) -> Service {
         let default_user = (self.manager == Manager::System).then_some("root");
-        let is_enabled = matches!(self.get("UnitFileState"), "enabled" | "alias" | "generated");
+        let is_enabled = ENABLED_STATES.contains(&self.get("UnitFileState"));
         Service {
             startup: Startup::Systemd,
             names: vec![self.id().to_owned()],
@@ -97,10 +161,20 @@ impl Unit {
         }
     }
 
-    /// As `service`, for a unit that these sockets and timers start on demand.
-    pub fn service_started_by(&self, triggers: &[&Unit]) -> Service {
+    fn is_started_by(&self, trigger: &Unit) -> bool {
+        let stem = |unit: &Unit| Some(unit.id().split(['@', '.']).next()?.to_owned());
+        let is_instance = self.id().contains('@') && trigger.is_trigger();
+        // A socket that starts an instance for each connection names none of them.
+        self.names_in("TriggeredBy")
+            .any(|name| name == trigger.id())
+            || (is_instance && stem(self) == stem(trigger))
+    }
+
+    /// As `service`, with the sockets, timers and paths among `units` that start it on demand.
+    pub fn service_among(&self, units: &[Unit]) -> Service {
         let mut service = self.service();
-        for trigger in triggers.iter().map(|trigger| trigger.service()) {
+        let triggers = units.iter().filter(|unit| self.is_started_by(unit));
+        for trigger in triggers.map(Unit::service) {
             if trigger.state != State::Running {
                 continue;
             }

@@ -1,6 +1,8 @@
 //! Compose files: a process claim for each service that `docker compose up` leaves running.
 
+mod invocation;
 mod ports;
+mod service;
 mod stack;
 mod variables;
 
@@ -11,9 +13,11 @@ use truth_checks::claim::Draft;
 use truth_checks::process::ComposeService;
 use truth_model::attachment::Attachment;
 use truth_model::span::Span;
-use truth_syntax::document::{Node, Value};
+use truth_syntax::document::Value;
 
-use self::stack::{Service, Stack};
+use self::invocation::Invocation;
+use self::service::Service;
+use self::stack::Stack;
 use self::variables::{Filled, Invalid, Variables};
 use super::definition::{Definition, Document, Drafts};
 use super::reader::Reader;
@@ -36,71 +40,59 @@ pub const DEFINITION: Definition = Definition {
 
 fn read(document: Document, reader: &mut Reader) -> Drafts {
     let path = document.path;
-    let variables = Variables::beside(path, reader)?;
-    let stack = Stack::read(path, &variables, reader)?;
+    let invocation = Invocation::of(path, reader)?;
+    let stack = Stack::read(&invocation.files, &invocation.variables, reader)?;
     if stack.services.is_empty() {
         return Err(reader.problem(path, Span::NOWHERE, "it has no `services`"));
     }
-    let folder = path.parent().unwrap_or(path);
-    drafts(&stack, folder, &variables, reader).map_err(|invalid| invalid.in_file(path, reader))
-}
+    let project = project_name(&stack, invocation.folder(), &invocation.variables)
+        .map_err(|invalid| invalid.in_file(path, reader))?
+        .into_value();
 
-fn drafts(
-    stack: &Stack,
-    folder: &Path,
-    variables: &Variables,
-    reader: &mut Reader,
-) -> Result<Vec<Draft>, Invalid> {
-    let project = project_name(stack, folder, variables)?.into_value();
-    let jobs: HashSet<&String> = stack
-        .services
-        .values()
-        .flat_map(|service| &service.awaited_jobs)
-        .collect();
-    let hint = Attachment::new(ComposeService {
-        folder: folder.to_owned(),
-    });
-
+    let services = stack.services.values();
+    let started = services.filter(|service| invocation.starts(&service.profiles));
+    let jobs: HashSet<&String> = started.flat_map(Service::awaited_jobs).collect();
     let mut drafts = Vec::new();
     for (name, service) in &stack.services {
-        let span = service.span;
-        let replicas = service
-            .replicas
-            .as_ref()
-            .map(|node| variables.fill_node(node))
-            .transpose()?;
-        if let Some(why) = why_not_running(service, jobs.contains(name), replicas.as_ref()) {
-            reader.notes.leave_out(name, span, why);
-            continue;
+        match why_not_running(service, jobs.contains(name), &invocation) {
+            Some(why) => reader.notes.leave_out(name, service.span, why),
+            None => drafts.push(draft(name, service, &project, invocation.folder())),
         }
-        let mut draft = Draft::new("process", name, span)
-            .with_hint(hint.clone())
-            .with_key("startup", Value::Text("docker".to_owned()), span)
-            .with_key("project", project.clone(), span);
-        let ports = ports::published(&service.ports, variables)?;
-        if !ports.is_empty() {
-            draft = draft.with_key("port", Value::List(ports), span);
-        }
-        if let Some(replicas) = replicas {
-            draft.keys.insert("count".to_owned(), replicas);
-        }
-        drafts.push(draft);
     }
     Ok(drafts)
+}
+
+fn draft(name: &str, service: &Service, project: &Value, folder: &Path) -> Draft {
+    let span = service.span;
+    let hint = ComposeService {
+        folder: folder.to_owned(),
+        // A server that was stopped may exit with 0 too.
+        may_finish: service.never_restarts && service.ports.is_empty(),
+    };
+    let mut draft = Draft::new("process", name, span)
+        .with_hint(Attachment::new(hint))
+        .with_key("startup", Value::Text("docker".to_owned()), span)
+        .with_key("project", project.clone(), span);
+    if !service.ports.is_empty() {
+        draft = draft.with_key("port", Value::List(service.ports.clone()), span);
+    }
+    if let Some(replicas) = service.replicas() {
+        draft.keys.insert("count".to_owned(), replicas.clone());
+    }
+    draft
 }
 
 fn why_not_running(
     service: &Service,
     is_job: bool,
-    replicas: Option<&Node>,
+    invocation: &Invocation,
 ) -> Option<&'static str> {
-    let has_no_replicas =
-        replicas.is_some_and(|node| node.read::<u32>().is_ok_and(|count| count == 0));
-    if !service.profiles.is_empty() {
-        Some("it is behind a profile")
+    let replicas = service.replicas().map(|node| node.read::<u32>());
+    if !invocation.starts(&service.profiles) {
+        Some("it is behind a profile that COMPOSE_PROFILES does not name")
     } else if is_job {
         Some("another service waits for it to complete")
-    } else if has_no_replicas {
+    } else if matches!(replicas, Some(Ok(0))) {
         Some("it has no replicas")
     } else if service.has_provider {
         Some("it is not a container")
@@ -111,12 +103,9 @@ fn why_not_running(
 
 /// Compose takes the name from a variable, else from the file, else from the folder.
 fn project_name(stack: &Stack, folder: &Path, variables: &Variables) -> Result<Filled, Invalid> {
-    let from_variable = variables
-        .get("COMPOSE_PROJECT_NAME")
-        .filter(|name| !name.expose().is_empty());
-    let name = if let Some(name) = from_variable {
+    let name = if let Some(name) = variables.setting("COMPOSE_PROJECT_NAME") {
         Filled {
-            text: name.expose().to_owned(),
+            text: name,
             hidden_as: Some("${COMPOSE_PROJECT_NAME}".to_owned()),
         }
     } else if let Some(written) = &stack.name {

@@ -1,17 +1,16 @@
-//! Compose's variables: `$NAME` and `${NAME}`, with `:-`, `-`, `:+`, `+`, `:?` and `?` as in a shell.
+//! The variables of one Compose project: the shell's, over those of its dotenv files.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use truth_model::secret::{Environment, Secret};
 use truth_model::span::Span;
-use truth_observe::environment;
-use truth_observe::files::{EnvFile, read_env_file};
+use truth_observe::files::read_dotenv;
+use truth_observe::{Observed, environment};
 use truth_syntax::document::{Hidden, Node, Value};
-use truth_syntax::variables::split_at_closing_brace;
+use truth_syntax::dotenv::Loader;
+use truth_syntax::variables::{Notation, interpolate};
 
 use crate::import::format::reader::{Problem, Reader};
-
-const MAX_DEPTH: usize = 16;
 
 /// A value of a Compose file that cannot be used.
 pub struct Invalid {
@@ -30,14 +29,6 @@ impl Invalid {
     pub fn in_file(self, path: &Path, reader: &Reader) -> Problem {
         reader.problem(path, self.span, &self.why)
     }
-}
-
-#[derive(Debug, thiserror::Error)]
-enum FillError {
-    #[error("a `${{` is never closed, or nests too deep")]
-    Unclosed,
-    #[error("it needs the variable `{0}`")]
-    Required(String),
 }
 
 /// A scalar with its variables filled in.
@@ -59,88 +50,58 @@ impl Filled {
     }
 }
 
-/// The shell's variables, over those of the `.env` beside the Compose file.
+#[derive(Clone, Default)]
 pub struct Variables {
-    dotenv: Environment,
+    from_files: Environment,
 }
 
 impl Variables {
-    pub fn beside(compose_file: &Path, reader: &Reader) -> Result<Self, Problem> {
-        let path = compose_file.with_file_name(".env");
-        let dotenv = match read_env_file(&reader.project.workspace, &path) {
-            EnvFile::Read { values, .. } => values,
-            EnvFile::Malformed(error) => {
-                let why = format!("line {}: {}", error.line, error.message);
-                return Err(reader.problem(&path, Span::NOWHERE, &why));
+    /// These variables, and under them those of more files. Among those, the last file wins.
+    pub fn with_files(&self, files: &[PathBuf], reader: &Reader) -> Result<Self, Problem> {
+        let mut from_files = Environment::new();
+        for path in files {
+            let problem = |why: &str| reader.problem(path, Span::NOWHERE, why);
+            let dotenv = match read_dotenv(&reader.project.workspace, path) {
+                Observed::Seen(dotenv) => dotenv.unwrap_or_default(),
+                Observed::Unseen(error) => return Err(problem(&error.to_string())),
+            };
+            let mut active = dotenv
+                .assignments
+                .iter()
+                .filter(|assignment| !assignment.commented);
+            if let Some(open) = active.find(|assignment| assignment.has_open_quote()) {
+                return Err(problem(&format!(
+                    "line {}: a quote opens here and never closes",
+                    open.line
+                )));
             }
-            // `.env` is also a common name for a virtualenv, which is a folder.
-            EnvFile::Absent | EnvFile::Unreadable(_) => Environment::new(),
-        };
-        Ok(Self { dotenv })
+            let outer = |name: &str| self.get(name).or_else(|| from_files.get(name).cloned());
+            let loaded = Loader::Compose.load(&dotenv, outer);
+            from_files.extend(loaded);
+        }
+        from_files.extend(self.from_files.clone());
+        Ok(Self { from_files })
     }
 
-    pub fn get(&self, name: &str) -> Option<Secret> {
-        environment::variable(name).or_else(|| self.dotenv.get(name).cloned())
+    fn get(&self, name: &str) -> Option<Secret> {
+        environment::variable(name).or_else(|| self.from_files.get(name).cloned())
+    }
+
+    /// One of Compose's own settings. An empty one counts as unset.
+    pub fn setting(&self, name: &str) -> Option<String> {
+        let value = self.get(name)?.expose().to_owned();
+        (!value.is_empty()).then_some(value)
     }
 
     pub fn fill(&self, node: &Node) -> Result<Filled, Invalid> {
         let written = node.scalar().unwrap_or_default();
         let mut has_used_value = false;
         let mut value_of = |name: &str| self.get(name).inspect(|_| has_used_value = true);
-        let text = interpolate(&written, 0, &mut value_of)
+        let text = interpolate(&written, Notation::Shell, &mut value_of)
             .map_err(|error| Invalid::new(node.span, error))?;
         Ok(Filled {
             text,
             hidden_as: has_used_value.then_some(written),
         })
     }
-
-    pub fn fill_node(&self, node: &Node) -> Result<Node, Invalid> {
-        Ok(Node::new(self.fill(node)?.into_value(), node.span))
-    }
-}
-
-type ValueOf<'a> = dyn FnMut(&str) -> Option<Secret> + 'a;
-
-fn interpolate(text: &str, depth: usize, value_of: &mut ValueOf) -> Result<String, FillError> {
-    let mut filled = String::new();
-    let mut rest = text;
-    while let Some((before, after_dollar)) = rest.split_once('$') {
-        filled.push_str(before);
-        let (expression, after) = match after_dollar.strip_prefix('{') {
-            Some(_) if depth >= MAX_DEPTH => return Err(FillError::Unclosed),
-            Some(after_brace) => split_at_closing_brace(after_brace).ok_or(FillError::Unclosed)?,
-            None => split_after_name(after_dollar),
-        };
-        if expression.is_empty() {
-            // A lone `$` and `$$` both stand for one.
-            filled.push('$');
-            rest = after.strip_prefix('$').unwrap_or(after);
-        } else {
-            filled.push_str(&evaluate(expression, depth, value_of)?);
-            rest = after;
-        }
-    }
-    Ok(filled + rest)
-}
-
-/// `expression` is a name with an optional modifier, as in `PORT:-80`.
-fn evaluate(expression: &str, depth: usize, value_of: &mut ValueOf) -> Result<String, FillError> {
-    let (name, modifier) = split_after_name(expression);
-    let takes_empty_as_unset = modifier.starts_with(':');
-    let value = value_of(name).filter(|value| !(takes_empty_as_unset && value.expose().is_empty()));
-    let operator_and_word = modifier.trim_start_matches(':').split_at_checked(1);
-    match (operator_and_word, value) {
-        (Some(("-", word)), None) | (Some(("+", word)), Some(_)) => {
-            interpolate(word, depth + 1, value_of)
-        }
-        (Some(("?", _)), None) => Err(FillError::Required(name.to_owned())),
-        (_, Some(value)) => Ok(value.expose().to_owned()),
-        (_, None) => Ok(String::new()),
-    }
-}
-
-fn split_after_name(text: &str) -> (&str, &str) {
-    let ends_name = |char: char| !char.is_ascii_alphanumeric() && char != '_';
-    text.split_at(text.find(ends_name).unwrap_or(text.len()))
 }

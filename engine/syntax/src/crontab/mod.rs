@@ -1,5 +1,7 @@
 //! The jobs in a crontab.
 
+pub mod schedule;
+
 use crate::shell::{self, Runs, Unwrapped, names};
 
 /// Commands that only connect or report on the real job of a line.
@@ -13,7 +15,7 @@ const MAX_SHELL_DEPTH: usize = 4;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct CronJob {
-    /// The programs and scripts that the job runs. Each comes before its wrappers.
+    /// The programs and scripts that the job runs, if any. Each comes before its wrappers.
     pub names: Vec<String>,
     pub schedule: String,
     pub user: String,
@@ -25,6 +27,39 @@ pub fn parse(table: &str, owner: Option<&str>) -> Vec<CronJob> {
         .lines()
         .filter_map(|line| parse_job(line, owner))
         .collect()
+}
+
+/// Why Debian's cron refuses a whole table.
+#[derive(Debug, PartialEq)]
+pub enum Fault {
+    /// The line with this number is no job, setting or comment.
+    BadLine(usize),
+    NoLastNewline,
+}
+
+pub fn fault_in(table: &str, owner: Option<&str>) -> Option<Fault> {
+    for (index, line) in table.split_inclusive('\n').enumerate() {
+        let content = line.trim_start_matches([' ', '\t', '\n']);
+        if content.is_empty() || content.starts_with('#') {
+            continue;
+        }
+        let is_job = parse_job(content, owner).is_some_and(|job| schedule::is_valid(&job.schedule));
+        if !is_job && !is_setting(content) {
+            return Some(Fault::BadLine(index + 1));
+        }
+        if !line.ends_with('\n') {
+            return Some(Fault::NoLastNewline);
+        }
+    }
+    None
+}
+
+/// As in `MAILTO = ""`. An empty value needs its quotes.
+fn is_setting(line: &str) -> bool {
+    line.split_once('=').is_some_and(|(name, value)| {
+        let has_value = !value.trim_matches([' ', '\t', '\n']).is_empty();
+        has_value && !name.trim_end().contains([' ', '\t'])
+    })
 }
 
 fn parse_job(line: &str, owner: Option<&str>) -> Option<CronJob> {
@@ -39,12 +74,11 @@ fn parse_job(line: &str, owner: Option<&str>) -> Option<CronJob> {
         time_fields.push(take_field(&mut rest)?);
     }
     let user = owner.or_else(|| take_field(&mut rest))?;
-    let names = names_in_line(rest, 0);
-    if names.is_empty() {
+    if rest.is_empty() {
         return None;
     }
     Some(CronJob {
-        names,
+        names: names_in_line(rest, 0),
         schedule: time_fields.join(" "),
         user: user.to_owned(),
     })

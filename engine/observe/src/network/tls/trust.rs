@@ -1,0 +1,122 @@
+//! Which certificates a server may present.
+
+use std::sync::LazyLock;
+
+use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
+use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
+use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
+use rustls::server::ParsedCertificate;
+use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use x509_parser::prelude::{FromDer, X509Certificate};
+
+use super::Certificates;
+
+/// As rustls's own verifier, and as curl does, it also accepts a certificate that is itself trusted.
+/// rustls refuses the one that `openssl req -x509` makes, because it is marked as an authority.
+#[derive(Debug)]
+pub struct Trust {
+    trusted: Certificates,
+    anchors: RootCertStore,
+    algorithms: WebPkiSupportedAlgorithms,
+}
+
+impl Trust {
+    /// The system's root certificates, and `extra`.
+    pub fn new(extra: Certificates, algorithms: WebPkiSupportedAlgorithms) -> Self {
+        // Loading them is slow, so it waits until a connection needs them.
+        static SYSTEM: LazyLock<Certificates> =
+            LazyLock::new(|| rustls_native_certs::load_native_certs().certs);
+        let trusted: Certificates = SYSTEM.iter().cloned().chain(extra).collect();
+        let mut anchors = RootCertStore::empty();
+        anchors.add_parsable_certificates(trusted.iter().cloned());
+        Self {
+            trusted,
+            anchors,
+            algorithms,
+        }
+    }
+}
+
+/// Checks the dates and the name of a certificate that needs no issuer.
+fn verify_trusted(der: &CertificateDer, name: &ServerName, now: UnixTime) -> Result<(), Error> {
+    let (_, certificate) =
+        X509Certificate::from_der(der).map_err(|_| CertificateError::BadEncoding)?;
+    let now = now.as_secs().cast_signed();
+    if now < certificate.validity().not_before.timestamp() {
+        return Err(CertificateError::NotValidYet.into());
+    }
+    if now > certificate.validity().not_after.timestamp() {
+        return Err(CertificateError::Expired.into());
+    }
+    if !matches!(certificate.subject_alternative_name(), Ok(None)) {
+        return verify_server_name(&ParsedCertificate::try_from(der)?, name);
+    }
+    let common_names = certificate.subject().iter_common_name();
+    let mut common_names = common_names.filter_map(|common| common.as_str().ok());
+    if common_names.any(|common| common.eq_ignore_ascii_case(&name.to_str())) {
+        Ok(())
+    } else {
+        Err(CertificateError::NotValidForName.into())
+    }
+}
+
+impl ServerCertVerifier for Trust {
+    fn verify_server_cert(
+        &self,
+        presented: &CertificateDer,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        _ocsp_response: &[u8],
+        now: UnixTime,
+    ) -> Result<ServerCertVerified, Error> {
+        if self.trusted.iter().any(|trusted| trusted == presented) {
+            verify_trusted(presented, name, now)?;
+        } else {
+            let parsed = ParsedCertificate::try_from(presented)?;
+            let algorithms = self.algorithms.all;
+            verify_server_cert_signed_by_trust_anchor(
+                &parsed,
+                &self.anchors,
+                intermediates,
+                now,
+                algorithms,
+            )
+            .map_err(|error| plainer(error, presented))?;
+            verify_server_name(&parsed, name)?;
+        }
+        Ok(ServerCertVerified::assertion())
+    }
+
+    fn verify_tls12_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        verify_tls12_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn verify_tls13_signature(
+        &self,
+        message: &[u8],
+        certificate: &CertificateDer,
+        signature: &DigitallySignedStruct,
+    ) -> Result<HandshakeSignatureValid, Error> {
+        verify_tls13_signature(message, certificate, signature, &self.algorithms)
+    }
+
+    fn supported_verify_schemes(&self) -> Vec<SignatureScheme> {
+        self.algorithms.supported_schemes()
+    }
+}
+
+/// Whatever else is wrong with a self-signed certificate, what it lacks first is trust.
+fn plainer(error: Error, der: &CertificateDer) -> Error {
+    match X509Certificate::from_der(der) {
+        Ok((_, certificate)) if certificate.issuer() == certificate.subject() => {
+            CertificateError::UnknownIssuer.into()
+        }
+        _ => error,
+    }
+}

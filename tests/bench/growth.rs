@@ -1,0 +1,121 @@
+//! Ten times the input, in the shapes whose cost could grow faster than that.
+
+use crate::support::{Project, TRUTH};
+use crate::{check, compare_growth, lines};
+
+pub fn claims() {
+    let [many, few] = [10, 1].map(|scale| {
+        let project = Project::with(&format!(
+            "[env]\n{}",
+            lines(5000 * scale, |n| format!("V{n} = {{}}"))
+        ));
+        project.write("search.toml", "[memory]\nabsent = 'symbol'");
+        (0..1000 * scale).for_each(|n| {
+            drop(project.write(
+                &format!("src/{}/{n}.js", n / 50),
+                "let a = 1;\n".repeat(200),
+            ))
+        });
+        let report = project.check(&["-m", "search.toml"]).stdout;
+        let reports: Vec<_> = (0..1000 * scale).map(|n| format!("{n}.json")).collect();
+        reports
+            .iter()
+            .for_each(|name| drop(project.write(&format!("../{name}"), &report)));
+        let mut merge = project.command(TRUTH, &["merge"]);
+        merge.args(reports).current_dir(project.root.join(".."));
+        (
+            [
+                check(&project, &[], 0, 5000 * scale),
+                check(&project, &["-m", "search.toml"], 0, 1),
+                merge,
+            ],
+            project,
+        )
+    });
+    let measures = [
+        "50,000 claims, to 5,000",
+        "10,000 files, to 1,000",
+        "Merging 10,000 reports, to 1,000",
+    ];
+    for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
+        compare_growth(measure, many, few);
+    }
+}
+
+/// Each package has a manifest, a file, a target in the one Makefile, and a path that is gone from one large folder.
+pub fn monorepo() {
+    let [many, few] = [2000, 200].map(|packages| {
+        let project = Project::with("include = 'packages/*/truth.toml'");
+        project.write("Makefile", lines(packages, |n| format!("test-{n}:")));
+        for n in 0..packages {
+            let claims = format!("main = 'symbol'\n'make -C ../.. test-{n}' = 'command'\n'../../docs/{n}.md' = 'path'");
+            project.write(&format!("packages/{n}/truth.toml"), format!("[memory]\n{claims}"));
+            project.write(&format!("packages/{n}/a.js"), "function main() {}");
+            project.write(&format!("docs/page-{n}.md"), "");
+        }
+        (check(&project, &[], 2 * packages, packages), project)
+    });
+    compare_growth("2,000 included manifests, to 200", many.0, few.0);
+}
+
+/// Each claim is false, and has many similar names to suggest one from.
+pub fn suggestions() {
+    let [many, few] = [10, 1].map(|scale| {
+        let (packages, names) = (200 * scale, 1000 * scale);
+        let project = Project::with("include = 'packages/*/truth.toml'");
+        project.write("package.json", r#"{ "workspaces": ["packages/*"] }"#);
+        for n in 0..packages {
+            let package = format!(r#"{{ "name": "p{n}", "scripts": {{ "build-{n}": "true" }} }}"#);
+            project.write(&format!("packages/{n}/package.json"), package);
+            project.write(
+                &format!("packages/{n}/truth.toml"),
+                format!("[memory]\n'npm run gone-{n}' = 'command'"),
+            );
+        }
+
+        let defined = lines(names, |n| format!("name_{n} = 1"));
+        let used = lines(names, |n| format!("V{n} = {{ equals = '${{other_{n}}}' }}"));
+        project.write("variables.toml", format!("[vars]\n{defined}[env]\n{used}"));
+        let variables = ["check", "-m", "variables.toml"];
+        let problems = project.check(&variables[1..]).json()["problems"].clone();
+        assert_eq!(problems.as_array().unwrap().len(), names);
+
+        project.write("Makefile", lines(names, |n| format!("test-{n}:")));
+        let commands = lines(names, |n| format!("'make check-{n}' = 'command'"));
+        project.write("make.toml", format!("[memory]\n{commands}"));
+
+        let commands = [
+            check(&project, &[], 0, packages),
+            project.command(TRUTH, &variables),
+            check(&project, &["-m", "make.toml"], 0, names),
+        ];
+        (commands, project)
+    });
+    let measures = [
+        "2,000 packages that cite a missing script, to 200",
+        "10,000 undefined variables, to 1,000",
+        "10,000 missing make targets, to 1,000",
+    ];
+    for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
+        compare_growth(measure, many, few);
+    }
+}
+
+pub fn pins() {
+    let [many, few] = [1000, 100].map(|files| {
+        let project = Project::new();
+        project.write("unpinned.toml", "[instruction]\n'**/AGENTS.md' = {}\n");
+        for n in 0..files {
+            project.write(&format!("{n}/AGENTS.md"), n.to_string());
+        }
+        let arguments = [
+            "-c",
+            "cp unpinned.toml truth.toml && exec \"$0\" pin",
+            TRUTH,
+        ];
+        project.run("sh", &arguments).exits(0);
+        check(&project, &[], files + 1, 0);
+        (project.command("sh", &arguments), project)
+    });
+    compare_growth("The first `pin` of 1,000 files, to 100", many.0, few.0);
+}
