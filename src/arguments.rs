@@ -219,6 +219,9 @@ pub struct Check {
     /// Also check the claims of this document, or of the Markdown files in this folder
     #[arg(long = "import", value_name = "FILE")]
     pub imports: Vec<PathBuf>,
+    /// Also check the README and every other tracked Markdown file, less changelogs and the like
+    #[arg(long)]
+    pub docs: bool,
     /// The server's URL, for a manifest with one server or none
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,

@@ -72,6 +72,11 @@ impl Check {
         self.with(|options| options.imports.push(path.into()))
     }
 
+    /// As `--docs`.
+    pub fn docs(self) -> Self {
+        self.with(|options| options.docs = true)
+    }
+
     /// Also checks what this Markdown cites, as if it were a file at the top of the project.
     pub fn markdown(self, text: impl Into<String>) -> Self {
         self.with(|options| options.markdown = Some(text.into()))

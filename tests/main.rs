@@ -11,6 +11,7 @@ mod compose;
 mod dependency;
 mod differential;
 mod docs;
+mod documents;
 mod env;
 mod examples;
 mod findings;

@@ -15,7 +15,8 @@ fn shop(instructions: &str) -> Project {
         ),
         (
             "src/hooks/submit.ts",
-            "export const long = 'enough text for git to see that this file was moved';\n",
+            &"export const long = 'enough text for git to see that this file was moved';\n"
+                .repeat(12),
         ),
         ("docs/setup guide.md", ""),
         ("run.sh", "git commit --no-verify\n"),
@@ -38,7 +39,7 @@ fn history_says_where_each_thing_went() {
         "Try `--dry-run`, `--no-verify` or `useMemo`. Also `loadCart()`.\n\n```sh\n$ ./run.sh && npm run lint\n```\n",
     ));
     project.commit();
-    assert_eq!(project.check(&[]).exits(0).ids().len(), 9);
+    assert_eq!(project.check(&[]).exits(0).ids().len(), 10);
     project.git(&["mv", "src/hooks/submit.ts", "src/send.ts"]);
     project.commit();
     project.git(&["mv", "src/send.ts", "src/post.ts"]);

@@ -22,6 +22,7 @@ pub fn run(check: &Check, color: Color) -> Ending {
     let options = Options {
         vars: check.vars.clone(),
         imports: check.imports.clone(),
+        docs: check.docs,
         base_url: check.base_url.clone(),
         env_files: check.env_files.clone(),
         ..check.which.options()?

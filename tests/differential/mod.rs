@@ -7,7 +7,9 @@ mod compose;
 mod cron;
 mod dotenv;
 mod postgres;
+mod runners;
 mod shell;
+mod sites;
 mod tasks;
 
 use fastrand::Rng;

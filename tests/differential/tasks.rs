@@ -9,7 +9,7 @@ const MARK: &str = "it-ran";
 
 /// Asserts that no command which runs is called stale, and none which does not is passed. Returns
 /// the commands that were left undecided.
-fn assert_agrees(project: &Project, commands: &[String], input: &str) -> Vec<String> {
+pub fn assert_agrees(project: &Project, commands: &[String], input: &str) -> Vec<String> {
     let claims = commands
         .iter()
         .map(|command| format!("'{command}' = 'command'\n"));
@@ -28,7 +28,7 @@ fn assert_agrees(project: &Project, commands: &[String], input: &str) -> Vec<Str
     undecided
 }
 
-fn owned(commands: &[&str]) -> Vec<String> {
+pub fn owned(commands: &[&str]) -> Vec<String> {
     commands.iter().map(ToString::to_string).collect()
 }
 

@@ -9,6 +9,7 @@ mod expand;
 mod import;
 mod loader;
 mod manifest;
+mod not_loaded;
 mod notes;
 mod options;
 mod parse;

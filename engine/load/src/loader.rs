@@ -9,7 +9,7 @@ use indexmap::IndexSet;
 use truth_checks::claim::{Claim, Kind};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
-use truth_model::report::Report;
+use truth_model::report::{Report, nothing_cited};
 use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::io_error::ReadError;
@@ -18,6 +18,7 @@ use truth_observe::limits::MANIFEST_LIMIT;
 use crate::expand::{Bequest, expand};
 use crate::import::{Role, import};
 use crate::manifest::Manifest;
+use crate::not_loaded::NotLoaded;
 use crate::notes::Notes;
 use crate::options::{FILE_NAME, Located, Options};
 use crate::parse::{Parsed, parse};
@@ -241,13 +242,18 @@ impl<'a> Loader<'a> {
         let options = self.setup.options;
         let has_input =
             !self.manifests.is_empty() || !options.imports.is_empty() || options.markdown.is_some();
-        if !has_input && self.claims.is_empty() && self.notes.problems.is_empty() {
+        if has_input || !self.claims.is_empty() || !self.notes.problems.is_empty() {
+            return;
+        }
+        let documents = self.notes.sources.prose_names();
+        let problem = if documents.is_empty() {
             let message =
                 format!("there is no {FILE_NAME} here or in a folder above, and nothing to import");
-            self.notes
-                .problems
-                .push(Finding::new(Code::ManifestMissing, message).usual_help());
-        }
+            Finding::new(Code::ManifestMissing, message).usual_help()
+        } else {
+            nothing_cited(Code::ManifestMissing, &documents)
+        };
+        self.notes.problems.push(problem);
     }
 
     /// Two manifests in one folder give their claims the same prefix.
@@ -263,6 +269,8 @@ impl<'a> Loader<'a> {
     fn finish(mut self) -> Result<Manifest, Box<Report>> {
         let unread = std::mem::take(&mut self.notes.unread).into_values();
         self.claims.extend(unread.map(Unread::into_claim));
+        let not_loaded = std::mem::take(&mut self.notes.not_loaded).into_values();
+        self.claims.extend(not_loaded.map(NotLoaded::into_claim));
         if !self.is_incomplete {
             self.check_names_in_options();
             self.check_that_anything_was_found();

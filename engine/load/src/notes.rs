@@ -13,6 +13,7 @@ use truth_observe::workspace::{Project, Unlisted};
 use truth_syntax::document::{Node, Table, Value};
 use truth_syntax::glob::FileGlob;
 
+use crate::not_loaded::NotLoaded;
 use crate::unread::Unread;
 
 #[derive(Default)]
@@ -22,6 +23,8 @@ pub struct Notes {
     pub left_out: Vec<LeftOut>,
     /// By name.
     pub unread: IndexMap<String, Unread>,
+    /// By the name of the document.
+    pub not_loaded: IndexMap<String, NotLoaded>,
 }
 
 impl Notes {
@@ -53,6 +56,20 @@ impl Notes {
             span,
         };
         self.unread.entry(name).or_insert(unread);
+    }
+
+    /// `note` is about text in this document that its agent never reads.
+    pub fn is_not_loaded(&mut self, name: String, span: Span, note: Finding) {
+        let first = || NotLoaded {
+            name: name.clone(),
+            span,
+            notes: Vec::new(),
+        };
+        self.not_loaded
+            .entry(name.clone())
+            .or_insert_with(first)
+            .notes
+            .push(note.at(span));
     }
 
     pub fn could_not_list(&mut self, folder: &Unlisted, project: &Project, span: Span) {

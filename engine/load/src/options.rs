@@ -22,6 +22,8 @@ pub struct Options {
     pub profile: Option<String>,
     pub vars: Vec<(String, String)>,
     pub imports: Vec<PathBuf>,
+    /// Every tracked Markdown file is imported too, less records of the past.
+    pub docs: bool,
     pub base_url: Option<String>,
     pub env_files: Vec<PathBuf>,
     pub cancellation: Cancellation,

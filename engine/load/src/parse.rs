@@ -9,7 +9,8 @@ use truth_syntax::document::{self, Node, Table};
 
 use crate::notes::Notes;
 use crate::sections::{
-    ABOUT_IMPORT, DEFAULTS, ENV_FILES, GATE, HOOK, IMPORT, INCLUDE, NAME, PROFILE, VARS,
+    ABOUT_IMPORT, DEFAULTS, ENV_FILES, GATE, HOOK, IMPORT, IMPORT_SETS, INCLUDE, NAME, PROFILE,
+    VARS,
 };
 use crate::setup::Setup;
 
@@ -93,10 +94,11 @@ fn unfold_bare_values(sections: &mut Table, setup: &Setup) {
         let Some(entries) = sections.get_mut(section).and_then(Node::as_table_mut) else {
             continue;
         };
-        for entry in entries
-            .values_mut()
-            .filter(|entry| entry.as_table().is_none())
-        {
+        for (key, entry) in entries {
+            let names_set = section == IMPORT && IMPORT_SETS.iter().any(|(set, _)| set == key);
+            if entry.as_table().is_some() || (names_set && entry.as_bool().is_some()) {
+                continue;
+            }
             let keys = Table::from([(about.shorthand().to_owned(), entry.clone())]);
             *entry = Node::table(keys, entry.span);
         }

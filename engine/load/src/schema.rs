@@ -13,7 +13,8 @@ use truth_observe::workspace::{Project, Workspace};
 use crate::import::ImportKeys;
 use crate::options::FILE_NAME;
 use crate::sections::{
-    ABOUT_IMPORT, DEFAULTS, ENV_FILES, GATE, HOOK, IMPORT, INCLUDE, NAME, PROFILE, VARS,
+    ABOUT_IMPORT, DEFAULTS, ENV_FILES, GATE, HOOK, IMPORT, IMPORT_SETS, INCLUDE, NAME, PROFILE,
+    VARS,
 };
 use crate::settings::{ABOUT_GATE, ABOUT_HOOK, read_gate, read_hook};
 
@@ -63,7 +64,7 @@ fn sections(kinds: &[Kind]) -> Map<String, Value> {
             support.about.table,
         );
     }
-    add(IMPORT, entries(IMPORT, &ABOUT_IMPORT), ABOUT_IMPORT.table);
+    add(IMPORT, imports(), ABOUT_IMPORT.table);
     add(DEFAULTS, defaults(kinds), "Keys for every claim of a kind");
     add(
         GATE,
@@ -127,6 +128,15 @@ fn entries(section: &str, about: &About) -> Value {
     let first_key = definition(&format!("{section}/properties/{}", about.shorthand()));
     let bare_value = json!({ "allOf": [first_key, { "not": { "type": "object" } }] });
     map_of(json!({ "anyOf": [definition(section), bare_value] }))
+}
+
+fn imports() -> Value {
+    let mut imports = entries(IMPORT, &ABOUT_IMPORT);
+    for (set, meaning) in IMPORT_SETS {
+        let values = json!({ "anyOf": [{ "type": "boolean" }, imports["additionalProperties"]] });
+        imports["properties"][set] = described(values, meaning);
+    }
+    imports
 }
 
 /// A table with the keys that `read` asks for.

@@ -12,6 +12,20 @@ pub const GATE: &str = "gate";
 pub const HOOK: &str = "hook";
 pub const PROFILE: &str = "profile";
 
+/// With the value `true`, these keys of `[import]` stand for sets of files.
+pub const AGENTS: &str = "agents";
+pub const DOCS: &str = "docs";
+pub const IMPORT_SETS: [(&str, &str); 2] = [
+    (
+        AGENTS,
+        "true: all that coding agents load, such as instruction files, rules, skills and hooks",
+    ),
+    (
+        DOCS,
+        "true: every other tracked Markdown file, less records of the past such as changelogs",
+    ),
+];
+
 pub const ABOUT_IMPORT: About = About {
     table: "Documents that already hold claims, by file, glob or folder. Other keys go to each imported claim",
     keys: &[

@@ -22,25 +22,29 @@ pub struct Unread {
     pub span: Span,
 }
 
+/// The header of a claim about a document as a whole.
+pub fn header_of_document(name: &str, span: Span) -> ClaimHeader {
+    ClaimHeader {
+        id: ClaimId::new(IMPORT, name),
+        former_id: None,
+        subject: name.to_owned(),
+        span,
+        imported_at: None,
+        severity: None,
+        reason: None,
+        tags: Vec::new(),
+        weight: 1,
+        skip: None,
+        reads_outcomes: false,
+        is_static: true,
+        holds_secret: false,
+    }
+}
+
 impl Unread {
     pub fn into_claim(self) -> Claim {
-        let header = ClaimHeader {
-            id: ClaimId::new(IMPORT, &self.name),
-            former_id: None,
-            subject: self.name.clone(),
-            span: self.span,
-            imported_at: None,
-            severity: None,
-            reason: None,
-            tags: Vec::new(),
-            weight: 1,
-            skip: None,
-            reads_outcomes: false,
-            is_static: true,
-            holds_secret: false,
-        };
         Claim {
-            header,
+            header: header_of_document(&self.name, self.span),
             check: Box::new(self),
         }
     }

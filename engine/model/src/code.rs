@@ -220,6 +220,9 @@ codes! {
     InstructionUnpinned "instruction/unpinned" CRITICAL
         "A file matches the claim's glob, but has no pin."
         "read it, then accept it with `truth pin FILE`, or delete it"
+    InstructionNotLoaded "instruction/not-loaded" Remark
+        "An agent never reads this text: it is past Codex's size limit, or is an `@` import that Claude Code passes over."
+        "shorten the file, or write the import with a space after it and none in it"
     InstructionUndecided "instruction/undecided" Undecided
         "A folder that may contain matching files cannot be listed."
         "make the folder readable, or name it in `ignore`"

@@ -138,6 +138,16 @@ impl SourceMap {
         &self.files[self.files.len() - 1]
     }
 
+    pub fn latest(&self) -> Option<&SourceFile> {
+        self.files.last()
+    }
+
+    /// The names of the Markdown documents, in the order in which they were read.
+    pub fn prose_names(&self) -> Vec<&str> {
+        let documents = self.files.iter().filter(|file| file.quote == Quote::Prose);
+        documents.map(|file| file.name.as_str()).collect()
+    }
+
     pub fn file(&self, span: Span) -> Option<&SourceFile> {
         let files_before = self.files.partition_point(|file| file.base <= span.start);
         self.files[..files_before].last()

@@ -58,6 +58,24 @@ pub(crate) fn suggestion<'a>(
     }
 }
 
+/// The words of a name in any case style, in lower case.
+pub fn in_name(text: &str) -> Vec<String> {
+    let mut spaced = String::new();
+    let mut previous = ' ';
+    for char in text.chars() {
+        if char.is_uppercase() && previous.is_lowercase() {
+            spaced.push(' ');
+        }
+        spaced.push(if char.is_alphanumeric() {
+            char.to_ascii_lowercase()
+        } else {
+            ' '
+        });
+        previous = char;
+    }
+    spaced.split_whitespace().map(str::to_owned).collect()
+}
+
 /// Writes `a, b and c`. A long list is cut short.
 pub fn all_of<T: Display>(items: impl IntoIterator<Item = T>) -> String {
     join(items, "and", MAX_LISTED)

@@ -1,6 +1,7 @@
 //! Parsers: text in, values with spans out. Nothing here reads or writes anything.
 #![deny(clippy::disallowed_methods)]
 
+pub mod agents;
 pub mod crontab;
 pub mod document;
 pub mod dotenv;

@@ -11,6 +11,8 @@ const FILE_EXTENSIONS: &[&str] = &[
     "pdf", "php", "pl", "png", "prisma", "properties", "proto", "ps1", "py", "pyi", "rb", "rhai",
     "rs", "rst", "scala", "scss", "sh", "sol", "sql", "svelte", "svg", "swift", "tf", "toml",
     "tpl", "ts", "tsx", "txt", "vue", "xml", "yaml", "yml", "zig", "zsh",
+    // Pictures and films.
+    "avif", "gif", "ico", "jpeg", "jpg", "mov", "mp4", "webm", "webp",
 ];
 #[rustfmt::skip]
 const FILES_WITHOUT_EXTENSION: &[&str] = &[
@@ -89,6 +91,30 @@ pub fn extension(path: &str) -> Option<&str> {
 pub fn has_file_extension(path: &str) -> bool {
     extension(path).is_some_and(|extension| FILE_EXTENSIONS.contains(&extension))
         || FILES_WITHOUT_EXTENSION.contains(&file_name(path))
+}
+
+pub fn is_markdown(path: &str) -> bool {
+    let is = |extension: &str| {
+        let mut known = ["md", "mdc", "mdx", "markdown"].into_iter();
+        known.any(|known| known.eq_ignore_ascii_case(extension))
+    };
+    extension(path).is_some_and(is)
+}
+
+/// The folders that a relative path is in, from its own up to the empty one.
+pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
+    std::iter::successors(Some(parent(path)), |folder| {
+        (!folder.is_empty()).then(|| parent(folder))
+    })
+}
+
+/// Joins two relative paths, of which the first may be empty.
+pub fn inside(folder: &str, name: &str) -> String {
+    if folder.is_empty() {
+        name.to_owned()
+    } else {
+        format!("{folder}/{name}")
+    }
 }
 
 #[cfg(test)]

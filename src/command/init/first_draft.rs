@@ -14,6 +14,10 @@ use truth_syntax::edit::quoted_verbatim;
 const HEADING: &str =
     "# What this project says about itself. `truth check` tells whether it is still true.\n";
 
+const AGENTS_ENTRY: &str =
+    "agents = true   # instruction files, rules, skills and hooks; `docs = true` adds the docs";
+const LIVE_KINDS: [&str; 4] = ["process", "route", "dependency", "env"];
+
 /// Editors and agents listen on ports from a project's folder too.
 #[rustfmt::skip]
 const TOOLS: &[&str] = &[
@@ -37,11 +41,8 @@ pub fn first_draft(project: &Project) -> String {
     let pins = instructions
         .iter()
         .filter_map(|path| pin_entry(path, project));
-    let documents = instructions
-        .iter()
-        .cloned()
-        .chain(detect::compose_file(project));
-    let mut imports: Vec<String> = documents.map(|path| import_entry(&path, project)).collect();
+    let mut imports = vec![AGENTS_ENTRY.to_owned()];
+    imports.extend(detect::compose_file(project).map(|path| import_entry(&path, project)));
     imports.extend(env_import_entry(project));
     imports.extend(spec.map(|path| spec_import_entry(&path, url.is_some(), project)));
     let rules = ["secrets = { use = \"secrets-untracked\" }".to_owned()];
@@ -60,6 +61,11 @@ pub fn first_draft(project: &Project) -> String {
         ),
         section("import", "Documents that already hold claims.", imports),
         section("rule", "`truth rule list` shows more.", rules),
+        section(
+            "profile.ci.defaults",
+            "`truth check --profile ci` skips what needs running services, or their settings.",
+            LIVE_KINDS.map(|kind| format!("{kind} = {{ skip = \"nothing runs in CI\" }}")),
+        ),
     ]
     .concat()
 }

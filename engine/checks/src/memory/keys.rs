@@ -17,7 +17,7 @@ pub const ABOUT: About = About {
     keys: &[
         (
             "kind",
-            "What it is. A command is a make target, a package script or a just recipe",
+            "What it is. A command runs a task, such as a make target or a package script",
         ),
         ("exists", "false: it is gone"),
         (

@@ -12,7 +12,7 @@ mod tasks;
 use truth_model::judgement::Judgement;
 use truth_observe::Pending;
 
-pub use self::cited::{Citation, Citations};
+pub use self::cited::{Citation, Citations, Genre};
 pub use self::presence::{Presence, Sighting};
 pub use self::reference::{InvalidReference, MemoryKind, Reference};
 use crate::claim::{Check, Context, Kind, Setting};

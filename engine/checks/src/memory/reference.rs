@@ -35,9 +35,9 @@ impl MemoryKind {
     #[doc(hidden)]
     pub fn of(mentioned: &Mentioned) -> Self {
         match mentioned {
-            Mentioned::Path { .. } => Self::Path,
+            Mentioned::Path { .. } | Mentioned::Glob { .. } => Self::Path,
             Mentioned::Symbol(_) => Self::Symbol,
-            Mentioned::Flag(_) => Self::Flag,
+            Mentioned::Flag { .. } => Self::Flag,
             Mentioned::Command(_) => Self::Command,
         }
     }
@@ -60,7 +60,7 @@ pub enum InvalidReference {
     Empty,
     #[error("is not a flag")]
     NotAFlag,
-    #[error("names no make target, package script or just recipe")]
+    #[error("names no make target, package script or other task")]
     NotATask,
 }
 

@@ -4,12 +4,13 @@ use std::path::{Path, PathBuf};
 
 use truth_checks::claim::Scope;
 use truth_checks::process::COMPOSE_FILES;
-use truth_model::span::Span;
-use truth_observe::workspace::{Project, Tree};
+use truth_observe::workspace::Project;
+use truth_syntax::agents::Loaded;
 use truth_syntax::paths;
 
-use crate::notes::Notes;
+use super::sets;
 
+/// In this order, these get the short id of a claim that several documents make.
 const INSTRUCTION_FILES: [&str; 7] = [
     "AGENTS.md",
     "CLAUDE.md",
@@ -18,18 +19,6 @@ const INSTRUCTION_FILES: [&str; 7] = [
     "CLAUDE.local.md",
     ".cursorrules",
     ".github/copilot-instructions.md",
-];
-const RULE_FOLDERS: [&str; 3] = [".claude/rules/", ".cursor/rules/", ".github/instructions/"];
-/// An instruction file in one of these is about another project.
-const FOREIGN_FOLDERS: [&str; 8] = [
-    "fixtures",
-    "__fixtures__",
-    "testdata",
-    "template",
-    "templates",
-    "vendor",
-    "third_party",
-    "node_modules",
 ];
 const ENV_EXAMPLES: [&str; 4] = [".env.example", ".env.sample", ".env.template", ".env.dist"];
 /// ShipGate, another tool, writes its lists of routes and variables to these files.
@@ -58,23 +47,14 @@ pub fn env_example(project: &Project) -> Option<PathBuf> {
 }
 
 pub fn instruction_files(project: &Project) -> Vec<PathBuf> {
-    instruction_files_in(&project.list_ahead(), project)
+    let files = sets::agent_files(&project.list_ahead(), &project.folder, project).into_iter();
+    let instructions =
+        files.filter(|file| matches!(file.loaded, Loaded::Instructions | Loaded::Rule));
+    instructions.map(|file| file.path).collect()
 }
 
-fn instruction_files_in(tree: &Tree, project: &Project) -> Vec<PathBuf> {
-    // Those at the top count even if git ignores them.
-    let at_top = INSTRUCTION_FILES
-        .iter()
-        .map(|name| project.folder.join(name));
-    let in_tree = tree.files.iter().filter(|file| is_instruction_file(file));
-    at_top
-        .chain(in_tree.map(|file| project.root.join(file)))
-        .filter(|path| path.starts_with(&project.folder) && may_be_file(path, project))
-        .collect()
-}
-
-/// The documents whose claims can be checked without further settings.
-pub(super) fn documents(scope: &Scope, has_server: bool, notes: &mut Notes) -> Vec<PathBuf> {
+/// The lists of routes and variables whose claims can be checked without further settings.
+pub(super) fn documents(scope: &Scope, has_server: bool) -> Vec<PathBuf> {
     let project = &scope.project;
     let has_env_values = !scope.env_files.is_empty() || first_file(project, [".env"]).is_some();
     let mut documents = Vec::new();
@@ -84,13 +64,6 @@ pub(super) fn documents(scope: &Scope, has_server: bool, notes: &mut Notes) -> V
     documents.extend(first_file(project, [SHIPGATE_ENV]));
     if has_env_values {
         documents.extend(env_example(project));
-    }
-    let tree = project.list_ahead();
-    documents.extend(instruction_files_in(&tree, project));
-    for unlisted in &tree.unlisted {
-        if !is_foreign(&paths::relative(&unlisted.folder, &project.root)) {
-            notes.could_not_list(unlisted, project, Span::NOWHERE);
-        }
     }
     documents
 }
@@ -118,30 +91,4 @@ fn first_file(
 ) -> Option<PathBuf> {
     let mut candidates = names.into_iter().map(|name| project.folder.join(name));
     candidates.find(|path| project.workspace.is_file(path))
-}
-
-/// A file whose name is listed and that cannot be looked at is kept, so that reading it says why.
-fn may_be_file(path: &Path, project: &Project) -> bool {
-    match project.workspace.stat(path) {
-        Ok(stat) => stat.kind == truth_observe::workspace::FileKind::File,
-        Err(error) => error.kind() == std::io::ErrorKind::PermissionDenied,
-    }
-}
-
-fn is_foreign(folder: &str) -> bool {
-    folder
-        .split('/')
-        .any(|name| FOREIGN_FOLDERS.contains(&name))
-}
-
-fn is_instruction_file(path: &str) -> bool {
-    let is_inside =
-        |folder: &&str| path.starts_with(folder) || path.contains(&format!("/{folder}"));
-    let is_called = |name: &&str| {
-        let folder = path.strip_suffix(name);
-        folder.is_some_and(|folder| folder.is_empty() || folder.ends_with('/'))
-    };
-    let is_rule =
-        matches!(paths::extension(path), Some("md" | "mdc")) && RULE_FOLDERS.iter().any(is_inside);
-    (is_rule || INSTRUCTION_FILES.iter().any(is_called)) && !is_foreign(paths::parent(path))
 }

@@ -3,12 +3,17 @@
 pub mod detect;
 mod entry;
 mod format;
+mod found;
 mod ids;
+mod loading;
+mod records;
+mod sets;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use truth_checks::claim::{Draft, Scope};
+use truth_checks::memory::Genre;
 use truth_checks::route::SERVERS;
 use truth_model::claim::ClaimId;
 use truth_model::span::Span;
@@ -25,6 +30,7 @@ use self::ids::DocumentDrafts;
 use crate::expand::Expanded;
 use crate::notes::Notes;
 use crate::options::Options;
+use crate::sections::{AGENTS, DOCS};
 use crate::setup::Setup;
 
 /// As `Expanded`, but `scope` has every draft there will be, each under its final id.
@@ -50,7 +56,7 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
     let Expanded {
         mut scope,
         damaged,
-        imports,
+        mut imports,
         support,
         settings,
         ..
@@ -58,9 +64,11 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
     let mut importer = Importer {
         scope: &scope,
         notes,
-        markdown_read: HashSet::new(),
+        markdown_read: HashMap::new(),
         documents: Vec::new(),
     };
+    let mut agents_at = take_switch(&mut imports, AGENTS);
+    let mut docs_at = take_switch(&mut imports, DOCS);
     for (key, entry) in imports {
         if let Some(import) = Import::written(&key, entry, &scope, importer.notes) {
             importer.import(&import);
@@ -71,11 +79,16 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
         let has_server = support
             .get(SERVERS.section)
             .is_some_and(|servers| !servers.is_empty());
-        let documents = detect::documents(&scope, has_server, importer.notes);
-        importer.import_files(documents);
+        importer.import_files(detect::documents(&scope, has_server));
+        agents_at = Some(Span::NOWHERE);
     } else if role != Role::Included {
         importer.import_named(options);
     }
+    if role != Role::Included && options.docs {
+        docs_at.get_or_insert(Span::NOWHERE);
+    }
+    // The sets come last, so that a document which is also named keeps its own keys.
+    importer.import_sets(agents_at, docs_at);
     let documents = importer.documents;
     ids::add_drafts(&mut scope, documents);
     Imported {
@@ -86,15 +99,39 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
     }
 }
 
+/// Takes `key = true` or `key = false` out of `[import]`. Returns its place if it is true.
+fn take_switch(imports: &mut Table, key: &str) -> Option<Span> {
+    let is_on = imports.get(key)?.as_bool()?;
+    let entry = imports.shift_remove(key)?;
+    is_on.then_some(entry.span)
+}
+
 struct Importer<'a> {
     scope: &'a Scope,
     notes: &'a mut Notes,
-    /// `CLAUDE.md` is often a link to `AGENTS.md`, and is then read only once.
-    markdown_read: HashSet<PathBuf>,
+    /// Where the text of each real path starts. `CLAUDE.md` is often a link to `AGENTS.md`, and is
+    /// then read only once.
+    markdown_read: HashMap<PathBuf, Span>,
     documents: Vec<DocumentDrafts>,
 }
 
 impl Importer<'_> {
+    /// Each span is the line that asks for that set.
+    fn import_sets(&mut self, agents_at: Option<Span>, docs_at: Option<Span>) {
+        if agents_at.or(docs_at).is_none() {
+            return;
+        }
+        let project = &self.scope.project;
+        let tree = project.list_ahead();
+        sets::note_unlisted(&tree, project, self.notes);
+        if let Some(span) = agents_at {
+            self.import_agent_files(&tree, span);
+        }
+        if let Some(span) = docs_at {
+            self.import_docs(&tree, span);
+        }
+    }
+
     fn import_named(&mut self, options: &Options) {
         if let Some(text) = &options.markdown {
             self.import_text(text);
@@ -105,7 +142,9 @@ impl Importer<'_> {
     /// Imports Markdown that is in no file, as if it were at the top of the project.
     fn import_text(&mut self, text: &str) {
         let path = self.scope.folder.join("(text)");
-        let drafts = format::read_markdown(&path, text.to_owned(), &mut self.reader(Span::NOWHERE));
+        let reader = &mut self.reader(Span::NOWHERE);
+        let drafts =
+            format::markdown::read_text(&path, text.to_owned(), Genre::Instructions, reader);
         let import = Import::unwritten(path.clone(), Table::new());
         self.keep(path, drafts, &import);
     }
@@ -150,6 +189,7 @@ impl Importer<'_> {
                 self.notes.problems.push(*problem);
                 Vec::new()
             });
+            self.note_start_of(&path);
             let mut kept = Vec::with_capacity(drafts.len());
             for draft in drafts {
                 unused_excepts.retain(|except| !self.drops(except.get(), &draft));
@@ -209,13 +249,42 @@ impl Importer<'_> {
                 files.push(path);
                 continue;
             }
-            let real_path = project.workspace.real_path(&path);
-            if self.markdown_read.insert(real_path.clone()) {
-                let is_in_project = real_path.starts_with(&project.root);
-                files.push(if is_in_project { real_path } else { path });
-            }
+            files.extend(self.unless_read(&path));
         }
         files
+    }
+
+    /// The path by which to read a Markdown file, if this is the first time that it is asked for.
+    fn unless_read(&mut self, path: &Path) -> Option<PathBuf> {
+        let project = &self.scope.project;
+        let real_path = project.workspace.real_path(path);
+        if self.markdown_read.contains_key(&real_path) {
+            return None;
+        }
+        self.markdown_read.insert(real_path.clone(), Span::NOWHERE);
+        let is_in_project = real_path.starts_with(&project.root);
+        Some(if is_in_project {
+            real_path
+        } else {
+            path.to_owned()
+        })
+    }
+
+    /// Call this when the file has just been read.
+    fn note_start_of(&mut self, path: &Path) {
+        let project = &self.scope.project;
+        let latest = self
+            .notes
+            .sources
+            .latest()
+            .filter(|source| source.name == project.name(path));
+        if let (Some(start), Some(source)) = (
+            self.markdown_read
+                .get_mut(&project.workspace.real_path(path)),
+            latest,
+        ) {
+            *start = Span::new(source.base, source.base);
+        }
     }
 
     /// A folder stands for its Markdown files. One with none stays, to be reported as unreadable.

@@ -18,6 +18,7 @@ use crate::code::{Code, Severity};
 use crate::finding::Finding;
 use crate::source_map::SourceMap;
 use crate::span::Span;
+use crate::words;
 
 const SCHEMA_VERSION: u32 = 1;
 
@@ -166,7 +167,7 @@ impl Report {
         }
         let mut problems = Vec::new();
         if decided_nothing && !has_error {
-            let mut problem = nothing_decided(summary);
+            let mut problem = nothing_decided(summary, &sources);
             fingerprints.mark_problem(&mut problem);
             problems.push(problem);
         }
@@ -231,7 +232,20 @@ fn score(claims: &[Outcome], summary: Summary) -> u8 {
     }
 }
 
-fn nothing_decided(summary: Summary) -> Finding {
+/// For a run that read these documents and found no claim in them.
+#[doc(hidden)]
+pub fn nothing_cited(code: Code, documents: &[&str]) -> Finding {
+    let names = words::all_of(documents);
+    let message = format!(
+        "nothing was checked: no path, link, symbol or command of this project is cited in {names}"
+    );
+    let help = "try `truth check --docs` for the README and the docs, or `truth init` to start a truth.toml; \
+        `truth check -v` shows what was left out";
+    Finding::new(code, message).help(help)
+}
+
+fn nothing_decided(summary: Summary, sources: &SourceMap) -> Finding {
+    let documents = sources.prose_names();
     let (why, help) = if summary.unknown > 0 {
         (
             "every claim is undecided",
@@ -242,6 +256,8 @@ fn nothing_decided(summary: Summary) -> Finding {
             "every claim is skipped",
             "loosen --only, --skip or the claims' `skip` keys",
         )
+    } else if !documents.is_empty() {
+        return nothing_cited(Code::NothingDecided, &documents);
     } else {
         (
             "there is no claim",

@@ -14,12 +14,11 @@ use crate::observed::ObserveError;
 
 /// The size in a header line, or `None` if the object is missing.
 fn size_in(header: &[u8]) -> Option<usize> {
-    str::from_utf8(header)
+    let last_word = str::from_utf8(header)
         .ok()?
         .split_whitespace()
-        .nth(2)?
-        .parse()
-        .ok()
+        .next_back()?;
+    last_word.parse().ok()
 }
 
 /// The content of each object in the output, in order, with `None` for a missing one. It ends

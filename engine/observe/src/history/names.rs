@@ -2,16 +2,15 @@
 
 use std::collections::BTreeSet;
 
-use super::old_code::{OldFile, old_files};
-use super::query::{Commit, GitQuery, commits};
+use super::old_code::{OldFile, batches, old_files};
+use super::query::{Commit, GitQuery};
 use crate::git;
 use crate::observed::{ObserveError, Partial};
 use crate::os::child::Input;
 use crate::search::{self, Term};
 use crate::source::Question;
 
-/// How many old files are in memory together.
-const FILES_AT_A_TIME: usize = 1000;
+const TEST_WORDS: [&str; 6] = ["test", "tests", "spec", "e2e", "conftest", "evals"];
 
 /// A name that the code no longer has.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -19,6 +18,8 @@ pub struct LostName {
     pub term: Term,
     /// The commit that first cited it.
     pub cited_in: Option<Commit>,
+    /// Whether it counts that a test declared it.
+    pub counts_tests: bool,
 }
 
 impl Question for LostName {
@@ -48,7 +49,8 @@ pub fn former_homes(git: GitQuery, names: &[LostName]) -> Vec<Partial<Option<Str
             .iter()
             .filter_map(|name| name.cited_in.as_ref())
             .collect();
-        for files in old_files(&git, extent, &citing).chunks(FILES_AT_A_TIME) {
+        let files = old_files(&git, extent, &citing);
+        for files in batches(&git, &files) {
             for (home, found) in homes.iter_mut().zip(homes_among(&git, files, names)) {
                 *home = home.take().or(found);
             }
@@ -67,11 +69,11 @@ fn homes_among(git: &GitQuery, files: &[OldFile], names: &[LostName]) -> Vec<Opt
         Input::Closed(blob_ids.into_bytes()),
     );
     let mut texts = Vec::new();
-    let mut times = Vec::new();
+    let mut positions = Vec::new();
     for (file, content) in files.iter().zip(git::objects(&output)) {
         if let Some(content) = content {
             texts.push((file.path.as_str(), content));
-            times.push(file.time);
+            positions.push(file.position);
         }
     }
     if texts.len() < files.len() {
@@ -79,13 +81,19 @@ fn homes_among(git: &GitQuery, files: &[OldFile], names: &[LostName]) -> Vec<Opt
         git.note_failure(missing.with_remedy("run `git fsck`, or clone the repository again"));
     }
 
+    let is_test = |path: &str| {
+        path.split(['/', '.', '_', '-'])
+            .any(|word| TEST_WORDS.contains(&word))
+    };
+    let are_tests: Vec<bool> = texts.iter().map(|(path, _)| is_test(path)).collect();
     // A name that went before it was cited is more likely another thing of the same name.
-    let is_recent_enough = |name: usize, file: usize| {
+    let may_declare = |name: usize, file: usize| {
         let cited_in = names[name].cited_in.as_ref();
-        times[file] >= cited_in.unwrap_or(&Commit::UNCOMMITTED).time
+        (names[name].counts_tests || !are_tests[file])
+            && positions[file] >= cited_in.unwrap_or(&Commit::UNCOMMITTED).position
     };
     let terms: Vec<Term> = names.iter().map(|name| name.term.clone()).collect();
-    search::declarations(&terms, &texts, is_recent_enough).unwrap_or_else(|error| {
+    search::declarations(&terms, &texts, may_declare).unwrap_or_else(|error| {
         git.note_failure(error);
         Vec::new()
     })
@@ -110,7 +118,7 @@ pub fn removal_of(git: GitQuery, lost: &NameInFile) -> Partial<Option<Commit>> {
     ]);
     let removal = if hits_in_head.is_empty() {
         let log = git.log(&["-1", "-s", "-G", &whole_word], &[file]);
-        commits(&log).next().map(|(commit, _)| commit)
+        git.commits(&log).next().map(|(commit, _)| commit)
     } else {
         let is_edited = !git.uncommitted(&[], &[file]).is_empty();
         is_edited.then_some(Commit::UNCOMMITTED)

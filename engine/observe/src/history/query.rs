@@ -1,5 +1,6 @@
 //! The git commands behind one question about history.
 
+use std::collections::HashMap;
 use std::io::ErrorKind;
 use std::sync::OnceLock;
 
@@ -19,20 +20,21 @@ const LOG: &[&str] = &[
     "-c", "diff.interHunkContext=0", "-c", "diff.submodule=short",
     "log", "--first-parent", "-m", "--root", "--no-show-signature", "--no-ext-diff",
     "--no-textconv", "--text", "--no-color", "--ignore-submodules=none", "-O/dev/null",
-    "--encoding=UTF-8", "--format=%x01%H %ct", "--stdin",
+    "--encoding=UTF-8", "--format=%x01%H", "--stdin",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Commit {
-    /// Seconds since 1970. A change that is not committed is later than every commit.
-    pub time: u64,
+    /// How many commits come before it. Dates would not do: two commits may share a second.
+    /// A change that is not committed is later than every commit.
+    pub position: usize,
     /// `None` for the changes that are not committed.
     pub id: Option<String>,
 }
 
 impl Commit {
     pub const UNCOMMITTED: Self = Self {
-        time: u64::MAX,
+        position: usize::MAX,
         id: None,
     };
 
@@ -57,6 +59,8 @@ impl Question for Commit {
 #[derive(Default)]
 pub struct CloneFacts {
     extent: OnceLock<Result<Extent, ObserveError>>,
+    /// Each commit's position by its id, and why some may be missing.
+    positions: OnceLock<(HashMap<String, usize>, Option<ObserveError>)>,
     partial_clone_gap: OnceLock<Option<ObserveError>>,
     /// Once git has hung, it is not waited for again.
     hang: OnceLock<ObserveError>,
@@ -105,6 +109,31 @@ impl<'a> GitQuery<'a> {
         // So many paths might not fit on a command line.
         let lines = [&[self.head(), "--"], paths, &[""]].concat();
         self.text_for(&[LOG, options].concat(), lines.join("\n"))
+    }
+
+    /// Each commit in the output of `log`, with the lines that follow it.
+    pub fn commits<'l>(&self, log: &'l str) -> impl DoubleEndedIterator<Item = (Commit, &'l str)> {
+        log.split(COMMIT_MARK).filter_map(|entry| {
+            let (id, body) = entry.split_once('\n')?;
+            let commit = Commit {
+                position: *self.positions().get(id)?,
+                id: Some(id.to_owned()),
+            };
+            Some((commit, body))
+        })
+    }
+
+    pub fn positions(&self) -> &'a HashMap<String, usize> {
+        let (positions, failure) = self.facts.positions.get_or_init(|| {
+            let git = GitQuery::new(self.repository.clone(), self.facts);
+            let ids = git.text(&["rev-list", "--first-parent", git.head(), "--"]);
+            let positions = ids.lines().rev().map(str::to_owned).zip(0..).collect();
+            (positions, git.failure.into_inner())
+        });
+        if let Some(failure) = failure {
+            self.failure.get_or_init(|| failure.clone());
+        }
+        positions
     }
 
     /// The changes that are not committed. A revision has none.
@@ -164,17 +193,4 @@ impl<'a> GitQuery<'a> {
         self.failure
             .get_or_init(|| partial_clone_gap.clone().unwrap_or(error));
     }
-}
-
-/// Each commit in the output of `GitQuery::log`, with the lines that follow it.
-pub fn commits(log: &str) -> impl Iterator<Item = (Commit, &str)> {
-    log.split(COMMIT_MARK).filter_map(|entry| {
-        let (heading, body) = entry.split_once('\n')?;
-        let (id, time) = heading.split_once(' ')?;
-        let commit = Commit {
-            time: time.parse().ok()?,
-            id: Some(id.to_owned()),
-        };
-        Some((commit, body))
-    })
 }

@@ -4,7 +4,7 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use truth_syntax::encoding::{self, Encoding};
-use truth_syntax::paths;
+use truth_syntax::{agents, paths};
 
 use crate::io_error::if_present;
 use crate::limits::DOCUMENT_LIMIT;
@@ -22,8 +22,7 @@ const NON_CODE_EXTENSIONS: &[&str] = &[
 #[rustfmt::skip]
 const NON_CODE_NAMES: &[&str] = &[
     "README", "CHANGELOG", "CHANGES", "HISTORY", "NEWS", "NOTES", "TODO", "LICENSE", "COPYING",
-    "NOTICE", "AUTHORS", ".cursorrules", ".windsurfrules", ".clinerules", "package-lock.json",
-    "pnpm-lock.yaml",
+    "NOTICE", "AUTHORS", "package-lock.json", "pnpm-lock.yaml",
 ];
 
 /// A file is binary if this much of its start holds a zero byte.
@@ -62,7 +61,9 @@ fn is_prose_or_data(name: &str) -> bool {
             .iter()
             .any(|listed| listed.eq_ignore_ascii_case(extension))
     };
-    NON_CODE_NAMES.contains(&name) || paths::extension(name).is_some_and(is_listed)
+    NON_CODE_NAMES.contains(&name)
+        || paths::extension(name).is_some_and(is_listed)
+        || agents::is_markdown_without_extension(name)
 }
 
 /// Matches `truth.toml`, and variants such as `truth.prod.toml` and `ci.truth.toml`.

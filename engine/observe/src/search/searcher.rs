@@ -11,7 +11,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError};
 use indexmap::IndexMap;
 use truth_syntax::source_code::flag::{self, Spelling};
-use truth_syntax::source_code::{Certainty, Hit, Language, definition};
+use truth_syntax::source_code::{Certainty, Hit, Language, definition, is_in_sentence};
 
 use super::{Place, Search, Term};
 
@@ -128,7 +128,7 @@ impl<'a> Searcher<'a> {
             Some(spelling) => self.classify_flag(spelling, hit)?,
             None => self.classify_symbol(wanted.search, hit, file)?,
         };
-        if !file.is_in_comment(hit.range.start) {
+        if !is_in_sentence(hit) && !file.is_in_comment(hit.range.start) {
             return Some(sight);
         }
         (sight != Sight::LongerName).then_some(Sight::Comment)

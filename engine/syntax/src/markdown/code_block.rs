@@ -12,12 +12,14 @@ const SHELL_LABELS: &[&str] = &[
     "sh", "bash", "shell", "zsh", "console", "fish", "terminal", "shell-session", "powershell",
 ];
 const PLAIN_LABELS: &[&str] = &["", "text", "txt", "plaintext", "plain", "tree"];
+const DOTENV_LABELS: &[&str] = &["env", "dotenv", ".env"];
 const TREE_BRANCHES: &[&str] = &["├─", "└─"];
 const PROMPT: &str = "$ ";
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Label {
     Shell,
+    Dotenv,
     /// There is no label, or one that names no language.
     Plain,
     Other,
@@ -31,6 +33,7 @@ impl Label {
         let language = info.split([' ', ',']).next().unwrap_or_default();
         match language.to_lowercase().as_str() {
             language if SHELL_LABELS.contains(&language) => Self::Shell,
+            language if DOTENV_LABELS.contains(&language) => Self::Dotenv,
             language if PLAIN_LABELS.contains(&language) => Self::Plain,
             _ => Self::Other,
         }
@@ -48,6 +51,15 @@ pub struct Line<'a> {
 impl Line<'_> {
     pub fn range(self) -> Range<usize> {
         self.offset..self.offset + self.text.len()
+    }
+
+    /// The environment variable that the line starts by setting.
+    pub fn variable(&self) -> Option<&str> {
+        let command = self.text.trim_start().trim_start_matches(PROMPT);
+        let (name, _) = command.trim_start_matches("export ").split_once('=')?;
+        let is_in_name =
+            |char: char| char.is_ascii_uppercase() || char.is_ascii_digit() || char == '_';
+        (name.contains('_') && name.chars().all(is_in_name)).then_some(name)
     }
 }
 

@@ -4,15 +4,19 @@ use std::path::{Path, PathBuf};
 
 use super::mention::{Mentioned, PathForm};
 use super::shape;
+use crate::paths::has_file_extension;
 use crate::shell::{self, names};
 use crate::tasks::Invocation;
 
-/// The programs whose arguments are things to make, things to remove, or not files at all.
-#[rustfmt::skip]
+/// The programs whose arguments are things to make, things to remove, or text.
 const PROGRAMS_WITHOUT_INPUT_FILES: &[&str] = &[
-    "mkdir", "touch", "rm", "mv", "cp", "ln", "tee", "echo", "printf", "export", "git", "gh",
-    "curl", "wget", "docker", "kubectl", "helm", "brew", "sed", "grep", "rg", "find", "tar", "zip",
-    "ssh", "scp", "tail", "open",
+    "mkdir", "touch", "rm", "mv", "tee", "echo", "printf", "export",
+];
+/// Only some of the arguments of these programs are files that must exist.
+#[rustfmt::skip]
+const PROGRAMS_WITH_MIXED_ARGUMENTS: &[&str] = &[
+    "cp", "ln", "git", "gh", "curl", "wget", "docker", "kubectl", "helm", "brew", "sed", "grep",
+    "rg", "find", "tar", "zip", "ssh", "scp", "tail", "open",
 ];
 /// These programs are not the project's, so their flags are not either.
 #[rustfmt::skip]
@@ -21,7 +25,7 @@ const THIRD_PARTY_TOOLS: &[&str] = &[
     "pytest", "ruff", "black", "mypy", "make", "just", "vitest", "jest", "tsc", "eslint",
     "prettier", "mvn", "gradle", "./gradlew", "dotnet", "bundle", "pre-commit", "ls", "cat",
 ];
-/// The verbs whose arguments are still to be fetched or made.
+/// The verbs whose arguments may be still to be fetched or made.
 const CREATING_VERBS: &[&str] = &["install", "add", "get", "clone", "new", "init", "create"];
 #[rustfmt::skip]
 const OUTPUT_OPTIONS: &[&str] = &[
@@ -61,11 +65,7 @@ fn change_folder(folder: &mut PathBuf, destination: &str) {
 }
 
 fn path_mention(word: &str, form: PathForm, folder: &Path) -> Option<CommandMention> {
-    let what = Mentioned::Path {
-        path: shape::path(word)?.to_owned(),
-        form,
-        folder: folder.to_owned(),
-    };
+    let what = shape::path_mention(word, form)?.after_cd(folder.to_owned());
     let text = word.to_owned();
     Some(CommandMention { text, what })
 }
@@ -91,25 +91,33 @@ fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
 fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let program = words.first().copied().unwrap_or_default();
-    let creates = words.iter().any(|word| CREATING_VERBS.contains(word));
-    if creates || PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
+    if PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
         return Vec::new();
     }
+    let is_mixed = PROGRAMS_WITH_MIXED_ARGUMENTS.contains(&program)
+        || words.iter().any(|word| CREATING_VERBS.contains(word));
     let script_names = names::of_script(&words);
     let is_script = |word: &str| {
         let path = word.trim_start_matches("./");
         script_names.iter().any(|name| name == path)
     };
     // `python -m` mostly runs a third-party tool too.
-    let has_own_flags = !THIRD_PARTY_TOOLS.contains(&program) && !words.contains(&"-m");
+    let has_own_flags =
+        !is_mixed && !THIRD_PARTY_TOOLS.contains(&program) && !words.contains(&"-m");
+    let flag_taker = script_names.first().map_or(program, String::as_str);
 
     let mut mentions = Vec::new();
     for (index, word) in words.iter().enumerate() {
         let is_output = index > 0 && OUTPUT_OPTIONS.contains(&words[index - 1]);
-        if is_output {
+        let is_copy = matches!(program, "cp" | "ln") && index == words.len() - 1;
+        if is_output || is_copy {
             continue;
         }
-        let form = if index == 0 || is_script(word) {
+        let form = if !may_be_program(program) {
+            PathForm::Listed
+        } else if is_mixed {
+            PathForm::Word
+        } else if index == 0 || is_script(word) {
             PathForm::Program
         } else {
             PathForm::Argument
@@ -118,11 +126,21 @@ fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
         if has_own_flags && let Some(flag) = shape::flag(word) {
             mentions.push(CommandMention {
                 text: flag.to_owned(),
-                what: Mentioned::Flag(flag.to_owned()),
+                what: Mentioned::Flag {
+                    name: flag.to_owned(),
+                    program: Some(flag_taker.to_owned()),
+                },
             });
         }
     }
     mentions
+}
+
+/// As against the first word of a sentence, a mark, or the path of a document or a source file.
+fn may_be_program(word: &str) -> bool {
+    let is_runnable = !has_file_extension(word) || names::has_script_extension(word);
+    let is_name = word.starts_with(|char: char| char.is_ascii_lowercase() || ".$/{".contains(char));
+    is_runnable && is_name && !word.ends_with(':')
 }
 
 #[cfg(test)]
@@ -136,7 +154,7 @@ mod tests {
             ("python tools/a.py --all", &["tools/a.py", "--all"]),
             ("./convert in.csv -o out.csv", &["./convert", "in.csv"]),
             ("pytest tests/unit --quiet", &["tests/unit"]),
-            ("mkdir out/logs && pip install ./pkg", &[]),
+            ("mkdir out/logs && cp a.env b.env", &["a.env"]),
         ] {
             let found = mentions(line, &mut PathBuf::new());
             let texts: Vec<_> = found.iter().map(|mention| &mention.text).collect();

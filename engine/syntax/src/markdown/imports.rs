@@ -1,19 +1,52 @@
 //! The `@path` imports of Claude Code's memory files.
 
-use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeStream};
+use std::ops::Range;
+
+use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeWithOffset};
 
 use super::shape::TRAILING_PUNCTUATION;
+use crate::paths::has_file_extension;
+use crate::text::before_first;
 
-/// Returns the path of each `@path` outside code.
+/// How many more words a path with spaces in it may have.
+const MAX_FURTHER_WORDS: usize = 4;
+
+/// An `@` and the path that its writer may have meant.
+#[derive(Debug, PartialEq)]
+pub struct AtImport {
+    pub path: String,
+    /// The place of the `@` and the word after it.
+    pub range: Range<usize>,
+    /// Why Claude Code does not read it as meant.
+    pub flaw: Option<Flaw>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Flaw {
+    Colon,
+    Space,
+}
+
+/// Returns the path of each import that is followed.
 pub fn at_imports(text: &str) -> Vec<String> {
+    let sound = written_imports(text).into_iter();
+    let sound = sound.filter(|import| import.flaw.is_none());
+    sound.map(|import| import.path).collect()
+}
+
+/// Returns each `@path` outside code. One word may give two, if the path may go on after a space.
+pub fn written_imports(text: &str) -> Vec<AtImport> {
     let mut imports = Vec::new();
+    if !text.contains('@') {
+        return imports;
+    }
     let mut is_in_code = false;
-    for event in TextMergeStream::new(Parser::new(text)) {
+    for (event, range) in TextMergeWithOffset::new(Parser::new(text).into_offset_iter()) {
         match event {
             Event::Start(Tag::CodeBlock(_)) => is_in_code = true,
             Event::End(TagEnd::CodeBlock) => is_in_code = false,
-            Event::Text(prose) if !is_in_code => {
-                imports.extend(prose.split_whitespace().filter_map(imported_path));
+            Event::Text(_) if !is_in_code => {
+                imports.extend(imports_in(&text[range.clone()], range.start));
             }
             _ => {}
         }
@@ -21,16 +54,66 @@ pub fn at_imports(text: &str) -> Vec<String> {
     imports
 }
 
-fn imported_path(word: &str) -> Option<String> {
-    let path = word.strip_prefix('@')?;
-    Some(path.trim_end_matches(TRAILING_PUNCTUATION).to_owned())
+fn imports_in(prose: &str, offset: usize) -> Vec<AtImport> {
+    let mut imports = Vec::new();
+    for (at, _) in prose.match_indices('@') {
+        if prose[..at].ends_with(|char: char| !char.is_whitespace()) {
+            continue;
+        }
+        let rest = &prose[at + 1..];
+        let mut ends = word_ends(rest);
+        let word = &rest[..ends.next().unwrap_or_default()];
+        let mut add = |written: &str, flaw| {
+            let path = before_first(written, "#").trim_end_matches(TRAILING_PUNCTUATION);
+            imports.push(AtImport {
+                path: path.replace("\\ ", " ").replace("\\_", "_"),
+                range: offset + at..offset + at + 1 + written.len(),
+                flaw,
+            });
+        };
+        add(word, word.ends_with(':').then_some(Flaw::Colon));
+
+        let is_whole =
+            |path: &&str| has_file_extension(path.trim_end_matches(TRAILING_PUNCTUATION));
+        let mut longer = ends.take(MAX_FURTHER_WORDS).map(|end| &rest[..end]);
+        if let Some(spaced) = longer.find(is_whole).filter(|_| !is_whole(&word)) {
+            add(spaced, Some(Flaw::Space));
+        }
+    }
+    imports
+}
+
+/// A space after a backslash is a part of its word.
+fn word_ends(text: &str) -> impl Iterator<Item = usize> {
+    let spaces = text
+        .match_indices(char::is_whitespace)
+        .map(|(space, _)| space);
+    let unescaped = spaces.filter(|space| !text[..*space].ends_with('\\'));
+    unescaped.chain([text.len()])
 }
 
 #[cfg(test)]
 mod tests {
+    use super::*;
+
     #[test]
     fn code_and_mail_addresses_are_not_imports() {
-        let text = "See @docs/my_notes.md, `@a.md` or me@b.md.\n\n```\n@c.md\n```\n";
-        assert_eq!(super::at_imports(text), ["docs/my_notes.md"]);
+        let text = "See @docs/my_notes.md, `@a.md` or me@b.md.\n\n```\n@c.md\n```\n@d\\ e.md#f";
+        assert_eq!(at_imports(text), ["docs/my_notes.md", "d e.md"]);
+    }
+
+    #[test]
+    fn a_colon_or_a_space_spoils_an_import() {
+        let imports = written_imports("@a.md: rules\n@my notes.md is next");
+        let found: Vec<_> = imports
+            .iter()
+            .map(|one| (one.path.as_str(), one.flaw))
+            .collect();
+        let expected = [
+            ("a.md", Some(Flaw::Colon)),
+            ("my", None),
+            ("my notes.md", Some(Flaw::Space)),
+        ];
+        assert_eq!(found, expected);
     }
 }

@@ -1,5 +1,6 @@
 //! What a document mentions, and how it does so.
 
+use std::ops::RangeInclusive;
 use std::path::PathBuf;
 use std::sync::Arc;
 
@@ -16,6 +17,8 @@ pub struct Mention {
     pub stance: Stance,
     pub span: Span,
     pub line: usize,
+    /// Its section is for a reader who has a clone of the project.
+    pub is_for_developers: bool,
     /// A `<!-- truth: … -->` comment takes it out of the check.
     pub is_silenced: bool,
 }
@@ -27,10 +30,63 @@ pub enum Mentioned {
         form: PathForm,
         /// Where a `cd` before the path leads.
         folder: PathBuf,
+        part: Option<Box<Part>>,
+    },
+    /// One of the globs that say when a rule applies.
+    Glob {
+        pattern: String,
+        /// All of the rule's globs.
+        all: Arc<[String]>,
     },
     Symbol(String),
-    Flag(String),
+    Flag {
+        name: String,
+        /// The program that it is given to, if it stands in a command.
+        program: Option<String>,
+    },
     Command(Invocation),
+}
+
+/// A place inside a file.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Part {
+    Anchor(String),
+    Lines(RangeInclusive<usize>),
+}
+
+/// The variables that agents put before a path, and the folder that each stands for.
+const VARIABLES: &[(&str, Start)] = &[
+    ("$CLAUDE_PROJECT_DIR/", Start::Project),
+    ("${CLAUDE_PROJECT_DIR}/", Start::Project),
+    ("${CLAUDE_PROJECT_DIR:-.}/", Start::Project),
+    ("$GEMINI_PROJECT_DIR/", Start::Project),
+    ("${workspaceFolder}/", Start::Project),
+    ("$CLAUDE_PLUGIN_ROOT/", Start::Plugin),
+    ("${CLAUDE_PLUGIN_ROOT}/", Start::Plugin),
+    ("$CLAUDE_SKILL_DIR/", Start::Skill),
+    ("${CLAUDE_SKILL_DIR}/", Start::Skill),
+    ("{baseDir}/", Start::Skill),
+];
+
+/// The folder that a variable stands for.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Start {
+    Project,
+    Plugin,
+    Skill,
+}
+
+impl Start {
+    /// Splits a text that starts with such a variable.
+    pub fn split(text: &str) -> Option<(Self, &str)> {
+        let after = |(variable, start): &(&str, Self)| Some((*start, text.strip_prefix(variable)?));
+        VARIABLES.iter().find_map(after)
+    }
+
+    pub fn is_in(text: &str) -> bool {
+        let mut variables = VARIABLES.iter();
+        variables.any(|(variable, _)| text.contains(variable.trim_end_matches('/')))
+    }
 }
 
 impl Mentioned {
@@ -39,7 +95,24 @@ impl Mentioned {
             path: path.to_owned(),
             form,
             folder: PathBuf::new(),
+            part: None,
         }
+    }
+
+    /// For a path, the same with a place inside the file.
+    pub fn with_part(mut self, inside: Option<Part>) -> Self {
+        if let Self::Path { part, .. } = &mut self {
+            *part = inside.map(Box::new);
+        }
+        self
+    }
+
+    /// For a path, the same as seen after a `cd`.
+    pub fn after_cd(mut self, destination: PathBuf) -> Self {
+        if let Self::Path { folder, .. } = &mut self {
+            *folder = destination;
+        }
+        self
     }
 
     /// Returns what identifies the mention where its text does not. Two folders of a drawn tree
@@ -63,14 +136,43 @@ pub enum PathForm {
     CodeSpan,
     /// In backticks after the word "see".
     Pointer,
-    /// A link or an `@` import.
+    /// A link or an image, in Markdown or HTML. An empty path means the document itself.
     Link,
+    /// A link to a file on a forge, which may be in this very repository.
+    Url(Arc<ForgeUrl>),
+    /// An `@` import, or a link that starts with `mdc:`.
+    Import,
+    /// It follows a variable that an agent sets.
+    Behind(Start),
     /// The script that a command runs.
     Program,
-    /// Any other word of a command.
+    /// The script that a hook or an MCP server runs.
+    Hook,
+    /// A word of a command that reads files.
     Argument,
+    /// A word in prose or in a command that may or may not name a file.
+    Word,
+    /// A word in a line of a code block that is no command, but a listing or a program's output.
+    Listed,
     /// An entry of a drawn tree. It holds the paths of all the tree's entries.
     Drawn(Arc<[String]>),
+}
+
+impl PathForm {
+    /// Whether a program follows the path exactly as it is written, whatever the words around it.
+    pub fn is_followed(&self) -> bool {
+        matches!(
+            self,
+            Self::Link | Self::Url(_) | Self::Import | Self::Behind(_) | Self::Hook
+        )
+    }
+}
+
+#[derive(Debug, PartialEq)]
+pub struct ForgeUrl {
+    /// As in `github.com/acme/shop`, in lower case.
+    pub repository: String,
+    pub branch: String,
 }
 
 /// What the words around a mention say about it. Where several apply, the greatest wins.
@@ -83,6 +185,8 @@ pub enum Stance {
     Example,
     /// It is still to be created or generated.
     ToBeMade,
+    /// It is old. That does not say whether it is still there.
+    Discouraged,
     /// It may be missing.
     Optional,
     /// It is gone, or must not be used.

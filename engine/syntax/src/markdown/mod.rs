@@ -1,30 +1,88 @@
 //! The paths, symbols, flags and commands that a Markdown document mentions. Whether a mention is
 //! a claim is decided later, because that takes the project's files and history.
 
+mod admonitions;
+mod anchors;
 mod code_block;
 mod commands;
 mod drawing;
+pub mod front_matter;
+mod hooks;
+mod html;
 mod imports;
+mod inline;
+mod links;
 mod mention;
 mod shape;
 mod silence;
 mod stance;
 mod walk;
 
+use std::ops::Range;
+use std::sync::Arc;
+
 use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 
-pub use self::imports::at_imports;
-pub use self::mention::{Mention, Mentioned, PathForm, Stance};
+use self::admonitions::Unindented;
+pub use self::anchors::{Anchors, explicit_ids};
+pub use self::hooks::mentions_in_settings;
+pub use self::imports::{AtImport, Flaw, at_imports, written_imports};
+pub use self::mention::{ForgeUrl, Mention, Mentioned, Part, PathForm, Stance, Start};
 use self::silence::Silence;
-use self::walk::Walk;
+pub use self::stance::is_about_development;
+use self::walk::{RawMention, Walk};
 
 /// Returns everything that the document mentions, in the order of the text.
 pub fn mentions(source: &SourceFile) -> Vec<Mention> {
-    let walk = Walk::over(&source.text);
+    mentions_within(source, 0..source.text.len(), Vec::new())
+}
+
+/// As `mentions`, and first the globs that say when the rule applies.
+pub fn mentions_in_rule(source: &SourceFile) -> Vec<Mention> {
+    let text = &source.text;
+    let mut places = front_matter::rule_globs(text);
+    places.retain(|place| !text[place.clone()].starts_with('!'));
+    let all: Arc<[String]> = places
+        .iter()
+        .map(|place| text[place.clone()].to_owned())
+        .collect();
+    let globs = places
+        .into_iter()
+        .zip(all.iter())
+        .map(|(range, pattern)| RawMention {
+            text: pattern.clone(),
+            what: Mentioned::Glob {
+                pattern: pattern.clone(),
+                all: all.clone(),
+            },
+            range,
+            stance: Stance::Plain,
+            is_for_developers: true,
+        });
+    mentions_within(source, 0..text.len(), globs.collect())
+}
+
+/// Reads the Markdown in a part of the source, and adds what it mentions to those that are given.
+fn mentions_within(
+    source: &SourceFile,
+    part: Range<usize>,
+    mut raw: Vec<RawMention>,
+) -> Vec<Mention> {
+    let markdown = Unindented::of(&source.text[part.clone()]);
+    let in_source = |offset| part.start + markdown.original(offset);
+    let mut walk = Walk::over(&markdown.text);
+    for directive in &mut walk.directives {
+        directive.offset = in_source(directive.offset);
+    }
+    raw.extend(walk.mentions.into_iter().map(|found| RawMention {
+        range: in_source(found.range.start)..in_source(found.range.end),
+        ..found
+    }));
+
     let silence = Silence::new(&walk.directives, source);
-    let mut mentions = Vec::with_capacity(walk.mentions.len());
-    for found in walk.mentions {
+    let mut mentions = Vec::with_capacity(raw.len());
+    for found in raw {
         let span = Span::new(found.range.start, found.range.end).shifted(source.base);
         let line = source.locate(span).line;
         mentions.push(Mention {
@@ -32,6 +90,7 @@ pub fn mentions(source: &SourceFile) -> Vec<Mention> {
             text: found.text,
             what: found.what,
             stance: found.stance,
+            is_for_developers: found.is_for_developers,
             span,
             line,
         });
@@ -54,7 +113,19 @@ mod tests {
     fn mentions_are_found_in_prose_links_and_code() {
         for (text, expected) in [
             ("Read src/a.rs (or @b.md).", &["src/a.rs", "b.md"][..]),
-            ("[`a.md`](docs/a.md#top) <https://x.dev/b>", &["docs/a.md"]),
+            ("[`a.md`](docs/a.md) <https://x.dev/b>", &["docs/a.md"]),
+            ("[`src/a.rs`](b.md#c)", &["b.md", "b.md#c", "src/a.rs"]),
+            (
+                "<p>\n<img\n src=\"a.png\" srcset=\"b.png 2x\"></p>",
+                &["a.png", "b.png"],
+            ),
+            ("<!-- <img src=\"a.png\"> -->", &[]),
+            ("!!! note\n\n    See [it](a.md).", &["a.md"]),
+            ("### a/b.rs and SPEC.md, on Node.js", &["a/b.rs", "SPEC.md"]),
+            (
+                "Set `API_KEY=abc`.\n```env\nAPI_URL=x\n```",
+                &["API_KEY", "API_URL"],
+            ),
             ("Call `addItem()` on `cart`.", &["addItem()"]),
             ("```sh\n$ make test\nwrote out/a.txt\n```", &["make test"]),
             ("```sh\ncat <<E\nsrc/a.rs\nE\n./run\n```", &["./run"]),

@@ -1,5 +1,6 @@
 //! Whether a piece of code in a document looks like a path, a flag or a symbol.
 
+use super::mention::{Mentioned, Part, PathForm, Start};
 use crate::paths::has_file_extension;
 use crate::source_code::symbol::{is_identifier, segments};
 
@@ -20,6 +21,38 @@ pub fn path(text: &str) -> Option<&str> {
     let path = without_suffix.trim_end_matches("/...");
     let has_path_sign = path.contains('/') || has_file_extension(path) || is_dotfile(path);
     (has_path_sign && could_be_path(path)).then_some(path)
+}
+
+/// The path in a text, with the variable before it and the lines after it.
+pub fn path_mention(text: &str, form: PathForm) -> Option<Mentioned> {
+    let mention = match Start::split(text) {
+        Some((start, rest)) => {
+            let file = path(rest).or(could_be_path(rest).then_some(rest))?;
+            Mentioned::path(file, PathForm::Behind(start))
+        }
+        None => Mentioned::path(path(text)?, form),
+    };
+    Some(mention.with_part(lines(text)))
+}
+
+/// The lines in `a.ts:61`, `a.ts:61-70`, `a.ts:61:5` or `a.ts#L61-L70`.
+pub fn lines(text: &str) -> Option<Part> {
+    let (file, _) = text.split_once([':', '#'])?;
+    let suffix = &text[file.len()..];
+    let numbers = match suffix.strip_prefix("#L") {
+        Some(numbers) => numbers,
+        None => suffix.strip_prefix(':')?.trim_start_matches('L'),
+    };
+    line_range(numbers).filter(|_| has_file_extension(file))
+}
+
+/// Reads `61`, `61-70` or `61-L70`. A column or further ranges may follow.
+pub fn line_range(numbers: &str) -> Option<Part> {
+    let number = |text: &str| text.split([':', 'C']).next()?.parse::<usize>().ok();
+    let range = numbers.split(',').next()?;
+    let (first, last) = range.split_once(['-', '–']).unwrap_or((range, range));
+    let (first, last) = (number(first)?, number(last.trim_start_matches('L'))?);
+    (first > 0).then(|| Part::Lines(first..=last.max(first)))
 }
 
 fn is_dotfile(path: &str) -> bool {
@@ -63,6 +96,23 @@ pub fn symbol(text: &str) -> Option<&str> {
     looks_like_code.then_some(name)
 }
 
+/// Returns the name in `$NAME`, `${NAME}`, `NAME=value` or `name: value`.
+pub fn setting(text: &str) -> Option<&str> {
+    let name = match text.strip_prefix('$') {
+        Some(variable) => variable.trim_matches(['{', '}']),
+        None => {
+            let (name, value) = text.trim_start_matches("export ").split_once(['=', ':'])?;
+            let is_one_value = !value.trim().contains(' ') && !value.starts_with([':', '=', '/']);
+            is_one_value.then_some(name.trim())?
+        }
+    };
+    let is_name = SYMBOL_LENGTHS.contains(&name.len()) && is_identifier(name);
+    let has_two_words = name
+        .trim_start_matches(char::is_uppercase)
+        .contains(|char: char| char == '_' || char.is_uppercase());
+    (is_name && has_two_words).then_some(name)
+}
+
 /// Whether the text after a name still belongs to it, and is not the rest of an expression.
 fn is_symbol_suffix(suffix: &str) -> bool {
     match suffix.chars().next() {
@@ -94,6 +144,33 @@ mod tests {
             ("cart.total", None),
         ] {
             assert_eq!(path(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn line_numbers_follow_a_file() {
+        for (text, expected) in [
+            ("a.ts:61", Some(61..=61)),
+            ("a.ts:61:5", Some(61..=61)),
+            ("a.ts:61-70,80", Some(61..=70)),
+            ("a.ts#L61-L70", Some(61..=70)),
+            ("a.py::test_1", None),
+            ("localhost:3000", None),
+        ] {
+            assert_eq!(lines(text), expected.map(Part::Lines), "{text}");
+        }
+    }
+
+    #[test]
+    fn a_setting_loses_its_value() {
+        for (text, expected) in [
+            ("${API_URL}", Some("API_URL")),
+            ("export LOG_LEVEL=debug", Some("LOG_LEVEL")),
+            ("maxSize: 3", Some("maxSize")),
+            ("LOG_LEVEL=debug make test", None),
+            ("Size: 3", None),
+        ] {
+            assert_eq!(setting(text), expected, "{text}");
         }
     }
 

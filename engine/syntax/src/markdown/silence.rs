@@ -15,7 +15,7 @@ const END_OF_FILE: usize = usize::MAX;
 pub struct Directive {
     /// What follows `truth:`.
     text: String,
-    offset: usize,
+    pub offset: usize,
 }
 
 impl Directive {

@@ -18,18 +18,18 @@ struct Cue {
 /// The first cue that applies wins.
 #[rustfmt::skip]
 const CUES_BEFORE: &[Cue] = &[
-    Cue { stance: Stance::Denied, max_gap: 1, phrases: &["instead of", "rather than", "avoid"] },
     Cue { stance: Stance::Denied, max_gap: 0, phrases: &[
-        "not", "no", "never", "nor", "without", "was", "were", "old", "former", "legacy",
-        "deprecated",
+        "not", "no", "never", "nor", "without", "was", "were", "former",
     ] },
+    Cue { stance: Stance::Denied, max_gap: 1, phrases: &["instead of", "rather than", "avoid"] },
     Cue { stance: Stance::Denied, max_gap: 3, phrases: &[
-        "removed", "deleted", "dropped", "renamed", "replaces", "replaced", "replacing",
-        "supersedes", "formerly", "previously", "used to", "no longer", "moved from",
-        "migrated from", "there is no", "there are no", "not use", "n't use", "never use",
-        "not create", "n't create", "never create", "not add a", "n't add a", "not commit",
-        "n't commit", "never commit", "reintroduce", "re-add", "recreate", "retired", "the old",
+        "remove", "removed", "removing", "delete", "deleted", "dropped", "renamed", "replaces", "replaced",
+        "replacing", "supersedes", "formerly", "previously", "used to", "no longer", "moved from",
+        "migrated from", "is no", "reintroduce", "re-add", "recreate", "retired",
+        "not use", "not create", "not add a", "not commit",
     ] },
+    Cue { stance: Stance::Discouraged, max_gap: 0, phrases: &["old", "legacy", "deprecated"] },
+    Cue { stance: Stance::Discouraged, max_gap: 3, phrases: &["the old"] },
     Cue { stance: Stance::Optional, max_gap: 2, phrases: &[
         "if there is", "if there's", "if you have", "if a", "if no", "optional", "optionally",
         "check for", "look for", "looks for", "falls back to",
@@ -53,14 +53,13 @@ const CUES_BEFORE: &[Cue] = &[
 #[rustfmt::skip]
 const CUES_AFTER: &[Cue] = &[
     Cue { stance: Stance::Denied, max_gap: 3, phrases: &[
-        "was removed", "were removed", "been removed", "is removed", "are removed", "was deleted",
-        "were deleted", "been deleted", "is gone", "are gone", "no longer", "not exist",
-        "n't exist", "is deprecated", "are deprecated", "was renamed", "been renamed",
-        "was replaced", "been replaced", "was moved", "been moved", "has moved", "was dropped",
-        "was retired", "is obsolete", "is now", "used to", "was split", "was merged",
+        "is removed", "is deleted", "is gone", "no longer", "not exist", "is renamed",
+        "is replaced", "is moved", "has moved", "is dropped", "is retired", "is now", "used to",
+        "is split", "is merged", "is deprecated", "is obsolete",
     ] },
-    Cue { stance: Stance::Denied, max_gap: 0, phrases: &[
-        "removed", "deleted", "deprecated", "gone", "obsolete", "legacy", "retired", "→",
+    Cue { stance: Stance::Denied, max_gap: 0, phrases: &["removed", "deleted", "gone", "retired"] },
+    Cue { stance: Stance::Discouraged, max_gap: 0, phrases: &[
+        "deprecated", "obsolete", "legacy", "→",
     ] },
     Cue { stance: Stance::Optional, max_gap: 5, phrases: &[
         "if it exists", "if present", "if available", "if exists", "when present", "if any",
@@ -70,13 +69,19 @@ const CUES_AFTER: &[Cue] = &[
     ] },
     Cue { stance: Stance::Optional, max_gap: 0, phrases: &["exists", "is present", "is missing"] },
     Cue { stance: Stance::ToBeMade, max_gap: 2, phrases: &[
-        "is created", "be created", "are created", "is generated", "are generated", "be generated",
-        "auto-generated", "generated", "at runtime", "at run time",
+        "is created", "auto-generated", "generated", "at runtime", "at run time",
     ] },
     Cue { stance: Stance::Example, max_gap: 3, phrases: &[
         "that repo", "that repository", "their repo", "other repo", "separate repo", "upstream",
         "your project", "your app",
     ] },
+];
+
+/// A phrase has the second word of each pair for itself and for the first.
+#[rustfmt::skip]
+const SAME_WORDS: &[(&str, &str)] = &[
+    ("n't", "not"), ("never", "not"),
+    ("are", "is"), ("was", "is"), ("were", "is"), ("been", "is"), ("be", "is"),
 ];
 
 /// After these, a mention is where something goes or comes from, and that place is said to exist.
@@ -92,7 +97,7 @@ const WORD_SEPARATORS: &str = ",()[]:*_|/\"—–";
 #[rustfmt::skip]
 const EXAMPLE_HEADINGS: &[&str] = &[
     "example", "examples", "template", "naming", "hypothetical", "proposed", "future", "roadmap",
-    "e.g", "create", "creating", "adding",
+    "e.g", "create", "creating", "adding", "consider", "suppose",
 ];
 /// These words in a short heading say that what is below it is gone.
 #[rustfmt::skip]
@@ -102,6 +107,19 @@ const REMOVAL_HEADINGS: &[&str] = &[
 const MAX_REMOVAL_HEADING_WORDS: usize = 4;
 /// A "git history" is not a list of what was removed.
 const OTHER_HISTORIES: &[&str] = &["git", "conversation"];
+
+/// A heading or a file's name with one of these is for people who work on the project itself.
+#[rustfmt::skip]
+const DEVELOPMENT_WORDS: &[&str] = &[
+    "contributing", "contribute", "contributor", "contributors", "develop", "developing",
+    "development", "developer", "developers", "hacking", "maintainer", "maintainers",
+    "maintaining", "releasing",
+];
+
+pub fn is_about_development(title: &str) -> bool {
+    let words = words(&title.replace(['-', '.'], " "));
+    has_any(&words, DEVELOPMENT_WORDS) || words.windows(2).any(|pair| pair == ["from", "source"])
+}
 
 /// Returns the stance of the sentence around a mention, given the text on each side of it.
 pub fn in_sentence(text_before: &str, text_after: &str) -> Stance {
@@ -204,7 +222,10 @@ impl Neighbours {
 
     fn has_phrase_at(&self, phrase: &str, gap: usize) -> bool {
         let mut words = self.words.iter().skip(gap);
-        let is_next = |wanted: &str| words.next().is_some_and(|word| word == wanted);
+        let is_next = |wanted: &str| {
+            let is_same = |word: &String| word == wanted || SAME_WORDS.contains(&(word, wanted));
+            words.next().is_some_and(is_same)
+        };
         match self.side {
             Side::Before => phrase.rsplit(' ').all(is_next),
             Side::After => phrase.split(' ').all(is_next),
@@ -238,6 +259,7 @@ mod tests {
             ("@ and % were removed", Stance::Denied),
             ("Use %, not @", Stance::Denied),
             ("Don't create % or @", Stance::Denied),
+            ("@ - Legacy transport", Stance::Discouraged),
             ("Read @ first if it exists", Stance::Optional),
             ("Do not keep lists (e.g. @)", Stance::Denied),
             ("Then create @", Stance::ToBeMade),

@@ -1,24 +1,23 @@
 //! One pass over a document's events, which collects each mention and its stance.
 
+use std::collections::HashMap;
 use std::mem;
 use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use percent_encoding::percent_decode_str;
-use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag, TagEnd};
+use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
 use super::code_block::{CodeBlock, Label};
 use super::drawing::{self, TreeEntry};
 use super::mention::{Mentioned, PathForm, Stance};
-use super::shape::{self, TRAILING_PUNCTUATION};
 use super::silence::Directive;
 use super::stance::MENTION_MARK;
-use super::{commands, stance};
-use crate::paths::{self, has_file_extension};
-use crate::text::{after_last, ends_with_any, starts_with_any};
+use super::{commands, html, inline, links, stance};
+use crate::text::{after_last, ends_with_any};
 
-const EXTENSIONS: Options = Options::ENABLE_TABLES
+pub const EXTENSIONS: Options = Options::ENABLE_TABLES
+    .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 /// How many bytes of prose on each side of a mention can affect its stance.
@@ -30,6 +29,7 @@ pub struct RawMention {
     pub what: Mentioned,
     pub range: Range<usize>,
     pub stance: Stance,
+    pub is_for_developers: bool,
 }
 
 /// The paragraph, heading, list item or table row that is being read.
@@ -61,6 +61,7 @@ impl Passage {
 struct Heading {
     level: HeadingLevel,
     stance: Stance,
+    is_about_development: bool,
 }
 
 #[derive(Default)]
@@ -74,17 +75,30 @@ pub struct Walk<'a> {
     headings: Vec<Heading>,
     /// The stance of the line that introduced the current list or code block with a colon.
     introduction: Stance,
+    /// The targets of the links and images whose text is being read.
+    open_links: Vec<String>,
+    /// Where each `[label]: target` is, by its target.
+    definitions: HashMap<String, Range<usize>>,
+    /// The reader has been told to clone a repository, since the last main heading.
+    has_cloned: bool,
     list_depth: usize,
     is_struck_through: bool,
 }
 
 impl<'a> Walk<'a> {
     pub fn over(document: &'a str) -> Self {
+        let events = Parser::new_ext(document, EXTENSIONS).into_offset_iter();
+        let mut definitions: Vec<_> = events.reference_definitions().iter().collect();
+        definitions.sort_by_key(|(_, definition)| definition.span.start);
+        let definitions = definitions
+            .into_iter()
+            .map(|(_, definition)| (definition.dest.to_string(), definition.span.clone()));
         let mut walk = Self {
             document,
+            definitions: definitions.collect(),
             ..Self::default()
         };
-        for (event, range) in Parser::new_ext(document, EXTENSIONS).into_offset_iter() {
+        for (event, range) in events {
             walk.read_event(event, range);
         }
         walk
@@ -99,8 +113,10 @@ impl<'a> Walk<'a> {
                 None => self.read_prose(&text, range),
             },
             Event::Code(code) => self.read_code_span(code.trim(), range),
-            Event::Html(html) | Event::InlineHtml(html) => {
+            Event::Html(html) => self.directives.extend(Directive::parse(&html, range.start)),
+            Event::InlineHtml(html) => {
                 self.directives.extend(Directive::parse(&html, range.start));
+                self.read_html(range);
             }
             Event::SoftBreak | Event::HardBreak => self.passage.prose.push(' '),
             _ => {}
@@ -114,12 +130,24 @@ impl<'a> Walk<'a> {
                 self.code_block = Some(CodeBlock::new(Label::of(&kind)));
             }
             Tag::MetadataBlock(_) => self.code_block = Some(CodeBlock::new(Label::Other)),
-            Tag::Link { dest_url, .. } | Tag::Image { dest_url, .. } => {
-                self.read_link(&dest_url, range);
+            Tag::HtmlBlock => self.read_html(range),
+            Tag::Link {
+                dest_url,
+                link_type,
+                ..
+            }
+            | Tag::Image {
+                dest_url,
+                link_type,
+                ..
+            } => {
+                self.read_link(&dest_url, link_type, range);
+                self.open_links.push(dest_url.into_string());
             }
             Tag::Strikethrough => self.is_struck_through = !self.is_struck_through,
             Tag::Heading { level, .. } => {
                 self.headings.retain(|heading| heading.level < level);
+                self.has_cloned &= level > HeadingLevel::H2;
                 self.introduction = Stance::Plain;
             }
             Tag::List(_) => {
@@ -135,10 +163,14 @@ impl<'a> Walk<'a> {
         match tag {
             TagEnd::CodeBlock | TagEnd::MetadataBlock(_) => self.end_code_block(),
             TagEnd::Strikethrough => self.is_struck_through = !self.is_struck_through,
+            TagEnd::Link | TagEnd::Image => drop(self.open_links.pop()),
             TagEnd::TableCell => self.passage.prose.push(' '),
             TagEnd::Heading(level) => {
-                let stance = stance::of_introduction(&self.passage.prose);
-                self.headings.push(Heading { level, stance });
+                self.headings.push(Heading {
+                    level,
+                    stance: stance::of_introduction(&self.passage.prose),
+                    is_about_development: stance::is_about_development(&self.passage.prose),
+                });
                 self.end_passage();
             }
             TagEnd::List(_) => {
@@ -163,6 +195,11 @@ impl<'a> Walk<'a> {
             what,
             range,
             stance: own_stance.max(self.inherited_stance()),
+            is_for_developers: self.has_cloned
+                || self
+                    .headings
+                    .iter()
+                    .any(|heading| heading.is_about_development),
         });
     }
 
@@ -172,7 +209,14 @@ impl<'a> Walk<'a> {
             index: self.mentions.len(),
             prose_offset: self.passage.prose.len(),
         });
-        self.add(text, what, within, Stance::Plain);
+        // The text of a link to another site may name a file of that site.
+        let is_of_other_site = self.open_links.iter().any(|url| url.contains("//"));
+        let stance = if is_of_other_site && matches!(what, Mentioned::Path { .. }) {
+            Stance::Optional
+        } else {
+            Stance::Plain
+        };
+        self.add(text, what, within, stance);
     }
 
     fn offset_of(&self, text: &str, within: &Range<usize>) -> Option<usize> {
@@ -187,10 +231,15 @@ impl<'a> Walk<'a> {
         of_headings.fold(self.introduction, Stance::max)
     }
 
-    /// A link's target is read before its text, although it comes later in the document.
-    fn is_in_link_text(&self, offset: usize) -> bool {
-        let latest = self.mentions.last();
-        latest.is_some_and(|mention| offset < mention.range.start)
+    /// Whether this is a path in a link's text that only repeats the link's target.
+    fn repeats_target(&self, what: &Mentioned) -> bool {
+        let Mentioned::Path { path, .. } = what else {
+            return false;
+        };
+        let tail = path.trim_start_matches(['.', '/']).trim_end_matches('/');
+        let is_one_name = !tail.contains('/');
+        let mut targets = self.open_links.iter();
+        targets.any(|target| is_one_name || target.contains(tail))
     }
 
     fn end_passage(&mut self) {
@@ -206,42 +255,26 @@ impl<'a> Walk<'a> {
     }
 
     fn read_code_span(&mut self, code: &str, range: Range<usize>) {
-        match self.classify_code_span(code) {
-            // The link's target is the path that counts.
-            Some(Mentioned::Path { .. }) if self.is_in_link_text(range.start) => {}
-            Some(what) => self.add_to_passage(code, what, range),
-            None if may_be_command(code) => {
-                for mention in commands::mentions(code, &mut PathBuf::new()) {
-                    self.add_to_passage(&mention.text, mention.what, range.clone());
-                }
+        let path_form = if ends_with_any(&self.passage.prose, &["see ", "See "]) {
+            PathForm::Pointer
+        } else {
+            PathForm::CodeSpan
+        };
+        for (text, what) in inline::in_code_span(code, path_form) {
+            if !self.repeats_target(&what) {
+                self.add_to_passage(&text, what, range.clone());
             }
-            None => {}
         }
         self.passage.prose.push_str(MENTION_MARK);
     }
 
-    fn classify_code_span(&self, code: &str) -> Option<Mentioned> {
-        if let Some(flag) = shape::flag(code) {
-            return Some(Mentioned::Flag(flag.to_owned()));
-        }
-        if let Some(path) = shape::path(code) {
-            let form = if ends_with_any(&self.passage.prose, &["see ", "See "]) {
-                PathForm::Pointer
-            } else {
-                PathForm::CodeSpan
-            };
-            return Some(Mentioned::path(path, form));
-        }
-        shape::symbol(code).map(|name| Mentioned::Symbol(name.to_owned()))
-    }
-
     fn read_prose(&mut self, text: &str, range: Range<usize>) {
         for word in text.split_inclusive(char::is_whitespace) {
-            if let Some((path, form)) = path_in_prose(word)
+            if let Some((path, what)) = inline::in_word(word)
                 && self.is_whole_word(path, &range)
-                && !self.is_in_link_text(range.end.saturating_sub(1))
+                && !self.repeats_target(&what)
             {
-                self.add_to_passage(path, Mentioned::path(path, form), range.clone());
+                self.add_to_passage(path, what, range.clone());
                 let punctuation = after_last(word, path);
                 self.passage.prose.extend([MENTION_MARK, punctuation]);
             } else {
@@ -255,22 +288,42 @@ impl<'a> Walk<'a> {
         let start = self.offset_of(word, within).unwrap_or(within.start);
         let before = &self.document[..start];
         let after = self.document.get(start + word.len()..).unwrap_or_default();
+        let is_bold = before.ends_with("**") && after.trim_start_matches(':').starts_with("**");
+        let is_link_text = before.ends_with('[') && !self.open_links.is_empty();
         let starts_word = before.is_empty() || before.ends_with([' ', '(', '@', '\n']);
-        starts_word && !after.starts_with(['_', '*', ']'])
+        is_bold || is_link_text || (starts_word && !after.starts_with(['_', '*', ']']))
     }
 
-    fn read_link(&mut self, url: &str, range: Range<usize>) {
-        // Cursor's rules write `mdc:` before a path.
-        let url = url.trim_start_matches("mdc:");
-        let target = url.split(['#', '?']).next().unwrap_or_default();
-        let decoded = percent_decode_str(target).decode_utf8_lossy();
-        let path = shape::path(&decoded).unwrap_or(&decoded);
-        if !is_local_file(path) {
-            return;
+    fn read_link(&mut self, url: &str, kind: LinkType, range: Range<usize>) {
+        let place = match kind {
+            LinkType::Email => return,
+            LinkType::Inline | LinkType::Autolink => {
+                let text_length = self.document[range.clone()].rfind("](").unwrap_or(0);
+                range.start + text_length..range.end
+            }
+            // The target is written, and so is to be corrected, where the label is defined.
+            _ => self.definitions.get(url).cloned().unwrap_or(range),
+        };
+        self.add_target(url, place);
+    }
+
+    fn read_html(&mut self, range: Range<usize>) {
+        let mut searched_to = HashMap::new();
+        for address in html::addresses(&self.document[range.clone()]) {
+            // The same address may stand on several lines of one block.
+            let start = searched_to.entry(address.clone()).or_insert(range.start);
+            let rest = *start..range.end;
+            *start = self
+                .offset_of(&address, &rest)
+                .map_or(*start, |found| found + address.len());
+            self.add_target(&address, rest);
         }
-        let text_length = self.document[range.clone()].rfind("](").unwrap_or(0);
-        let after_text = range.start + text_length..range.end;
-        self.add_to_passage(target, Mentioned::path(path, PathForm::Link), after_text);
+    }
+
+    fn add_target(&mut self, url: &str, within: Range<usize>) {
+        for (text, what) in links::mentions(url) {
+            self.add(text, what, within.clone(), Stance::Plain);
+        }
     }
 
     fn end_code_block(&mut self) {
@@ -285,7 +338,10 @@ impl<'a> Walk<'a> {
         if !tree.is_empty() {
             self.add_drawing(&tree);
         } else if block.label != Label::Other {
-            self.add_commands(&block);
+            self.add_variables(&block);
+            if block.label != Label::Dotenv {
+                self.add_commands(&block);
+            }
         }
         if self.list_depth == 0 {
             self.introduction = Stance::Plain;
@@ -301,10 +357,35 @@ impl<'a> Walk<'a> {
         }
     }
 
+    fn add_variables(&mut self, block: &CodeBlock) {
+        for line in &block.lines {
+            if let Some(name) = line.variable() {
+                let what = Mentioned::Symbol(name.to_owned());
+                self.add(name, what, line.range(), Stance::Example);
+            }
+        }
+    }
+
     fn add_commands(&mut self, block: &CodeBlock) {
         let mut folder = PathBuf::new();
+        let mut continued = None;
         for (line, command) in block.commands() {
-            for mention in commands::mentions(command, &mut folder) {
+            self.has_cloned |= command.contains("git clone ");
+            // After a `\`, the words are further arguments, and the first is no program.
+            let whole = match continued {
+                Some(program) if !command.trim_start().starts_with(['&', '|']) => {
+                    format!("{program} {command}")
+                }
+                _ => command.to_owned(),
+            };
+            let is_chained = command.trim_end().ends_with(['&', '|', ';']);
+            let program = whole.split_whitespace().find(|word| !word.contains('='));
+            continued = program
+                .filter(|_| line.text.ends_with('\\') && !is_chained)
+                .map(str::to_owned);
+            let mut mentions = commands::mentions(&whole, &mut folder);
+            mentions.retain(|mention| whole == command || command.contains(&mention.text));
+            for mention in mentions {
                 // A block without a label may hold anything, and its lines are often templates.
                 let stance = if block.label == Label::Shell || is_one_task(&mention.what) {
                     Stance::Plain
@@ -317,30 +398,6 @@ impl<'a> Walk<'a> {
     }
 }
 
-fn may_be_command(code: &str) -> bool {
-    code.contains(' ') && !code.contains(['(', '{'])
-}
-
 fn is_one_task(what: &Mentioned) -> bool {
     matches!(what, Mentioned::Command(invocation) if invocation.names.len() == 1)
-}
-
-/// Prose mentions a file by an `@path` import, or by a path with a folder in it.
-fn path_in_prose(word: &str) -> Option<(&str, PathForm)> {
-    let word = word.trim_start_matches('(').trim_end();
-    let word = word.trim_end_matches(TRAILING_PUNCTUATION);
-    if let Some(imported) = word.strip_prefix('@') {
-        let path = shape::path(imported)?;
-        return has_file_extension(path).then_some((path, PathForm::Link));
-    }
-    let path = shape::path(word)?;
-    // `a.js/b.js` means one or the other.
-    let has_folder = path.contains('/') && !has_file_extension(paths::parent(path));
-    (has_folder && has_file_extension(path)).then_some((path, PathForm::CodeSpan))
-}
-
-fn is_local_file(target: &str) -> bool {
-    let is_file = paths::extension(target).is_some() || target.contains('/');
-    let is_remote = target.contains([':', '@']) || starts_with_any(target, &["//", "www."]);
-    is_file && !is_remote
 }

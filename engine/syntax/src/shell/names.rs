@@ -95,6 +95,10 @@ const SCRIPT_EXTENSIONS: &[&str] = &[
 /// The most letters in a cluster of short options, such as `-uc`.
 const MAX_CLUSTER_LENGTH: usize = 4;
 
+pub fn has_script_extension(path: &str) -> bool {
+    paths::extension(path).is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension))
+}
+
 /// Returns a file's name, its name without a script's extension, and its path.
 pub fn of_file(path: &str) -> Vec<String> {
     let name = paths::file_name(path);

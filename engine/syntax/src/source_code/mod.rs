@@ -6,7 +6,9 @@ pub mod definition;
 pub mod flag;
 mod hit;
 mod language;
+mod sentence;
 pub mod symbol;
 
 pub use self::hit::{Certainty, Hit};
 pub use self::language::Language;
+pub use self::sentence::is_in_sentence;

@@ -1,8 +1,10 @@
-//! Which tasks a command line asks make, just or a package manager to run.
+//! Which tasks a command line asks a task runner or a package manager to run.
 
 use std::path::{Path, PathBuf};
 
-use super::{just_arguments, make_arguments, package_arguments};
+use super::{
+    Justfile, Makefile, Package, Runner, just_arguments, make_arguments, package_arguments,
+};
 use crate::shell::{self, Runs};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -10,6 +12,7 @@ pub enum Tool {
     Make,
     Just,
     Package(Manager),
+    Runner(Runner),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -33,10 +36,46 @@ pub enum Packages {
 
 impl Tool {
     pub fn file_name(self) -> &'static str {
+        self.file_names()[0]
+    }
+
+    /// The files that may hold its tasks, the most usual first.
+    pub fn file_names(self) -> &'static [&'static str] {
         match self {
-            Self::Make => "Makefile",
-            Self::Just => "justfile",
-            Self::Package(_) => "package.json",
+            Self::Make => &["Makefile", "makefile", "GNUmakefile"],
+            Self::Just => &["justfile", "Justfile", ".justfile"],
+            Self::Package(_) => &["package.json"],
+            Self::Runner(runner) => runner.habits().files,
+        }
+    }
+
+    /// The tasks that one file names, without those that it includes. A broken file has none.
+    pub fn tasks_in(self, file_name: &str, text: &str) -> Vec<String> {
+        match self {
+            Self::Make => {
+                let mut makefile = Makefile::default();
+                makefile.read(text);
+                makefile.targets.into_iter().collect()
+            }
+            Self::Just => {
+                let mut justfile = Justfile::default();
+                justfile.read(text);
+                justfile
+                    .recipes_and_aliases()
+                    .into_iter()
+                    .map(|(name, _)| name)
+                    .collect()
+            }
+            Self::Package(_) => Package::parse(text)
+                .into_iter()
+                .flat_map(|package| package.scripts)
+                .collect(),
+            Self::Runner(runner) => {
+                let root = Runner::parse(file_name, text).ok();
+                root.and_then(|root| runner.tasks_in(file_name, &root))
+                    .unwrap_or_default()
+                    .names
+            }
         }
     }
 
@@ -45,7 +84,9 @@ impl Tool {
         match self {
             Self::Make => "target",
             Self::Just => "recipe",
-            Self::Package(_) => "script",
+            Self::Package(_) | Self::Runner(Runner::Composer) => "script",
+            Self::Runner(Runner::Cargo) => "alias",
+            Self::Runner(_) => "task",
         }
     }
 }
@@ -93,9 +134,15 @@ impl Invocation {
             "pnpm" => package_arguments::read(Manager::Pnpm, arguments, folder),
             "yarn" => package_arguments::read(Manager::Yarn, arguments, folder),
             "bun" => package_arguments::read(Manager::Bun, arguments, folder),
-            _ => None,
+            "poetry" => Runner::Poe.read_arguments(arguments.strip_prefix(&["poe"])?, folder),
+            _ => Runner::of_program(program)?.read_arguments(arguments, folder),
         };
         invocation.filter(|invocation| !invocation.names.is_empty())
+    }
+
+    /// Whether the name may be a command that a plugin adds to the runner, as in `cargo nextest`.
+    pub fn may_be_plugin(&self) -> bool {
+        self.may_be_program && matches!(self.tool, Tool::Runner(_))
     }
 
     pub(super) fn new(tool: Tool, folder: &Path) -> Self {
@@ -125,6 +172,12 @@ mod tests {
             ("npm run build --prefix web -- --watch", "web", "build"),
             ("npm test", "", "test"),
             ("yarn workspace api lint --fix", "", "lint"),
+            ("uv run poe -C api test -k cart", "api", "test"),
+            ("task -d web lint OS=linux test -- -v", "web", "lint test"),
+            ("mise run -j 2 test:unit cart", "", "test:unit"),
+            ("cargo +nightly xtask dist", "", "xtask"),
+            ("composer run-script lint", "", "lint"),
+            ("deno task --cwd web dev", "", "dev"),
         ] {
             let invocations = parse_line(line);
             assert_eq!(invocations.len(), 1, "{line}");
@@ -140,6 +193,12 @@ mod tests {
             "npm audit",
             "pnpm install",
             "bun test",
+            "cargo build",
+            "composer install",
+            "deno fmt",
+            "mise install",
+            "task --list",
+            "task -g backup",
             "bun run src/a.ts",
             "npm run lint --if-present",
         ] {

@@ -1,9 +1,14 @@
 //! A cited command. A document seldom says where it is run, so it is stale only if it runs nowhere.
 
-use truth_observe::{Pending, ask_all};
-use truth_syntax::tasks::{Invocation, Packages};
+use truth_model::words;
+use truth_observe::history::FileAt;
+use truth_observe::{ObserveError, Partial, Pending, ask_all};
+use truth_syntax::markdown::Stance;
+use truth_syntax::paths;
+use truth_syntax::tasks::{Invocation, MISE_TASK_FOLDERS, Packages, Runner, Tool};
 
-use super::{CitedClaim, Reading, Reason, unclaimed};
+use super::tail::{has_tail, join};
+use super::{Citation, CitedClaim, Genre, Reading, Reason, unclaimed};
 use crate::claim::Context;
 use crate::memory::presence::Gone;
 use crate::memory::{Presence, tasks};
@@ -22,14 +27,13 @@ const PROSE: &[&str] = &[
 ];
 
 /// Words in a name that show it to be made up.
-const STAND_INS: &[&str] = &["foo", "my", "your", "name"];
+const STAND_INS: &[&str] = &["foo", "my", "your", "name", "x", "xxx"];
 
 impl CitedClaim {
-    /// `excuse` is why the command is no claim if it does not run.
     pub(super) fn read_command(
         &self,
         invocation: &Invocation,
-        excuse: Option<Reason>,
+        citation: &Citation,
         context: &Context,
     ) -> Result<Reading, Pending> {
         if is_pattern(invocation) {
@@ -39,15 +43,89 @@ impl CitedClaim {
             |base: &String| tasks::look(invocation, &context.project.root.join(base), context);
         let presences = ask_all(self.bases(context.project).iter().map(look_in))?;
         let closest = presences.into_iter().min_by_key(distance_from_running);
-        let excuse = excuse.or_else(|| self.excuse_by_text(invocation));
+        let is_usual = |name: &String| USUAL_SCRIPTS.contains(&name.as_str());
+        let is_in_docs = !self.is_in_readme() && citation.is_for_users;
+        let is_readers_own = is_in_docs && invocation.names.iter().all(is_usual);
+        let excuse =
+            Reason::of_statement(citation.stance).or(is_readers_own.then_some(Reason::ReadersOwn));
         Ok(match (closest, excuse) {
             (Some(there @ Presence::There(_)), _) => Reading::Claimed(there),
             (_, Some(excuse)) => Reading::LeftOut(excuse),
             (Some(Presence::Ambiguous { why, .. }), _) => Reading::LeftOut(Reason::Ambiguous(why)),
             (Some(Presence::OutsideRoot) | None, _) => Reading::LeftOut(Reason::RunOutsideProject),
+            (Some(_), _) if let Some(doubt) = self.doubt(invocation, citation, context)? => doubt,
             (Some(unseen @ Presence::Unseen(_)), _) => Reading::Claimed(unseen),
             (Some(Presence::Gone(gone)), _) => read_missing(invocation, gone, context)?,
         })
+    }
+
+    fn is_in_readme(&self) -> bool {
+        let name = self.citations.document.file_name().unwrap_or_default();
+        name.to_string_lossy().to_lowercase().starts_with("readme")
+    }
+
+    /// The reading of a command that may not be this project's, unless it was when it was written.
+    fn doubt(
+        &self,
+        invocation: &Invocation,
+        citation: &Citation,
+        context: &Context,
+    ) -> Result<Option<Reading>, Pending> {
+        let by_words = Reason::of_hint(citation.stance)
+            .or((citation.stance == Stance::Example).then_some(Reason::Example))
+            .or_else(|| self.excuse_by_text(invocation));
+        let is_for_any_project = matches!(citation.genre, Genre::Skill | Genre::Guide);
+        let Some(reason) = by_words.or(is_for_any_project.then_some(Reason::NeverHadTask)) else {
+            return Ok(None);
+        };
+        let had_task = self.had_task_when_written(invocation, citation, context)?;
+        let (had_task, gap) = had_task.with_gap();
+        let gap = gap.filter(|gap| gap.is_failure() || reason == Reason::NeverHadTask);
+        Ok((!had_task).then(|| Reading::left_out_unless(gap, reason)))
+    }
+
+    fn had_task_when_written(
+        &self,
+        invocation: &Invocation,
+        citation: &Citation,
+        context: &Context,
+    ) -> Result<Partial<bool>, Pending> {
+        let written = self.written(&self.text, citation, context)?;
+        let cd = paths::with_slashes(&invocation.folder);
+        let bases = self.bases(context.project);
+        let folders: Vec<String> = bases.iter().filter_map(|base| join(base, &cd)).collect();
+        let mut files = Vec::new();
+        for id in written
+            .telling_commits(citation.stance)
+            .filter_map(|commit| commit.id.as_ref())
+        {
+            for folder in &folders {
+                let names = former_task_files(invocation).into_iter();
+                files.extend(names.map(|name| FileAt {
+                    commit: id.clone(),
+                    file: paths::inside(folder, &name),
+                }));
+            }
+        }
+        let texts = context.history.old_texts.get_all(files.iter().cloned())?;
+        let has_task = |(at, text): (&FileAt, &&Partial<Option<String>>)| {
+            let is_script = MISE_TASK_FOLDERS
+                .iter()
+                .any(|folder| at.file.contains(&format!("{folder}/")));
+            let Some(text) = text.for_hint() else {
+                return false;
+            };
+            let tasks = invocation.tool.tasks_in(paths::file_name(&at.file), text);
+            is_script || invocation.names.iter().all(|name| tasks.contains(name))
+        };
+        let gaps = texts
+            .iter()
+            .filter_map(|text| text.with_gap().1)
+            .chain(written.gap);
+        Ok(Partial::new(
+            files.iter().zip(&texts).any(has_task),
+            ObserveError::worst(gaps.cloned()),
+        ))
     }
 
     fn excuse_by_text(&self, invocation: &Invocation) -> Option<Reason> {
@@ -55,17 +133,36 @@ impl CitedClaim {
             |name: &String| name.contains(':') || USUAL_SCRIPTS.contains(&name.as_str());
         let is_surely_script =
             invocation.names.iter().all(is_script_name) || self.text.contains(" run ");
-        if invocation.may_be_program && !is_surely_script {
+        if invocation.may_be_plugin() || (invocation.may_be_program && !is_surely_script) {
             return Some(Reason::MayBeProgram);
         }
         let mut words = invocation
             .names
             .iter()
-            .flat_map(|name| unclaimed::words(name));
+            .flat_map(|name| words::in_name(name));
         words
             .any(|word| STAND_INS.contains(&word.as_str()))
             .then_some(Reason::StandIn)
     }
+}
+
+/// The files that may have held the command's tasks, from the folder in which it runs.
+fn former_task_files(invocation: &Invocation) -> Vec<String> {
+    let mut files: Vec<String> = invocation
+        .tool
+        .file_names()
+        .iter()
+        .map(|name| (*name).to_owned())
+        .collect();
+    if let (Tool::Runner(Runner::Mise), [name]) = (invocation.tool, &invocation.names[..]) {
+        let script = name.replace(':', "/");
+        files.extend(
+            MISE_TASK_FOLDERS
+                .iter()
+                .map(|folder| format!("{folder}/{script}")),
+        );
+    }
+    files
 }
 
 /// For a command that does not run in the document's folder, nor in one above it.
@@ -89,7 +186,12 @@ fn read_missing(
     if gone.lacks_task_file {
         let file_name = invocation.tool.file_name();
         let (removals, gap) = context.history.removals.get(&())?.with_gap();
-        if removals.named(file_name).next().is_none() {
+        let was_removed = |name: &&str| {
+            removals
+                .named(paths::file_name(name))
+                .any(|(path, _)| has_tail(path, name))
+        };
+        if !invocation.tool.file_names().iter().any(was_removed) {
             return Ok(Reading::left_out_unless(gap, Reason::NoTaskFile(file_name)));
         }
     }
@@ -101,7 +203,7 @@ fn is_pattern(invocation: &Invocation) -> bool {
         let has_plain_characters = name
             .chars()
             .all(|char| char.is_alphanumeric() || "-_:./".contains(char));
-        has_plain_characters && !name.ends_with([':', '.']) && !PROSE.contains(&name.as_str())
+        has_plain_characters && !name.ends_with([':', '.', '/']) && !PROSE.contains(&name.as_str())
     };
     let is_made_up =
         |text: &String| text.contains(['<', '{', '$', '[']) || unclaimed::is_stand_in(text);

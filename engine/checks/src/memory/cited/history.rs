@@ -1,93 +1,137 @@
 //! What git's history shows of a cited path that is not there.
 
-use truth_observe::history::{Commit, Move, Removals};
+use truth_observe::history::{Life, Move, Removals};
 use truth_observe::{ObserveError, Observed, Partial, Pending};
-use truth_syntax::markdown::PathForm;
+use truth_syntax::markdown::{PathForm, Stance};
 use truth_syntax::paths;
 
-use super::first_cited;
+use super::Genre;
 use super::path::CitedPath;
 use super::tail::has_tail;
+use super::written::Written;
 
 /// How many moves of one file are followed.
 const MAX_MOVES: usize = 8;
 
 pub struct PathHistory<'a> {
     pub removals: &'a Removals,
-    /// The commit that first cited it.
-    cited_in: Option<&'a Commit>,
+    written: Written<'a>,
     pub removal: Option<Removal<'a>>,
     /// Why a removal of this path may have been missed.
     pub gap: Option<&'a ObserveError>,
 }
 
-/// The path that a citation meant, and the commit that removed it.
+/// The path that a citation meant, and when it was there.
 #[derive(Clone, Copy)]
 pub struct Removal<'a> {
     pub path: &'a String,
-    pub commit: &'a Commit,
+    pub life: &'a Life,
+}
+
+impl PathHistory<'_> {
+    pub fn resolved_when_written(&self, stance: Stance) -> bool {
+        self.removal
+            .is_some_and(|removal| self.was_there_when_written(removal, stance))
+    }
+
+    fn was_there_when_written(&self, removal: Removal, stance: Stance) -> bool {
+        let mut commits = self.written.telling_commits(stance);
+        commits.any(|commit| removal.life.includes(commit))
+    }
+
+    /// `None` if no commit is known to have cited it.
+    fn was_cited_before(&self, removal: Removal) -> Option<bool> {
+        Some(self.written.first?.position <= removal.life.removed_in.position)
+    }
 }
 
 impl<'a> CitedPath<'a> {
     /// `own_folder` is the document's.
     pub fn history(&self, places: &[String], own_folder: &str) -> Result<PathHistory<'a>, Pending> {
-        // Both are asked for before either is needed, so that they share one round.
-        let removals = self.context.history.removals.get(&());
-        let (cited_in, citation_gap) = first_cited(&self.claim.text, self.context)?;
-        let (removals, gap) = removals?.with_gap();
+        let (removals, gap) = self.context.history.removals.get(&())?.with_gap();
+        let at_places = places.iter().filter_map(|place| removals.of(place));
+        let namesakes: Vec<Removal> = at_places
+            .chain(removals.named(paths::file_name(self.tail())))
+            .map(|(path, life)| Removal { path, life })
+            .filter(|removal| places.contains(removal.path) || has_tail(removal.path, self.tail()))
+            .filter(|removal| !self.tree.has(removal.path))
+            .collect();
         // When it was cited matters only if something of its name was ever removed.
-        let has_removed_namesake = removals
-            .named(paths::file_name(self.tail()))
-            .next()
-            .is_some();
+        let written = if namesakes.is_empty() {
+            Written::default()
+        } else {
+            self.claim
+                .written(&self.claim.text, self.citation, self.context)?
+        };
         let mut history = PathHistory {
             removals,
-            cited_in,
             removal: None,
-            gap: gap.or(citation_gap.filter(|_| has_removed_namesake)),
+            gap: gap.or(written.gap),
+            written,
         };
-        history.removal = self.meant_removal(places, own_folder, &history);
+        history.removal = namesakes
+            .into_iter()
+            .filter(|removal| self.means(*removal, places, own_folder, &history))
+            .max_by_key(|removal| {
+                (
+                    places.contains(removal.path),
+                    removal.life.removed_in.position,
+                )
+            });
         Ok(history)
     }
 
-    fn meant_removal(
+    /// Whether the citation is of this removed path, which ends as the citation does.
+    fn means(
         &self,
+        removal: Removal,
         places: &[String],
         own_folder: &str,
-        history: &PathHistory<'a>,
-    ) -> Option<Removal<'a>> {
+        history: &PathHistory,
+    ) -> bool {
         let tail = self.tail();
         let is_one_name = !tail.contains('/');
         let is_rooted = self.path.starts_with('/');
         // `/users` and `/logo.png` are URLs more often than files at the root.
-        if is_one_name && is_rooted && *self.form != PathForm::Link {
-            return None;
+        if is_one_name && is_rooted && !self.is_link() {
+            return false;
         }
+        let is_at_cited_place = places.contains(removal.path);
+        if self.is_link() {
+            return is_at_cited_place;
+        }
+        let is_for_agents = self.citation.genre == Genre::Instructions;
+        let was_there_when_cited = match history.was_cited_before(removal) {
+            Some(was_cited_before) if is_for_agents => was_cited_before,
+            Some(_) => history.was_there_when_written(removal, Stance::Plain),
+            None => history.gap.is_none(),
+        };
         // A bare name such as `config.json` fits many things, so it must have been there when it was
         // written down.
         let is_bare = is_one_name
             && matches!(
                 self.form,
-                PathForm::CodeSpan | PathForm::Pointer | PathForm::Argument
+                PathForm::CodeSpan
+                    | PathForm::Pointer
+                    | PathForm::Argument
+                    | PathForm::Word
+                    | PathForm::Listed
             );
-        let is_meant = |Removal { path, commit }: &Removal| {
-            let was_there_when_cited = match history.cited_in {
-                Some(cited) => cited.time <= commit.time,
-                None => history.gap.is_none(),
-            };
-            if places.contains(path) {
-                return was_there_when_cited || !is_bare;
+        // A reader's project may well have a `src/main.ts`, but hardly a longer path of this one.
+        let is_telling = match self.citation.genre {
+            Genre::Instructions | Genre::Notes => !is_bare,
+            Genre::Skill | Genre::Guide => {
+                self.form.is_followed() || tail.matches('/').count() >= 2
             }
-            was_there_when_cited
-                && !is_rooted
-                && has_tail(path, tail)
-                && path.starts_with(own_folder)
         };
-        let namesakes = history.removals.named(paths::file_name(tail));
-        namesakes
-            .map(|(path, commit)| Removal { path, commit })
-            .filter(|removal| !self.tree.has(removal.path) && is_meant(removal))
-            .max_by_key(|removal| (places.contains(removal.path), removal.commit.time))
+        if is_at_cited_place {
+            return was_there_when_cited || is_telling;
+        }
+        let is_within_reach = removal.path.starts_with(own_folder)
+            || (!is_one_name && history.was_there_when_written(removal, Stance::Plain));
+        // In a guide, `acme/cli` is more likely a name than the end of a folder's path.
+        let is_path = !self.citation.is_for_users || paths::has_file_extension(tail);
+        was_there_when_cited && !is_rooted && is_within_reach && is_path
     }
 
     /// Whether a path that ends the same way can stand in for the cited one.
@@ -106,18 +150,19 @@ impl<'a> CitedPath<'a> {
         let Some(removal) = history.removal else {
             return Ok(unless_missed());
         };
-        let was_there_when_cited = history
-            .cited_in
-            .is_some_and(|cited| cited.time <= removal.commit.time);
+        let was_there_when_cited = history.was_cited_before(removal) == Some(true);
         let was_file_at_cited_place =
             places.contains(removal.path) && paths::has_file_extension(removal.path);
         if !(was_there_when_cited && was_file_at_cited_place) {
             return Ok(unless_missed());
         }
-        let gives_only_name =
-            !self.path.contains('/') && matches!(self.form, PathForm::CodeSpan | PathForm::Pointer);
-        if !gives_only_name {
-            return Ok(Observed::Seen(false));
+        let gives_only_name = !self.path.contains('/')
+            && matches!(
+                self.form,
+                PathForm::CodeSpan | PathForm::Pointer | PathForm::Word
+            );
+        if !gives_only_name || self.citation.genre != Genre::Instructions {
+            return Ok(Observed::Seen(gives_only_name));
         }
         Ok(match self.moved_to(removal, history)?.with_gap() {
             (Some(place), _) => Observed::Seen(has_tail(place, self.tail())),
@@ -148,7 +193,7 @@ impl<'a> CitedPath<'a> {
         history: &PathHistory,
     ) -> Result<Partial<Option<String>>, Pending> {
         let mut path = removal.path.clone();
-        let mut commit = removal.commit;
+        let mut commit = &removal.life.removed_in;
         for _ in 0..MAX_MOVES {
             let (moves, gap) = self.context.history.moves.get(commit)?.with_gap();
             let Some(new_path) = moves.iter().find_map(|moved| path_after(moved, &path)) else {
@@ -157,11 +202,11 @@ impl<'a> CitedPath<'a> {
             if self.tree.has(&new_path) {
                 return Ok(Partial::complete(Some(new_path)));
             }
-            let Some(later) = history.removals.of(&new_path) else {
+            let Some((_, later)) = history.removals.of(&new_path) else {
                 break;
             };
             path = new_path;
-            commit = later;
+            commit = &later.removed_in;
         }
         Ok(Partial::complete(None))
     }

@@ -3,100 +3,45 @@
 //! One that does not resolve is stale only with evidence that it is this project's own. Most are
 //! examples, other projects' names, or things that are made at run time.
 
+mod borrowed;
+mod citation;
 mod command;
 mod drawing;
+mod glob;
 mod history;
 mod ignored;
+mod link;
 mod name;
+mod own_repository;
+mod part;
 mod path;
+mod places;
 mod reading;
 mod shape;
+mod site;
 mod successor;
 mod tail;
 #[cfg(test)]
 mod tests;
 mod unclaimed;
+mod written;
 
-use std::path::Path;
 use std::sync::Arc;
 
-use indexmap::IndexMap;
 use truth_model::code::Severity;
 use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
-use truth_model::source_map::SourceFile;
-use truth_model::span::Span;
-use truth_observe::history::{Commit, Documents};
 use truth_observe::search::SearchScope;
 use truth_observe::workspace::Project;
-use truth_observe::{ObserveError, Pending, ask_all};
-use truth_syntax::markdown::{Mention, Mentioned, Stance};
+use truth_observe::{Pending, ask_all};
+use truth_syntax::markdown::Mentioned;
 use truth_syntax::paths;
 
+pub use self::citation::{Citation, Citations, Genre};
 use self::path::CitedPath;
 use self::reading::{Reading, Reason};
-use super::{MemoryKind, Presence};
-use crate::claim::{Announcements, Check, Context};
-
-/// One place where a document cites something.
-pub struct Citation {
-    pub what: Mentioned,
-    pub span: Span,
-    stance: Stance,
-    line: usize,
-    /// The document's text in `span`, with any backticks or link marks.
-    written: Box<str>,
-}
-
-/// Every place where one document cites one thing. It is the hint of an imported memory claim.
-pub struct Citations {
-    /// What is cited, as the document first has it.
-    pub text: String,
-    document: Arc<Path>,
-    /// Never empty.
-    places: Vec<Citation>,
-}
-
-impl Citations {
-    /// Groups a document's mentions by what they cite, which gives each claim its key.
-    pub fn by_key(
-        document: &Path,
-        source: &SourceFile,
-        mentions: Vec<Mention>,
-    ) -> IndexMap<String, Self> {
-        let document: Arc<Path> = document.into();
-        let mut by_key = IndexMap::new();
-        for Mention {
-            text,
-            what,
-            stance,
-            span,
-            line,
-            ..
-        } in mentions
-        {
-            let key = what.key().unwrap_or(&text).to_owned();
-            let citations = by_key.entry(key).or_insert_with(|| Self {
-                text,
-                document: document.clone(),
-                places: Vec::new(),
-            });
-            let written = source.text[source.range(span)].into();
-            citations.places.push(Citation {
-                what,
-                span,
-                stance,
-                line,
-                written,
-            });
-        }
-        by_key
-    }
-
-    pub fn first(&self) -> &Citation {
-        &self.places[0]
-    }
-}
+use super::Presence;
+use crate::claim::{Check, Context};
 
 pub struct CitedClaim {
     pub text: String,
@@ -105,24 +50,7 @@ pub struct CitedClaim {
     pub defined: bool,
 }
 
-/// The documents that cite anything.
-#[derive(Default)]
-struct CitingDocuments(Documents);
-
 impl Check for CitedClaim {
-    fn announce(&self, announcements: &mut Announcements, project: &Project, _: bool) {
-        let Ok(document) = self.citations.document.strip_prefix(&project.root) else {
-            return;
-        };
-        let documents = Arc::make_mut(&mut announcements.get_or_default::<CitingDocuments>().0);
-        if documents.insert(paths::with_slashes(document)) {
-            // Its text may have been written under one of these names first.
-            for name in ["AGENTS.md", "CLAUDE.md"] {
-                documents.insert(paths::with_slashes(&document.with_file_name(name)));
-            }
-        }
-    }
-
     fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
         let places = &self.citations.places;
         let readings = ask_all(places.iter().map(|citation| self.read(citation, context)))?;
@@ -157,40 +85,29 @@ impl Check for CitedClaim {
 
 impl CitedClaim {
     fn read(&self, citation: &Citation, context: &Context) -> Result<Reading, Pending> {
-        let stance = citation.stance;
         match &citation.what {
-            Mentioned::Path { path, form, folder } => {
-                // A file that is generated into the tree, and was once there, is gone like any other.
-                let is_generated =
-                    stance == Stance::ToBeMade && path.trim_start_matches("./").contains('/');
+            Mentioned::Path {
+                path,
+                form,
+                folder,
+                part,
+            } => {
                 let cited = CitedPath {
                     claim: self,
+                    citation,
                     path,
                     form,
                     folder,
-                    is_example: stance == Stance::Example || is_generated,
                     context,
                     tree: context.files.tree.get(&())?,
                 };
-                cited.read(Reason::of_stance(stance).filter(|_| !is_generated))
+                cited.read(part.as_deref())
             }
-            Mentioned::Symbol(name) | Mentioned::Flag(name) => {
-                // `new`, `called` and `add` stand before a name in any sentence about code.
-                let stance = if stance == Stance::ToBeMade {
-                    Stance::Plain
-                } else {
-                    stance
-                };
-                self.read_name(MemoryKind::of(&citation.what), name, stance, context)
+            Mentioned::Glob { pattern, all } => self.read_glob(pattern, all, citation, context),
+            Mentioned::Symbol(name) | Mentioned::Flag { name, .. } => {
+                self.read_name(name, citation, context)
             }
-            Mentioned::Command(invocation) => {
-                let is_example = (stance == Stance::Example).then_some(Reason::Example);
-                self.read_command(
-                    invocation,
-                    Reason::of_stance(stance).or(is_example),
-                    context,
-                )
-            }
+            Mentioned::Command(invocation) => self.read_command(invocation, citation, context),
         }
     }
 
@@ -202,6 +119,12 @@ impl CitedClaim {
         } else {
             finding
         })
+    }
+
+    /// The document's path from the root, if it is in the project.
+    fn document(&self, project: &Project) -> Option<String> {
+        let from_root = self.citations.document.strip_prefix(&project.root).ok()?;
+        Some(paths::with_slashes(from_root))
     }
 
     /// The folders that its paths may be relative to, from the root: the document's own, then
@@ -218,17 +141,4 @@ impl CitedClaim {
             .map(paths::with_slashes)
             .collect()
     }
-}
-
-/// The commit that first wrote this text into one of the documents, and why an earlier one may have.
-fn first_cited<'a>(
-    text: &str,
-    context: &Context<'a>,
-) -> Result<(Option<&'a Commit>, Option<&'a ObserveError>), Pending> {
-    let announced = context.announcements.get::<CitingDocuments>();
-    let documents = announced
-        .map(|documents| documents.0.clone())
-        .unwrap_or_default();
-    let (additions, gap) = context.history.additions.get(&documents)?.with_gap();
-    Ok((additions.first_with(text), gap))
 }

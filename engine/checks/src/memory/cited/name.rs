@@ -1,30 +1,54 @@
 //! A cited symbol or flag. One that the code lacks is stale if the code once declared it.
 
-use truth_observe::history::{LostName, NameInFile};
+use truth_model::words;
+use truth_observe::history::{Commit, LostName, NameInFile};
 use truth_observe::search::{SearchResult, Term};
 use truth_observe::{ObserveError, Partial, Pending};
 use truth_syntax::markdown::Stance;
 use truth_syntax::source_code::symbol::split_owner;
 
-use super::{CitedClaim, Reading, Reason, first_cited, unclaimed};
+use super::written::Written;
+use super::{Citation, CitedClaim, Genre, Reading, Reason};
 use crate::claim::Context;
 use crate::memory::presence::Gone;
 use crate::memory::{MemoryKind, Presence, Reference};
 
+/// Where the code declared a name, and the commit that ended that.
+struct Loss {
+    file: String,
+    commit: Option<Commit>,
+}
+
+impl Loss {
+    fn hint(&self) -> String {
+        match &self.commit {
+            Some(commit) => format!("removed from `{}` {}", self.file, commit.when()),
+            None => format!("it used to be in `{}`", self.file),
+        }
+    }
+
+    /// `None` if one of the two commits is not known.
+    fn came_after(&self, written: Option<&Commit>) -> Option<bool> {
+        Some(written? < self.commit.as_ref()?)
+    }
+}
+
 impl CitedClaim {
     pub(super) fn read_name(
         &self,
-        kind: MemoryKind,
         name: &str,
-        stance: Stance,
+        citation: &Citation,
         context: &Context,
     ) -> Result<Reading, Pending> {
-        let reference = self.reference(kind, name, self.defined);
-        let reason = match (reference.look(context)?, Reason::of_stance(stance)) {
+        let reference = self.reference(MemoryKind::of(&citation.what), name, self.defined);
+        let reason = match (
+            reference.look(context)?,
+            Reason::of_statement(citation.stance),
+        ) {
             (there @ Presence::There(_), _) => return Ok(Reading::Claimed(there)),
             (_, Some(excuse)) => excuse,
             (Presence::Gone(gone), _) => {
-                return self.read_missing_name(&reference, gone, stance, context);
+                return self.read_missing_name(&reference, gone, citation, context);
             }
             (unseen @ Presence::Unseen(_), _) => return Ok(Reading::Claimed(unseen)),
             (Presence::Ambiguous { why, .. }, _) => Reason::Ambiguous(why),
@@ -33,7 +57,7 @@ impl CitedClaim {
         Ok(Reading::LeftOut(reason))
     }
 
-    fn reference(&self, kind: MemoryKind, text: &str, defined: bool) -> Reference {
+    pub(super) fn reference(&self, kind: MemoryKind, text: &str, defined: bool) -> Reference {
         Reference {
             kind,
             text: text.to_owned(),
@@ -47,7 +71,7 @@ impl CitedClaim {
         &self,
         reference: &Reference,
         mut gone: Gone,
-        stance: Stance,
+        citation: &Citation,
         context: &Context,
     ) -> Result<Reading, Pending> {
         let result = reference.search(reference.term(), context)?;
@@ -66,45 +90,71 @@ impl CitedClaim {
             },
             flag => flag,
         };
-        let removal = removal_hint(&declaration, context)?;
-        let (hint, gap) = removal.with_gap();
-        if let Some(hint) = hint {
-            gone.help = Some(match gone.help {
-                Some(suggestion) => format!("{hint}; {suggestion}"),
-                None => hint.clone(),
-            });
-        } else if stance == Stance::Example
-            || gap.is_some_and(ObserveError::is_failure)
-            || !is_own_without_history(declaration.word(), result, owner.as_ref(), context)?
-        {
-            return Ok(Reading::left_out_unless(gap, Reason::NeverDeclared));
+        let word = declaration.word();
+        let written = self.written(word, citation, context)?;
+        let loss = loss_of(&declaration, &written, citation, context)?;
+        let (loss, gap) = loss.with_gap();
+        let is_instruction = citation.genre == Genre::Instructions;
+
+        let was_there_for_line = loss.as_ref().and_then(|loss| loss.came_after(written.line));
+        if citation.stance == Stance::Discouraged && was_there_for_line != Some(true) {
+            let failure = gap.filter(|gap| gap.is_failure());
+            return Ok(Reading::left_out_unless(failure, Reason::Discouraged));
         }
+        let Some(loss) = loss else {
+            let is_own = is_instruction
+                && citation.stance != Stance::Example
+                && !gap.is_some_and(ObserveError::is_failure)
+                && is_own_without_history(word, result, owner.as_ref(), context)?;
+            if is_own {
+                return Ok(Reading::Claimed(Presence::Gone(gone)));
+            }
+            return Ok(Reading::left_out_unless(gap, Reason::NeverDeclared));
+        };
+        if !is_instruction {
+            // Docs name much that a library or a generator provides. Whoever wrote the line after
+            // the code lost the name most likely knew that.
+            if was_there_for_line == Some(false) {
+                return Ok(Reading::LeftOut(Reason::WrittenAfterRemoval));
+            }
+            if let Some(reading) = self.unless_borrowed(word, citation, context)? {
+                return Ok(reading);
+            }
+        }
+        gone.help = Some(match gone.help {
+            Some(suggestion) => format!("{}; {suggestion}", loss.hint()),
+            None => loss.hint(),
+        });
         Ok(Reading::Claimed(Presence::Gone(gone)))
     }
 }
 
-/// Where the code declared it and when that ended, if history shows that it did.
-fn removal_hint(term: &Term, context: &Context) -> Result<Partial<Option<String>>, Pending> {
-    let (cited_in, citation_gap) = first_cited(term.word(), context)?;
+/// `None` unless history shows that the code declared it.
+fn loss_of(
+    term: &Term,
+    written: &Written,
+    citation: &Citation,
+    context: &Context,
+) -> Result<Partial<Option<Loss>>, Pending> {
     let lost = LostName {
         term: term.clone(),
-        cited_in: cited_in.cloned(),
+        cited_in: written.first.cloned(),
+        counts_tests: !citation.is_for_users,
     };
     let (former_home, code_gap) = context.history.former_homes.get(&lost)?.with_gap();
     let Some(file) = former_home else {
-        let gaps = citation_gap.into_iter().chain(code_gap).cloned();
+        let gaps = written.gap.into_iter().chain(code_gap).cloned();
         return Ok(Partial::new(None, ObserveError::worst(gaps)));
     };
     let name_in_file = NameInFile {
         name: term.word().to_owned(),
         file: file.clone(),
     };
-    let file = context.project.name_from_root(file);
-    let hint = match context.history.name_removals.get(&name_in_file)?.for_hint() {
-        Some(commit) => format!("removed from `{file}` {}", commit.when()),
-        None => format!("it used to be in `{file}`"),
-    };
-    Ok(Partial::complete(Some(hint)))
+    let commit = context.history.name_removals.get(&name_in_file)?.for_hint();
+    Ok(Partial::complete(Some(Loss {
+        file: context.project.name_from_root(file),
+        commit: commit.clone(),
+    })))
 }
 
 /// In a clone with no history to ask, a name is the project's own if the project defines nearly
@@ -116,7 +166,7 @@ fn is_own_without_history(
     context: &Context,
 ) -> Result<bool, Pending> {
     // A single word, such as `client`, could be anybody's.
-    let is_compound = |name: &str| unclaimed::words(name).len() > 1;
+    let is_compound = |name: &str| words::in_name(name).len() > 1;
     let is_near_miss = result
         .longer
         .as_ref()

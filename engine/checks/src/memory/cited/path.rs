@@ -2,16 +2,15 @@
 
 use std::path::Path;
 
-use indexmap::IndexSet;
 use truth_observe::workspace::Tree;
-use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
-use truth_syntax::markdown::PathForm;
-use truth_syntax::{glob, paths};
+use truth_observe::{ObserveError, Observed, Pending, ask_all};
+use truth_syntax::markdown::{Part, PathForm, Stance};
+use truth_syntax::paths;
 
 use super::history::{PathHistory, Removal};
 use super::ignored::is_ignored;
-use super::tail::{join, with_tail};
-use super::{CitedClaim, Reading, Reason, drawing, unclaimed};
+use super::tail::with_tail;
+use super::{Citation, CitedClaim, Genre, Reading, Reason, unclaimed};
 use crate::claim::Context;
 use crate::memory::Presence;
 use crate::memory::nearest::nearest_path;
@@ -20,57 +19,143 @@ use crate::memory::presence::Gone;
 /// In its methods, a place is a path from the root that the citation may mean.
 pub struct CitedPath<'a> {
     pub claim: &'a CitedClaim,
+    pub citation: &'a Citation,
     pub path: &'a str,
     pub form: &'a PathForm,
     /// Where a `cd` before the path leads.
     pub folder: &'a Path,
-    pub is_example: bool,
     pub context: &'a Context<'a>,
     pub tree: &'a Tree,
 }
 
+pub enum Resolved {
+    At(String),
+    /// One of several files that the citation fits.
+    Perhaps(String),
+    Not(Reading),
+}
+
+impl From<Reason> for Resolved {
+    fn from(reason: Reason) -> Self {
+        Self::Not(Reading::LeftOut(reason))
+    }
+}
+
 impl CitedPath<'_> {
-    /// `excuse` is why the path is no claim if it does not resolve.
-    pub fn read(&self, excuse: Option<Reason>) -> Result<Reading, Pending> {
+    pub fn read(&self, part: Option<&Part>) -> Result<Reading, Pending> {
+        let resolved = match self.form {
+            PathForm::Link => self.resolve_link()?,
+            PathForm::Url(url) => self.resolve_url(url)?,
+            _ => self.resolve()?,
+        };
+        Ok(match (resolved, part) {
+            (Resolved::At(place), Some(part)) => self.read_part(part, &place)?,
+            (Resolved::At(place) | Resolved::Perhaps(place), _) => self.found_at(&place),
+            // The link's file is a claim of its own, which says what is wrong.
+            (Resolved::Not(_), Some(_)) if self.is_link() && self.claim.text.contains('#') => {
+                Reading::LeftOut(Reason::PartOfMissingFile)
+            }
+            (Resolved::Not(reading), _) => reading,
+        })
+    }
+
+    pub fn is_link(&self) -> bool {
+        matches!(self.form, PathForm::Link | PathForm::Url(_))
+    }
+
+    /// No words excuse a link.
+    pub fn stance(&self) -> Stance {
+        match self.citation.stance {
+            _ if self.is_link() => Stance::Plain,
+            // A file that is generated into the tree, and was once there, is gone like any other.
+            Stance::ToBeMade if self.tail().contains('/') => Stance::Example,
+            stance => stance,
+        }
+    }
+
+    pub fn resolve(&self) -> Result<Resolved, Pending> {
         let bases = self.claim.bases(self.context.project);
         let places = self.places(&bases);
         if self.path.contains('*') {
             let first_match = places.iter().find_map(|pattern| self.first_match(pattern));
-            return Ok(self.found_or(first_match, Reason::Pattern));
+            return Ok(first_match
+                .cloned()
+                .map_or(Reason::Pattern.into(), Resolved::Perhaps));
         }
         let existing = self.first_that_exists(&places)?;
         let (existing, gap) = existing.with_gap();
         if let Some(place) = existing {
-            return Ok(self.found_at(place));
+            return Ok(Resolved::At((*place).clone()));
         }
 
         let own_folder = bases.first().map_or("", String::as_str);
-        let namesake = with_tail(self.tail(), self.tree)
-            .into_iter()
-            .max_by_key(|found| found.starts_with(own_folder));
-        let reason = excuse
-            .or(places.is_empty().then_some(Reason::OutsideProject))
-            .or(unclaimed::never_a_claim(self.path.trim_start_matches("@/")));
-        if let Some(reason) = reason {
-            return Ok(self.found_or(namesake, reason));
+        let namesake = self.namesake(own_folder);
+        if let Some(reason) = self.excuse(&places) {
+            return Ok(namesake.unwrap_or(reason.into()));
         }
-
         if let Some(gap) = gap {
-            return Ok(Reading::unseen(gap));
+            return Ok(Resolved::Not(Reading::unseen(gap)));
         }
 
         let history = self.history(&places, own_folder)?;
-        // A link is followed as it is written, so no namesake can stand in for it.
-        if let Some(namesake) = namesake
-            && *self.form != PathForm::Link
+        if let Some(reason) = self.excuse_unless_it_resolved()
+            && !history.resolved_when_written(self.stance())
         {
+            let failure = history.gap.filter(|gap| gap.is_failure());
+            return Ok(namesake.unwrap_or(Resolved::Not(Reading::left_out_unless(failure, reason))));
+        }
+        if let Some(namesake) = namesake {
             match self.takes_namesake(&places, &history)? {
-                Observed::Seen(true) => return Ok(self.found_at(namesake)),
+                Observed::Seen(true) => return Ok(namesake),
                 Observed::Seen(false) => {}
-                Observed::Unseen(gap) => return Ok(Reading::unseen(&gap)),
+                Observed::Unseen(gap) => return Ok(Resolved::Not(Reading::unseen(&gap))),
             }
         }
-        self.read_missing(&places, &history)
+        self.read_missing(&places, &history).map(Resolved::Not)
+    }
+
+    /// A path that ends as the cited one does. None stands in for a path that a program follows.
+    fn namesake(&self, own_folder: &str) -> Option<Resolved> {
+        if self.form.is_followed() {
+            return None;
+        }
+        let namesakes = with_tail(self.tail(), self.tree);
+        let nearest = namesakes
+            .iter()
+            .max_by_key(|found| found.starts_with(own_folder))?;
+        Some(match namesakes.len() {
+            1 => Resolved::At((*nearest).clone()),
+            _ => Resolved::Perhaps((*nearest).clone()),
+        })
+    }
+
+    /// Why the path is no claim, whatever history shows.
+    fn excuse(&self, places: &[String]) -> Option<Reason> {
+        let by_text = unclaimed::never_a_claim(self.path.trim_start_matches("@/"));
+        let is_readers_own = self.citation.is_for_users
+            && !self.is_link()
+            && !matches!(self.form, PathForm::Behind(_))
+            && unclaimed::is_in_any_project(self.tail());
+        let is_illustration = match self.form {
+            PathForm::Listed => true,
+            PathForm::Drawn(_) => {
+                self.stance() == Stance::Example || unclaimed::is_stand_in(self.tail())
+            }
+            _ => false,
+        };
+        let is_output =
+            is_illustration && matches!(self.citation.genre, Genre::Guide | Genre::Skill);
+        Reason::of_statement(self.stance())
+            .or(places.is_empty().then_some(Reason::OutsideProject))
+            .or(by_text.filter(|reason| !(self.is_link() && *reason == Reason::BuildOutput)))
+            .or(is_readers_own.then_some(Reason::ReadersOwn))
+            .or(is_output.then_some(Reason::Example))
+    }
+
+    /// Why the path is no claim, unless it resolved when its line was written.
+    fn excuse_unless_it_resolved(&self) -> Option<Reason> {
+        let is_word = *self.form == PathForm::Word;
+        Reason::of_hint(self.stance()).or(is_word.then_some(Reason::NotShownToBeOwnPath))
     }
 
     /// The path without what says where it starts.
@@ -82,14 +167,10 @@ impl CitedPath<'_> {
             .trim_matches('/')
     }
 
-    fn found_at(&self, place: &str) -> Reading {
+    pub fn found_at(&self, place: &str) -> Reading {
         Reading::Claimed(Presence::in_file(
             self.context.project.name_from_root(place),
         ))
-    }
-
-    fn found_or(&self, place: Option<&String>, reason: Reason) -> Reading {
-        place.map_or(Reading::LeftOut(reason), |place| self.found_at(place))
     }
 
     /// For a path that resolves in no way.
@@ -105,20 +186,35 @@ impl CitedPath<'_> {
         // Where git failed, only what is stale whatever the history may be called stale.
         let may_be_full_history =
             history.removals.has_full_history || history.gap.is_some_and(ObserveError::is_failure);
-        let reading = match history.removal {
-            Some(removal) => Reading::Claimed(Presence::Gone(self.removed(removal, history)?)),
+        let gone = match history.removal {
+            Some(removal) => self.removed(removal, history)?,
             None => match self.place_by_shape(places, may_be_full_history) {
-                Ok(place) => Reading::Claimed(Presence::Gone(Gone::path(self.suggestion(place)))),
-                Err(reason) => Reading::left_out_unless(history.gap, reason),
+                Ok(place) => Gone::path(self.suggestion(place)),
+                Err(reason) => return Ok(Reading::left_out_unless(history.gap, reason)),
             },
         };
-        match reading {
-            Reading::Claimed(_) => self.unless_ignored(places, reading),
-            Reading::LeftOut(_) => Ok(reading),
+        if let Some(reading) = self.unless_code_names_it()? {
+            return Ok(reading);
         }
+        self.unless_ignored(places, gone)
     }
 
-    fn unless_ignored(&self, places: &[String], mut reading: Reading) -> Result<Reading, Pending> {
+    /// A program's docs tell of the files that it reads and writes in its users' projects. Its own
+    /// repository may well have had one of them for a time.
+    fn unless_code_names_it(&self) -> Result<Option<Reading>, Pending> {
+        let is_loose = matches!(
+            self.form,
+            PathForm::CodeSpan | PathForm::Word | PathForm::Argument
+        );
+        let is_short = self.tail().matches('/').count() < 2 || self.tail().starts_with('.');
+        if self.citation.genre == Genre::Instructions || !is_loose || !is_short {
+            return Ok(None);
+        }
+        self.claim.unless_code_names(self.tail(), self.context)
+    }
+
+    pub fn unless_ignored(&self, places: &[String], gone: Gone) -> Result<Reading, Pending> {
+        let mut reading = Reading::Claimed(Presence::Gone(gone));
         for ignored in ask_all(places.iter().map(|place| is_ignored(place, self.context)))? {
             match ignored {
                 Observed::Seen(true) => return Ok(Reading::LeftOut(Reason::Ignored)),
@@ -129,8 +225,8 @@ impl CitedPath<'_> {
         Ok(reading)
     }
 
-    fn removed(&self, removal: Removal, history: &PathHistory) -> Result<Gone, Pending> {
-        let when = removal.commit.when();
+    pub fn removed(&self, removal: Removal, history: &PathHistory) -> Result<Gone, Pending> {
+        let when = removal.life.removed_in.when();
         if let Some(new_place) = self.moved_to(removal, history)?.for_hint() {
             let help = format!(
                 "moved to `{}` {when}",
@@ -147,74 +243,16 @@ impl CitedPath<'_> {
         })))
     }
 
-    fn suggestion(&self, place: &str) -> Option<String> {
+    pub fn suggestion(&self, place: &str) -> Option<String> {
         let nearest = nearest_path(place, self.tree)?;
-        Some(format!(
-            "did you mean `{}`?",
-            self.context.project.name_from_root(&nearest)
-        ))
-    }
-
-    /// The most likely first.
-    fn places(&self, bases: &[String]) -> Vec<String> {
-        if let PathForm::Drawn(entries) = self.form {
-            return Vec::from_iter(drawing::place(self.tail(), entries, bases, self.tree));
-        }
-        let root = paths::with_slashes(&self.context.project.root);
-        let path = self.path.strip_prefix(&root).unwrap_or(self.path);
-
-        let mut starts = Vec::new();
-        let cd = paths::with_slashes(self.folder);
-        if !cd.is_empty() {
-            let after_cd = bases.iter().filter_map(|base| join(base, &cd));
-            starts.extend(after_cd.filter(|folder| self.tree.has(folder)));
-        }
-        starts.extend_from_slice(bases);
-        let places: IndexSet<String> = starts
-            .iter()
-            .filter_map(|start| join(start, path))
-            .collect();
-        places.into_iter().collect()
-    }
-
-    fn first_that_exists<'p>(
-        &self,
-        places: &'p [String],
-    ) -> Result<Partial<Option<&'p String>>, Pending> {
-        if let Some(place) = places.iter().find(|place| self.tree.has(place)) {
-            return Ok(Partial::complete(Some(place)));
-        }
-        // What git ignores is not in the tree, nor is what lies behind a link.
-        let root = &self.context.project.root;
-        let infos = self
-            .context
-            .files
-            .paths
-            .get_all(places.iter().map(|place| root.join(place)))?;
-        let mut gaps = Vec::new();
-        for (place, info) in places.iter().zip(infos) {
-            match info {
-                Observed::Seen(Some(_)) => return Ok(Partial::complete(Some(place))),
-                Observed::Seen(None) => {}
-                Observed::Unseen(error) => gaps.push(error.clone()),
+        let project = self.context.project;
+        let name = match self.claim.citations.document.parent() {
+            // What is to be written in a link is the way from its document.
+            Some(folder) if *self.form == PathForm::Link => {
+                paths::relative(&project.root.join(nearest), folder)
             }
-        }
-        Ok(Partial::new(None, ObserveError::worst(gaps)))
-    }
-
-    /// A pattern with no folder in it, such as `*.rs`, is about no place in particular.
-    fn first_match(&self, pattern: &str) -> Option<&String> {
-        if !pattern.contains('/') {
-            return None;
-        }
-        let first_wildcard = pattern.find(['*', '{', '['])?;
-        let files = self.tree.under(paths::parent(&pattern[..=first_wildcard]));
-        if files.is_empty() {
-            return None;
-        }
-        let matcher = glob::compile(pattern).ok()?;
-        files
-            .iter()
-            .find(|file| matcher.is_match(file) || matcher.is_match(paths::parent(file)))
+            _ => project.name_from_root(&nearest),
+        };
+        Some(format!("did you mean `{name}`?"))
     }
 }

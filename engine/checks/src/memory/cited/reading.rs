@@ -28,6 +28,7 @@ impl Reading {
 pub enum Reason {
     // What the words around it say.
     Denied,
+    Discouraged,
     Optional,
     ToBeMade,
     Example,
@@ -42,12 +43,23 @@ pub enum Reason {
     BuildOutput,
     MadeAtRunTime,
     LocalFile,
+    ReadersOwn,
 
     // What the project says.
     Ignored,
     DrawnUnderMissingFolder,
     NotShownToBeOwnPath,
+    NamedByCode,
     NeverDeclared,
+    WrittenAfterRemoval,
+    DefinedByExample,
+    OtherProgram,
+    OtherRepository,
+    MayBeOnSite,
+    PartOfMissingFile,
+    NoAnchorsKnown,
+    RuleLoadsAnyway,
+    NeverHadTask,
     RunOutsideProject,
     NoTaskFile(&'static str),
     MayBeProgram,
@@ -58,13 +70,21 @@ pub enum Reason {
 }
 
 impl Reason {
-    /// An example is not among these, because history can show that one was real.
-    pub fn of_stance(stance: Stance) -> Option<Self> {
+    /// For a sentence that is true if the thing is missing.
+    pub fn of_statement(stance: Stance) -> Option<Self> {
         match stance {
             Stance::Denied => Some(Self::Denied),
             Stance::Optional => Some(Self::Optional),
+            _ => None,
+        }
+    }
+
+    /// For words that count only if the reference did not resolve when they were written.
+    pub fn of_hint(stance: Stance) -> Option<Self> {
+        match stance {
+            Stance::Discouraged => Some(Self::Discouraged),
             Stance::ToBeMade => Some(Self::ToBeMade),
-            Stance::Plain | Stance::Example => None,
+            _ => None,
         }
     }
 }
@@ -74,6 +94,7 @@ impl fmt::Display for Reason {
         const PLACE_UNSAID: &str = "the text does not say where it is run";
         f.write_str(match self {
             Self::Denied => "the text says that it is gone, or not to be used",
+            Self::Discouraged => "the text says that it is old",
             Self::Optional => "the text says that it may not be there",
             Self::ToBeMade => "the text says that it is still to be made",
             Self::Example => "it is an example",
@@ -86,6 +107,17 @@ impl fmt::Display for Reason {
             Self::BuildOutput => "it is made by a build or an install",
             Self::MadeAtRunTime => "it is made at run time",
             Self::LocalFile => "it is a local file",
+            Self::ReadersOwn => "in a guide, it means the one in the reader's project",
+            Self::OtherProgram => "it is given to another program",
+            Self::OtherRepository => "nothing shows it to be on this repository's default branch",
+            Self::MayBeOnSite => "a site may generate or redirect it",
+            Self::PartOfMissingFile => "the link's file is judged by itself",
+            Self::NoAnchorsKnown => "its page has anchors that the file does not show",
+            Self::RuleLoadsAnyway => "it never matched, and another of the rule's globs does",
+            Self::NeverHadTask => "the project did not have it when the line was written",
+            Self::NamedByCode => "the code names it, so the program may provide it",
+            Self::DefinedByExample => "an example in the document defines it",
+            Self::WrittenAfterRemoval => "the line was written after the code had lost it",
             Self::Ignored => "git ignores it",
             Self::DrawnUnderMissingFolder => "the folder above it is not there either",
             Self::NotShownToBeOwnPath => "nothing shows it to be a path of this project",

@@ -1,11 +1,11 @@
 //! A missing path that history does not know: whether its shape alone shows it to be a claim.
 
 use truth_observe::workspace::Tree;
-use truth_syntax::markdown::PathForm;
+use truth_syntax::markdown::{PathForm, Stance};
 use truth_syntax::paths;
 
 use super::path::CitedPath;
-use super::{Reason, unclaimed};
+use super::{Genre, Reason, unclaimed};
 
 /// Every tool and project has its own of these.
 const COMMON_DOCUMENTS: [&str; 6] = [
@@ -70,30 +70,67 @@ impl CitedPath<'_> {
         let Split { place, missing, .. } = anchored.or_else(first).ok_or(Reason::OutsideProject)?;
 
         let tail = self.tail();
+        // As in `pkg/upgrade.Checker`.
+        let last_part = tail.rsplit(['/', '.']).next().unwrap_or(tail);
+        let ends_in_type_name = last_part.starts_with(char::is_uppercase);
         let shape = Shape {
             is_anchored,
             is_file: paths::has_file_extension(tail),
             is_plainly_folder: self.path.ends_with('/')
                 || self.path.starts_with("./")
-                || tail.matches('/').count() >= 2,
+                || (tail.matches('/').count() >= 2 && !ends_in_type_name),
             lacks_folder: missing.contains('/'),
             is_in_tool_folder: place.starts_with('.')
                 && place.contains('/')
                 && !place.starts_with(".github/workflows/"),
             never_existed: has_full_history,
         };
-        if unclaimed::is_stand_in(missing) {
+        if self.is_link() {
+            self.link_by_shape(&shape).map(|()| place)
+        } else if *self.form == PathForm::Hook {
+            Ok(place)
+        } else if unclaimed::is_stand_in(missing) {
             Err(Reason::StandIn)
         } else if unclaimed::is_made_at_run_time(missing) {
             Err(Reason::MadeAtRunTime)
-        } else if self.is_example {
+        } else if self.stance() == Stance::Example {
             Err(Reason::ExampleOrToBeMade)
         } else if self.path.starts_with('/') && !(shape.is_file && shape.is_anchored) {
             Err(Reason::UrlPath)
-        } else if self.is_claim_in_its_form(&shape) {
+        } else if self.is_claim_in_its_form(&shape) && self.is_claim_in_its_genre(place, &shape) {
             Ok(place)
         } else {
             Err(Reason::NotShownToBeOwnPath)
+        }
+    }
+
+    fn link_by_shape(&self, shape: &Shape) -> Result<(), Reason> {
+        let tail = self.tail();
+        // In `[text](url)` the target is only a word.
+        let is_plainly_path =
+            self.path.starts_with('.') || self.path.ends_with('/') || tail == "LICENSE";
+        if unclaimed::is_placeholder(tail) {
+            Err(Reason::StandIn)
+        } else if self.path.starts_with('/') && !(shape.is_file && shape.is_anchored) {
+            Err(Reason::UrlPath)
+        } else if shape.is_file || shape.is_anchored || is_plainly_path {
+            Ok(())
+        } else {
+            Err(Reason::NotShownToBeOwnPath)
+        }
+    }
+
+    /// Outside instructions, most paths that never existed are somebody else's.
+    fn is_claim_in_its_genre(&self, place: &str, shape: &Shape) -> bool {
+        let bases = self.claim.bases(self.context.project);
+        let is_in =
+            |folder: &String| !folder.is_empty() && place.starts_with(&format!("{folder}/"));
+        let is_part_of_skill = shape.is_anchored && self.skill_folder(&bases).is_some_and(is_in);
+        match (self.citation.genre, self.form) {
+            (Genre::Instructions, _) | (_, PathForm::Behind(_)) => true,
+            (Genre::Notes, PathForm::Program) => shape.is_anchored,
+            (_, PathForm::Drawn(_)) => false,
+            _ => is_part_of_skill,
         }
     }
 
@@ -112,7 +149,11 @@ impl CitedPath<'_> {
         let is_anchored_path = shape.is_anchored && (shape.is_file || shape.is_plainly_folder);
         let is_bare_document = tail.ends_with(".md") && !tail.contains('/');
         match self.form {
-            PathForm::Link => shape.is_file || shape.is_anchored,
+            PathForm::Link | PathForm::Url(_) | PathForm::Import => {
+                shape.is_file || shape.is_anchored
+            }
+            PathForm::Behind(_) | PathForm::Hook => shape.is_file,
+            PathForm::Word | PathForm::Listed => false,
             PathForm::Drawn(_) => {
                 (shape.is_file || self.path.ends_with('/')) && !shape.is_in_tool_folder
             }

@@ -12,26 +12,24 @@ impl CitedPath<'_> {
     /// The new place, written from the same folder and in the same style as the old one. `None`
     /// where that is not certain.
     pub fn successor(&self, old_place: &str, new_place: &str) -> Option<String> {
-        let starts_elsewhere =
-            self.path.starts_with(['/', '@']) || !self.folder.as_os_str().is_empty();
+        let starts_elsewhere = self.path.starts_with(['/', '@'])
+            || !self.folder.as_os_str().is_empty()
+            || matches!(self.form, PathForm::Behind(_));
         let needs_quoting = !new_place
             .chars()
             .all(|char| char.is_alphanumeric() || "/._-".contains(char));
         if matches!(self.form, PathForm::Drawn(_)) || starts_elsewhere || needs_quoting {
             return None;
         }
+        if matches!(self.form, PathForm::Url(_)) {
+            return Some(new_place.to_owned());
+        }
         let project = self.context.project;
         let bases = self.claim.bases(project);
         let base = bases
             .iter()
             .find(|base| join(base, self.path).as_deref() == Some(old_place))?;
-        // A link works only from its document's own folder.
-        let start = if *self.form == PathForm::Link {
-            bases.first()?
-        } else {
-            base
-        };
-        let relative = paths::relative(&project.root.join(new_place), &project.root.join(start));
+        let relative = paths::relative(&project.root.join(new_place), &project.root.join(base));
 
         let keeps_dot = self.path.starts_with("./") && !relative.starts_with("../");
         let dot = if keeps_dot { "./" } else { "" };

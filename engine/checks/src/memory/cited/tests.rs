@@ -10,7 +10,7 @@ use truth_observe::{Observations, Partial};
 use truth_syntax::document::Value;
 use truth_syntax::markdown::mentions;
 
-use super::{Citations, Reason};
+use super::{Citations, Genre, Reason};
 use crate::claim::Draft;
 use crate::testing;
 
@@ -52,7 +52,7 @@ fn left_out(reason: Reason) -> Expected {
 
 fn commit() -> Commit {
     Commit {
-        time: 100,
+        position: 100,
         id: Some("abc1234".to_owned()),
     }
 }
@@ -84,14 +84,14 @@ fn answer_history(observations: &mut Observations, depth: Depth) -> bool {
     answered
 }
 
-/// The outcome of the last thing that the Markdown cites, or why that is no claim.
+/// The outcome of the first thing that the Markdown cites, or why that is no claim.
 fn judge(document: &str, markdown: &str, depth: Depth) -> Result<Outcome, String> {
     let scope = testing::scope_with_files(FILES);
     let mut sources = SourceMap::default();
     let source = sources.add(document.to_owned(), markdown.to_owned(), Quote::Prose);
     let path = Path::new(testing::ROOT).join(document);
-    let (key, citations) = Citations::by_key(&path, source, mentions(source))
-        .pop()
+    let (key, citations) = Citations::by_key(&path, Genre::Instructions, source, mentions(source))
+        .shift_remove_index(0)
         .expect(markdown);
     let span = citations.first().span;
     let draft = Draft::new("memory", key, span)
@@ -132,7 +132,7 @@ fn a_path_holds_wherever_a_reader_would_find_it() {
         ("It is in `invoice.ts`.", Holds),
         ("It imports `@/server/router`.", Holds),
         ("They are `src/**/*.ts`.", Holds),
-        ("Read [the guide](docs/guide.md#setup).", Holds),
+        ("Read [the guide](docs/guide.md).", Holds),
     ]);
 }
 

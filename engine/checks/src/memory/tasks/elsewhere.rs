@@ -1,15 +1,16 @@
 //! Whether a command would run in any folder of the project.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use truth_observe::{Observed, Pending, ask_all};
+use truth_syntax::paths;
 use truth_syntax::tasks::{Invocation, Packages, Tool};
 
 use super::offer::{Extras, Offer};
 use super::task_file::{self, Found};
-use super::{justfile, makefile, scripts};
+use super::{justfile, makefile, runners, scripts};
 use crate::claim::Context;
 use crate::memory::Presence;
 
@@ -59,8 +60,19 @@ pub fn look_elsewhere(
 }
 
 fn index_of(tool: Tool, context: &Context) -> Result<Index, Pending> {
-    let files = task_file::everywhere(tool.file_name(), context)?;
-    let folders: Vec<&Path> = files.iter().filter_map(|file| file.parent()).collect();
+    let mut folders = BTreeSet::new();
+    for name in tool.file_names() {
+        let depth = name.split('/').count();
+        for file in task_file::everywhere(paths::file_name(name), context)? {
+            let is_task_file = depth == 1 || file.ends_with(name);
+            folders.extend(
+                file.ancestors()
+                    .nth(depth)
+                    .filter(|_| is_task_file)
+                    .map(Path::to_owned),
+            );
+        }
+    }
     let offers = ask_all(folders.iter().map(|folder| offer_in(folder, tool, context)))?;
 
     let mut index = Index::default();
@@ -69,7 +81,7 @@ fn index_of(tool: Tool, context: &Context) -> Result<Index, Pending> {
             Observed::Seen(Some(offer)) => {
                 for name in offer.names.iter() {
                     let folders = index.folders_by_task.entry(name.to_owned()).or_default();
-                    folders.push(folder.to_owned());
+                    folders.push(folder.clone());
                 }
                 index.extras.merge(&offer.extras);
             }
@@ -85,5 +97,6 @@ fn offer_in(folder: &Path, tool: Tool, context: &Context) -> Result<Found<Arc<Of
         Tool::Make => makefile::offer(&[], folder, context),
         Tool::Just => justfile::offer(folder, context),
         Tool::Package(_) => scripts::offer(folder, context),
+        Tool::Runner(runner) => runners::offer(runner, folder, context),
     }
 }

@@ -1,9 +1,10 @@
-//! Commands that name a make target, a package script or a just recipe. They are read, never run.
+//! Commands that name a task, such as a make target or a package script. They are read, never run.
 
 mod elsewhere;
 mod justfile;
 mod makefile;
 mod offer;
+mod runners;
 mod scripts;
 mod task_file;
 mod workspaces;
@@ -22,9 +23,23 @@ use crate::claim::Context;
 /// A line is there if each of its commands is.
 pub fn look_for_line(line: &str, folder: &Path, context: &Context) -> Result<Presence, Pending> {
     let mut files = Vec::new();
-    for invocation in parse_line(line) {
+    let invocations = parse_line(line);
+    let has_sure_task = invocations
+        .iter()
+        .any(|invocation| !invocation.may_be_plugin());
+    for invocation in invocations {
         match look(&invocation, folder, context)? {
             Presence::There(sighting) => files.extend(sighting.files),
+            Presence::Gone(_) if invocation.may_be_plugin() && has_sure_task => {}
+            Presence::Gone(_) if invocation.may_be_plugin() => {
+                return Ok(Presence::Ambiguous {
+                    why: format!(
+                        "the project has no such {}, but it may be an installed command",
+                        invocation.tool.noun()
+                    ),
+                    help: "correct its name, or skip the claim",
+                });
+            }
             other => return Ok(other),
         }
     }
@@ -49,6 +64,7 @@ pub fn look(
         Tool::Make => makefile::look(invocation, &folder, context)?,
         Tool::Just => justfile::look(invocation, &folder, context)?,
         Tool::Package(manager) => scripts::look(invocation, manager, &folder, context)?,
+        Tool::Runner(runner) => runners::look(invocation, runner, &folder, context)?,
     };
     Ok(match presence {
         Observed::Seen(Some(presence)) => presence,

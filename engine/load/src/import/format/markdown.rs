@@ -5,11 +5,14 @@
 use std::path::Path;
 
 use truth_checks::claim::Draft;
-use truth_checks::memory::{Citations, MemoryKind};
+use truth_checks::memory::{Citations, Genre, MemoryKind};
 use truth_model::attachment::Attachment;
-use truth_model::source_map::Quote;
+use truth_model::source_map::{Quote, SourceFile};
+use truth_observe::workspace::Project;
+use truth_syntax::agents::{self, Loaded};
 use truth_syntax::document::{Node, Value};
-use truth_syntax::markdown::mentions;
+use truth_syntax::markdown::{Mention, mentions, mentions_in_rule};
+use truth_syntax::paths;
 
 use super::definition::{Definition, Document, Drafts};
 use super::reader::Reader;
@@ -20,7 +23,7 @@ pub const DEFINITION: Definition = Definition {
         matches!(
             name_parts,
             [.., "md" | "mdc" | "mdx" | "markdown" | "cursorrules"]
-        )
+        ) || agents::is_markdown_without_extension(&name_parts.join("."))
     },
     matches_content: |_| false,
     read,
@@ -28,30 +31,45 @@ pub const DEFINITION: Definition = Definition {
 
 fn read(document: Document, reader: &mut Reader) -> Drafts {
     let text = reader.text(document.path)?;
-    Ok(read_text(document.path, text, reader))
+    Ok(read_text(document.path, text, Genre::Instructions, reader))
 }
 
-pub fn read_text(path: &Path, text: String, reader: &mut Reader) -> Vec<Draft> {
+pub fn read_text(path: &Path, text: String, genre: Genre, reader: &mut Reader) -> Vec<Draft> {
     let project = reader.project;
     let source = reader
         .notes
         .sources
         .add(project.name(path), text, Quote::Prose);
-    let (silenced, cited): (Vec<_>, Vec<_>) = mentions(source)
+    let mentions = match agents::loaded_as(&paths::relative(path, &project.root)) {
+        Some((Loaded::Rule, _)) => mentions_in_rule(source),
+        _ => mentions(source),
+    };
+    let (silenced, cited): (Vec<_>, Vec<_>) = mentions
         .into_iter()
         .partition(|mention| mention.is_silenced);
-    let citations_by_key = Citations::by_key(path, source, cited);
+    let drafts = drafts(path, genre, source, cited, project);
     for mention in silenced {
         reader
             .notes
             .leave_out(mention.text, mention.span, "a comment silences it");
     }
 
+    drafts
+}
+
+/// A draft for each thing that the document mentions.
+pub fn drafts(
+    path: &Path,
+    genre: Genre,
+    source: &SourceFile,
+    mentions: Vec<Mention>,
+    project: &Project,
+) -> Vec<Draft> {
     let own_folder = path
         .parent()
         .filter(|folder| folder.starts_with(&project.folder));
     let prefix = project.id_prefix(own_folder.unwrap_or(&project.folder));
-    citations_by_key
+    Citations::by_key(path, genre, source, mentions)
         .into_iter()
         .map(|(key, citations)| draft(&prefix, key, citations))
         .collect()

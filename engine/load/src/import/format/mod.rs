@@ -13,13 +13,12 @@ use truth_model::words;
 use truth_syntax::document::{Mismatch, Node};
 
 use self::definition::{Definition, Document, Drafts};
-pub use self::markdown::read_text as read_markdown;
-pub use self::reader::Reader;
+pub use self::reader::{Reader, with_line_feeds};
 
 /// Declares each format's module, which has a `DEFINITION`, and its value for the `format` key.
 macro_rules! formats {
     ($($variant:ident in $module:ident,)*) => {
-        $(mod $module;)*
+        $(pub mod $module;)*
 
         #[derive(Clone, Copy, Debug, PartialEq, Eq, Deserialize)]
         #[serde(rename_all = "kebab-case")]

@@ -45,13 +45,7 @@ impl Reader<'_> {
                 self.problem(path, Span::NOWHERE, &io_error::cause(&error))
                     .help_if_any(help)
             })?;
-        // If lines ended in CR alone, code blocks would be missed and all findings be on line 1.
-        let has_line_feeds = text.contains('\n');
-        Ok(if has_line_feeds {
-            text
-        } else {
-            text.replace('\r', "\n")
-        })
+        Ok(with_line_feeds(text))
     }
 
     /// Reads a JSON or YAML file, whichever it is.
@@ -90,5 +84,14 @@ impl Reader<'_> {
             let why = format!("it is not valid {}: {}", syntax.name(), error.message);
             self.problem(path, error.span, &why)
         })
+    }
+}
+
+/// If lines ended in CR alone, code blocks would be missed and all findings be on line 1.
+pub fn with_line_feeds(text: String) -> String {
+    if text.contains('\n') {
+        text
+    } else {
+        text.replace('\r', "\n")
     }
 }

@@ -1,0 +1,124 @@
+//! Signs that a name or a path in the docs is right, although the project has lost its own of it.
+
+use truth_model::words;
+use truth_observe::search::Term;
+use truth_observe::{Observed, Pending};
+use truth_syntax::markdown::Mentioned;
+use truth_syntax::paths;
+use truth_syntax::source_code::{Certainty, Hit, definition};
+
+use super::{Citation, CitedClaim, Reading, Reason};
+use crate::claim::Context;
+use crate::memory::MemoryKind;
+
+/// Libraries read these, so a program heeds them without naming them.
+#[rustfmt::skip]
+const COMMON_VARIABLES: &[&str] = &[
+    "NO_COLOR", "FORCE_COLOR", "CLICOLOR", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "ALL_PROXY",
+    "XDG_", "LC_", "SSL_CERT_", "NODE_", "RUST_LOG", "AWS_", "AZURE_", "GOOGLE_APPLICATION_",
+    "OTEL_", "GITHUB_TOKEN",
+];
+
+impl CitedClaim {
+    /// `word` is the symbol or the flag that the code has lost.
+    pub(super) fn unless_borrowed(
+        &self,
+        word: &str,
+        citation: &Citation,
+        context: &Context,
+    ) -> Result<Option<Reading>, Pending> {
+        if let Mentioned::Flag { program, .. } = &citation.what {
+            if let Some(program) = program
+                && !is_own_program(program, context)?
+            {
+                return Ok(Some(Reading::LeftOut(Reason::OtherProgram)));
+            }
+            // A parser may make its flags of the names of settings.
+            let name = word.trim_start_matches('-');
+            if words::in_name(name).len() > 1 {
+                return self.unless_code_names(&name.replace('-', "_"), context);
+            }
+            return Ok(None);
+        }
+        let is_plain_word = word.chars().all(|char| char.is_lowercase());
+        let is_common = COMMON_VARIABLES.iter().any(|start| word.starts_with(start));
+        let reason = if is_common || (is_plain_word && citation.is_for_users) {
+            Some(Reason::NeverDeclared)
+        } else if citation.is_for_users && self.is_defined_by_example(word, context)? {
+            Some(Reason::DefinedByExample)
+        } else {
+            None
+        };
+        Ok(reason.map(Reading::LeftOut))
+    }
+
+    pub(super) fn unless_code_names(
+        &self,
+        text: &str,
+        context: &Context,
+    ) -> Result<Option<Reading>, Pending> {
+        let reference = self.reference(MemoryKind::Symbol, text, false);
+        let whole_text = Term::Symbol {
+            name: text.to_owned(),
+            owner: None,
+            defined: false,
+        };
+        let result = reference.search(whole_text, context)?;
+        Ok(match &result.cut_short {
+            _ if !result.proofs.is_empty() => Some(Reading::LeftOut(Reason::NamedByCode)),
+            gap => gap.as_ref().map(Reading::unseen),
+        })
+    }
+
+    fn is_defined_by_example(&self, name: &str, context: &Context) -> Result<bool, Pending> {
+        let document = context.files.texts.get(&*self.citations.document)?;
+        let text = document
+            .for_hint()
+            .and_then(Option::as_deref)
+            .unwrap_or_default();
+        let defines = |(start, _)| {
+            let hit = Hit {
+                path: "",
+                text: text.as_bytes(),
+                range: start..start + name.len(),
+            };
+            hit.is_whole(false) && definition::certainty(&hit) == Certainty::Yes
+        };
+        // `API_URL = …` sets a variable that the program reads.
+        Ok(name.contains(char::is_lowercase) && text.match_indices(name).any(defines))
+    }
+}
+
+/// Whether a file or a folder of the project is named after it, or a package file installs it.
+fn is_own_program(program: &str, context: &Context) -> Result<bool, Pending> {
+    let tree = context.files.tree.get(&())?;
+    let spellings = [
+        program.to_owned(),
+        program.replace('-', "_"),
+        format!("{program}.js"),
+        format!("{program}.ts"),
+    ];
+    if program.contains('/') || spellings.iter().any(|name| !tree.named(name).is_empty()) {
+        return Ok(true);
+    }
+    let is_package_file = |file: &&String| {
+        matches!(paths::extension(file), Some("toml" | "mod")) || *file == "package.json"
+    };
+    let files = tree.children("").iter().filter(is_package_file);
+    let texts = context
+        .files
+        .texts
+        .get_all(files.map(|file| context.project.root.join(file)))?;
+    let marks = [
+        format!("\"{program}\""),
+        format!("\n{program} ="),
+        format!("/{program}\n"),
+    ];
+    let may_name_it = |text: &Observed<Option<String>>| match text {
+        Observed::Seen(text) => text
+            .iter()
+            .any(|text| marks.iter().any(|mark| text.contains(mark))),
+        Observed::Unseen(_) => true,
+    };
+    Ok(texts.into_iter().any(may_name_it))
+}

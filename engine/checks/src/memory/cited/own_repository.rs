@@ -1,0 +1,108 @@
+//! A link to a file on a forge, which is a claim if it leads to this repository's default branch.
+
+use truth_observe::{Observed, Pending};
+use truth_syntax::markdown::{ForgeUrl, Stance};
+use truth_syntax::paths;
+
+use super::path::{CitedPath, Resolved};
+use super::{Reading, Reason};
+use crate::claim::Context;
+
+/// A forge leads from either of these to the other, once the branch has been renamed.
+const USUAL_BRANCHES: [&str; 2] = ["main", "master"];
+/// The files in which a project says where its repository is.
+#[rustfmt::skip]
+const PACKAGE_FILES: [&str; 6] =
+    ["package.json", "Cargo.toml", "pyproject.toml", "go.mod", "composer.json", "mkdocs.yml"];
+/// The keys that say so, in lower case.
+const REPOSITORY_KEYS: [&str; 7] = [
+    "repository",
+    "repo_url",
+    "module",
+    "homepage",
+    "source",
+    "url",
+    "issues",
+];
+
+impl CitedPath<'_> {
+    pub fn resolve_url(&self, url: &ForgeUrl) -> Result<Resolved, Pending> {
+        let is_declared = is_declared(&url.repository, self.context);
+        let (remotes, gap) = self.context.history.remotes.get(&())?.with_gap();
+        if let Some(failure) = gap.filter(|gap| gap.is_failure()) {
+            return Ok(Resolved::Not(Reading::unseen(failure)));
+        }
+        let is_usual = |branch: &str| USUAL_BRANCHES.contains(&branch);
+        let default_branch = remotes.default_branch.as_deref().unwrap_or("main");
+        let is_default = [default_branch, "HEAD"].contains(&url.branch.as_str())
+            || (is_usual(&url.branch) && is_usual(default_branch));
+        if !is_default {
+            return Ok(Reason::OtherRepository.into());
+        }
+        match is_declared? {
+            _ if remotes.repositories.contains(&url.repository) => self.resolve(),
+            Observed::Seen(true) => self.resolve(),
+            Observed::Seen(false) if may_be_former_name(&url.repository, &remotes.repositories) => {
+                self.resolve_by_history()
+            }
+            Observed::Seen(false) => Ok(Reason::OtherRepository.into()),
+            Observed::Unseen(error) => Ok(Resolved::Not(Reading::unseen(&error))),
+        }
+    }
+
+    /// Repositories get renamed and mirrored. Another one hardly has a long path that this one had.
+    fn resolve_by_history(&self) -> Result<Resolved, Pending> {
+        let tail = self.tail();
+        let is_telling = tail.matches('/').count() >= 2
+            && !tail.starts_with('.')
+            && paths::has_file_extension(tail);
+        if is_telling
+            && self
+                .history(&[tail.to_owned()], "")?
+                .resolved_when_written(Stance::Plain)
+        {
+            return self.resolve();
+        }
+        Ok(Reason::OtherRepository.into())
+    }
+}
+
+/// A repository that is renamed or handed over keeps its owner or its name.
+fn may_be_former_name(repository: &str, remotes: &[String]) -> bool {
+    let is_akin = |remote: &String| {
+        paths::parent(remote) == paths::parent(repository)
+            || paths::file_name(remote) == paths::file_name(repository)
+    };
+    // A remote that is a folder says nothing of the forge.
+    let mut on_forge = remotes
+        .iter()
+        .filter(|remote| !remote.starts_with(['/', '.']))
+        .peekable();
+    on_forge.peek().is_none() || on_forge.any(is_akin)
+}
+
+fn is_declared(repository: &str, context: &Context) -> Result<Observed<bool>, Pending> {
+    let is_named_in = |line: &str| {
+        let line = line.to_lowercase();
+        let key = line.trim_start().trim_start_matches('"');
+        let rest = line.split_once(repository).map(|(_, rest)| rest);
+        REPOSITORY_KEYS.iter().any(|known| key.starts_with(known))
+            && rest.is_some_and(|rest| {
+                !rest.starts_with(|char: char| char.is_alphanumeric() || char == '-')
+            })
+    };
+    context.cached(repository.to_owned(), || {
+        let files = PACKAGE_FILES.map(|name| context.project.root.join(name));
+        let texts = context.files.texts.get_all(files)?;
+        for (name, text) in PACKAGE_FILES.iter().zip(texts) {
+            match text {
+                Observed::Seen(Some(text)) if text.lines().any(is_named_in) => {
+                    return Ok(Observed::Seen(true));
+                }
+                Observed::Seen(_) => {}
+                Observed::Unseen(error) => return Ok(Observed::Unseen(error.reading(name))),
+            }
+        }
+        Ok(Observed::Seen(false))
+    })
+}

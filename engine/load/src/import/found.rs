@@ -1,0 +1,138 @@
+//! Imports the documents that nobody named: what agents load, and the docs.
+
+use std::collections::{HashSet, VecDeque};
+use std::path::Path;
+use std::sync::Arc;
+
+use truth_checks::claim::Draft;
+use truth_checks::memory::Genre;
+use truth_model::source_map::Quote;
+use truth_model::span::Span;
+use truth_observe::ObserveError;
+use truth_observe::limits::DOCUMENT_LIMIT;
+use truth_observe::workspace::Tree;
+use truth_syntax::agents::Loaded;
+use truth_syntax::document::{self, Node, Syntax, Table};
+use truth_syntax::markdown::mentions_in_settings;
+
+use super::format::markdown;
+use super::ids::DocumentDrafts;
+use super::loading::Loading;
+use super::sets::{self, AgentFile};
+use super::{Importer, format};
+
+impl Importer<'_> {
+    /// `asked_at` is the line that asks for them, if one does.
+    pub(super) fn import_agent_files(&mut self, tree: &Tree, asked_at: Span) {
+        let project = &self.scope.project;
+        let mut waiting = VecDeque::from(sets::agent_files(tree, &self.scope.folder, project));
+        let mut seen = HashSet::new();
+        while let Some(AgentFile {
+            path,
+            loaded,
+            genre,
+        }) = waiting.pop_front()
+        {
+            if !seen.insert(path.clone()) {
+                continue;
+            }
+            if loaded == Loaded::Settings {
+                self.import_settings(&path, asked_at);
+                continue;
+            }
+            self.import_markdown(&path, genre, asked_at);
+            let real = project.workspace.real_path(&path);
+            let source = self
+                .markdown_read
+                .get(&real)
+                .and_then(|start| self.notes.sources.file(*start));
+            let Some(source) = source.filter(|_| loaded != Loaded::Skill) else {
+                continue;
+            };
+            let Loading { imports, notes } = Loading::of(&path, &real, source, project);
+            let name = source.name.clone();
+            for (span, note) in notes {
+                self.notes.is_not_loaded(name.clone(), span, note);
+            }
+            waiting.extend(imports.into_iter().map(|path| AgentFile {
+                path,
+                loaded,
+                genre,
+            }));
+        }
+    }
+
+    pub(super) fn import_docs(&mut self, tree: &Tree, asked_at: Span) {
+        let scope = self.scope;
+        for (path, genre) in sets::docs(tree, &scope.folder, &scope.project, self.notes) {
+            self.import_markdown(&path, genre, asked_at);
+        }
+    }
+
+    fn import_markdown(&mut self, path: &Path, genre: Genre, asked_at: Span) {
+        let Some(path) = self.unless_read(path) else {
+            return;
+        };
+        if let Some(text) = self.text_of(&path, asked_at) {
+            let drafts = markdown::read_text(&path, text, genre, &mut self.reader(asked_at));
+            self.note_start_of(&path);
+            self.keep_found(&path, drafts, asked_at);
+        }
+    }
+
+    fn import_settings(&mut self, path: &Path, asked_at: Span) {
+        let Some(text) = self
+            .text_of(path, asked_at)
+            .filter(|text| !text.trim().is_empty())
+        else {
+            return;
+        };
+        let project = &self.scope.project;
+        let source = self
+            .notes
+            .sources
+            .add(project.name(path), text, Quote::Data);
+        let parsed = if path
+            .extension()
+            .is_some_and(|extension| extension == "toml")
+        {
+            Syntax::Toml.parse(&source.text, source.base)
+        } else {
+            document::parse_json_with_comments(&source.text, source.base)
+        };
+        match parsed {
+            Ok(root) => {
+                let mentions = mentions_in_settings(&root, source);
+                let drafts = markdown::drafts(path, Genre::Instructions, source, mentions, project);
+                self.keep_found(path, drafts, asked_at);
+            }
+            Err(error) => {
+                let cause =
+                    ObserveError::unavailable(format!("it is not valid: {}", error.message));
+                let cause = cause.with_remedy("correct it: its agent cannot read it either");
+                self.notes
+                    .could_not_read(project.name(path), cause, error.span);
+            }
+        }
+    }
+
+    /// One document that cannot be read does not keep the others from being judged.
+    fn text_of(&mut self, path: &Path, asked_at: Span) -> Option<String> {
+        let project = &self.scope.project;
+        let text = project.workspace.read_text(path, DOCUMENT_LIMIT);
+        let note = |error: std::io::Error| {
+            self.notes
+                .could_not_read(project.name(path), error.into(), asked_at)
+        };
+        text.map(format::with_line_feeds).map_err(note).ok()
+    }
+
+    fn keep_found(&mut self, path: &Path, mut drafts: Vec<Draft>, asked_at: Span) {
+        let entry = Arc::new(Node::table(Table::new(), asked_at));
+        for draft in &mut drafts {
+            draft.import = Some(entry.clone());
+        }
+        let path = path.to_owned();
+        self.documents.push(DocumentDrafts { path, drafts });
+    }
+}

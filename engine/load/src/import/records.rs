@@ -1,0 +1,82 @@
+//! Documents that tell of another time, and so rightly cite what is not there.
+
+use truth_model::words;
+use truth_syntax::paths;
+
+/// A file or a folder with one of these words in its name is a record.
+#[rustfmt::skip]
+const WORDS: &[&str] = &[
+    "changelog", "changelogs", "changeset", "changesets", "migration", "migrating", "upgrade",
+    "upgrading", "adr", "adrs", "decisions", "rfc", "rfcs", "proposal", "proposals", "plan",
+    "plans", "planning", "roadmap", "prd", "archive", "archived", "archives", "postmortem",
+    "postmortems", "retrospective", "blog", "posts", "versioned", "deprecated", "deprecations",
+    "breaking", "chats", "phase",
+];
+/// These say so only as a whole name.
+#[rustfmt::skip]
+const NAMES: &[&str] = &[
+    "changes", "change log", "updates", "history", "news", "releases", "release notes", "releasenotes", "whats new",
+    "migrations", "migrate", "specs", "reports", "completed", "done", "old", "legacy", "todo",
+];
+
+/// These say so at the end of a longer name, as in `CART_FIX_SUMMARY.md`.
+#[rustfmt::skip]
+const ENDINGS: &[&str] = &[
+    "summary", "audit", "report", "fix", "fixes", "analysis", "investigation", "findings",
+    "improvements", "progress", "complete", "notes",
+];
+
+/// The path is from the root.
+pub fn is_record(path: &str) -> bool {
+    let extension_length = paths::extension(path).map_or(0, |extension| extension.len() + 1);
+    path[..path.len() - extension_length]
+        .split('/')
+        .any(|name| {
+            let words = words::in_name(name);
+            let words: Vec<&str> = words.iter().map(String::as_str).collect();
+            words.iter().any(|word| WORDS.contains(word))
+                || NAMES.contains(&words.join(" ").as_str())
+                || matches!(words[..], [_, .., last] if ENDINGS.contains(&last))
+                || has_date(&words)
+                || is_version(name)
+        })
+}
+
+/// As in `2025-03-14` and `20250314`.
+fn has_date(words: &[&str]) -> bool {
+    let is_number =
+        |word: &str, length| word.len() == length && word.bytes().all(|byte| byte.is_ascii_digit());
+    let is_in_one = |word: &&str| word.starts_with("20") && is_number(word, 8);
+    let is_in_parts =
+        |pair: &[&str]| pair[0].starts_with("20") && is_number(pair[0], 4) && is_number(pair[1], 2);
+    words.iter().any(is_in_one) || words.windows(2).any(is_in_parts)
+}
+
+/// As in `v1.2` and `1.2.x`.
+fn is_version(name: &str) -> bool {
+    let mut parts = name.trim_start_matches('v').split('.');
+    name.contains('.') && parts.all(|part| part == "x" || part.parse::<u32>().is_ok())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_record_is_known_by_its_name_or_its_folder() {
+        for (path, expected) in [
+            ("CHANGELOG.md", true),
+            ("docs/upgrading-to-v2.md", true),
+            ("docs/adr/0001-cart.md", true),
+            ("docs/Release_Notes.md", true),
+            ("notes/2025-03-14-outage.md", true),
+            ("docs/v1.2/setup.md", true),
+            ("docs/CART_FIX_SUMMARY.md", true),
+            ("book/src/SUMMARY.md", false),
+            ("docs/release.md", false),
+            ("docs/shell-history.md", false),
+            ("docs/explanation.md", false),
+            ("docs/v2/setup.md", false),
+        ] {
+            assert_eq!(super::is_record(path), expected, "{path}");
+        }
+    }
+}

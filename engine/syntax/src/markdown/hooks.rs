@@ -1,0 +1,186 @@
+//! What an agent's settings mention: the scripts of hooks and MCP servers, and prompts in Markdown.
+
+use std::path::PathBuf;
+
+use truth_model::source_map::SourceFile;
+use truth_model::span::Span;
+
+use super::mention::{Mention, Mentioned, PathForm, Stance, Start};
+use super::{mentions_within, shape};
+use crate::document::Node;
+use crate::paths::has_file_extension;
+use crate::shell::{self, Runs, names};
+use crate::tasks::Invocation;
+
+const COMMAND_KEYS: [&str; 2] = ["command", "bash"];
+const PROMPT_KEYS: [&str; 2] = ["developer_instructions", "prompt"];
+/// Hooks write this where their agent has no variable for the project.
+const GIT_ROOT: &str = "$(git rev-parse --show-toplevel)";
+/// A line with one of these looks whether its script is there before it runs it.
+const TESTS: [&str; 3] = ["[", "[[", "test"];
+/// How many shells inside one another are followed.
+const MAX_SHELL_DEPTH: usize = 3;
+
+pub fn mentions_in_settings(root: &Node, source: &SourceFile) -> Vec<Mention> {
+    let mut mentions = Vec::new();
+    add_scripts(root, source, &mut mentions);
+    for prompt in PROMPT_KEYS.iter().filter_map(|key| root.get(key)) {
+        let mut part = source.range(Span::new(prompt.value_start, prompt.span.end));
+        let quoted = &source.text[part.clone()];
+        part.start += quoted.len() - quoted.trim_start_matches(['"', '\'']).len();
+        mentions.extend(mentions_within(source, part, Vec::new()));
+    }
+    mentions
+}
+
+fn add_scripts(node: &Node, source: &SourceFile, mentions: &mut Vec<Mention>) {
+    let switch = |key| node.get(key).and_then(Node::as_bool);
+    if switch("disabled") == Some(true) || switch("enabled") == Some(false) {
+        return;
+    }
+    if let Some(command) = COMMAND_KEYS.iter().find_map(|key| node.get(key)) {
+        let mut folder = PathBuf::from(node.get("cwd").and_then(Node::as_str).unwrap_or_default());
+        let line = command.as_str().unwrap_or_default();
+        let arguments = node.items_of("args").filter_map(Node::as_str);
+        let words: Vec<&str> = std::iter::once(line).chain(arguments).collect();
+        let found = if words.len() > 1 {
+            in_command(&words, &mut folder, 0)
+        } else {
+            in_line(line, &mut folder, 0)
+        };
+        let places: Vec<_> = std::iter::once(command)
+            .chain(node.items_of("args"))
+            .collect();
+        mentions.extend(
+            found
+                .into_iter()
+                .map(|(text, what)| locate(text, what, &places, source)),
+        );
+    }
+    for child in node.children() {
+        add_scripts(child, source, mentions);
+    }
+}
+
+fn in_line(line: &str, folder: &mut PathBuf, depth: usize) -> Vec<(String, Mentioned)> {
+    let commands = shell::in_document(&line.replace(GIT_ROOT, "$CLAUDE_PROJECT_DIR"));
+    let is_test = |words: &Vec<String>| {
+        words
+            .iter()
+            .take(2)
+            .any(|word| TESTS.contains(&word.as_str()))
+    };
+    if depth > MAX_SHELL_DEPTH || commands.iter().any(is_test) {
+        return Vec::new();
+    }
+    let in_one = |words: &Vec<String>| {
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        in_command(&words, folder, depth)
+    };
+    commands.iter().flat_map(in_one).collect()
+}
+
+fn in_command(words: &[&str], folder: &mut PathBuf, depth: usize) -> Vec<(String, Mentioned)> {
+    let script = match shell::unwrap(words).runs {
+        Runs::Nothing | Runs::Input => None,
+        Runs::Line(line) => return in_line(line, folder, depth + 1),
+        Runs::Program("cd", [destination]) => {
+            folder.push(destination);
+            None
+        }
+        Runs::Script(script, _) => Some(script),
+        Runs::Program(program, arguments) => script_of(program, arguments),
+    };
+    // These start from where the agent works, as a path without them does.
+    let written = format!("{}/", folder.display());
+    let folder = match Start::split(&written) {
+        Some((Start::Project, below)) => PathBuf::from(below),
+        _ => folder.clone(),
+    };
+    let is_elsewhere = folder.is_absolute()
+        || folder.to_string_lossy().contains(['$', '~'])
+        || words
+            .iter()
+            .any(|word| matches!(*word, "--directory" | "--cwd"));
+    let is_known = |script: &&str| {
+        Start::split(script).is_some() || !(is_elsewhere || script.starts_with('/'))
+    };
+    if let Some(script) = script.filter(is_known)
+        && let Some(what) = shape::path_mention(script, PathForm::Hook)
+    {
+        return vec![(script.to_owned(), what.after_cd(folder))];
+    }
+    let words: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
+    let task = Invocation::of(&words, &folder).filter(|_| !is_elsewhere);
+    let named = |task: Invocation| (task.names.join(" "), Mentioned::Command(task));
+    task.map(named).into_iter().collect()
+}
+
+/// The script that an interpreter is given, or else the program if it is written as a path.
+fn script_of<'w>(program: &'w str, arguments: &[&'w str]) -> Option<&'w str> {
+    let script_names = names::of_script(&[&[program], arguments].concat());
+    let is_script = |word: &&str| {
+        let path = word.trim_start_matches("./");
+        has_file_extension(word) && script_names.iter().any(|name| name == path)
+    };
+    let is_path = program.starts_with(['.', '$']) || has_file_extension(program);
+    let given = arguments.iter().copied().find(is_script);
+    given.or(is_path.then_some(program))
+}
+
+/// Finds the mention in the first of the values that has it.
+fn locate(text: String, what: Mentioned, values: &[&Node], source: &SourceFile) -> Mention {
+    let needle = match &what {
+        Mentioned::Path { path, .. } => path,
+        _ => &text,
+    };
+    let inside = |value: &&Node| {
+        let start = value.span.start + source.text[source.range(value.span)].find(needle)?;
+        Some(Span::new(start, start + needle.len()))
+    };
+    let span = values.iter().find_map(inside).unwrap_or(values[0].span);
+    Mention {
+        text: needle.clone(),
+        what,
+        stance: Stance::Plain,
+        span,
+        line: source.locate(span).line,
+        is_for_developers: true,
+        is_silenced: false,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+    use truth_model::source_map::{Quote, SourceMap};
+
+    use super::*;
+    use crate::document::Syntax;
+
+    #[test]
+    #[rustfmt::skip]
+    fn only_the_script_that_is_run_is_mentioned() {
+        for (entry, expected) in [
+            (json!({ "command": "\"$CLAUDE_PROJECT_DIR\"/hooks/a.sh --log out/a.txt" }), &["hooks/a.sh"][..]),
+            (json!({ "command": "python3 \"$(git rev-parse --show-toplevel)/a.py\"" }), &["a.py"]),
+            (json!({ "command": "uv run hooks/a.py && npm run lint" }), &["hooks/a.py", "lint"]),
+            (json!({ "command": "node", "args": ["${CLAUDE_PLUGIN_ROOT}/a.js", "b.json"] }), &["a.js"]),
+            (json!({ "command": "bash", "args": ["-c", "./a.sh"] }), &["./a.sh"]),
+            (json!({ "bash": "./a.sh" }), &["./a.sh"]),
+            (json!({ "command": "npx", "args": ["-y", "@acme/server", "./data"] }), &[]),
+            (json!({ "command": "docker", "args": ["run", "acme/server", "node", "a.js"] }), &[]),
+            (json!({ "command": "uv", "args": ["run", "--directory", "/srv", "a.py"] }), &[]),
+            (json!({ "command": "/opt/a.sh" }), &[]),
+            (json!({ "command": "[ -x ./a.sh ] && ./a.sh" }), &[]),
+            (json!({ "command": "./a.sh", "disabled": true }), &[]),
+        ] {
+            let mut sources = SourceMap::default();
+            let source = sources.add("a.json".to_owned(), json!({ "a": [entry] }).to_string(), Quote::Data);
+            let root = Syntax::Json.parse(&source.text, source.base).unwrap();
+            let found = mentions_in_settings(&root, source);
+            let texts: Vec<_> = found.iter().map(|mention| &source.text[source.range(mention.span)]).collect();
+            assert_eq!(texts, expected, "{entry}");
+        }
+    }
+}

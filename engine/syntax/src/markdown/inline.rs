@@ -1,0 +1,71 @@
+//! What a code span, or a word of prose, mentions.
+
+use std::path::PathBuf;
+
+use super::commands;
+use super::mention::{Mentioned, PathForm, Start};
+use super::shape::{self, TRAILING_PUNCTUATION};
+use crate::paths::{self, has_file_extension};
+
+/// `path_form` is the form that a path in the span gets.
+pub fn in_code_span(code: &str, path_form: PathForm) -> Vec<(String, Mentioned)> {
+    let whole = if let Some(flag) = shape::flag(code) {
+        Some(Mentioned::Flag {
+            name: flag.to_owned(),
+            program: None,
+        })
+    } else {
+        let symbol = || shape::symbol(code).or_else(|| shape::setting(code));
+        shape::path_mention(code, path_form)
+            .or_else(|| symbol().map(|name| Mentioned::Symbol(name.to_owned())))
+    };
+    match whole {
+        // Only the name is kept of `NAME=value`, since the value may be a secret.
+        Some(Mentioned::Symbol(name)) if shape::symbol(code).is_none() => {
+            vec![(name.clone(), Mentioned::Symbol(name))]
+        }
+        Some(what) => vec![(code.to_owned(), what)],
+        None if may_be_command(code) => {
+            let mentions = commands::mentions(code, &mut PathBuf::new()).into_iter();
+            mentions
+                .map(|mention| (mention.text, mention.what))
+                .collect()
+        }
+        None => Vec::new(),
+    }
+}
+
+fn may_be_command(code: &str) -> bool {
+    Start::is_in(code) || (code.contains(' ') && !code.contains(['(', '{']))
+}
+
+/// Prose mentions a file by an `@path` import, by its path, or by its name.
+pub fn in_word(word: &str) -> Option<(&str, Mentioned)> {
+    let word = word.trim_start_matches('(').trim_end();
+    let word = word.trim_end_matches(TRAILING_PUNCTUATION);
+    if let Some(imported) = word.strip_prefix('@') {
+        let path = shape::path(imported).filter(|path| has_file_extension(path))?;
+        return Some((path, Mentioned::path(path, PathForm::Import)));
+    }
+    let path = shape::path(word)?;
+    let form = match (path.contains('/'), has_file_extension(path)) {
+        // `a.js/b.js` means one or the other.
+        _ if has_file_extension(paths::parent(path)) => return None,
+        (true, true) => PathForm::CodeSpan,
+        // `Node.js` is a product, and `Makefile` a kind of file.
+        (false, true) if path.contains('.') && !path.ends_with(".js") => PathForm::Word,
+        (true, false) if is_plainly_folder(path) => PathForm::Word,
+        _ => return None,
+    };
+    let text = if shape::lines(word).is_some() {
+        word
+    } else {
+        path
+    };
+    Some((text, shape::path_mention(text, form)?))
+}
+
+/// As against `and/or`.
+fn is_plainly_folder(path: &str) -> bool {
+    path.ends_with('/') || path.starts_with("./") || path.matches('/').count() >= 2
+}
