@@ -25,7 +25,7 @@ lint: ## Check the format, and run every language's linter
 	cargo deny --locked check licenses sources
 	actionlint
 	shellcheck $(SHELL_SCRIPTS)
-	pyflakes3 $(PYTHON_SOURCES)
+	pyflakes3 $(PYTHON_SOURCES) $(wildcard tests/support/*.py)
 	mypy --strict --cache-dir=/dev/null $(PYTHON_SOURCES)
 
 bench: ## Measure speed against peers; needs rg, nginx, curl, ss, GNU time, Docker, node, codex, pytest-testinfra

@@ -26,6 +26,10 @@ pub struct Arguments {
 pub enum Command {
     /// Check every claim against the system as it is now
     Check(Box<Check>),
+    /// Rewrite the stale references whose successor is known
+    Fix(Box<Fix>),
+    /// Write today's findings to truth.accepted.toml, so that they no longer fail
+    Accept(Box<Accept>),
     /// Write a first truth.toml from this folder's files and running processes
     Init,
     /// Record or update the SHA-256 of instruction files in the manifest
@@ -40,7 +44,7 @@ pub enum Command {
     Diff(Diff),
     /// Take a new snapshot of what a baseline recorded, and compare the two
     Verify(Verify),
-    /// Check an agent's risky command before it runs: reads a PreToolUse payload on stdin, exits 2 to block
+    /// Answer an agent's hook, whose payload is on stdin: gate a risky command, or tell of stale references
     Hook {
         #[command(subcommand)]
         command: Option<HookCommand>,
@@ -222,6 +226,18 @@ pub struct Check {
     /// Also check the README and every other tracked Markdown file, less changelogs and the like
     #[arg(long)]
     pub docs: bool,
+    /// Judge only what the project's files decide, and skip the rest
+    #[arg(long = "static")]
+    pub static_only: bool,
+    /// As --static --docs, and fail only on findings that are new since this revision
+    #[arg(long, value_name = "REV", overrides_with = "since")]
+    pub since: Option<String>,
+    /// With --since, still judge processes, routes and the like
+    #[arg(long, requires = "since")]
+    pub live: bool,
+    /// Judge as if there were no truth.accepted.toml
+    #[arg(long)]
+    pub no_accepted: bool,
     /// The server's URL, for a manifest with one server or none
     #[arg(long, value_name = "URL")]
     pub base_url: Option<String>,
@@ -255,6 +271,30 @@ pub struct Check {
     /// Show every claim with its evidence, and what imports left out
     #[arg(short, long)]
     pub verbose: bool,
+}
+
+#[derive(Args)]
+pub struct Fix {
+    /// Write nothing, and print the edits as a unified diff
+    #[arg(long)]
+    pub dry_run: bool,
+    #[command(flatten)]
+    pub check: Check,
+}
+
+#[derive(Args)]
+pub struct Accept {
+    /// Why these findings are accepted
+    #[arg(long, value_name = "TEXT")]
+    pub reason: Option<String>,
+    /// The last day on which they are, such as 2030-12-31
+    #[arg(long, value_name = "DATE")]
+    pub until: Option<jiff::civil::Date>,
+    /// Accept nothing, and remove the entries that match nothing or have run out
+    #[arg(long, conflicts_with_all = ["reason", "until"])]
+    pub prune: bool,
+    #[command(flatten)]
+    pub check: Check,
 }
 
 #[derive(Args)]

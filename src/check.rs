@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use truth_load::{Manifest, Options, Run};
+use truth_load::{Options, Request};
 
 use crate::Report;
 
@@ -19,8 +19,7 @@ use crate::Report;
 /// ```
 #[derive(Clone, Debug)]
 pub struct Check {
-    options: Options,
-    run: Run,
+    request: Request,
 }
 
 impl Check {
@@ -28,17 +27,13 @@ impl Check {
     /// documents.
     pub fn new(folder: impl Into<PathBuf>) -> Self {
         let folder = folder.into();
-        Self {
-            options: Options {
-                directory: std::path::absolute(&folder).unwrap_or(folder),
-                ..Options::default()
-            },
-            run: Run::default(),
-        }
+        let mut request = Request::default();
+        request.options.directory = std::path::absolute(&folder).unwrap_or(folder);
+        Self { request }
     }
 
     fn with(mut self, change: impl FnOnce(&mut Options)) -> Self {
-        change(&mut self.options);
+        change(&mut self.request.options);
         self
     }
 
@@ -77,6 +72,23 @@ impl Check {
         self.with(|options| options.docs = true)
     }
 
+    /// As `--static`.
+    pub fn static_only(mut self) -> Self {
+        self.request.run.selection.static_only = true;
+        self
+    }
+
+    /// As `--since`.
+    pub fn since(mut self, revision: impl Into<String>) -> Self {
+        self.request.since = Some(revision.into());
+        self
+    }
+
+    /// As `--no-accepted`.
+    pub fn without_accepted(self) -> Self {
+        self.with(|options| options.no_accepted = true)
+    }
+
     /// Also checks what this Markdown cites, as if it were a file at the top of the project.
     pub fn markdown(self, text: impl Into<String>) -> Self {
         self.with(|options| options.markdown = Some(text.into()))
@@ -94,13 +106,13 @@ impl Check {
 
     /// As `--only`.
     pub fn only(mut self, selector: impl Into<String>) -> Self {
-        self.run.selection.only.push(selector.into());
+        self.request.run.selection.only.push(selector.into());
         self
     }
 
     /// As `--skip`.
     pub fn skip(mut self, selector: impl Into<String>) -> Self {
-        self.run.selection.skip.push(selector.into());
+        self.request.run.selection.skip.push(selector.into());
         self
     }
 
@@ -112,9 +124,6 @@ impl Check {
 
     /// Loads, observes and judges. What is wrong with the input is in the report's `problems`.
     pub fn run(&self) -> Report {
-        match Manifest::load(&self.options, &truth_rules::kinds()) {
-            Ok(manifest) => self.run.check(&manifest, &|_| {}),
-            Err(refusal) => *refusal,
-        }
+        self.request.judge(&truth_rules::kinds(), &|_| {}).report
     }
 }

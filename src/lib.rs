@@ -15,7 +15,7 @@ mod text;
 
 pub use truth_checks::memory::MemoryKind;
 pub use truth_model::code::{Code, Severity};
-pub use truth_model::finding::{Finding, Fix};
+pub use truth_model::finding::{Finding, Fix, Known};
 pub use truth_model::judgement::{Evidence, Plane};
 pub use truth_model::report::{Outcome, Report, Status, Summary, Verdict};
 pub use truth_model::snapshot::{Change, ChangeKind};
@@ -27,4 +27,4 @@ pub use self::processes::{ExpectedProcess, ObservedProcess, judge_processes};
 pub use self::reference::{Verification, verify_reference};
 pub use self::snapshot::{Snapshot, diff};
 #[doc(hidden)]
-pub use self::text::{brief, is_active, plain};
+pub use self::text::{brief, for_agent, is_active, plain};

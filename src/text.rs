@@ -29,7 +29,7 @@ pub fn plain(text: &str) -> String {
 }
 
 /// One finding as an agent reads it: what differs, where it is claimed, what would repair it.
-pub(crate) fn for_agent(finding: &Finding) -> String {
+pub fn for_agent(finding: &Finding) -> String {
     let place = finding
         .location
         .as_ref()

@@ -134,6 +134,32 @@ fn the_reference_for_rules_is_current() {
 }
 
 #[test]
+fn the_page_on_changes_shows_real_output() {
+    crate::need!("git");
+    let project = Project::new();
+    project.write("AGENTS.md", "`src/cart.ts`\n`src/old.ts`\n");
+    project.write("src/cart.ts", "cart");
+    project.write("src/old.ts", "old");
+    project.commit();
+    project.git(&["branch", "-M", "main"]);
+    project.git(&["rm", "-q", "src/old.ts"]);
+    project.commit();
+    project.git(&["mv", "src/cart.ts", "src/basket.ts"]);
+    let shown = blocks(&page("docs/changes.md"), "text");
+    assert!(
+        shown[0].contains(
+            project
+                .truth(&["check", "--since", "main", "-q"])
+                .timeless()
+        )
+    );
+    let commit = regex::Regex::new("in [0-9a-f]{7}").unwrap();
+    assert!(shown[1].ends_with(&*commit.replace(&project.truth(&["fix"]).stdout, "in 2855d0b")));
+    project.write("truth.accepted.toml", &shown[2]);
+    project.check(&[]).exits(0).says("accepted");
+}
+
+#[test]
 fn the_readme_shows_a_real_diagnostic() {
     let project = Project::new();
     let readme = page("README.md");

@@ -1,7 +1,7 @@
 //! Which documents are read, and what counts as a reference in each.
 
 use crate::need;
-use crate::support::{Project, Run};
+use crate::support::Project;
 
 type Files<'a> = &'a [(&'a str, &'a str)];
 
@@ -19,19 +19,13 @@ fn committed(files: Files) -> Project {
     project
 }
 
-/// `file:line` of each finding.
-fn lines(run: &Run) -> Vec<String> {
-    let without_column = |place: &String| place.rsplit_once(':').unwrap().0.to_owned();
-    run.places().iter().map(without_column).collect()
-}
-
 /// The lines that go stale when a commit removes a file.
 fn stale_without(removed: &str, files: Files, flags: &[&str]) -> Vec<String> {
     let project = committed(files);
     project.check(flags).exits(0);
     project.git(&["rm", "-q", removed]);
     project.commit();
-    let mut lines = lines(&project.check(flags));
+    let mut lines = project.check(flags).new_lines();
     lines.sort();
     lines
 }
@@ -158,9 +152,9 @@ fn text_that_is_never_loaded_gets_a_note_and_fails_nothing() {
     run.exits(0)
         .says("because a colon follows it")
         .says("with the files above this one");
-    assert_eq!(lines(&run), ["CLAUDE.md:1", "app/shop/AGENTS.md:983"]);
+    assert_eq!(run.new_lines(), ["CLAUDE.md:1", "app/shop/AGENTS.md:983"]);
     project.write(".codex/config.toml", "project_doc_max_bytes = 65536\n");
-    assert_eq!(lines(&project.check(&[])), ["CLAUDE.md:1"]);
+    assert_eq!(project.check(&[]).new_lines(), ["CLAUDE.md:1"]);
 }
 
 #[test]
@@ -213,7 +207,27 @@ fn a_guide_speaks_of_the_readers_files_and_commands() {
     project.git(&["rm", "-q", "setup.py", ORDERS.0]);
     project.write("package.json", "{}");
     project.commit();
-    assert_eq!(lines(&project.check(&["--docs"])), ["docs/usage.md:3"]);
+    assert_eq!(project.check(&["--docs"]).new_lines(), ["docs/usage.md:3"]);
+}
+
+#[test]
+fn what_a_sample_or_another_clone_had_is_not_the_projects() {
+    need!("git");
+    let text = "Call `make_report()` in `views/report.py`.\n";
+    let elsewhere = "```sh\ngit clone https://x.test/acme/other\npython app/shop/orders.py\n```\n";
+    let project = committed(&[
+        ("README.md", text),
+        ("docs/other.md", elsewhere),
+        ("examples/demo/README.md", text),
+        ("examples/demo/views/report.py", "def make_report(): pass\n"),
+        ORDERS,
+    ]);
+    project.git(&["remote", "add", "origin", "https://x.test/acme/shop"]);
+    project.git(&["rm", "-q", "examples/demo/views/report.py", ORDERS.0]);
+    assert_eq!(
+        project.check(&["--docs"]).new_lines(),
+        ["examples/demo/README.md:1"; 2]
+    );
 }
 
 #[test]
@@ -225,7 +239,7 @@ fn words_excuse_only_what_did_not_resolve_when_they_were_written() {
     project.commit();
     project.write(".claude/rules/a.md", sentence);
     project.commit();
-    assert_eq!(lines(&project.check(&[])), ["CLAUDE.md:1"]);
+    assert_eq!(project.check(&[]).new_lines(), ["CLAUDE.md:1"]);
 }
 
 #[test]
@@ -242,7 +256,7 @@ fn each_form_of_a_path_is_a_reference() {
     project.git(&["branch", "-M", "main"]);
     project.git(&["remote", "add", "origin", "git@github.com:acme/shop.git"]);
     project.git(&["rm", "-q", ORDERS.0]);
-    let mut found = lines(&project.check(&[]));
+    let mut found = project.check(&[]).new_lines();
     let mut expected = [1, 3, 5, 7, 14].map(|line| format!("CLAUDE.md:{line}"));
     found.sort();
     expected.sort();
@@ -257,7 +271,10 @@ fn an_anchor_needs_a_heading_or_an_id() {
         [d](docs/a.md#notes-2)\n\
         [e](#nowhere)\n";
     let project = committed(&[("CLAUDE.md", links), ("docs/a.md", page)]);
-    assert_eq!(lines(&project.check(&[])), ["CLAUDE.md:2", "CLAUDE.md:3"]);
+    assert_eq!(
+        project.check(&[]).new_lines(),
+        ["CLAUDE.md:2", "CLAUDE.md:3"]
+    );
 }
 
 #[test]
@@ -298,7 +315,10 @@ fn links_in_the_other_sites_lead_to_their_pages() {
     ] {
         let text = format!("[a]({alive})\n[b]({dead})\n");
         let project = committed(&[settings, (page, &text)]);
-        assert_eq!(lines(&project.check(&["--docs"])), [format!("{page}:2")]);
+        assert_eq!(
+            project.check(&["--docs"]).new_lines(),
+            [format!("{page}:2")]
+        );
     }
 }
 
@@ -322,7 +342,7 @@ fn a_first_manifest_covers_later_files_and_needs_no_services_in_ci() {
     project.check(&["--profile", "ci"]).exits(0);
     project.write(".claude/commands/ship.md", "Read [this](gone.md).\n");
     assert_eq!(
-        lines(project.check(&["--profile", "ci"]).exits(1)),
+        project.check(&["--profile", "ci"]).exits(1).new_lines(),
         [".claude/commands/ship.md:1"]
     );
 }

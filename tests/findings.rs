@@ -84,14 +84,9 @@ fn applying_the_fix_for_a_moved_file_makes_the_claim_true() {
 fn a_guess_is_never_a_fix() {
     let project = Project::new();
     project.write("AGENTS.md", "Totals are in `src/cart.ts`.\n");
-    project.write("src/cart/cart.ts", "");
+    project.write("src/carts.ts", "");
     let finding = findings(&project).remove(0);
-    assert!(
-        finding["help"]
-            .as_str()
-            .unwrap()
-            .contains("src/cart/cart.ts")
-    );
+    assert!(finding["help"].as_str().unwrap().contains("src/carts.ts"));
     assert_eq!(finding["fix"], Value::Null);
 }
 

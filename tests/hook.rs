@@ -198,12 +198,12 @@ fn install_keeps_other_settings_and_can_run_twice() {
     );
     (0..2).for_each(|_| assert_eq!(project.truth(&["hook", "install", "claude"]).code, 0));
     let ours = json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "truth hook", "timeout": 15 }] });
+    let of_session =
+        json!([{ "hooks": [{ "type": "command", "command": "truth hook", "timeout": 60 }] }]);
+    let hooks = json!({ "PreToolUse": [{ "matcher": "Edit" }, ours], "SessionStart": of_session, "Stop": of_session });
     assert_eq!(
         project.read(".claude/settings.json"),
-        format!(
-            "{:#}\n",
-            json!({ "z": 1, "hooks": { "PreToolUse": [{ "matcher": "Edit" }, ours] }, "a": 2 })
-        )
+        format!("{:#}\n", json!({ "z": 1, "hooks": hooks, "a": 2 }))
     );
     project.write(".claude/settings.json", r#"{"hooks": []}"#);
     project

@@ -4,8 +4,10 @@
 
 mod support;
 
+mod accept;
 mod adoption;
 mod authoring;
+mod cache;
 mod compatibility;
 mod compose;
 mod dependency;
@@ -15,6 +17,7 @@ mod documents;
 mod env;
 mod examples;
 mod findings;
+mod fix;
 mod frameworks;
 mod fuzz;
 mod hook;
@@ -37,6 +40,8 @@ mod report;
 mod route;
 mod rule;
 mod safety;
+mod since;
 mod snapshot;
+mod turn;
 mod tutorial;
 mod unseen;

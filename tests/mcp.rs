@@ -42,7 +42,7 @@ fn every_tool_is_listed_and_sees_the_present_and_no_write_is_sent() {
         serde_json::json!(["verify_memory_reference", { "kind": "symbol", "value": "loadAll" }]);
     let calls = serde_json::json!([
         reference, reference, ["check", {}], ["check", { "allowWrites": true }],
-        ["check_markdown", { "text": "`src/a.js` and\n`src/cart.js`" }]
+        ["check_markdown", { "text": "`src/a.js` and\n`src/cart.js`" }], ["drift", {}]
     ]);
     let answers = project
         .run("mcp-python", &["-c", CLIENT, TRUTH, &calls.to_string()])
@@ -50,7 +50,8 @@ fn every_tool_is_listed_and_sees_the_present_and_no_write_is_sent() {
         .json();
     let tools = answers[0]["tools"].as_array().unwrap();
     assert!(
-        tools.len() == 3
+        tools.len() == 4
+            && tools[0]["name"] == "drift"
             && tools
                 .iter()
                 .all(|tool| tool["annotations"]["readOnlyHint"] == true
@@ -136,4 +137,24 @@ fn a_cancelled_call_sends_no_more_requests() {
         server.requests().len() == before
     });
     assert!(server.requests().len() < 500);
+}
+
+#[test]
+fn drift_lists_only_what_is_new_and_stays_small() {
+    need!("mcp-python", "git");
+    let project = Project::with_old_drift();
+    let links: String = (0..500)
+        .map(|number| format!("[a]({}{number}.md)\n", "ж".repeat(60)))
+        .collect();
+    project.write("src/CLAUDE.md", links);
+    let calls = serde_json::json!([["drift", { "since": "HEAD" }]]);
+    let run = project.run("mcp-python", &["-c", CLIENT, TRUTH, &calls.to_string()]);
+    let answer = &run.exits(0).json()[1];
+    let content = &answer["structuredContent"];
+    let shown = content["findings"].as_array().unwrap().len() as u64;
+    assert!(
+        shown > 0 && content["omitted"] == 500 - shown && content["known"] == 1,
+        "{content}"
+    );
+    assert!(answer.to_string().len() < 20_000);
 }

@@ -5,86 +5,196 @@ use std::io::IsTerminal;
 use std::path::PathBuf;
 use std::time::Instant;
 
-use truth::{Location, Report, Status, Verdict};
-use truth_load::{Manifest, Options, Progress, Run, Selection};
-use truth_model::report::{self as model, Gate};
+use truth::{Finding, Location, Report, Status, Verdict};
+use truth_load::{GateFlags, Judged, Options, Progress, Request, Run, Selection};
+use truth_model::report as model;
 use truth_model::words;
 use truth_observe::workspace::Project;
 
-use super::error::Ending;
+use super::error::{CommandError, Ending};
 use super::output::{Content, Output};
 use crate::arguments::{Check, Color, FailOn, ReportFormat};
 use crate::report::{self, Human};
 use crate::terminal;
 
 pub fn run(check: &Check, color: Color) -> Ending {
-    let started = Instant::now();
-    let options = Options {
-        vars: check.vars.clone(),
-        imports: check.imports.clone(),
-        docs: check.docs,
-        base_url: check.base_url.clone(),
-        env_files: check.env_files.clone(),
-        ..check.which.options()?
-    };
-    let inputs = check
-        .imports
-        .iter()
-        .chain(&check.env_files)
-        .chain(&options.manifest);
-    let reserved = check
-        .output
-        .as_ref()
-        .map(|path| Output::reserve(path, Content::Report, inputs));
-    let output = reserved.transpose()?;
-    let report = terminal::with_progress(!check.quiet, |say| load_and_judge(&options, check, say));
-    let human = Human {
-        color: terminal::use_color(color),
-        verbose: check.verbose,
-        elapsed: started.elapsed(),
-    };
-
-    if let Some(output) = &output {
-        let for_file = Human {
-            color: color == Color::Always,
-            ..human
-        };
-        output.write(&render(&report, check.format, &for_file, &options))?;
-        if output.is_standard_output() {
-            return Ok(report.verdict);
-        }
-    }
-    let hides_findings =
-        check.quiet && check.format == ReportFormat::Human && report.problems.is_empty();
-    if check.output.is_none() && !hides_findings {
-        terminal::print(&render(&report, check.format, &human, &options))?;
-    } else if !check.quiet || report.verdict != Verdict::Pass {
-        terminal::print(&human.verdict(&report))?;
-    }
-    Ok(report.verdict)
+    let checking = Checking::start(check, color)?;
+    let judged = checking.judge();
+    let ending = checking.present(&judged.report);
+    // The process is about to end, and freeing many claims takes time.
+    std::mem::forget(judged);
+    ending
 }
 
-fn render(report: &Report, format: ReportFormat, human: &Human, options: &Options) -> String {
-    match format {
-        ReportFormat::Human => human.report(report),
-        ReportFormat::Json => report::json(report),
-        ReportFormat::Sarif => {
-            report::sarif::render(report, &folder_in_checkout(options), &main_input(options))
-        }
-        ReportFormat::Junit => report::junit::render(report),
-        ReportFormat::Github => {
-            let annotations = report::github::render(report, &folder_in_checkout(options));
-            [annotations, human.verdict(report)].concat()
-        }
-        ReportFormat::Markdown => {
-            let without_color = Human {
-                color: false,
-                ..*human
-            };
-            report::markdown::render(report, &without_color.verdict(report))
-        }
-        ReportFormat::Prometheus => report::prometheus::render(report),
+/// What `check`, `fix` and `accept` have in common: their flags, the run, and its report.
+pub struct Checking<'a> {
+    flags: &'a Check,
+    color: Color,
+    started: Instant,
+    output: Option<Output<'a>>,
+    pub request: Request,
+}
+
+impl<'a> Checking<'a> {
+    pub fn start(flags: &'a Check, color: Color) -> Result<Self, CommandError> {
+        let started = Instant::now();
+        let inputs = flags
+            .imports
+            .iter()
+            .chain(&flags.env_files)
+            .chain(&flags.which.manifest);
+        let reserved = flags
+            .output
+            .as_ref()
+            .map(|path| Output::reserve(path, Content::Report, inputs));
+        Ok(Self {
+            flags,
+            color,
+            started,
+            output: reserved.transpose()?,
+            request: request(flags)?,
+        })
     }
+
+    pub fn judge(&self) -> Judged {
+        terminal::with_progress(!self.flags.quiet, |say| {
+            say("loading".to_owned());
+            let narrator = Narrator {
+                say,
+                is_quiet: self.flags.quiet,
+                waiting_line: RefCell::default(),
+            };
+            self.request
+                .judge(&truth_rules::kinds(), &|progress| narrator.tell(progress))
+        })
+    }
+
+    pub fn present(&self, report: &Report) -> Ending {
+        let flags = self.flags;
+        let human = Human {
+            color: terminal::use_color(self.color),
+            verbose: flags.verbose,
+            elapsed: self.started.elapsed(),
+        };
+        if let Some(output) = &self.output {
+            let for_file = Human {
+                color: self.color == Color::Always,
+                ..human
+            };
+            output.write(&self.render(report, &for_file))?;
+            if output.is_standard_output() {
+                return Ok(report.verdict);
+            }
+        }
+        let has_problem = report.problems.iter().any(Finding::is_error);
+        let hides_findings = flags.quiet && flags.format == ReportFormat::Human && !has_problem;
+        if self.output.is_none() && !hides_findings {
+            terminal::print(&self.render(report, &human))?;
+        } else if !flags.quiet || report.verdict != Verdict::Pass {
+            terminal::print(&human.verdict(report))?;
+        }
+        Ok(report.verdict)
+    }
+
+    /// For a command that tells of its own work. The report is shown only if a flag asks for it.
+    pub fn present_with_summary(&self, report: &Report, summary: &str) -> Result<(), CommandError> {
+        if self.output.is_some() || self.flags.format != ReportFormat::Human {
+            terminal::log(summary.trim_end());
+            self.present(report)?;
+        } else if !self.flags.quiet {
+            terminal::print(summary)?;
+        }
+        Ok(())
+    }
+
+    fn render(&self, report: &Report, human: &Human) -> String {
+        let options = &self.request.options;
+        match self.flags.format {
+            ReportFormat::Human => human.report_with_fix(report, &fix_command(self.flags)),
+            ReportFormat::Json => report::json(report),
+            ReportFormat::Sarif => {
+                report::sarif::render(report, &folder_in_checkout(options), &main_input(options))
+            }
+            ReportFormat::Junit => report::junit::render(report),
+            ReportFormat::Github => {
+                let annotations = report::github::render(report, &folder_in_checkout(options));
+                [annotations, human.verdict(report)].concat()
+            }
+            ReportFormat::Markdown => {
+                let without_color = Human {
+                    color: false,
+                    ..*human
+                };
+                report::markdown::render(report, &without_color.verdict(report))
+            }
+            ReportFormat::Prometheus => report::prometheus::render(report),
+        }
+    }
+}
+
+fn request(flags: &Check) -> Result<Request, CommandError> {
+    let options = Options {
+        vars: flags.vars.clone(),
+        imports: flags.imports.clone(),
+        docs: flags.docs,
+        no_accepted: flags.no_accepted,
+        base_url: flags.base_url.clone(),
+        env_files: flags.env_files.clone(),
+        ..flags.which.options()?
+    };
+    let selection = Selection {
+        only: flags.only.clone(),
+        skip: flags.skip.clone(),
+        static_only: flags.static_only,
+    };
+    let gate = GateFlags {
+        strict: flags.strict,
+        min_score: flags.min_score,
+        fail_on: flags.fail_on.map(|fail_on| match fail_on {
+            FailOn::Warning => model::FailOn::Warning,
+            FailOn::Critical => model::FailOn::Critical,
+            FailOn::Never => model::FailOn::Never,
+        }),
+    };
+    Ok(Request {
+        options,
+        run: Run {
+            selection,
+            allow_writes: flags.allow_writes,
+        },
+        gate,
+        since: flags.since.clone(),
+        keeps_live: flags.live,
+        wait: flags.wait.map(|patience| patience.0),
+        ..Request::default()
+    })
+}
+
+/// `truth fix`, with the flags that choose the same documents.
+fn fix_command(flags: &Check) -> String {
+    let with_value = |flag: &str, value: &str| format!(" {flag} {}", words::shell_word(value));
+    let mut command = "truth fix".to_owned();
+    command.extend(
+        flags
+            .which
+            .manifest
+            .iter()
+            .map(|path| with_value("-m", &path.to_string_lossy())),
+    );
+    command.extend(
+        flags
+            .imports
+            .iter()
+            .map(|path| with_value("--import", &path.to_string_lossy())),
+    );
+    command.extend(
+        flags
+            .since
+            .iter()
+            .map(|revision| with_value("--since", revision)),
+    );
+    command.extend(flags.docs.then_some(" --docs"));
+    command
 }
 
 fn folder_in_checkout(options: &Options) -> PathBuf {
@@ -104,44 +214,6 @@ fn main_input(options: &Options) -> Location {
         .or(first_import)
         .map(|path| located.project.name(&path));
     Location::line_of(name.as_deref().unwrap_or(truth_load::FILE_NAME), 1)
-}
-
-fn load_and_judge(options: &Options, check: &Check, say: &dyn Fn(String)) -> Report {
-    say("loading".to_owned());
-    let mut manifest = match Manifest::load(options, &truth_rules::kinds()) {
-        Ok(manifest) => manifest,
-        Err(refusal) => return *refusal,
-    };
-    apply_flags(&mut manifest.gate, check);
-    let run = Run {
-        selection: Selection {
-            only: check.only.clone(),
-            skip: check.skip.clone(),
-            ..Selection::default()
-        },
-        allow_writes: check.allow_writes,
-    };
-    let narrator = Narrator {
-        say,
-        is_quiet: check.quiet,
-        waiting_line: RefCell::default(),
-    };
-    let progress = |progress: Progress| narrator.tell(progress);
-    match check.wait {
-        Some(patience) => run.wait(&manifest, patience.0, &progress),
-        None => run.check(&manifest, &progress),
-    }
-}
-
-fn apply_flags(gate: &mut Gate, check: &Check) {
-    gate.strict |= check.strict;
-    gate.min_score = check.min_score.unwrap_or(gate.min_score);
-    gate.fail_on = match check.fail_on {
-        Some(FailOn::Warning) => model::FailOn::Warning,
-        Some(FailOn::Critical) => model::FailOn::Critical,
-        Some(FailOn::Never) => model::FailOn::Never,
-        None => gate.fail_on,
-    };
 }
 
 /// Puts a run's progress into words.

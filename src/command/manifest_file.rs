@@ -54,12 +54,15 @@ impl ManifestFile {
         })
     }
 
+    pub fn bytes(&self) -> Vec<u8> {
+        self.encoding.encode(&self.editor.text())
+    }
+
     pub fn save(&self) -> Result<(), WriteError> {
         if !self.editor.is_changed() {
             return Ok(());
         }
-        let bytes = self.encoding.encode(&self.editor.text());
-        write::replace(&self.path, &bytes)
+        write::replace(&self.path, &self.bytes())
             .map_err(|error| WriteError::new(self.path.display(), error))
     }
 }

@@ -144,7 +144,9 @@ impl<'a> Fleet<'a> {
             host,
             verdict: report.verdict,
         });
-        if let Some(ReportedProblem { message }) = report.problems.into_iter().next() {
+        if let Some(ReportedProblem { message }) = report.problems.into_iter().next()
+            && report.verdict == Verdict::Error
+        {
             self.problems.push(HostProblem { host, message });
         }
         for ReportedClaim { id, status } in report.claims {

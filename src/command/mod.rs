@@ -1,7 +1,9 @@
 //! One file or folder for each command. Each ends with a verdict or an error.
 
+mod accept;
 mod check;
 mod error;
+mod fix;
 pub mod hook;
 mod init;
 mod manifest_file;
@@ -26,6 +28,8 @@ pub fn run(arguments: Arguments) -> Ending {
     let color = arguments.color;
     match arguments.command {
         Command::Check(check) => check::run(&check, color),
+        Command::Fix(fix) => fix::run(&fix, color),
+        Command::Accept(accept) => accept::run(&accept, color),
         Command::Init => init::run(color),
         Command::Pin(pin) => pin::run(&pin),
         Command::Ref(reference) => reference::run(&reference),

@@ -102,7 +102,9 @@ impl Ruling {
 
 fn findings(report: &Report) -> impl Iterator<Item = &Finding> {
     let of_claims = report.claims.iter().flat_map(|claim| &claim.findings);
-    of_claims.chain(&report.problems)
+    of_claims
+        .chain(&report.problems)
+        .filter(|finding| finding.is_new())
 }
 
 /// Whether the command does nothing but start, by name, what is down.

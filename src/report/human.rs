@@ -46,15 +46,47 @@ impl Human {
     }
 
     pub fn report(&self, report: &Report) -> String {
+        self.report_with_fix(report, "truth fix")
+    }
+
+    /// `fix_command` would make the edits that the report shows.
+    pub fn report_with_fix(&self, report: &Report, fix_command: &str) -> String {
         let mut out = String::new();
         if self.verbose {
             self.list_claims(report, &mut out);
             let findings = super::without_duplicates(report.all_findings());
-            self.findings(findings, &report.sources, &mut out);
+            self.list_known(report, &mut out);
+            self.findings(
+                findings.filter(|(finding, _)| finding.is_new()),
+                &report.sources,
+                &mut out,
+            );
         } else {
             self.findings(super::findings(report), &report.sources, &mut out);
         }
+        let fixable = super::findings(report).filter(|(finding, _)| finding.fix.is_some());
+        if let count @ 1.. = fixable.count() {
+            out.push_str(&plain(&format!(
+                "`{fix_command}` would make {}",
+                words::count(count, "edit")
+            )));
+            out.push_str("\n\n");
+        }
         out + self.verdict(report).as_str()
+    }
+
+    fn list_known(&self, report: &Report, out: &mut String) {
+        let length_before = out.len();
+        for (finding, _) in report.known_findings() {
+            let why = finding.known.map_or("", super::why_known);
+            let line = format!(
+                "known   {}  {} ({why})",
+                super::place(finding),
+                finding.message
+            );
+            out.extend([&plain(&line), "\n"]);
+        }
+        out.push_str(if out.len() > length_before { "\n" } else { "" });
     }
 
     pub fn findings<'a>(
@@ -127,7 +159,16 @@ impl Human {
         let reason = claim
             .and_then(|claim| claim.reason.as_ref())
             .map(|reason| format!("reason: {reason}"));
-        for line in reason.iter().chain(&finding.details).chain(&origin) {
+        let fix = finding
+            .fix
+            .as_ref()
+            .map(|fix| format!("fix: {}", super::edit(fix)));
+        for line in fix
+            .iter()
+            .chain(&reason)
+            .chain(&finding.details)
+            .chain(&origin)
+        {
             out.push_str(&format!("  {}\n", self.paint("2", &plain(line))));
         }
         out.push('\n');
@@ -239,16 +280,33 @@ impl Human {
 
     pub fn verdict(&self, report: &Report) -> String {
         let word = self.word(report.verdict);
+        if report.claims.is_empty() && report.verdict == Verdict::Pass {
+            return format!("{word}  there is nothing to check\n");
+        }
         if report.claims.is_empty() {
             return format!(
                 "{word}  {} · no claim was judged\n",
                 words::count(report.problems.len(), "problem")
             );
         }
-        let summary = report.summary;
+        let known_claims: Vec<Status> = report
+            .claims
+            .iter()
+            .filter(|claim| claim.is_known())
+            .map(|claim| claim.status)
+            .collect();
+        let mut summary = report.summary;
+        summary.fail -= known_claims
+            .iter()
+            .filter(|status| **status == Status::Fail)
+            .count();
+        summary.unknown -= known_claims
+            .iter()
+            .filter(|status| **status == Status::Unknown)
+            .count();
         let gate = report.gate;
         let judged = words::count(report.claims.len() - summary.skip, "claim");
-        let all_decided = summary.unknown + summary.error == 0;
+        let all_decided = summary.unknown + summary.error + known_claims.len() == 0;
         let headline = match (summary.fail, summary.pass) {
             (0, 1) if all_decided => format!("{judged} holds"),
             (0, _) if all_decided => format!("{judged} hold"),
@@ -293,6 +351,9 @@ impl Human {
                 .filter(|(number, _)| *number > 0)
                 .map(|(number, what)| format!("{number} {what}")),
         );
+        if let count @ 1.. = report.known_findings().count() {
+            parts.push(words::count(count, "known finding"));
+        }
         if report.verdict == Verdict::Pass && summary.fail > 0 {
             parts.push("allowed by the gate".to_owned());
         }

@@ -32,6 +32,7 @@ struct Case<'a> {
 impl<'a> Case<'a> {
     fn of_claim(claim: &'a Outcome, strict: bool) -> Self {
         let result = match claim.status {
+            _ if claim.is_known() => CaseResult::Skipped,
             Status::Pass => CaseResult::Passed,
             Status::Fail => CaseResult::Failure,
             Status::Error => CaseResult::Error,
@@ -79,7 +80,8 @@ impl<'a> Case<'a> {
             findings: &[],
             claim: None,
         };
-        let only_score_fails = report.verdict == Verdict::Drift && report.summary.fail == 0;
+        let only_score_fails = report.verdict == Verdict::Drift
+            && !report.drift().any(|(_, finding)| finding.is_new());
         only_score_fails.then_some(case)
     }
 
@@ -122,7 +124,13 @@ pub fn render(report: &Report) -> String {
         .iter()
         .map(|claim| Case::of_claim(claim, report.gate.strict));
     let cases: Vec<_> = of_claims
-        .chain(report.problems.iter().map(Case::of_problem))
+        .chain(
+            report
+                .problems
+                .iter()
+                .filter(|problem| problem.is_error())
+                .map(Case::of_problem),
+        )
         .chain(Case::of_score(report))
         .collect();
     let count = |result| cases.iter().filter(|case| case.result == result).count();

@@ -10,17 +10,26 @@ mod redact;
 pub mod sarif;
 
 pub use truth::plain;
-use truth::{Finding, Location, Outcome, Report, is_active};
+use truth::{Finding, Fix, Known, Location, Outcome, Report, is_active};
+use truth_model::secret::mask_credentials;
 use truth_syntax::paths;
 
 pub use self::human::Human;
+pub use self::redact::Redactor;
 
 /// A finding, with its claim if it has one.
 type Item<'a> = (&'a Finding, Option<&'a Outcome>);
 
 /// What a report shows: one finding for each cause.
-fn findings(report: &Report) -> impl Iterator<Item = Item<'_>> {
+pub fn findings(report: &Report) -> impl Iterator<Item = Item<'_>> {
     without_duplicates(report.merged_findings())
+}
+
+fn why_known(known: Known) -> &'static str {
+    match known {
+        Known::Accepted => "accepted in truth.accepted.toml",
+        _ => "not new in this change",
+    }
 }
 
 /// A server that is down is reported once, and not for each of its routes.
@@ -32,7 +41,11 @@ fn without_duplicates<'a>(items: impl Iterator<Item = Item<'a>>) -> impl Iterato
     })
 }
 
-fn place(finding: &Finding) -> String {
+pub fn edit(fix: &Fix) -> String {
+    mask_credentials(&format!("`{}` -> `{}`", fix.old_text, fix.text))
+}
+
+pub fn place(finding: &Finding) -> String {
     finding
         .location
         .as_ref()

@@ -4,9 +4,9 @@ use std::path::Path;
 
 use indexmap::IndexSet;
 use serde_json::{Value, json};
-use truth::{Code, Finding, Location, Outcome, Report, Severity, Verdict};
+use truth::{Code, Finding, Fix, Location, Outcome, Report, Severity, Verdict};
 
-use super::{findings, in_checkout, plain, sentence};
+use super::{findings, in_checkout, plain, sentence, why_known};
 
 fn level(severity: Severity) -> &'static str {
     match severity {
@@ -47,13 +47,35 @@ fn location(at: &Location, folder: &Path) -> Value {
 fn result(finding: &Finding, claim: Option<&Outcome>, folder: &Path, fallback: &Location) -> Value {
     let of_claim = claim.and_then(|claim| claim.location.as_ref());
     let place = finding.location.as_ref().or(of_claim).unwrap_or(fallback);
-    json!({
+    let mut result = json!({
         "ruleId": finding.code,
         "level": level(finding.severity),
         "message": message(&sentence(finding, claim)),
         "locations": [location(place, folder)],
+        "partialFingerprints": { "truth/v1": finding.fingerprint },
         "properties": { "claim": claim.map(|claim| &claim.id) },
-    })
+    });
+    if let Some(edit) = &finding.fix {
+        result["fixes"] = json!([fix(edit, folder)]);
+    }
+    if let Some(known) = finding.known {
+        result["suppressions"] = json!([{ "kind": "external", "justification": why_known(known) }]);
+    }
+    result
+}
+
+fn fix(fix: &Fix, folder: &Path) -> Value {
+    let region = json!({
+        "startLine": fix.range.line,
+        "startColumn": fix.range.column,
+        "endLine": fix.range.end_line,
+        "endColumn": fix.range.end_column,
+    });
+    let change = json!({
+        "artifactLocation": { "uri": uri(&in_checkout(&Location::line_of(&fix.file, 1), folder)) },
+        "replacements": [{ "deletedRegion": region, "insertedContent": { "text": fix.text } }],
+    });
+    json!({ "description": message(&super::edit(fix)), "artifactChanges": [change] })
 }
 
 fn rule(code: Code) -> Value {
@@ -68,9 +90,10 @@ fn rule(code: Code) -> Value {
 /// `folder` is the root manifest's folder, relative to the top of the checkout. Code scanning
 /// resolves paths from there. It refuses a result without a place, so such a one is at `fallback`.
 pub fn render(report: &Report, folder: &Path, fallback: &Location) -> String {
-    let codes: IndexSet<_> = findings(report).map(|(finding, _)| finding.code).collect();
+    let all = || findings(report).chain(report.known_findings());
+    let codes: IndexSet<_> = all().map(|(finding, _)| finding.code).collect();
     let rules: Value = codes.into_iter().map(rule).collect();
-    let results: Value = findings(report)
+    let results: Value = all()
         .map(|(finding, claim)| result(finding, claim, folder, fallback))
         .collect();
     let driver = json!({ "name": "truth", "version": env!("CARGO_PKG_VERSION"), "rules": rules });

@@ -1,6 +1,7 @@
 //! Speed, as a ratio to a peer measured in the same run. `cargo bench -- WORD` runs those whose name has the word.
 #![allow(clippy::unwrap_used)]
 
+mod clones;
 mod growth;
 #[allow(dead_code)]
 #[path = "../support/mod.rs"]

@@ -17,6 +17,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("codex", codex),
     ("hook", hook),
     ("testinfra", testinfra),
+    ("clones", crate::clones::clones),
     ("growth of claims", growth::claims),
     ("growth of a monorepo", growth::monorepo),
     ("growth of suggestions", growth::suggestions),

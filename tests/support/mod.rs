@@ -149,6 +149,26 @@ impl Project {
         }
     }
 
+    /// `AGENTS.md` cites a file that is there on line 1, and one that a commit removed on line 2.
+    pub fn with_old_drift() -> Self {
+        let project = Self::new();
+        project.write(
+            "AGENTS.md",
+            "Orders are in `app/orders.py`.\nTaxes are in `app/taxes.py`.\n",
+        );
+        project.write(
+            "app/orders.py",
+            "def place_order(cart):\n    return cart.total\n",
+        );
+        project.write("app/taxes.py", "RATE = 19\n");
+        project.write("app/main.py", "import orders\n");
+        project.commit();
+        project.git(&["branch", "-M", "main"]);
+        project.git(&["rm", "-q", "app/taxes.py"]);
+        project.commit();
+        project
+    }
+
     pub fn with(manifest: &str) -> Self {
         let project = Self::new();
         project.manifest(manifest);
@@ -362,6 +382,23 @@ impl Run {
                     at["column"]
                 )
             })
+            .collect()
+    }
+
+    /// `file:line` of each finding that is not known.
+    pub fn new_lines(&self) -> Vec<String> {
+        let report = self.json();
+        let claims = report["claims"].as_array().unwrap().iter();
+        let findings = claims.flat_map(|claim| claim["findings"].as_array().unwrap());
+        let all = report["problems"]
+            .as_array()
+            .unwrap()
+            .iter()
+            .chain(findings);
+        let line =
+            |at: &Value| format!("{}:{}", at["file"].as_str().unwrap_or_default(), at["line"]);
+        all.filter(|finding| finding["known"].is_null())
+            .map(|finding| line(&finding["location"]))
             .collect()
     }
 

@@ -4,6 +4,7 @@
 //! is internal to `truth-check`, which pins its exact version.
 #![deny(clippy::disallowed_methods)]
 
+pub mod accepted;
 mod env_files;
 mod expand;
 mod import;
@@ -13,12 +14,14 @@ mod not_loaded;
 mod notes;
 mod options;
 mod parse;
+mod request;
 mod run;
 mod schema;
 mod sections;
 mod select;
 mod settings;
 mod setup;
+mod since;
 #[cfg(test)]
 mod tests;
 mod unread;
@@ -27,6 +30,7 @@ mod validate;
 pub use self::import::detect;
 pub use self::manifest::Manifest;
 pub use self::options::{FILE_NAME, Located, Options, discover};
+pub use self::request::{GateFlags, Judged, Request};
 pub use self::run::{Progress, Run};
 pub use self::schema::schema;
 pub use self::select::{Selection, unmatched};

@@ -9,12 +9,13 @@ use indexmap::IndexSet;
 use truth_checks::claim::{Claim, Kind};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
-use truth_model::report::{Report, nothing_cited};
+use truth_model::report::{Gate, Report, nothing_cited};
 use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::io_error::ReadError;
 use truth_observe::limits::MANIFEST_LIMIT;
 
+use crate::accepted::Accepted;
 use crate::expand::{Bequest, expand};
 use crate::import::{Role, import};
 use crate::manifest::Manifest;
@@ -242,7 +243,11 @@ impl<'a> Loader<'a> {
         let options = self.setup.options;
         let has_input =
             !self.manifests.is_empty() || !options.imports.is_empty() || options.markdown.is_some();
-        if has_input || !self.claims.is_empty() || !self.notes.problems.is_empty() {
+        if has_input
+            || options.is_change
+            || !self.claims.is_empty()
+            || !self.notes.problems.is_empty()
+        {
             return;
         }
         let documents = self.notes.sources.prose_names();
@@ -276,6 +281,7 @@ impl<'a> Loader<'a> {
             self.check_that_anything_was_found();
         }
         self.check_that_ids_differ();
+        let accepted = Accepted::read(self.setup.options, &self.setup.project, &mut self.notes);
 
         let Notes {
             sources,
@@ -292,7 +298,11 @@ impl<'a> Loader<'a> {
             name: self.root_settings.name,
             project: Arc::new(self.setup.project.with_manifests(manifests)),
             claims: self.claims,
-            gate: self.root_settings.gate,
+            accepted,
+            gate: Gate {
+                may_be_empty: self.setup.options.is_change,
+                ..self.root_settings.gate
+            },
             hook_only: self.root_settings.hook_only,
             left_out,
             sources,

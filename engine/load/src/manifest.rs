@@ -7,12 +7,15 @@ use truth_model::report::{Gate, LeftOut, Outcome};
 use truth_model::source_map::SourceMap;
 use truth_observe::workspace::Project;
 
+use crate::accepted::Accepted;
+
 /// The root manifest together with all that it includes and imports.
 pub struct Manifest {
     pub name: Option<String>,
     pub project: Arc<Project>,
     pub claims: Vec<Claim>,
     pub gate: Gate,
+    pub accepted: Accepted,
     /// Selects the claims that the hook checks. If it is empty, the hook checks the processes.
     pub hook_only: Vec<String>,
     pub left_out: Vec<LeftOut>,

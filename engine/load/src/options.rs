@@ -1,5 +1,6 @@
 //! What the caller says about loading, and where that puts the manifest and the project.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use truth_observe::Cancellation;
@@ -24,6 +25,13 @@ pub struct Options {
     pub imports: Vec<PathBuf>,
     /// Every tracked Markdown file is imported too, less records of the past.
     pub docs: bool,
+    /// All that agents load is imported too, whatever the manifest says.
+    pub agents: bool,
+    /// A change is judged: documents that are not tracked yet count, and there may be no claim.
+    pub is_change: bool,
+    /// Of the docs and the skills, only these are read.
+    pub only_documents: Option<HashSet<PathBuf>>,
+    pub no_accepted: bool,
     pub base_url: Option<String>,
     pub env_files: Vec<PathBuf>,
     pub cancellation: Cancellation,
@@ -49,6 +57,12 @@ impl Options {
             manifest: Some(project.folder.join(file_name)),
             project,
         }
+    }
+
+    pub(crate) fn wants_document(&self, path: &Path) -> bool {
+        self.only_documents
+            .as_ref()
+            .is_none_or(|wanted| wanted.contains(path))
     }
 
     /// Makes paths from the command line absolute.

@@ -51,7 +51,7 @@ pub fn parse(name: &str, text: String, setup: &Setup, notes: &mut Notes) -> Opti
     })
 }
 
-fn parse_toml(name: &str, text: String, notes: &mut Notes) -> Option<Table> {
+pub fn parse_toml(name: &str, text: String, notes: &mut Notes) -> Option<Table> {
     let source = notes.sources.add(name.to_owned(), text, Quote::Data);
     match document::parse_toml(&source.text, source.base) {
         Ok(root) => Some(notes.expect_table(root, name)),

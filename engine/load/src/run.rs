@@ -42,10 +42,10 @@ impl Run {
     }
 
     /// Checks again until the verdict is PASS or the time is up, and returns the last report.
-    pub fn wait(
+    pub(crate) fn wait(
         &self,
-        manifest: &Manifest,
         patience: Duration,
+        check: &dyn Fn(&Self) -> Report,
         progress: &dyn Fn(Progress),
     ) -> Report {
         let started = Instant::now();
@@ -56,7 +56,7 @@ impl Run {
         };
         let mut pause = FIRST_PAUSE;
         loop {
-            let report = read_only.check(manifest, progress);
+            let report = check(&read_only);
             let time_left = patience.saturating_sub(started.elapsed());
             let has_nothing_to_judge = report.summary.skip == report.claims.len();
             let has_only_writes_left =
@@ -67,7 +67,7 @@ impl Run {
                 || has_only_writes_left
             {
                 return if self.allow_writes {
-                    self.check(manifest, progress)
+                    check(self)
                 } else {
                     report
                 };
@@ -231,6 +231,7 @@ impl<'a> Judging<'a> {
         }
         let mut report = Report::new(outcomes, manifest.gate, manifest.sources.clone());
         report.left_out = self.left_out;
+        manifest.accepted.mark_known(&mut report);
         report
     }
 }

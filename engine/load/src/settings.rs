@@ -94,6 +94,7 @@ pub fn read_gate(keys: &mut Keys) -> Gate {
             .plain::<Between<0, 100>>("min_score")
             .map_or(0, |score| score.0 as u8),
         strict: keys.plain("strict").unwrap_or_default(),
+        may_be_empty: false,
     }
 }
 

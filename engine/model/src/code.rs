@@ -88,6 +88,12 @@ codes! {
     ManifestUnknownKey "manifest/unknown-key" Error
         "The table does not accept this key."
         "correct or remove it; with `truth schema`, an editor completes the keys"
+    AcceptedUnused "accepted/unused" Remark
+        "An entry of truth.accepted.toml matches no finding any more."
+        "remove it with `truth accept --prune`"
+    SinceUnseen "since/unseen" Remark
+        "A part of the revision that `--since` names could not be judged, so older findings may count as new."
+        "fetch that revision whole, or name another"
     ManifestInvalid "manifest/invalid" Error
         "A value is of the wrong type or out of range, or keys contradict each other."
         "change the value as the message says, or remove the key"

@@ -27,6 +27,9 @@ pub struct Finding {
     /// An edit that makes the claim true, where evidence shows one.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fix: Option<Box<Fix>>,
+    /// Why the finding does not fail the run, if it does not.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub known: Option<Known>,
     /// What was found, in a few words that are shown under the quoted line.
     #[serde(skip)]
     #[doc(hidden)]
@@ -40,9 +43,41 @@ pub struct Finding {
     /// Why the claim could not be judged, in words that fit any claim with the same obstacle.
     #[serde(skip)]
     pub(crate) cause: Option<String>,
-    /// The text that should stand in place of `span`.
     #[serde(skip)]
-    replacement: Option<String>,
+    replacement: Option<Box<Replacement>>,
+}
+
+/// Why a finding is not new.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[non_exhaustive]
+pub enum Known {
+    /// The revision that `--since` names had it too.
+    Since,
+    /// It is in `truth.accepted.toml`.
+    Accepted,
+}
+
+/// A fix whose lines and columns are not worked out yet.
+#[derive(Clone, Debug, PartialEq)]
+struct Replacement {
+    within: Span,
+    old: String,
+    new: String,
+}
+
+impl Replacement {
+    /// `None` if the file spells the old text in another way, as with escapes or variables.
+    fn locate(self, sources: &SourceMap) -> Option<Fix> {
+        let file = sources.file(self.within)?;
+        let start = self.within.start + sources.text(self.within).find(&self.old)?;
+        Some(Fix {
+            file: file.name.clone(),
+            range: file.locate_range(Span::new(start, start + self.old.len())),
+            text: self.new,
+            old_text: self.old,
+        })
+    }
 }
 
 /// Replace this range of the file with `text`.
@@ -53,6 +88,9 @@ pub struct Fix {
     #[serde(flatten)]
     pub range: Range,
     pub text: String,
+    #[serde(skip)]
+    #[doc(hidden)]
+    pub old_text: String,
 }
 
 impl Finding {
@@ -76,6 +114,7 @@ impl Finding {
             range: None,
             fingerprint: String::new(),
             fix: None,
+            known: None,
             label: String::new(),
             span: Span::NOWHERE,
             aspect: String::new(),
@@ -143,12 +182,26 @@ impl Finding {
         }
     }
 
-    /// Offers a text to put in place of the finding's span.
-    pub fn replace_with(self, replacement: Option<String>) -> Self {
+    /// Offers a new text in place of an old one that stands in this span.
+    pub fn replace_within(self, within: Span, old: &str, new: String) -> Self {
+        let old = old.to_owned();
         Self {
-            replacement,
+            replacement: Some(Box::new(Replacement { within, old, new })),
             ..self
         }
+    }
+
+    pub fn aspect(&self) -> &str {
+        &self.aspect
+    }
+
+    pub fn is_new(&self) -> bool {
+        self.known.is_none()
+    }
+
+    /// Whether it is drift or an undecided claim. A look that failed can never be put up with.
+    pub fn can_be_known(&self) -> bool {
+        self.is_drift() || self.code.effect() == Effect::Undecided
     }
 
     /// Whether an observation failed or the input is bad.
@@ -168,12 +221,10 @@ impl Finding {
             column: range.column,
         });
         self.range = Some(range);
-        if let Some(text) = self.replacement.take() {
-            self.fix = Some(Box::new(Fix {
-                file: file.name.clone(),
-                range,
-                text,
-            }));
-        }
+        self.fix = self
+            .replacement
+            .take()
+            .and_then(|edit| edit.locate(sources))
+            .map(Box::new);
     }
 }

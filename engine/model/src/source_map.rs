@@ -138,6 +138,16 @@ impl SourceMap {
         &self.files[self.files.len() - 1]
     }
 
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.files.iter().map(|file| file.name.as_str())
+    }
+
+    /// The text of the line in which a span starts.
+    pub fn line_at(&self, span: Span) -> Option<&str> {
+        let file = self.file(span)?;
+        Some(&file.text[file.line(file.locate(span).line)?])
+    }
+
     pub fn latest(&self) -> Option<&SourceFile> {
         self.files.last()
     }

@@ -2,6 +2,7 @@
 //!
 //! This crate is internal to `truth-check`, which pins its exact version.
 
+pub mod cache;
 mod cancellation;
 pub mod environment;
 pub mod files;

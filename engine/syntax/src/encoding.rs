@@ -23,14 +23,43 @@ impl Encoding {
     }
 
     pub fn encode(self, text: &str) -> Vec<u8> {
-        let utf16_units = MARK.encode_utf16().chain(text.encode_utf16());
         match self {
             Self::Utf8 => text.into(),
-            Self::Utf8WithMark => format!("{MARK}{text}").into(),
-            Self::Utf16Le => utf16_units.flat_map(u16::to_le_bytes).collect(),
-            Self::Utf16Be => utf16_units.flat_map(u16::to_be_bytes).collect(),
+            _ => self.encode_without_mark(&format!("{MARK}{text}")),
         }
     }
+
+    pub fn encode_without_mark(self, text: &str) -> Vec<u8> {
+        match self {
+            Self::Utf8 | Self::Utf8WithMark => text.into(),
+            Self::Utf16Le => text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+            Self::Utf16Be => text.encode_utf16().flat_map(u16::to_be_bytes).collect(),
+        }
+    }
+}
+
+/// Where each character that `decode` returns starts in the bytes, and then where the last ends.
+pub fn char_offsets(bytes: &[u8]) -> Vec<usize> {
+    let encoding = Encoding::of(bytes);
+    let mark_length = encoding.encode("").len();
+    let mut lengths = Vec::new();
+    if matches!(encoding, Encoding::Utf16Le | Encoding::Utf16Be) {
+        lengths.extend(
+            decode(bytes.to_vec())
+                .chars()
+                .map(|char| 2 * char.len_utf16()),
+        );
+    } else {
+        for chunk in bytes[mark_length..].utf8_chunks() {
+            lengths.extend(chunk.valid().chars().map(char::len_utf8));
+            lengths.extend(Some(chunk.invalid().len()).filter(|length| *length > 0));
+        }
+    }
+    let ends = lengths.into_iter().scan(mark_length, |offset, length| {
+        *offset += length;
+        Some(*offset)
+    });
+    std::iter::once(mark_length).chain(ends).collect()
 }
 
 /// Returns the text in these bytes, without a byte-order mark. Invalid bytes become U+FFFD.

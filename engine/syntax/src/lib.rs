@@ -3,6 +3,7 @@
 
 pub mod agents;
 pub mod crontab;
+pub mod diff;
 pub mod document;
 pub mod dotenv;
 pub mod edit;

@@ -13,14 +13,19 @@ use crate::arguments::Client;
 use crate::command::error::{CommandError, Ending, OwnError};
 use crate::command::{place, show};
 
-const CLIENT_TIMEOUT_SECONDS: u32 = 15;
+/// Each event, with the tools that it is for and the seconds that the client is to wait.
+const EVENTS: [(&str, Option<&str>, u32); 3] = [
+    ("PreToolUse", Some("Bash"), 15),
+    ("SessionStart", None, 60),
+    ("Stop", None, 60),
+];
 
 #[derive(Debug, thiserror::Error)]
 enum InstallError {
     #[error("`{0}` is not valid JSON, and is left as it is: {1}")]
     NotJson(&'static str, serde_json::Error),
-    #[error("`hooks.PreToolUse` in `{0}` is not a list, and is left as it is")]
-    NotAList(&'static str),
+    #[error("`hooks.{1}` in `{0}` is not a list, and is left as it is")]
+    NotAList(&'static str, &'static str),
 }
 
 impl OwnError for InstallError {}
@@ -38,17 +43,25 @@ pub fn install(client: Client) -> Ending {
     };
     let path = place::project_root()?.join(name);
     let mut settings = read_settings(&path, name)?;
-    let groups = hook_groups(&mut settings).ok_or(InstallError::NotAList(name))?;
-    let mut hooks = groups
-        .iter()
-        .filter_map(|group| group["hooks"].as_array())
-        .flatten();
-    if hooks.any(runs_truth) {
+    let before = settings.clone();
+    for (event, matcher, timeout) in EVENTS {
+        let groups =
+            hook_groups(&mut settings, event).ok_or(InstallError::NotAList(name, event))?;
+        let mut hooks = groups
+            .iter()
+            .filter_map(|group| group["hooks"].as_array())
+            .flatten();
+        if !hooks.any(runs_truth) {
+            let hook = json!({ "type": "command", "command": "truth hook", "timeout": timeout });
+            groups.push(match matcher {
+                Some(tools) => json!({ "matcher": tools, "hooks": [hook] }),
+                None => json!({ "hooks": [hook] }),
+            });
+        }
+    }
+    if settings == before {
         return show(&format!("the hook is in {name} already\n"));
     }
-    let hook =
-        json!({ "type": "command", "command": "truth hook", "timeout": CLIENT_TIMEOUT_SECONDS });
-    groups.push(json!({ "matcher": "Bash", "hooks": [hook] }));
     write_settings(&path, &settings).map_err(|error| WriteError::new(name, error))?;
     let caveat = "`truth` must be on the client's PATH, or commands run unchecked";
     show(&format!("added the hook to {name}; {when}\n{caveat}\n"))
@@ -72,16 +85,13 @@ fn write_settings(path: &Path, settings: &Value) -> io::Result<()> {
     write::replace(path, format!("{settings:#}\n").as_bytes())
 }
 
-/// The list at `hooks.PreToolUse`, which is made if it is missing.
-fn hook_groups(settings: &mut Value) -> Option<&mut Vec<Value>> {
+/// The list at `hooks.EVENT`, which is made if it is missing.
+fn hook_groups<'s>(settings: &'s mut Value, event: &str) -> Option<&'s mut Vec<Value>> {
     let hooks = settings
         .as_object_mut()?
         .entry("hooks")
         .or_insert(json!({}));
-    let groups = hooks
-        .as_object_mut()?
-        .entry("PreToolUse")
-        .or_insert(json!([]));
+    let groups = hooks.as_object_mut()?.entry(event).or_insert(json!([]));
     groups.as_array_mut()
 }
 

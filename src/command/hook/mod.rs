@@ -1,6 +1,7 @@
 //! `truth hook`: a payload on standard input, and an answer that the agent's client understands.
 
 mod install;
+mod turn;
 
 use std::io::Read;
 
@@ -11,6 +12,7 @@ use truth_observe::limits::MANIFEST_LIMIT;
 use truth_syntax::encoding;
 
 pub use self::install::install;
+use self::turn::Session;
 use crate::{report, terminal};
 
 /// To a client, the exit code of ERROR means "deny".
@@ -35,7 +37,16 @@ fn answer() -> Verdict {
         terminal::log("truth: the payload is over the limit of 16 MiB, and was not checked");
         return fail_open();
     };
-    let decision = hook::decide(&payload, &Settings::from_environment(), hook::probe);
+    let settings = Settings::from_environment();
+    let fields: Value = serde_json::from_str(&payload).unwrap_or_default();
+    if let Some(event @ ("SessionStart" | "Stop")) = fields["hook_event_name"].as_str() {
+        if !settings.switches.disable && fields["stop_hook_active"] != true {
+            // A failure of truth's own must not keep the agent from stopping.
+            let _ = std::panic::catch_unwind(|| answer_session_event(event, &fields));
+        }
+        return ALLOW;
+    }
+    let decision = hook::decide(&payload, &settings, hook::probe);
     if let Some(warning) = &decision.warning {
         terminal::log(&format!("truth: {}", report::plain(warning)));
     }
@@ -51,6 +62,20 @@ fn answer() -> Verdict {
     }
     terminal::log(&decision.message);
     DENY
+}
+
+fn answer_session_event(event: &str, payload: &Value) {
+    let cwd = payload["cwd"].as_str().filter(|cwd| !cwd.is_empty());
+    let folder = std::path::absolute(cwd.unwrap_or(".")).unwrap_or_default();
+    let session = Session::open(payload["session_id"].as_str().unwrap_or_default(), folder);
+    let reply = if event == "Stop" {
+        session.stop()
+    } else {
+        session.start()
+    };
+    if let Some(reply) = reply {
+        let _ = terminal::print(&format!("{reply}\n"));
+    }
 }
 
 /// Returns `None` if it is too large.

@@ -29,13 +29,41 @@ enum Call {
         text: String,
         repo_root: Option<PathBuf>,
     },
-    Check {
-        repo_root: Option<PathBuf>,
-        manifest: Option<PathBuf>,
-        profile: Option<String>,
-        only: Option<Vec<String>>,
-        skip: Option<Vec<String>>,
-    },
+    Check(CheckArguments),
+    Drift(CheckArguments),
+}
+
+#[derive(Deserialize)]
+#[serde(rename_all = "camelCase", deny_unknown_fields)]
+struct CheckArguments {
+    repo_root: Option<PathBuf>,
+    manifest: Option<PathBuf>,
+    profile: Option<String>,
+    only: Option<Vec<String>>,
+    skip: Option<Vec<String>>,
+    since: Option<String>,
+    docs: Option<bool>,
+}
+
+impl CheckArguments {
+    fn run(self, cancellation: Cancellation) -> Result<Report, CommandError> {
+        let mut check = Check::new(existing_folder(self.repo_root)?);
+        let profile = self
+            .profile
+            .or_else(|| environment::setting(environment::PROFILE));
+        check = profile
+            .into_iter()
+            .filter(|profile| !profile.is_empty())
+            .fold(check, Check::profile);
+        check = self.manifest.into_iter().fold(check, Check::manifest);
+        check = self.only.into_iter().flatten().fold(check, Check::only);
+        check = self.skip.into_iter().flatten().fold(check, Check::skip);
+        check = self.since.into_iter().fold(check, Check::since);
+        if self.docs == Some(true) {
+            check = check.docs();
+        }
+        Ok(check.cancelled_by(cancellation).run())
+    }
 }
 
 pub struct Answer {
@@ -68,24 +96,10 @@ pub fn answer(call: Value, cancellation: Cancellation) -> Result<Answer, Command
                 .markdown(text);
             Ok(check.cancelled_by(cancellation).run().into())
         }
-        Call::Check {
-            repo_root,
-            manifest,
-            profile,
-            only,
-            skip,
-        } => {
-            let mut check = Check::new(existing_folder(repo_root)?);
-            if let Some(manifest) = manifest {
-                check = check.manifest(manifest);
-            }
-            let profile = profile.or_else(|| environment::setting(environment::PROFILE));
-            if let Some(profile) = profile.filter(|profile| !profile.is_empty()) {
-                check = check.profile(profile);
-            }
-            check = only.into_iter().flatten().fold(check, Check::only);
-            check = skip.into_iter().flatten().fold(check, Check::skip);
-            Ok(check.cancelled_by(cancellation).run().into())
+        Call::Check(arguments) => Ok(arguments.run(cancellation)?.into()),
+        Call::Drift(arguments) => {
+            let (text, structured) = super::drift::answer(&arguments.run(cancellation)?);
+            Ok(Answer { text, structured })
         }
     }
 }

@@ -1,6 +1,7 @@
 //! `truth mcp`: an MCP server on standard input and output.
 
 mod call;
+mod drift;
 mod pipes;
 mod tools;
 

@@ -6,7 +6,35 @@ use rmcp::model::{JsonObject, Tool, ToolAnnotations};
 use serde_json::{Value, json};
 
 pub fn all() -> Vec<Tool> {
-    vec![verify_memory_reference(), check_markdown(), check()]
+    vec![
+        drift(),
+        verify_memory_reference(),
+        check_markdown(),
+        check(),
+    ]
+}
+
+fn drift() -> Tool {
+    let about = "List what the project says about itself that is not true: stale references, and processes, \
+                 routes or variables that differ. Use it before diagnosing, and with `since` after a change.";
+    let mut input = check_input();
+    input["since"] =
+        text("A git revision, such as HEAD: list only the stale lines that are new since then");
+    input["docs"] =
+        json!({ "type": "boolean", "description": "Also check the README and the docs" });
+    let output = json!({
+        "verdict": { "enum": ["pass", "drift", "error"] },
+        "summary": { "type": "object" },
+        "findings": { "type": "array", "items": { "type": "object" } },
+        "omitted": { "type": "integer", "description": "How many findings did not fit" },
+        "known": { "type": "integer", "description": "How many are accepted, or older than `since`" },
+    });
+    Tool::new("drift", about, object(input, &[]))
+        .with_raw_output_schema(object(
+            output,
+            &["verdict", "summary", "findings", "omitted", "known"],
+        ))
+        .with_annotations(reads_only().open_world(true))
 }
 
 fn verify_memory_reference() -> Tool {
@@ -46,18 +74,21 @@ fn check_markdown() -> Tool {
 }
 
 fn check() -> Tool {
-    let about = "Check that the project's processes, routes, variables and instructions are as it says. \
-                 Do this before diagnosing.";
-    let input = json!({
+    let about =
+        "The full report on every claim, with its evidence. It can be very long: prefer `drift`.";
+    Tool::new("check", about, object(check_input(), &[]))
+        .with_raw_output_schema(report())
+        .with_annotations(reads_only().open_world(true))
+}
+
+fn check_input() -> Value {
+    json!({
         "repoRoot": repo_root(),
         "manifest": text("Another manifest than truth.toml"),
         "profile": text("A profile of the manifest"),
         "only": texts("Claim ids to judge, such as process.*"),
         "skip": texts("Claim ids to leave out"),
-    });
-    Tool::new("check", about, object(input, &[]))
-        .with_raw_output_schema(report())
-        .with_annotations(reads_only().open_world(true))
+    })
 }
 
 fn report() -> Arc<JsonObject> {

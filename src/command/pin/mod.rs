@@ -8,7 +8,8 @@ use std::path::{Path, PathBuf};
 use indexmap::IndexSet;
 use truth_load::{Manifest, Options};
 
-use self::pins::{PinError, Pinned, Pins};
+pub use self::pins::Pins;
+use self::pins::{PinError, Pinned};
 use super::error::Ending;
 use super::show;
 use crate::arguments::Pin;

@@ -134,6 +134,38 @@ impl Pins {
         })
     }
 
+    /// Renews each pin that held in the earlier workspace. Returns the files of those that changed.
+    pub fn renew_those_that_held(
+        &mut self,
+        before: &Workspace,
+    ) -> Result<Vec<PathBuf>, CommandError> {
+        let mut renewed = Vec::new();
+        for (file, entries) in &self.entries {
+            // A file that cannot be read was not edited.
+            let (Ok(Some(old)), Ok(Some(new))) = (
+                files::hash_file(before, file),
+                files::hash_file(&self.workspace, file),
+            ) else {
+                continue;
+            };
+            let held = |entry: &&InstructionEntry| {
+                entry
+                    .written_hash()
+                    .is_some_and(|hash| entry.renewal(hash, &old).is_none())
+            };
+            for entry in entries.iter().filter(held) {
+                if update(entry, &new, &mut self.manifest.editor)? == PinChange::Renewed {
+                    renewed.push(file.clone());
+                }
+            }
+        }
+        Ok(renewed)
+    }
+
+    pub fn bytes(&self) -> Vec<u8> {
+        self.manifest.bytes()
+    }
+
     pub fn save(&self) -> Result<(), WriteError> {
         self.manifest.save()
     }

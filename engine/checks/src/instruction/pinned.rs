@@ -102,6 +102,8 @@ impl PinnedClaim {
             );
             Finding::new(Code::InstructionChanged, message).help(help)
         };
+        // So a further edit is a new finding, even if this one is accepted.
+        let finding = finding.about(now.to_string());
         Some(finding.at(pinned.span).label(format!("it is now {now}")))
     }
 }

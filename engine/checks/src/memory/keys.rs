@@ -8,7 +8,8 @@ use serde_json::json;
 use truth_observe::search::{Bare, SearchScope};
 
 use super::cited::CitedClaim;
-use super::{Citations, MemoryClaim, MemoryKind, Reference};
+use super::declared::MemoryClaim;
+use super::{Citations, MemoryKind, Reference};
 use crate::claim::values::serde_key_value;
 use crate::claim::{About, Check, Declaration, Keys};
 

@@ -2,39 +2,24 @@
 
 mod cited;
 mod code;
+mod declared;
+mod edit;
 mod keys;
 mod nearest;
 mod path;
 mod presence;
 mod reference;
+mod successor;
 mod tasks;
-
-use truth_model::judgement::Judgement;
-use truth_observe::Pending;
 
 pub use self::cited::{Citation, Citations, Genre};
 pub use self::presence::{Presence, Sighting};
 pub use self::reference::{InvalidReference, MemoryKind, Reference};
-use crate::claim::{Check, Context, Kind, Setting};
+use crate::claim::Kind;
 
 pub fn kind() -> Kind {
     Kind {
         is_static: true,
         ..Kind::new("memory", &keys::ABOUT, keys::read)
-    }
-}
-
-/// A reference that the manifest itself names.
-struct MemoryClaim {
-    name: Setting<String>,
-    reference: Reference,
-    exists: bool,
-}
-
-impl Check for MemoryClaim {
-    fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
-        let presence = self.reference.look(context)?;
-        let finding = presence.finding(&self.name.to_string(), self.exists);
-        Ok(presence.evidence().with(finding))
     }
 }

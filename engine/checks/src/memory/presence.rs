@@ -8,6 +8,9 @@ use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_observe::ObserveError;
 
+use truth_observe::history::ItemInFile;
+
+use super::edit::Edit;
 use crate::claim::UnseenCodes;
 
 pub enum Presence {
@@ -45,8 +48,12 @@ pub struct Gone {
     pub(super) label: String,
     /// Where it went, or what may have been meant.
     pub(super) help: Option<String>,
-    /// What to write in its place, if history shows that.
-    pub(super) successor: Option<String>,
+    /// How to correct its text, where evidence shows that.
+    pub(super) edits: Vec<Edit>,
+    /// Where a path was and where it is now, from the root.
+    pub(super) moved: Option<Box<(String, String)>>,
+    /// The task that a command names, with the file that lacks it.
+    pub(super) lacks_task: Option<Box<ItemInFile>>,
     /// A command has no Makefile or the like, as against one that lacks the name.
     pub(super) lacks_task_file: bool,
 }
@@ -61,7 +68,9 @@ impl Gone {
             predicate: predicate.into(),
             label: label.into(),
             help,
-            successor: None,
+            edits: Vec::new(),
+            moved: None,
+            lacks_task: None,
             lacks_task_file: false,
         }
     }

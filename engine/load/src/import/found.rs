@@ -19,7 +19,13 @@ use super::format::markdown;
 use super::ids::DocumentDrafts;
 use super::loading::Loading;
 use super::sets::{self, AgentFile};
-use super::{Importer, format};
+use super::{Importer, format, records};
+
+#[derive(PartialEq)]
+enum Set {
+    Agents,
+    Docs,
+}
 
 impl Importer<'_> {
     /// `asked_at` is the line that asks for them, if one does.
@@ -33,14 +39,15 @@ impl Importer<'_> {
             genre,
         }) = waiting.pop_front()
         {
-            if !seen.insert(path.clone()) {
+            let is_unwanted = loaded == Loaded::Skill && !self.is_wanted(&path);
+            if !seen.insert(path.clone()) || is_unwanted {
                 continue;
             }
             if loaded == Loaded::Settings {
                 self.import_settings(&path, asked_at);
                 continue;
             }
-            self.import_markdown(&path, genre, asked_at);
+            self.import_markdown(&path, genre, Set::Agents, asked_at);
             let real = project.workspace.real_path(&path);
             let source = self
                 .markdown_read
@@ -64,20 +71,41 @@ impl Importer<'_> {
 
     pub(super) fn import_docs(&mut self, tree: &Tree, asked_at: Span) {
         let scope = self.scope;
-        for (path, genre) in sets::docs(tree, &scope.folder, &scope.project, self.notes) {
-            self.import_markdown(&path, genre, asked_at);
+        for (path, genre) in sets::docs(tree, scope, self.options.is_change, self.notes) {
+            if self.options.wants_document(&path) {
+                self.import_markdown(&path, genre, Set::Docs, asked_at);
+            }
         }
     }
 
-    fn import_markdown(&mut self, path: &Path, genre: Genre, asked_at: Span) {
+    /// Findings name a link by its target.
+    fn is_wanted(&self, path: &Path) -> bool {
+        self.options.wants_document(path)
+            || self
+                .options
+                .wants_document(&self.scope.project.workspace.real_path(path))
+    }
+
+    fn import_markdown(&mut self, path: &Path, genre: Genre, set: Set, asked_at: Span) {
         let Some(path) = self.unless_read(path) else {
             return;
         };
-        if let Some(text) = self.text_of(&path, asked_at) {
-            let drafts = markdown::read_text(&path, text, genre, &mut self.reader(asked_at));
-            self.note_start_of(&path);
-            self.keep_found(&path, drafts, asked_at);
+        let Some(text) = self.text_of(&path, asked_at) else {
+            return;
+        };
+        if set == Set::Docs
+            && matches!(genre, Genre::Notes | Genre::Guide)
+            && records::starts_as_record(&text)
+        {
+            return self.notes.leave_out(
+                self.scope.project.name(&path),
+                Span::NOWHERE,
+                records::WHY,
+            );
         }
+        let drafts = markdown::read_text(&path, text, genre, &mut self.reader(asked_at));
+        self.note_start_of(&path);
+        self.keep_found(&path, drafts, asked_at);
     }
 
     fn import_settings(&mut self, path: &Path, asked_at: Span) {

@@ -63,6 +63,7 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
     } = expanded;
     let mut importer = Importer {
         scope: &scope,
+        options: setup.options,
         notes,
         markdown_read: HashMap::new(),
         documents: Vec::new(),
@@ -87,6 +88,9 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
     if role != Role::Included && options.docs {
         docs_at.get_or_insert(Span::NOWHERE);
     }
+    if role != Role::Included && options.agents {
+        agents_at.get_or_insert(Span::NOWHERE);
+    }
     // The sets come last, so that a document which is also named keeps its own keys.
     importer.import_sets(agents_at, docs_at);
     let documents = importer.documents;
@@ -108,6 +112,7 @@ fn take_switch(imports: &mut Table, key: &str) -> Option<Span> {
 
 struct Importer<'a> {
     scope: &'a Scope,
+    options: &'a Options,
     notes: &'a mut Notes,
     /// Where the text of each real path starts. `CLAUDE.md` is often a link to `AGENTS.md`, and is
     /// then read only once.

@@ -3,6 +3,8 @@
 use truth_model::words;
 use truth_syntax::paths;
 
+pub const WHY: &str = "it is a record of the past";
+
 /// A file or a folder with one of these words in its name is a record.
 #[rustfmt::skip]
 const WORDS: &[&str] = &[
@@ -10,13 +12,16 @@ const WORDS: &[&str] = &[
     "upgrading", "adr", "adrs", "decisions", "rfc", "rfcs", "proposal", "proposals", "plan",
     "plans", "planning", "roadmap", "prd", "archive", "archived", "archives", "postmortem",
     "postmortems", "retrospective", "blog", "posts", "versioned", "deprecated", "deprecations",
-    "breaking", "chats", "phase",
+    "breaking", "chats", "phase", "spike", "spikes", "prp", "prps", "brainstorm", "brainstorms",
+    "retro", "retros", "scratch", "scratchpad", "worklog", "devlog", "wip", "backlog", "sprint",
 ];
 /// These say so only as a whole name.
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
     "changes", "change log", "updates", "history", "news", "releases", "release notes", "releasenotes", "whats new",
     "migrations", "migrate", "specs", "reports", "completed", "done", "old", "legacy", "todo",
+    "issues", "tickets", "drafts", "research", "investigations", "audits", "reviews", "thoughts",
+    "journal", "ideas", "designs",
 ];
 
 /// These say so at the end of a longer name, as in `CART_FIX_SUMMARY.md`.
@@ -25,6 +30,48 @@ const ENDINGS: &[&str] = &[
     "summary", "audit", "report", "fix", "fixes", "analysis", "investigation", "findings",
     "improvements", "progress", "complete", "notes",
 ];
+
+/// With a number after it, as in `issue-12.md`, one of these names a piece of work.
+#[rustfmt::skip]
+const NUMBERED: [&str; 11] =
+    ["issue", "pr", "ticket", "task", "story", "bug", "ep", "kep", "pep", "sep", "rfd"];
+
+/// A document says when it was written, and how far its work has come, in so many first lines.
+const HEAD_LINES: usize = 15;
+const DATE_LABELS: [&str; 6] = [
+    "date",
+    "created",
+    "written",
+    "investigated",
+    "completed",
+    "generated",
+];
+#[rustfmt::skip]
+const STAGES: &[&str] = &[
+    "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved", "implemented",
+    "complete", "completed", "done", "shipped", "superseded", "historical", "archived", "progress",
+];
+
+/// Whether it starts as a report or a plan does, with a line such as `**Date:** 2025-03-14`.
+pub fn starts_as_record(text: &str) -> bool {
+    // The front matter of a site's pages has dates too.
+    let after_front_matter = ["---", "+++"]
+        .iter()
+        .find_map(|fence| Some(text.strip_prefix(fence)?.split_once(fence)?.1));
+    let head = after_front_matter.unwrap_or(text).lines().take(HEAD_LINES);
+    head.filter_map(|line| line.split_once(':'))
+        .any(|(label, value)| {
+            let label = words::in_name(label).join(" ");
+            let value = words::in_name(value);
+            let is_year = |word: &String| word.len() >= 4 && word.starts_with("20");
+            (DATE_LABELS.contains(&label.as_str()) && value.iter().any(is_year))
+                || (label == "status"
+                    && value
+                        .iter()
+                        .take(3)
+                        .any(|word| STAGES.contains(&word.as_str())))
+        })
+}
 
 /// The path is from the root.
 pub fn is_record(path: &str) -> bool {
@@ -37,6 +84,7 @@ pub fn is_record(path: &str) -> bool {
             words.iter().any(|word| WORDS.contains(word))
                 || NAMES.contains(&words.join(" ").as_str())
                 || matches!(words[..], [_, .., last] if ENDINGS.contains(&last))
+                || matches!(words[..], [first, number, ..] if NUMBERED.contains(&first) && number.parse::<u32>().is_ok())
                 || has_date(&words)
                 || is_version(name)
         })
@@ -61,6 +109,18 @@ fn is_version(name: &str) -> bool {
 #[cfg(test)]
 mod tests {
     #[test]
+    fn a_record_is_known_by_its_first_lines() {
+        for (text, expected) in [
+            ("# Cart\n\n**Date:** 2025-03-14", true),
+            ("# Cart\n\n> Status: ✅ Implemented", true),
+            ("# Cart\n\nStatus: stable\nLast updated: 2025-03-14", false),
+            ("---\ndate: 2025-03-14\n---\n# Cart", false),
+        ] {
+            assert_eq!(super::starts_as_record(text), expected, "{text}");
+        }
+    }
+
+    #[test]
     fn a_record_is_known_by_its_name_or_its_folder() {
         for (path, expected) in [
             ("CHANGELOG.md", true),
@@ -70,6 +130,7 @@ mod tests {
             ("notes/2025-03-14-outage.md", true),
             ("docs/v1.2/setup.md", true),
             ("docs/CART_FIX_SUMMARY.md", true),
+            ("work/issue-12-cart.md", true),
             ("book/src/SUMMARY.md", false),
             ("docs/release.md", false),
             ("docs/shell-history.md", false),

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
+use truth_checks::claim::Scope;
 use truth_checks::memory::Genre;
 use truth_model::span::Span;
 use truth_observe::Observed;
@@ -11,7 +12,7 @@ use truth_syntax::agents::{self, Loaded, PLUGIN_MARK};
 use truth_syntax::markdown::is_about_development;
 use truth_syntax::paths;
 
-use super::records::is_record;
+use super::records::{self, is_record};
 use crate::notes::Notes;
 
 /// A document in one of these is about another project.
@@ -75,10 +76,13 @@ pub fn agent_files(tree: &Tree, folder: &Path, project: &Project) -> Vec<AgentFi
 /// The tracked Markdown files in `folder`. Notes each record of the past that it leaves out.
 pub fn docs(
     tree: &Tree,
-    folder: &Path,
-    project: &Project,
+    scope: &Scope,
+    with_untracked: bool,
     notes: &mut Notes,
 ) -> Vec<(PathBuf, Genre)> {
+    let Scope {
+        folder, project, ..
+    } = scope;
     let from_root = paths::with_slashes(folder.strip_prefix(&project.root).unwrap_or(folder));
     // Outside git, nothing is tracked, and every file counts.
     let is_tracked = |file: &String| match &tree.tracked {
@@ -90,7 +94,7 @@ pub fn docs(
     for file in tree.under(&from_root) {
         let path = project.root.join(file);
         if !paths::is_markdown(file)
-            || !is_tracked(file)
+            || !(with_untracked || is_tracked(file))
             || is_foreign(paths::parent(file))
             || is_no_document(file)
         {
@@ -98,11 +102,9 @@ pub fn docs(
         }
         match classify(file, &plugins) {
             Some((_, genre)) => docs.push((path, genre)),
-            None if is_record(file) => notes.leave_out(
-                project.name(&path),
-                Span::NOWHERE,
-                "it is a record of the past",
-            ),
+            None if is_record(file) => {
+                notes.leave_out(project.name(&path), Span::NOWHERE, records::WHY)
+            }
             None => docs.push((path, genre_of_doc(file, tree))),
         }
     }
@@ -171,7 +173,7 @@ fn is_no_document(file: &str) -> bool {
 fn is_foreign(folder: &str) -> bool {
     folder
         .split('/')
-        .any(|name| FOREIGN_FOLDERS.contains(&name))
+        .any(|name| FOREIGN_FOLDERS.contains(&name) || name.ends_with("_template"))
 }
 
 /// A file whose name is listed and that cannot be looked at is kept, so that reading it says why.

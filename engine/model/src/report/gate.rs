@@ -21,11 +21,14 @@ pub struct Gate {
     pub min_score: u8,
     /// An undecided claim makes the run an ERROR.
     pub strict: bool,
+    /// Only a change is judged, and a change may well touch no claim.
+    pub may_be_empty: bool,
 }
 
 impl Gate {
     pub fn is_failed_by(&self, finding: &Finding) -> bool {
         match self.fail_on {
+            _ if !finding.is_new() => false,
             FailOn::Warning => finding.is_drift(),
             FailOn::Critical => finding.is_drift() && finding.severity == Severity::Critical,
             FailOn::Never => false,

@@ -141,49 +141,71 @@ impl Report {
 #[doc(hidden)]
 impl Report {
     pub fn new(mut claims: Vec<Outcome>, gate: Gate, sources: Arc<SourceMap>) -> Self {
-        let summary = Summary::of(&claims);
-        let score = score(&claims, summary);
-
-        let findings = || claims.iter().flat_map(|claim| &claim.findings);
-        // `summary.error` would miss a claim that fails and also has a failed observation.
-        let has_error = findings().any(Finding::is_error);
-        let has_critical_drift =
-            findings().any(|finding| finding.is_drift() && finding.severity == Severity::Critical);
-        let fails_gate = findings().any(|finding| gate.is_failed_by(finding));
-        let is_below_minimum = summary.judged() > 0 && score < gate.min_score;
-        let decided_nothing = summary.decided() == 0;
-
-        let verdict = if fails_gate || is_below_minimum {
-            Verdict::Drift
-        } else if has_error || decided_nothing || (gate.strict && summary.unknown > 0) {
-            Verdict::Error
-        } else {
-            Verdict::Pass
-        };
-
         let mut fingerprints = Fingerprints::default();
         for claim in &mut claims {
             fingerprints.mark_claim(claim);
         }
-        let mut problems = Vec::new();
-        if decided_nothing && !has_error {
-            let mut problem = nothing_decided(summary, &sources);
-            fingerprints.mark_problem(&mut problem);
-            problems.push(problem);
-        }
-        Self {
+        let summary = Summary::of(&claims);
+        let mut report = Self {
             schema_version: SCHEMA_VERSION,
-            verdict,
-            score,
-            ready_for_diagnosis: !decided_nothing && !has_critical_drift && !has_error,
+            verdict: Verdict::Error,
+            score: score(&claims, |claim| claim.status == Status::Pass),
+            ready_for_diagnosis: false,
             summary,
-            problems,
-            shared_causes: shared_cause::of(&claims),
+            problems: Vec::new(),
+            shared_causes: SharedCauses::new(),
             claims,
             left_out: Vec::new(),
             gate,
             sources,
+        };
+        report.decide();
+        report
+    }
+
+    /// Works out the verdict. Call it again after marking findings as known.
+    pub fn decide(&mut self) {
+        let (claims, gate) = (&self.claims, self.gate);
+        let findings = || claims.iter().flat_map(|claim| &claim.findings);
+        // `summary.error` would miss a claim that fails and also has a failed observation.
+        let has_error = findings().any(Finding::is_error);
+        let fails_gate = findings().any(|finding| gate.is_failed_by(finding));
+        let score_without_known = score(claims, |claim| {
+            claim.status == Status::Pass || claim.is_known()
+        });
+        let is_below_minimum = self.summary.judged() > 0 && score_without_known < gate.min_score;
+        let has_undecided = claims
+            .iter()
+            .any(|claim| claim.status == Status::Unknown && !claim.is_known());
+        let decided_nothing = self.summary.decided() == 0;
+        let lacks_decision = decided_nothing && (has_undecided || !gate.may_be_empty);
+
+        self.verdict = if fails_gate || is_below_minimum {
+            Verdict::Drift
+        } else if has_error || lacks_decision || (gate.strict && has_undecided) {
+            Verdict::Error
+        } else {
+            Verdict::Pass
+        };
+        self.ready_for_diagnosis =
+            !decided_nothing && !has_error && self.critical_drift().next().is_none();
+        self.shared_causes = shared_cause::of(&self.claims);
+        self.problems
+            .retain(|problem| problem.code != Code::NothingDecided);
+        if lacks_decision && !has_error {
+            self.add_problem(nothing_decided(self.summary, &self.sources));
         }
+    }
+
+    pub fn add_problem(&mut self, mut problem: Finding) {
+        problem.locate(&self.sources);
+        Fingerprints::default().mark_problem(&mut problem);
+        self.problems.push(problem);
+    }
+
+    /// Whether the run could not start.
+    pub fn is_refused(&self) -> bool {
+        self.claims.is_empty() && self.problems.iter().any(Finding::is_error)
     }
 
     /// The report of a run that could not start.
@@ -216,15 +238,16 @@ impl Report {
     }
 }
 
-/// The weight of the passing claims, in percent of the weight of all that were judged.
-fn score(claims: &[Outcome], summary: Summary) -> u8 {
-    let weight_where = |counts: fn(Status) -> bool| -> u64 {
-        let counted = claims.iter().filter(|claim| counts(claim.status));
-        counted.map(|claim| u64::from(claim.weight)).sum()
-    };
-    let passing = weight_where(|status| status == Status::Pass);
-    let judged = weight_where(|status| status != Status::Skip);
-    let all_pass = summary.pass > 0 && summary.pass == summary.judged();
+/// The weight of the claims that hold, in percent of the weight of all that were judged.
+fn score(claims: &[Outcome], holds: impl Fn(&Outcome) -> bool) -> u8 {
+    let weight = |claim: &Outcome| u64::from(claim.weight);
+    let judged_claims = || claims.iter().filter(|claim| claim.status != Status::Skip);
+    let passing: u64 = judged_claims()
+        .filter(|claim| holds(claim))
+        .map(weight)
+        .sum();
+    let judged: u64 = judged_claims().map(weight).sum();
+    let all_pass = judged_claims().next().is_some() && judged_claims().all(&holds);
     match (100 * passing).checked_div(judged) {
         Some(percent) => percent as u8,
         None if all_pass => 100,

@@ -119,6 +119,21 @@ impl Outcome {
         }
     }
 
+    /// The id without its prefix, which other documents cannot change.
+    pub fn short_id(&self) -> String {
+        format!("{}.{}", self.kind, self.internal.key)
+    }
+
+    /// Whether it does not pass, but only for findings that are known.
+    pub fn is_known(&self) -> bool {
+        let mut in_the_way = self
+            .findings
+            .iter()
+            .filter(|finding| finding.can_be_known() || finding.is_error());
+        matches!(self.status, Status::Fail | Status::Unknown)
+            && in_the_way.all(|finding| !finding.is_new())
+    }
+
     pub fn skipped(claim: &ClaimHeader, why: &str, sources: &SourceMap) -> Self {
         Self {
             status: Status::Skip,

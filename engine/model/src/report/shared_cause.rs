@@ -18,7 +18,7 @@ pub(super) type SharedCauses = IndexMap<(Code, String), Finding>;
 pub(super) fn of(claims: &[Outcome]) -> SharedCauses {
     let mut groups: IndexMap<(Code, &String), Group> = IndexMap::new();
     for claim in claims {
-        for finding in &claim.findings {
+        for finding in claim.findings.iter().filter(|finding| finding.is_new()) {
             if let Some(cause) = &finding.cause {
                 let group = groups.entry((finding.code, cause)).or_default();
                 group.push((finding, claim));
@@ -58,7 +58,11 @@ impl Report {
         of_claims.chain(self.problems.iter().map(|problem| (problem, None)))
     }
 
-    /// As `all_findings`, with one finding in place of those that share a cause.
+    pub fn known_findings(&self) -> impl Iterator<Item = (&Finding, Option<&Outcome>)> {
+        self.all_findings().filter(|(finding, _)| !finding.is_new())
+    }
+
+    /// The findings that are new, with one finding in place of those that share a cause.
     pub fn merged_findings(&self) -> impl Iterator<Item = (&Finding, Option<&Outcome>)> {
         let is_merged = |finding: &Finding| {
             let key = finding.cause.clone().map(|cause| (finding.code, cause));
@@ -66,7 +70,7 @@ impl Report {
         };
         let single = self
             .all_findings()
-            .filter(move |(finding, _)| !is_merged(finding));
+            .filter(move |(finding, _)| finding.is_new() && !is_merged(finding));
         single.chain(self.shared_causes.values().map(|finding| (finding, None)))
     }
 }

@@ -23,6 +23,14 @@ const STEERING_VARIABLES: &[&str] = &[
     "GIT_ICASE_PATHSPECS",
 ];
 
+/// The user's own ignore file is not used, so everyone gets one result.
+pub const LIST_UNTRACKED: &[&str] = &[
+    "ls-files",
+    "-z",
+    "--others",
+    "--exclude-per-directory=.gitignore",
+];
+
 /// A repository, and the point in it from which history is read.
 #[derive(Clone, Debug)]
 pub struct Repository {
@@ -46,6 +54,8 @@ pub fn command(root: &Path) -> Command {
         .arg("-C")
         .arg(root)
         .env("GIT_NO_LAZY_FETCH", "1")
+        // So an id always stands for the same content, as the cache needs.
+        .env("GIT_NO_REPLACE_OBJECTS", "1")
         .env("GIT_TERMINAL_PROMPT", "0")
         .env("GIT_LITERAL_PATHSPECS", "1");
     for name in STEERING_VARIABLES {

@@ -3,11 +3,17 @@
 use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 
+use indexmap::IndexSet;
+use truth_syntax::paths;
+
 use super::query::{Commit, GitQuery};
 use crate::observed::Partial;
 
 /// The patches of so many documents are in memory together.
 const DOCUMENTS_AT_A_TIME: usize = 100;
+
+const PATCH_OPTIONS: &[&str] = &["-p", "-U0", "--src-prefix=a/", "--dst-prefix=b/"];
+const CACHE_KEY: &str = "added lines";
 
 /// Stands for a line's text, whatever its indentation.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,28 +74,67 @@ impl Additions {
 
 /// The documents are paths from the root.
 pub fn additions(git: GitQuery, documents: &[String]) -> Vec<Partial<Additions>> {
-    let options = [
-        "-p",
-        "-U0",
-        "--no-renames",
-        "--src-prefix=a/",
-        "--dst-prefix=b/",
-    ];
-    let mut by_document: HashMap<String, Additions> = HashMap::new();
-    for chunk in documents.chunks(DOCUMENTS_AT_A_TIME) {
-        let paths: Vec<&str> = chunk.iter().map(String::as_str).collect();
-        let log = git.log(&options, &paths);
-        for (commit, patches) in git.commits(&log).rev() {
-            for (document, lines) in patches.split("\ndiff --git ").filter_map(added_lines) {
-                by_document
-                    .entry(document.to_owned())
-                    .or_default()
-                    .add(&commit, lines);
+    let chunks = documents.chunks(DOCUMENTS_AT_A_TIME);
+    let all: Vec<Additions> = chunks
+        .flat_map(|some| additions_of_some(&git, some))
+        .collect();
+    all.into_iter()
+        .map(|additions| git.answer(additions))
+        .collect()
+}
+
+/// The lines that each commit added to one document, by the commit's id.
+type AddedLines = HashMap<String, String>;
+
+fn additions_of_some(git: &GitQuery, documents: &[String]) -> Vec<Additions> {
+    let changes = git.changes();
+    let ids_of = |document: &str| {
+        let versions = changes.versions(document).iter();
+        versions.map(|version| &changes.ids[version.position])
+    };
+    // Settings may hold secrets, so only Markdown is kept.
+    let cache_for = |document: &str| git.cache().filter(|_| paths::is_markdown(document));
+    let mut by_document: HashMap<&str, AddedLines> = HashMap::new();
+    let mut incomplete = IndexSet::new();
+    let mut unread_ids = IndexSet::new();
+    for document in documents {
+        let kept = cache_for(document).and_then(|cache| cache.load(&(CACHE_KEY, document)));
+        let added = by_document
+            .entry(document)
+            .or_insert(kept.unwrap_or_default());
+        for id in ids_of(document) {
+            if !added.contains_key(id) {
+                added.insert(id.clone(), String::new());
+                incomplete.insert(document.as_str());
+                unread_ids.insert(id.clone());
             }
         }
     }
-    let answer = |document| git.answer(by_document.remove(document).unwrap_or_default());
-    documents.iter().map(answer).collect()
+
+    let incomplete = Vec::from_iter(incomplete);
+    let log = git.show(PATCH_OPTIONS, &Vec::from_iter(unread_ids), &incomplete);
+    for (id, patches) in GitQuery::entries(&log) {
+        for (document, lines) in patches.split("\ndiff --git ").filter_map(added_lines) {
+            if let Some(added) = by_document.get_mut(document) {
+                added.insert(id.to_owned(), lines.flat_map(|line| [line, "\n"]).collect());
+            }
+        }
+    }
+    for document in incomplete {
+        if let Some(cache) = cache_for(document).filter(|_| !git.has_failed()) {
+            cache.save(&(CACHE_KEY, document), &by_document[document]);
+        }
+    }
+
+    let additions_to = |document: &String| {
+        let mut additions = Additions::default();
+        for version in changes.versions(document) {
+            let added = &by_document[document.as_str()][&changes.ids[version.position]];
+            additions.add(&git.commit_at(version.position), added.lines());
+        }
+        additions
+    };
+    documents.iter().map(additions_to).collect()
 }
 
 /// The file that a patch is for, and the lines that it adds.

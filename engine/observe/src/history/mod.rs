@@ -1,22 +1,29 @@
 //! What git's history shows of things that are gone. Where the history is missing or incomplete,
 //! each answer says so.
 
+mod changes;
 mod citations;
 mod extent;
+mod losses;
+mod moves;
 mod names;
 mod old_code;
 mod old_texts;
 mod query;
 mod remotes;
 mod removals;
+mod scans;
+mod walk;
 
 pub use self::citations::{Additions, LineKey};
-pub use self::names::{LostName, NameInFile};
+pub use self::losses::{Item, ItemInFile, Loss};
+pub use self::moves::Move;
+pub use self::names::LostName;
 pub use self::old_texts::FileAt;
 pub use self::query::Commit;
 use self::query::{CloneFacts, GitQuery};
 pub use self::remotes::Remotes;
-pub use self::removals::{Life, Move, Removals};
+pub use self::removals::{Life, Removals};
 use crate::observed::Partial;
 use crate::source::{Job, Source};
 use crate::workspace::Project;
@@ -32,8 +39,9 @@ pub struct History {
     pub remotes: Source<(), Partial<Remotes>>,
     /// A file that once declared the name.
     pub former_homes: Source<LostName, Partial<Option<String>>>,
-    /// The commit that took the name out of the file.
-    pub name_removals: Source<NameInFile, Partial<Option<Commit>>>,
+    pub losses: Source<ItemInFile, Partial<Option<Loss>>>,
+    /// The commit that last added a file that is there, by its path from the root.
+    pub births: Source<String, Partial<Commit>>,
     facts: CloneFacts,
 }
 
@@ -44,8 +52,17 @@ impl History {
         let jobs = [
             self.removals
                 .waiting("git removals", move |()| removals::removals(git())),
-            self.moves
-                .busy("git moves", move |commit| removals::moves(git(), commit)),
+            self.moves.waiting("git moves", move |commit| {
+                let git = git();
+                git.answer(moves::moves_in(&git, project, commit))
+            }),
+            self.births.batch("git births", move |files| {
+                let git = git();
+                files
+                    .iter()
+                    .map(|file| git.answer(removals::birth(&git, file)))
+                    .collect()
+            }),
             self.additions.batch("git additions", move |documents| {
                 citations::additions(git(), documents)
             }),
@@ -57,10 +74,22 @@ impl History {
             self.former_homes.batch("git former homes", move |names| {
                 names::former_homes(git(), names)
             }),
-            self.name_removals.busy("git name removal", move |name| {
-                names::removal_of(git(), name)
-            }),
+            self.losses
+                .waiting("git losses", move |lost| losses::loss(git(), project, lost)),
         ];
         jobs.into_iter().flatten()
     }
+}
+
+/// The moves between a commit and the files on disk.
+pub fn moves_since(project: &Project, commit: &str) -> Partial<Vec<Move>> {
+    let facts = CloneFacts::default();
+    let repository = project
+        .repository()
+        .map(|repository| crate::git::Repository {
+            head: commit.to_owned(),
+            ..repository
+        });
+    let git = GitQuery::new(repository, &facts);
+    git.answer(moves::uncommitted_moves(&git, project))
 }

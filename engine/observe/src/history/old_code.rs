@@ -1,19 +1,19 @@
 //! The source files as they were at earlier commits.
 
-use std::collections::BTreeSet;
+use std::cmp::Reverse;
+use std::collections::{BTreeSet, HashSet};
 
-use indexmap::IndexMap;
 use truth_syntax::paths;
 
-use super::extent::Extent;
-use super::query::{Commit, GitQuery};
+use super::changes::Blob;
+use super::query::GitQuery;
 use crate::search;
 
 /// The last two commits count as current for every citation.
-const CURRENT: usize = usize::MAX;
+pub const CURRENT: usize = usize::MAX;
 
 /// About so many bytes of old files are in memory together.
-const BYTES_AT_A_TIME: usize = 16 << 20;
+const BYTES_AT_A_TIME: usize = 8 << 20;
 const FEW_FILES: usize = 50;
 /// A file with one of these in its path was not written for this project, or not by hand.
 #[rustfmt::skip]
@@ -21,63 +21,71 @@ const BORROWED: &[&str] = &[
     "fixtures/", "vendor/", "third_party/", "node_modules/", ".yarn/", "dist/", ".min.", "imports.d.ts",
 ];
 
-pub struct OldFile {
-    pub blob: String,
-    pub path: String,
+#[derive(Clone, Copy)]
+pub struct OldFile<'a> {
+    pub blob: Blob,
+    pub path: &'a str,
     /// The position of the newest of the compared commits that has this content.
     pub position: usize,
 }
 
-/// The files of these commits and of the last two that have changed since, the newest first.
-/// Only they can have lost a name.
-pub fn old_files(git: &GitQuery, extent: &Extent, commits: &BTreeSet<&Commit>) -> Vec<OldFile> {
-    let parent = extent.parent.as_deref().map(|id| (id, CURRENT));
-    let earlier = commits
-        .iter()
-        .rev()
-        .filter_map(|commit| Some((commit.id.as_deref()?, commit.position)))
-        .filter(|(id, _)| *id != extent.head);
-    let versions: Vec<(&str, usize)> = parent.into_iter().chain(earlier).collect();
+/// The files of the commits at these positions, and of the last two, that have changed since. Only
+/// they can have lost a name. The newest come first.
+pub fn old_files<'a>(git: &GitQuery<'a>, positions: &BTreeSet<usize>) -> Vec<OldFile<'a>> {
+    let edited = git
+        .uncommitted()
+        .filter(|change| change.was_regular && is_source(change.path));
+    let mut files: Vec<OldFile> = edited
+        .filter_map(|change| {
+            Some(OldFile {
+                blob: change.old_blob?,
+                path: change.path,
+                position: CURRENT,
+            })
+        })
+        .collect();
 
-    // Each version is compared with the next newer one, so that no change is listed twice.
-    let mut pairs = String::new();
-    let mut newer = extent.head.as_str();
-    for (id, _) in &versions {
-        pairs.push_str(&format!("{newer} {id}\n"));
-        newer = id;
-    }
-    let uncommitted = git.uncommitted(&[], &[]);
-    let diffs = git.text_for(&["diff-tree", "-r", "--always", "--stdin"], pairs);
-
-    let mut by_blob = IndexMap::new();
-    let mut positions = versions.iter().map(|(_, position)| *position);
-    let mut position = CURRENT;
-    for line in uncommitted.lines().chain(diffs.lines()) {
-        // Each diff starts with a commit's id on a line of its own.
-        if !line.starts_with(':') {
-            position = positions.next().unwrap_or(position);
-        } else if let Some((blob, path)) = old_source_file(line) {
-            by_blob.entry(blob).or_insert_with(|| OldFile {
-                blob: blob.to_owned(),
-                path: path.to_owned(),
+    let changes = git.changes();
+    for (path, versions) in &changes.by_path {
+        let replaced = versions.array_windows().filter(|[old, _]| old.is_regular);
+        let compared = replaced.filter_map(|[old, next]| {
+            let position = if next.position + 1 == changes.ids.len() {
+                CURRENT
+            } else {
+                *positions.range(old.position..next.position).next_back()?
+            };
+            Some(OldFile {
+                blob: old.blob?,
+                path,
                 position,
-            });
+            })
+        });
+        let mut compared = compared.peekable();
+        if compared.peek().is_some() && is_source(path) {
+            files.extend(compared);
         }
     }
-    by_blob.into_values().collect()
+    files.sort_by_key(|file| Reverse(file.position));
+    let mut seen = HashSet::new();
+    files.retain(|file| seen.insert(file.blob));
+    files
+}
+
+pub fn blob_names<'f>(files: impl IntoIterator<Item = &'f OldFile<'f>>) -> String {
+    files
+        .into_iter()
+        .map(|file| file.blob.name() + "\n")
+        .collect()
 }
 
 /// Splits the files so that each part's contents fit in memory.
-pub fn batches<'f>(git: &GitQuery, files: &'f [OldFile]) -> Vec<&'f [OldFile]> {
+pub fn batches<'f, 'a>(git: &GitQuery, files: &'f [OldFile<'a>]) -> Vec<&'f [OldFile<'a>]> {
     // So few are not worth one more git.
     if files.len() <= FEW_FILES {
         return Vec::from_iter((!files.is_empty()).then_some(files));
     }
-    let blob_ids: String = files.iter().flat_map(|file| [&file.blob, "\n"]).collect();
-    let sizes = git.text_for(
-        &["cat-file", "--batch-check=%(objectsize)", "--buffer"],
-        blob_ids,
-    );
+    let arguments = ["cat-file", "--batch-check=%(objectsize)", "--buffer"];
+    let sizes = git.text_for(&arguments, blob_names(files));
     let mut batches = Vec::new();
     let (mut start, mut total) = (0, 0);
     for (index, size) in sizes.lines().enumerate().take(files.len()) {
@@ -91,17 +99,11 @@ pub fn batches<'f>(git: &GitQuery, files: &'f [OldFile]) -> Vec<&'f [OldFile]> {
     batches
 }
 
-/// The old blob and the path in `:<old mode> <new mode> <old blob> <new blob> <status>\t<path>`.
-fn old_source_file(line: &str) -> Option<(&str, &str)> {
-    let (fields, path) = line.split_once('\t')?;
-    let was_regular_file = fields.starts_with(":100");
+fn is_source(path: &str) -> bool {
     // Data declares nothing, and is often large.
     let is_data = matches!(
         paths::extension(path),
         Some("json" | "yaml" | "yml" | "ipynb")
     );
-    let is_source =
-        search::is_code(path) && !is_data && !BORROWED.iter().any(|sign| path.contains(sign));
-    let old_blob = fields.split(' ').nth(2)?;
-    (was_regular_file && is_source).then_some((old_blob, path))
+    search::is_code(path) && !is_data && !BORROWED.iter().any(|sign| path.contains(sign))
 }

@@ -1,14 +1,21 @@
 //! The git commands behind one question about history.
 
-use std::collections::HashMap;
+use std::hash::Hash;
 use std::io::ErrorKind;
-use std::sync::OnceLock;
+use std::sync::{Mutex, OnceLock};
 
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use super::changes::{Blob, Changes, RawChange};
 use super::extent::{Extent, partial_clone_gap};
-use crate::git::{self, Repository};
+use super::walk;
+use crate::cache::Cache;
+use crate::git::{self, BlobReader, Repository};
 use crate::observed::{ObserveError, Partial};
 use crate::os::child::{self, Input};
 use crate::source::Question;
+use crate::threads::lock;
 
 const COMMIT_MARK: char = '\u{1}';
 const SHOWN_ID_LENGTH: usize = 7;
@@ -20,7 +27,7 @@ const LOG: &[&str] = &[
     "-c", "diff.interHunkContext=0", "-c", "diff.submodule=short",
     "log", "--first-parent", "-m", "--root", "--no-show-signature", "--no-ext-diff",
     "--no-textconv", "--text", "--no-color", "--ignore-submodules=none", "-O/dev/null",
-    "--encoding=UTF-8", "--format=%x01%H", "--stdin",
+    "--encoding=UTF-8", "--format=%x01%H", "--no-renames", "--no-walk=unsorted", "--stdin",
 ];
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -59,8 +66,11 @@ impl Question for Commit {
 #[derive(Default)]
 pub struct CloneFacts {
     extent: OnceLock<Result<Extent, ObserveError>>,
-    /// Each commit's position by its id, and why some may be missing.
-    positions: OnceLock<(HashMap<String, usize>, Option<ObserveError>)>,
+    changes: OnceLock<Partial<Changes>>,
+    /// In git's raw format.
+    uncommitted: OnceLock<Partial<String>>,
+    cache: OnceLock<Option<Cache>>,
+    blobs: Mutex<Option<BlobReader>>,
     partial_clone_gap: OnceLock<Option<ObserveError>>,
     /// Once git has hung, it is not waited for again.
     hang: OnceLock<ObserveError>,
@@ -104,48 +114,110 @@ impl<'a> GitQuery<'a> {
             .map_or("HEAD", |repository| &repository.head)
     }
 
-    /// `git log` up to the head, in the form that `commits` reads.
-    pub fn log(&self, options: &[&str], paths: &[&str]) -> String {
-        // So many paths might not fit on a command line.
-        let lines = [&[self.head(), "--"], paths, &[""]].concat();
-        self.text_for(&[LOG, options].concat(), lines.join("\n"))
-    }
-
-    /// Each commit in the output of `log`, with the lines that follow it.
-    pub fn commits<'l>(&self, log: &'l str) -> impl DoubleEndedIterator<Item = (Commit, &'l str)> {
-        log.split(COMMIT_MARK).filter_map(|entry| {
-            let (id, body) = entry.split_once('\n')?;
-            let commit = Commit {
-                position: *self.positions().get(id)?,
-                id: Some(id.to_owned()),
-            };
-            Some((commit, body))
-        })
-    }
-
-    pub fn positions(&self) -> &'a HashMap<String, usize> {
-        let (positions, failure) = self.facts.positions.get_or_init(|| {
-            let git = GitQuery::new(self.repository.clone(), self.facts);
-            let ids = git.text(&["rev-list", "--first-parent", git.head(), "--"]);
-            let positions = ids.lines().rev().map(str::to_owned).zip(0..).collect();
-            (positions, git.failure.into_inner())
-        });
-        if let Some(failure) = failure {
-            self.failure.get_or_init(|| failure.clone());
+    /// What these commits changed, in the form that `entries` reads. With no paths, in all files.
+    pub fn show(&self, options: &[&str], ids: &[String], paths: &[&str]) -> String {
+        if ids.is_empty() {
+            return String::new();
         }
-        positions
+        // So many might not fit on a command line.
+        let ids = ids.iter().map(String::as_str);
+        let lines = ids.chain(["--"]).chain(paths.iter().copied());
+        self.text_for(
+            &[LOG, options].concat(),
+            lines.flat_map(|line| [line, "\n"]).collect(),
+        )
+    }
+
+    /// Each commit's id in the output of `show`, with the lines that follow it.
+    pub fn entries(log: &str) -> impl Iterator<Item = (&str, &str)> {
+        log.split(COMMIT_MARK)
+            .filter_map(|entry| entry.split_once('\n'))
+    }
+
+    pub fn commit_at(&self, position: usize) -> Commit {
+        Commit {
+            position,
+            id: Some(self.changes().ids[position].clone()),
+        }
+    }
+
+    pub fn changes(&self) -> &'a Changes {
+        self.once_for_all(&self.facts.changes, walk::changes)
     }
 
     /// The changes that are not committed. A revision has none.
-    pub fn uncommitted(&self, options: &[&str], paths: &[&str]) -> String {
-        if !self
-            .repository
-            .as_ref()
-            .is_some_and(|repository| repository.has_work_tree)
-        {
-            return String::new();
+    pub fn uncommitted(&self) -> impl Iterator<Item = RawChange<'a>> + use<'a> {
+        let listing = self.once_for_all(&self.facts.uncommitted, |git| match &git.repository {
+            Some(repository) if repository.has_work_tree => {
+                git.text(&["diff-index", git.head(), "--"])
+            }
+            _ => String::new(),
+        });
+        listing.lines().filter_map(RawChange::parse)
+    }
+
+    /// Asks git once in a run. If that fails, so does each query that uses the answer.
+    fn once_for_all<T>(
+        &self,
+        fact: &'a OnceLock<Partial<T>>,
+        ask: impl FnOnce(&GitQuery) -> T,
+    ) -> &'a T {
+        let ask_anew = || {
+            let git = GitQuery::new(self.repository.clone(), self.facts);
+            Partial::new(ask(&git), git.failure.into_inner())
+        };
+        let (found, failure) = fact.get_or_init(ask_anew).with_gap();
+        if let Some(failure) = failure {
+            self.failure.get_or_init(|| failure.clone());
         }
-        self.text(&[&["diff-index"], options, &["HEAD", "--"], paths].concat())
+        found
+    }
+
+    pub fn has_failed(&self) -> bool {
+        self.failure.get().is_some()
+    }
+
+    /// A shallow clone has none, as its commits get other positions when it is deepened.
+    pub fn cache_of_clone(&self) -> Option<&'a Cache> {
+        let open = || {
+            let is_whole = !self.extent().as_ref().ok()?.is_shallow;
+            Cache::about(&self.repository.as_ref()?.root).filter(|_| is_whole && Cache::is_wanted())
+        };
+        self.facts.cache.get_or_init(open).as_ref()
+    }
+
+    /// `None` where a cache is not worth its files.
+    pub fn cache(&self) -> Option<&'a Cache> {
+        let is_long = self.changes().ids.len() >= walk::MIN_COMMITS_TO_CACHE;
+        self.cache_of_clone().filter(|_| is_long)
+    }
+
+    /// For work whose result follows from the key alone.
+    pub fn cached<T: Serialize + DeserializeOwned>(
+        &self,
+        key: &impl Hash,
+        work: impl FnOnce() -> T,
+    ) -> T {
+        let cache = self.cache();
+        if let Some(value) = cache.and_then(|cache| cache.load(key)) {
+            return value;
+        }
+        let value = work();
+        if let Some(cache) = cache.filter(|_| !self.has_failed()) {
+            cache.save(key, &value);
+        }
+        value
+    }
+
+    /// The content of one blob. For many, `cat-file --batch --buffer` is faster.
+    pub fn blob(&self, blob: Blob) -> Option<Vec<u8>> {
+        let root = &self.repository.as_ref()?.root;
+        let read = match &mut *lock(&self.facts.blobs) {
+            Some(reader) => reader.read(&blob.name()),
+            unstarted => BlobReader::start(root)
+                .and_then(|reader| unstarted.insert(reader).read(&blob.name())),
+        };
+        read.map_err(|error| self.note_failure(error.into())).ok()
     }
 
     pub fn text(&self, arguments: &[&str]) -> String {

@@ -1,5 +1,6 @@
-//! The files that were removed or moved.
+//! The files that were removed.
 
+use std::cmp::Reverse;
 use std::collections::HashMap;
 
 use indexmap::IndexMap;
@@ -9,15 +10,11 @@ use super::query::{Commit, GitQuery};
 use crate::observed::Partial;
 use crate::threads::join;
 
-const ONLY_DELETED: &[&str] = &["--diff-filter=D", "--no-renames", "--name-only"];
-const ADDED_OR_DELETED: &[&str] = &["--diff-filter=AD", "--no-renames", "--name-status"];
-const ONLY_RENAMED: &[&str] = &["-M", "-l5000", "--diff-filter=R", "--name-status"];
-
 /// The time in which a path was there.
 #[derive(Debug)]
 pub struct Life {
     /// The position of the oldest commit that added it.
-    added: usize,
+    pub added: usize,
     /// The newest commit that removed it.
     pub removed_in: Commit,
 }
@@ -37,29 +34,21 @@ pub struct Removals {
 }
 
 impl Removals {
-    /// Call this with the newest commit first.
-    pub fn add(&mut self, file: &str, commit: &Commit) {
+    /// `added` is the position of the file's first commit. Call this with the newest removal first.
+    pub fn add(&mut self, file: &str, added: usize, removed_in: &Commit) {
         for path in with_folders(file) {
-            let namesakes = self
+            let name = paths::file_name(path);
+            match self
                 .by_name
-                .entry(paths::file_name(path).to_owned())
-                .or_default();
-            namesakes.entry(path.to_owned()).or_insert_with(|| Life {
-                added: 0,
-                removed_in: commit.clone(),
-            });
-        }
-    }
-
-    /// Notes that a commit added a file. Call this with the newest commit first, too.
-    fn note_birth(&mut self, file: &str, commit: &Commit) {
-        if self.of(file).is_none() {
-            return;
-        }
-        for path in with_folders(file) {
-            let namesakes = self.by_name.get_mut(paths::file_name(path));
-            if let Some(life) = namesakes.and_then(|namesakes| namesakes.get_mut(path)) {
-                life.added = commit.position;
+                .get_mut(name)
+                .and_then(|namesakes| namesakes.get_mut(path))
+            {
+                Some(life) => life.added = life.added.min(added),
+                None => {
+                    let removed_in = removed_in.clone();
+                    let namesakes = self.by_name.entry(name.to_owned()).or_default();
+                    namesakes.insert(path.to_owned(), Life { added, removed_in });
+                }
             }
         }
     }
@@ -85,26 +74,34 @@ fn with_folders(file: &str) -> impl Iterator<Item = &str> {
 }
 
 pub fn removals(git: GitQuery) -> Partial<Removals> {
-    let mut removals = Removals::default();
-    std::thread::scope(|scope| {
-        let uncommitted = scope.spawn(|| git.uncommitted(ONLY_DELETED, &[]));
-        // Each of these waits for a git of its own.
-        scope.spawn(|| git.positions());
-        let log = git.log(ADDED_OR_DELETED, &[]);
-
-        for file in join(uncommitted).lines() {
-            removals.add(file, &Commit::UNCOMMITTED);
-        }
-        for (commit, changes) in git.commits(&log) {
-            for change in changes.lines() {
-                match change.split_once('\t') {
-                    Some(("D", file)) => removals.add(file, &commit),
-                    Some((_, file)) => removals.note_birth(file, &commit),
-                    None => {}
-                }
-            }
-        }
+    let (changes, uncommitted) = std::thread::scope(|scope| {
+        let uncommitted = scope.spawn(|| git.uncommitted());
+        (git.changes(), join(uncommitted))
     });
+    let first_position = |file: &str| {
+        changes
+            .versions(file)
+            .first()
+            .map_or(0, |first| first.position)
+    };
+    let mut removals = Removals::default();
+    for change in uncommitted.filter(|change| change.is_removal) {
+        removals.add(
+            change.path,
+            first_position(change.path),
+            &Commit::UNCOMMITTED,
+        );
+    }
+    let mut committed = Vec::new();
+    for (file, versions) in &changes.by_path {
+        if let Some(removal) = versions.iter().rfind(|version| version.blob.is_none()) {
+            committed.push((removal.position, file, versions[0].position));
+        }
+    }
+    committed.sort_by_key(|(position, ..)| Reverse(*position));
+    for (position, file, added) in committed {
+        removals.add(file, added, &git.commit_at(position));
+    }
     // A repository with one commit has no history to speak of, even if it is not shallow.
     removals.has_full_history = match git.extent() {
         Ok(extent) => !extent.is_shallow && extent.parent.is_some(),
@@ -113,29 +110,8 @@ pub fn removals(git: GitQuery) -> Partial<Removals> {
     git.answer(removals)
 }
 
-/// Paths from the root.
-#[derive(Clone, Debug)]
-pub struct Move {
-    pub from: String,
-    pub to: String,
-}
-
-pub fn moves(git: GitQuery, commit: &Commit) -> Partial<Vec<Move>> {
-    let listing = match &commit.id {
-        Some(id) => {
-            git.text(&[&["diff-tree", "-r"], ONLY_RENAMED, &[&format!("{id}^"), id]].concat())
-        }
-        None => git.uncommitted(ONLY_RENAMED, &[]),
-    };
-    git.answer(listing.lines().filter_map(parse_move).collect())
-}
-
-/// Reads `R<score>\t<from>\t<to>`.
-fn parse_move(line: &str) -> Option<Move> {
-    let (_status, both) = line.split_once('\t')?;
-    let (from, to) = both.split_once('\t')?;
-    Some(Move {
-        from: from.to_owned(),
-        to: to.to_owned(),
-    })
+pub fn birth(git: &GitQuery, file: &str) -> Commit {
+    let versions = git.changes().versions(file).iter().rev();
+    let first = versions.take_while(|version| version.blob.is_some()).last();
+    first.map_or(Commit::UNCOMMITTED, |first| git.commit_at(first.position))
 }

@@ -1,6 +1,7 @@
 //! Symbols and flags in the project's code. Each file is read once for all of them.
 
 mod code_files;
+mod declarations;
 mod question;
 mod scope;
 mod searcher;
@@ -16,6 +17,7 @@ use truth_syntax::paths;
 
 use self::code_files::read_code;
 pub use self::code_files::{is_code, is_own_output, is_source};
+pub(crate) use self::declarations::Declarations;
 pub use self::question::{Place, Search, SearchResult, Term};
 use self::scope::Selection;
 pub use self::scope::{Bare, SearchScope};
@@ -159,40 +161,4 @@ fn scan_files(
         .collect();
     scans.sort_by_key(|(index, _)| *index);
     scans
-}
-
-/// For each term, finds the first file that declares it: in a definition, as a whole string (a name
-/// in a registry), or to an argument parser.
-///
-/// Each file is a path and its content. `applies(term, file)` says whether to look for a term in a
-/// file, both given by position.
-pub(crate) fn declarations(
-    terms: &[Term],
-    files: &[(&str, &[u8])],
-    applies: impl Fn(usize, usize) -> bool + Sync,
-) -> Result<Vec<Option<String>>, ObserveError> {
-    let scope = Arc::new(SearchScope::all_in(PathBuf::new()));
-    let search_for = |term: &Term| Search {
-        term: term.clone(),
-        scope: scope.clone(),
-        exhaustive: false,
-    };
-    let searches: Vec<Search> = terms.iter().map(search_for).collect();
-    let searcher = Searcher::new(&searches)
-        .map_err(|error| ObserveError::failed(error.to_string()))?
-        .for_declarations();
-    files
-        .par_iter()
-        .enumerate()
-        .for_each(|(index, (path, text))| {
-            searcher.scan(&ScannedFile::new(index, path, text), |term| {
-                applies(term, index)
-            });
-        });
-    let path_of = |index: usize| {
-        let (path, _) = files[index];
-        path.to_owned()
-    };
-    let homes = searcher.first_proofs().map(|file| file.map(path_of));
-    Ok(homes.collect())
 }

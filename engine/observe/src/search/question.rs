@@ -22,6 +22,14 @@ pub enum Term {
 }
 
 impl Term {
+    pub fn definition_of(name: impl Into<String>) -> Self {
+        Self::Symbol {
+            name: name.into(),
+            owner: None,
+            defined: true,
+        }
+    }
+
     pub fn word(&self) -> &str {
         match self {
             Self::Symbol { name, .. } => name,

@@ -86,14 +86,6 @@ impl<'a> Searcher<'a> {
         }
     }
 
-    /// For each search, the first file that has proved it.
-    pub fn first_proofs(&self) -> impl Iterator<Item = Option<usize>> {
-        self.progress.iter().map(|progress| {
-            let file = progress.proven_in.load(Relaxed);
-            (file != NO_FILE).then_some(file)
-        })
-    }
-
     /// Whether earlier files have proved every search.
     pub fn is_settled_before(&self, file: usize) -> bool {
         self.unproven_count.load(Acquire) == 0 && self.last_file_with_proof.load(Relaxed) < file
@@ -154,6 +146,7 @@ impl<'a> Searcher<'a> {
         if !hit.is_whole(name.contains('-')) {
             let is_first = file.index < self.progress[search].longer_name_in.load(Relaxed);
             let is_longer_name = name.len() >= MIN_LENGTH_INSIDE_LONGER_NAME
+                && !self.wants_declarations
                 && is_first
                 && definition::certainty(&hit.widened()) == Certainty::Yes;
             return is_longer_name.then_some(Sight::LongerName);

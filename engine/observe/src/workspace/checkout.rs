@@ -21,9 +21,18 @@ type Omitted = Result<Option<Arc<Indexed<Blobs>>>, ObserveError>;
 #[derive(Debug, Default)]
 pub struct Checkout {
     by_root: OnceMap<PathBuf, Omitted>,
+    /// The commit from which history is read, in place of `HEAD`.
+    head: Option<String>,
 }
 
 impl Checkout {
+    pub fn on_top_of(commit: &str) -> Self {
+        Self {
+            head: Some(commit.to_owned()),
+            ..Self::default()
+        }
+    }
+
     fn omitted_around(&self, path: &Path) -> Omitted {
         match path.ancestors().find(|above| above.join(".git").exists()) {
             Some(root) => self.by_root.get(root.to_owned(), || omitted(root)),
@@ -91,7 +100,9 @@ impl Backend for Checkout {
     }
 
     fn repository(&self, root: &Path) -> Option<Repository> {
-        Disk.repository(root)
+        let mut repository = Disk.repository(root)?;
+        repository.head = self.head.clone().unwrap_or(repository.head);
+        Some(repository)
     }
 }
 

@@ -91,6 +91,11 @@ impl<S: Store> Indexed<S> {
     }
 
     fn resolve(&self, path: &Path) -> io::Result<Resolved<'_, S::Key>> {
+        // No item lies behind a link, so this one's path has none.
+        if let Some((real, item @ (Item::File(_) | Item::Folder))) = self.items.get_key_value(path)
+        {
+            return Ok(Resolved::Inside(real.clone(), item));
+        }
         let mut path = path.to_owned();
         for _ in 0..MAX_LINKS {
             match self.through_first_link(&path)? {

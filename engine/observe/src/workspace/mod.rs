@@ -3,11 +3,13 @@
 //! Paths are absolute in all three. So the loader, the judges and the rules run unchanged on each.
 
 mod backend;
+mod base;
 mod checkout;
 mod disk;
 mod globs;
 mod indexed;
 mod memory;
+mod overlay;
 mod project;
 mod revision;
 #[cfg(test)]
@@ -16,6 +18,7 @@ mod tests;
 mod tree;
 pub mod watch;
 
+use std::collections::HashMap;
 use std::io::{self, ErrorKind, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -24,12 +27,14 @@ use truth_syntax::encoding;
 
 use self::backend::Backend;
 pub use self::backend::{FileKind, Stat, Unlisted};
+pub use self::base::{Base, WorkState};
 pub use self::globs::Matches;
 pub use self::project::Project;
 pub use self::revision::RevisionError;
 pub(crate) use self::tree::SMALL_TREE;
 pub use self::tree::{GENERATED_FOLDERS, Tree};
 use crate::limits::MIB;
+use crate::observed::ObserveError;
 
 #[derive(Clone, Debug)]
 pub struct Workspace(Arc<dyn Backend>);
@@ -50,6 +55,35 @@ impl Workspace {
     /// A path outside the checkout belongs to no revision, so it is read from the disk.
     pub fn at_revision(folder: &Path, revision: &str) -> Result<Self, RevisionError> {
         Ok(Self(Arc::new(revision::open(folder, revision)?)))
+    }
+
+    /// The project before a change. The files that git ignores are in no revision, so those that
+    /// are named here, from the root, count as unchanged.
+    pub fn before(base: &Base, ignored_files: &[String]) -> Result<Self, ObserveError> {
+        Ok(Self(Arc::new(revision::open_base(
+            &base.root,
+            &base.commit,
+            ignored_files,
+        )?)))
+    }
+
+    /// The disk. If the clone lacks the commits that follow the base, all that differs from the
+    /// base counts as not yet committed. So history still shows what the change removed.
+    pub fn after(base: &Base) -> Self {
+        if base.is_shallow {
+            Self(Arc::new(checkout::Checkout::on_top_of(&base.commit)))
+        } else {
+            Self::disk()
+        }
+    }
+
+    /// The same, with other contents in the files at these real paths.
+    pub fn with_contents(&self, contents: HashMap<PathBuf, Vec<u8>>) -> Self {
+        if contents.is_empty() {
+            return self.clone();
+        }
+        let below = self.0.clone();
+        Self(Arc::new(overlay::Overlay { below, contents }))
     }
 
     /// These files and nothing else. Their paths are relative to `root`.

@@ -1,5 +1,6 @@
 //! The workspace of a git revision, read straight from the object store.
 
+use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
@@ -8,7 +9,7 @@ use super::Workspace;
 use super::indexed::{Indexed, Item, Store};
 use crate::git::{self, BlobReader, Repository};
 use crate::observed::ObserveError;
-use crate::threads::lock;
+use crate::threads::{join, lock};
 
 const LINK_MODE: &str = "120000";
 const SUBMODULE_MODE: &str = "160000";
@@ -19,6 +20,8 @@ pub enum RevisionError {
     NoCheckout(PathBuf),
     #[error("this clone has no revision `{0}`")]
     Unknown(String),
+    #[error("`{0}` has no commit in common with HEAD")]
+    Unrelated(String),
     #[error(transparent)]
     Git(#[from] ObserveError),
 }
@@ -27,6 +30,8 @@ pub enum RevisionError {
 #[derive(Debug)]
 pub struct Blobs {
     root: PathBuf,
+    /// The files on the disk that stand for some keys, by their paths from the root.
+    on_disk: HashMap<String, String>,
     /// It is started by the first read.
     reader: Mutex<Option<BlobReader>>,
 }
@@ -35,6 +40,7 @@ impl Blobs {
     pub fn of(root: &Path) -> Self {
         Self {
             root: root.to_owned(),
+            on_disk: HashMap::new(),
             reader: Mutex::default(),
         }
     }
@@ -48,6 +54,14 @@ impl Store for Blobs {
     type Key = String;
 
     fn read(&self, id: &String) -> io::Result<Vec<u8>> {
+        // A sparse checkout lacks files that it has not changed.
+        if let Some(Ok(bytes)) = self
+            .on_disk
+            .get(id)
+            .map(|file| std::fs::read(self.root.join(file)))
+        {
+            return Ok(bytes);
+        }
         match &mut *lock(&self.reader) {
             Some(reader) => reader.read(id),
             unstarted => unstarted.insert(self.start()?).read(id),
@@ -55,24 +69,67 @@ impl Store for Blobs {
     }
 }
 
-pub fn open(folder: &Path, revision: &str) -> Result<Indexed<Blobs>, RevisionError> {
+pub fn root_of(folder: &Path) -> Result<PathBuf, RevisionError> {
     let disk = Workspace::disk();
     let folder = disk.real_path(folder);
-    let root = disk
-        .checkout_root(&folder)
-        .ok_or_else(|| RevisionError::NoCheckout(folder.clone()))?;
-    let commit = commit_id(root, revision)?;
-    let listing = git::run(root, &["ls-tree", "-r", "-z", "--full-tree", &commit])?;
-    let items = listing.split_terminator('\0').filter_map(parse_tree_entry);
+    let root = disk.checkout_root(&folder).map(Path::to_owned);
+    root.ok_or(RevisionError::NoCheckout(folder))
+}
+
+pub fn open(folder: &Path, revision: &str) -> Result<Indexed<Blobs>, RevisionError> {
+    let root = root_of(folder)?;
+    let commit = commit_id(&root, revision)?;
+    Ok(indexed(Blobs::of(&root), items_of(&root, &commit)?, commit))
+}
+
+/// Files that have not changed since are read from the disk. That is faster, works in a partial
+/// clone, and gives them the same line endings on both sides.
+pub fn open_base(
+    root: &Path,
+    commit: &str,
+    ignored_files: &[String],
+) -> Result<Indexed<Blobs>, ObserveError> {
+    let (items, changed) = std::thread::scope(|scope| {
+        let changed =
+            scope.spawn(|| git::run(root, &["diff-index", "-z", "--name-only", commit, "--"]));
+        (items_of(root, commit), join(changed))
+    });
+    let (mut items, changed) = (items?, changed?);
+    let changed: HashSet<&str> = changed.split_terminator('\0').collect();
+    items.extend(
+        ignored_files
+            .iter()
+            .map(|file| (file.clone(), Item::File(file.clone()))),
+    );
+    let mut blobs = Blobs::of(root);
+    for (path, item) in &items {
+        if let Item::File(key) = item
+            && !changed.contains(path.as_str())
+        {
+            blobs.on_disk.insert(key.clone(), path.clone());
+        }
+    }
+    Ok(indexed(blobs, items, commit.to_owned()))
+}
+
+fn items_of(root: &Path, commit: &str) -> Result<Vec<(String, Item<String>)>, ObserveError> {
+    let listing = git::run(root, &["ls-tree", "-r", "-z", "--full-tree", commit])?;
+    Ok(listing
+        .split_terminator('\0')
+        .filter_map(parse_tree_entry)
+        .collect())
+}
+
+fn indexed(blobs: Blobs, items: Vec<(String, Item<String>)>, commit: String) -> Indexed<Blobs> {
     let repository = Repository {
-        root: root.to_owned(),
+        root: blobs.root.clone(),
         head: commit,
         has_work_tree: false,
     };
-    Ok(Indexed::new(root, Blobs::of(root), items).of_repository(repository))
+    Indexed::new(&repository.root, blobs, items).of_repository(repository)
 }
 
-fn commit_id(root: &Path, revision: &str) -> Result<String, RevisionError> {
+pub fn commit_id(root: &Path, revision: &str) -> Result<String, RevisionError> {
     let wanted = format!("{revision}^{{commit}}");
     match git::run(
         root,

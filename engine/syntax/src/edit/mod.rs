@@ -4,6 +4,8 @@
 //! would change line endings, add a final newline and reorder dotted keys. Instead the changes are
 //! collected, and put into the original text in one pass.
 
+mod entry_list;
+mod in_place;
 mod place;
 mod render;
 #[cfg(test)]
@@ -16,6 +18,8 @@ use indexmap::IndexMap;
 use indexmap::map::Entry;
 use toml_edit::{Document, Item};
 
+pub use self::entry_list::EntryList;
+pub use self::in_place::apply_fixes;
 use self::place::{Destination, Place};
 use self::render::{dotted_key, quoted_like};
 pub use self::render::{quoted, quoted_verbatim};

@@ -17,7 +17,7 @@ const BUILT_IN: [&str; 2] = ["top", "readme"];
 #[rustfmt::skip]
 const INCLUDES: &[&str] = &[
     "--8<--", "{include}", "{eval-rst}", "{auto", "{%", "{!", "@include", "{{#", "{{<", "{{%",
-    "\n::: ", "\nimport ", "<script setup",
+    "\n::: ", "\nimport ", "<script setup", "[[autodoc]]",
 ];
 
 #[derive(Debug, Default)]

@@ -59,6 +59,7 @@ pub fn mentions_in_rule(source: &SourceFile) -> Vec<Mention> {
             range,
             stance: Stance::Plain,
             is_for_developers: true,
+            cloned: None,
         });
     mentions_within(source, 0..text.len(), globs.collect())
 }
@@ -91,6 +92,7 @@ fn mentions_within(
             what: found.what,
             stance: found.stance,
             is_for_developers: found.is_for_developers,
+            cloned: found.cloned,
             span,
             line,
         });

@@ -30,6 +30,7 @@ pub struct RawMention {
     pub range: Range<usize>,
     pub stance: Stance,
     pub is_for_developers: bool,
+    pub cloned: Option<Arc<str>>,
 }
 
 /// The paragraph, heading, list item or table row that is being read.
@@ -79,8 +80,8 @@ pub struct Walk<'a> {
     open_links: Vec<String>,
     /// Where each `[label]: target` is, by its target.
     definitions: HashMap<String, Range<usize>>,
-    /// The reader has been told to clone a repository, since the last main heading.
-    has_cloned: bool,
+    /// The name of the repository that the reader was told to clone, since the last main heading.
+    cloned: Option<Arc<str>>,
     list_depth: usize,
     is_struck_through: bool,
 }
@@ -147,7 +148,7 @@ impl<'a> Walk<'a> {
             Tag::Strikethrough => self.is_struck_through = !self.is_struck_through,
             Tag::Heading { level, .. } => {
                 self.headings.retain(|heading| heading.level < level);
-                self.has_cloned &= level > HeadingLevel::H2;
+                self.cloned.take_if(|_| level <= HeadingLevel::H2);
                 self.introduction = Stance::Plain;
             }
             Tag::List(_) => {
@@ -195,7 +196,8 @@ impl<'a> Walk<'a> {
             what,
             range,
             stance: own_stance.max(self.inherited_stance()),
-            is_for_developers: self.has_cloned
+            cloned: self.cloned.clone(),
+            is_for_developers: self.cloned.is_some()
                 || self
                     .headings
                     .iter()
@@ -370,7 +372,9 @@ impl<'a> Walk<'a> {
         let mut folder = PathBuf::new();
         let mut continued = None;
         for (line, command) in block.commands() {
-            self.has_cloned |= command.contains("git clone ");
+            self.cloned = commands::cloned_repository(command)
+                .map(Arc::from)
+                .or(self.cloned.take());
             // After a `\`, the words are further arguments, and the first is no program.
             let whole = match continued {
                 Some(program) if !command.trim_start().starts_with(['&', '|']) => {

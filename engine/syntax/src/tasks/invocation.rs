@@ -7,7 +7,7 @@ use super::{
 };
 use crate::shell::{self, Runs};
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Tool {
     Make,
     Just,
@@ -15,7 +15,7 @@ pub enum Tool {
     Runner(Runner),
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Manager {
     Npm,
     Pnpm,

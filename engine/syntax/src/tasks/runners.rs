@@ -7,7 +7,7 @@ use crate::document::{self, Node, Syntax, SyntaxError};
 use crate::paths;
 use crate::shell::{self, Argument};
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Runner {
     Poe,
     Task,

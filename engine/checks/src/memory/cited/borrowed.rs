@@ -7,7 +7,7 @@ use truth_syntax::markdown::Mentioned;
 use truth_syntax::paths;
 use truth_syntax::source_code::{Certainty, Hit, definition};
 
-use super::{Citation, CitedClaim, Reading, Reason};
+use super::{Citation, CitedClaim, Genre, Reading, Reason};
 use crate::claim::Context;
 use crate::memory::MemoryKind;
 
@@ -19,7 +19,29 @@ const COMMON_VARIABLES: &[&str] = &[
     "OTEL_", "GITHUB_TOKEN",
 ];
 
+/// The code in such a folder is a sample of a user's project, or is somebody else's.
+#[rustfmt::skip]
+const SAMPLE_FOLDERS: &[&str] = &[
+    "example", "examples", "demo", "demos", "sample", "samples", "starters", "templates", "themes",
+    "playground", "cookbook",
+];
+
 impl CitedClaim {
+    /// Whether the file is in a sample that the document is not a part of. That the sample had a
+    /// name says nothing of what the docs mean by it.
+    pub(super) fn is_in_other_sample(
+        &self,
+        file: &str,
+        citation: &Citation,
+        context: &Context,
+    ) -> bool {
+        let document = self.document(context.project).unwrap_or_default();
+        let is_sample = |folder: &&str| SAMPLE_FOLDERS.contains(&paths::file_name(folder));
+        let sample = paths::folders_above(file).filter(is_sample).last();
+        citation.genre != Genre::Instructions
+            && sample.is_some_and(|folder| !document.starts_with(folder))
+    }
+
     /// `word` is the symbol or the flag that the code has lost.
     pub(super) fn unless_borrowed(
         &self,
@@ -39,6 +61,12 @@ impl CitedClaim {
                 return self.unless_code_names(&name.replace('-', "_"), context);
             }
             return Ok(None);
+        }
+        // A provider's own library reads its key.
+        if let Some(provider) = word.strip_suffix("_API_KEY")
+            && package_files_may_have(&[provider.to_lowercase()], context)?
+        {
+            return Ok(Some(Reading::LeftOut(Reason::NamedByCode)));
         }
         let is_plain_word = word.chars().all(|char| char.is_lowercase());
         let is_common = COMMON_VARIABLES.iter().any(|start| word.starts_with(start));
@@ -101,6 +129,19 @@ fn is_own_program(program: &str, context: &Context) -> Result<bool, Pending> {
     if program.contains('/') || spellings.iter().any(|name| !tree.named(name).is_empty()) {
         return Ok(true);
     }
+    package_files_may_have(
+        &[
+            format!("\"{program}\""),
+            format!("\n{program} ="),
+            format!("/{program}\n"),
+        ],
+        context,
+    )
+}
+
+/// Whether one of the package files at the top has one of these texts, or cannot be read.
+fn package_files_may_have(marks: &[String], context: &Context) -> Result<bool, Pending> {
+    let tree = context.files.tree.get(&())?;
     let is_package_file = |file: &&String| {
         matches!(paths::extension(file), Some("toml" | "mod")) || *file == "package.json"
     };
@@ -109,11 +150,6 @@ fn is_own_program(program: &str, context: &Context) -> Result<bool, Pending> {
         .files
         .texts
         .get_all(files.map(|file| context.project.root.join(file)))?;
-    let marks = [
-        format!("\"{program}\""),
-        format!("\n{program} ="),
-        format!("/{program}\n"),
-    ];
     let may_name_it = |text: &Observed<Option<String>>| match text {
         Observed::Seen(text) => text
             .iter()

@@ -30,6 +30,7 @@ pub struct Citation {
     pub(super) genre: Genre,
     /// It is in a guide, and not in a section for those who work on the project.
     pub(super) is_for_users: bool,
+    pub(super) cloned: Option<Arc<str>>,
     pub(super) line: usize,
     pub(super) line_key: LineKey,
     /// The document's text in `span`, with any backticks or link marks.
@@ -71,6 +72,7 @@ impl Citations {
                 stance: mention.stance,
                 genre,
                 is_for_users: genre == Genre::Guide && !mention.is_for_developers,
+                cloned: mention.cloned,
                 line: mention.line,
                 line_key: *line_keys.entry(mention.line).or_insert_with(key_of_line),
                 written: source.text[source.range(mention.span)].into(),

@@ -11,7 +11,7 @@ use super::tail::{has_tail, join};
 use super::{Citation, CitedClaim, Genre, Reading, Reason, unclaimed};
 use crate::claim::Context;
 use crate::memory::presence::Gone;
-use crate::memory::{Presence, tasks};
+use crate::memory::{Presence, successor, tasks};
 
 /// Names that are scripts wherever they appear, and not programs that `yarn` or `pnpm` would also run.
 #[rustfmt::skip]
@@ -55,8 +55,28 @@ impl CitedClaim {
             (Some(Presence::OutsideRoot) | None, _) => Reading::LeftOut(Reason::RunOutsideProject),
             (Some(_), _) if let Some(doubt) = self.doubt(invocation, citation, context)? => doubt,
             (Some(unseen @ Presence::Unseen(_)), _) => Reading::Claimed(unseen),
+            (Some(Presence::Gone(_)), _) if self.is_list_of_tasks(invocation, context)? => {
+                Reading::LeftOut(Reason::Pattern)
+            }
             (Some(Presence::Gone(gone)), _) => read_missing(invocation, gone, context)?,
         })
+    }
+
+    /// As `make format/lint`, which stands for two commands.
+    fn is_list_of_tasks(
+        &self,
+        invocation: &Invocation,
+        context: &Context,
+    ) -> Result<bool, Pending> {
+        let names = invocation.names.iter().flat_map(|name| name.split('/'));
+        let each = Invocation {
+            names: names.map(str::to_owned).collect(),
+            ..invocation.clone()
+        };
+        let look_in = |base: &String| tasks::look(&each, &context.project.root.join(base), context);
+        Ok(ask_all(self.bases(context.project).iter().map(look_in))?
+            .iter()
+            .any(Presence::is_there))
     }
 
     fn is_in_readme(&self) -> bool {
@@ -172,6 +192,7 @@ fn read_missing(
     context: &Context,
 ) -> Result<Reading, Pending> {
     if matches!(invocation.packages, Packages::Selected(_)) {
+        let gone = successor::with_renamed_task(gone, context)?;
         return Ok(Reading::Claimed(Presence::Gone(gone)));
     }
     match tasks::look_elsewhere(invocation, context)? {
@@ -195,6 +216,7 @@ fn read_missing(
             return Ok(Reading::left_out_unless(gap, Reason::NoTaskFile(file_name)));
         }
     }
+    let gone = successor::with_renamed_task(gone, context)?;
     Ok(Reading::Claimed(Presence::Gone(gone)))
 }
 

@@ -1,7 +1,7 @@
 //! What git's history shows of a cited path that is not there.
 
-use truth_observe::history::{Life, Move, Removals};
-use truth_observe::{ObserveError, Observed, Partial, Pending};
+use truth_observe::history::{Life, Removals};
+use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::markdown::{PathForm, Stance};
 use truth_syntax::paths;
 
@@ -9,9 +9,7 @@ use super::Genre;
 use super::path::CitedPath;
 use super::tail::has_tail;
 use super::written::Written;
-
-/// How many moves of one file are followed.
-const MAX_MOVES: usize = 8;
+use crate::memory::successor::moved_to;
 
 pub struct PathHistory<'a> {
     pub removals: &'a Removals,
@@ -131,7 +129,10 @@ impl<'a> CitedPath<'a> {
             || (!is_one_name && history.was_there_when_written(removal, Stance::Plain));
         // In a guide, `acme/cli` is more likely a name than the end of a folder's path.
         let is_path = !self.citation.is_for_users || paths::has_file_extension(tail);
-        was_there_when_cited && !is_rooted && is_within_reach && is_path
+        let is_in_sample = self
+            .claim
+            .is_in_other_sample(removal.path, self.citation, self.context);
+        was_there_when_cited && !is_rooted && is_within_reach && is_path && !is_in_sample
     }
 
     /// Whether a path that ends the same way can stand in for the cited one.
@@ -164,11 +165,13 @@ impl<'a> CitedPath<'a> {
         if !gives_only_name || self.citation.genre != Genre::Instructions {
             return Ok(Observed::Seen(gives_only_name));
         }
-        Ok(match self.moved_to(removal, history)?.with_gap() {
-            (Some(place), _) => Observed::Seen(has_tail(place, self.tail())),
-            (None, Some(gap)) => Observed::Unseen(gap.clone()),
-            (None, None) => Observed::Seen(false),
-        })
+        Ok(
+            match moved_to(removal.path, history.removals, self.context)?.with_gap() {
+                (Some(place), _) => Observed::Seen(has_tail(place, self.tail())),
+                (None, Some(gap)) => Observed::Unseen(gap.clone()),
+                (None, None) => Observed::Seen(false),
+            },
+        )
     }
 
     /// Whether the history that was not seen may well have had a file at exactly a cited place.
@@ -185,38 +188,4 @@ impl<'a> CitedPath<'a> {
         paths::has_file_extension(self.tail())
             && (is_in_existing_folder || was_removed || has_git_failed)
     }
-
-    /// Where history says that a removed file or folder is now.
-    pub fn moved_to(
-        &self,
-        removal: Removal,
-        history: &PathHistory,
-    ) -> Result<Partial<Option<String>>, Pending> {
-        let mut path = removal.path.clone();
-        let mut commit = &removal.life.removed_in;
-        for _ in 0..MAX_MOVES {
-            let (moves, gap) = self.context.history.moves.get(commit)?.with_gap();
-            let Some(new_path) = moves.iter().find_map(|moved| path_after(moved, &path)) else {
-                return Ok(Partial::new(None, gap.cloned()));
-            };
-            if self.tree.has(&new_path) {
-                return Ok(Partial::complete(Some(new_path)));
-            }
-            let Some((_, later)) = history.removals.of(&new_path) else {
-                break;
-            };
-            path = new_path;
-            commit = &later.removed_in;
-        }
-        Ok(Partial::complete(None))
-    }
-}
-
-/// Where a move took the path, which is the moved file or a folder above it.
-fn path_after(moved: &Move, path: &str) -> Option<String> {
-    let below = moved.from.strip_prefix(path)?;
-    if !below.is_empty() && !below.starts_with('/') {
-        return None;
-    }
-    moved.to.strip_suffix(below).map(str::to_owned)
 }

@@ -8,19 +8,9 @@ use truth_syntax::paths;
 
 use super::path::{CitedPath, Resolved};
 use super::site::{self, Site, site_of};
+use super::successor::PAGE_ENDINGS;
 use super::tail::has_tail;
 use super::{Reading, Reason, unclaimed};
-use crate::memory::presence::Gone;
-
-/// What a page's file adds to its address.
-const PAGE_ENDINGS: [&str; 6] = [
-    ".md",
-    ".mdx",
-    ".rst",
-    "/index.md",
-    "/index.mdx",
-    "/_index.md",
-];
 
 impl CitedPath<'_> {
     pub fn resolve_link(&self) -> Result<Resolved, Pending> {
@@ -101,7 +91,12 @@ impl CitedPath<'_> {
                 .iter()
                 .map(|target| target.trim_end_matches(".html"));
             places = stems
-                .flat_map(|stem| PAGE_ENDINGS.map(|ending| format!("{stem}{ending}")))
+                .flat_map(|stem| {
+                    PAGE_ENDINGS
+                        .iter()
+                        .rev()
+                        .map(move |ending| format!("{stem}{ending}"))
+                })
                 .collect();
         }
         // `/blog/` is an address, even if the repository once had such a folder.
@@ -136,7 +131,7 @@ impl CitedPath<'_> {
             (None, Some(place))
                 if is_judged && !is_name && !unclaimed::is_placeholder(self.tail()) =>
             {
-                Gone::path(self.suggestion(place))
+                self.never_there(place, &history)?
             }
             _ => return Ok(Reading::left_out_unless(history.gap, Reason::MayBeOnSite)),
         };

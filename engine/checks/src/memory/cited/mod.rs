@@ -38,9 +38,10 @@ use truth_syntax::markdown::Mentioned;
 use truth_syntax::paths;
 
 pub use self::citation::{Citation, Citations, Genre};
+use self::own_repository::is_in_other_clone;
 use self::path::CitedPath;
 use self::reading::{Reading, Reason};
-use super::Presence;
+use super::{Presence, edit};
 use crate::claim::{Check, Context};
 
 pub struct CitedClaim {
@@ -85,6 +86,15 @@ impl Check for CitedClaim {
 
 impl CitedClaim {
     fn read(&self, citation: &Citation, context: &Context) -> Result<Reading, Pending> {
+        Ok(match self.read_by_kind(citation, context)? {
+            Reading::Claimed(Presence::Gone(_)) if is_in_other_clone(citation, context)? => {
+                Reading::LeftOut(Reason::InOtherClone)
+            }
+            reading => reading,
+        })
+    }
+
+    fn read_by_kind(&self, citation: &Citation, context: &Context) -> Result<Reading, Pending> {
         match &citation.what {
             Mentioned::Path {
                 path,
@@ -112,8 +122,12 @@ impl CitedClaim {
     }
 
     fn finding(&self, citation: &Citation, presence: &Presence) -> Option<Finding> {
-        let finding = presence.finding(&self.text, true)?.at(citation.span);
-        let finding = finding.replace_with(successor::rewritten(citation, presence));
+        let mut finding = presence.finding(&self.text, true)?.at(citation.span);
+        if let Presence::Gone(gone) = presence
+            && let Some(new_text) = edit::apply(&gone.edits, &citation.written)
+        {
+            finding = finding.replace_within(citation.span, &citation.written, new_text);
+        }
         Some(if finding.is_drift() {
             finding.severity(Severity::Warning)
         } else {

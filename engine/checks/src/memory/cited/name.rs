@@ -1,7 +1,7 @@
 //! A cited symbol or flag. One that the code lacks is stale if the code once declared it.
 
 use truth_model::words;
-use truth_observe::history::{Commit, LostName, NameInFile};
+use truth_observe::history::{self, Commit, Item, ItemInFile, LostName};
 use truth_observe::search::{SearchResult, Term};
 use truth_observe::{ObserveError, Partial, Pending};
 use truth_syntax::markdown::Stance;
@@ -15,21 +15,22 @@ use crate::memory::{MemoryKind, Presence, Reference};
 
 /// Where the code declared a name, and the commit that ended that.
 struct Loss {
-    file: String,
-    commit: Option<Commit>,
+    declaration: ItemInFile,
+    end: Option<history::Loss>,
 }
 
 impl Loss {
-    fn hint(&self) -> String {
-        match &self.commit {
-            Some(commit) => format!("removed from `{}` {}", self.file, commit.when()),
-            None => format!("it used to be in `{}`", self.file),
+    fn hint(&self, context: &Context) -> String {
+        let file = context.project.name_from_root(&self.declaration.file);
+        match &self.end {
+            Some(end) => format!("removed from `{file}` {}", end.commit.when()),
+            None => format!("it used to be in `{file}`"),
         }
     }
 
     /// `None` if one of the two commits is not known.
     fn came_after(&self, written: Option<&Commit>) -> Option<bool> {
-        Some(written? < self.commit.as_ref()?)
+        Some(*written? < self.end.as_ref()?.commit)
     }
 }
 
@@ -83,11 +84,7 @@ impl CitedClaim {
             .filter(|_| result.perhaps.is_some())
             .unwrap_or(reference);
         let declaration = match lost_part.term() {
-            Term::Symbol { name, .. } => Term::Symbol {
-                name,
-                owner: None,
-                defined: true,
-            },
+            Term::Symbol { name, .. } => Term::definition_of(name),
             flag => flag,
         };
         let word = declaration.word();
@@ -117,14 +114,18 @@ impl CitedClaim {
             if was_there_for_line == Some(false) {
                 return Ok(Reading::LeftOut(Reason::WrittenAfterRemoval));
             }
+            if self.is_in_other_sample(&loss.declaration.file, citation, context) {
+                return Ok(Reading::left_out_unless(gap, Reason::NeverDeclared));
+            }
             if let Some(reading) = self.unless_borrowed(word, citation, context)? {
                 return Ok(reading);
             }
         }
         gone.help = Some(match gone.help {
-            Some(suggestion) => format!("{}; {suggestion}", loss.hint()),
-            None => loss.hint(),
+            Some(suggestion) => format!("{}; {suggestion}", loss.hint(context)),
+            None => loss.hint(context),
         });
+        gone.note_rename(&loss.declaration, loss.end.as_ref());
         Ok(Reading::Claimed(Presence::Gone(gone)))
     }
 }
@@ -146,15 +147,12 @@ fn loss_of(
         let gaps = written.gap.into_iter().chain(code_gap).cloned();
         return Ok(Partial::new(None, ObserveError::worst(gaps)));
     };
-    let name_in_file = NameInFile {
-        name: term.word().to_owned(),
+    let declaration = ItemInFile {
+        item: Item::Declared(term.clone()),
         file: file.clone(),
     };
-    let commit = context.history.name_removals.get(&name_in_file)?.for_hint();
-    Ok(Partial::complete(Some(Loss {
-        file: context.project.name_from_root(file),
-        commit: commit.clone(),
-    })))
+    let end = context.history.losses.get(&declaration)?.for_hint().clone();
+    Ok(Partial::complete(Some(Loss { declaration, end })))
 }
 
 /// In a clone with no history to ask, a name is the project's own if the project defines nearly

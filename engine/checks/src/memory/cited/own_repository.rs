@@ -1,11 +1,11 @@
 //! A link to a file on a forge, which is a claim if it leads to this repository's default branch.
 
 use truth_observe::{Observed, Pending};
-use truth_syntax::markdown::{ForgeUrl, Stance};
+use truth_syntax::markdown::{ForgeUrl, Mentioned, Stance};
 use truth_syntax::paths;
 
 use super::path::{CitedPath, Resolved};
-use super::{Reading, Reason};
+use super::{Citation, Reading, Reason};
 use crate::claim::Context;
 
 /// A forge leads from either of these to the other, once the branch has been renamed.
@@ -73,12 +73,31 @@ fn may_be_former_name(repository: &str, remotes: &[String]) -> bool {
         paths::parent(remote) == paths::parent(repository)
             || paths::file_name(remote) == paths::file_name(repository)
     };
-    // A remote that is a folder says nothing of the forge.
-    let mut on_forge = remotes
+    let mut on_forge = on_forge(remotes).peekable();
+    on_forge.peek().is_none() || on_forge.any(is_akin)
+}
+
+/// Whether the steps around a citation take place in a clone of another repository.
+pub fn is_in_other_clone(citation: &Citation, context: &Context) -> Result<bool, Pending> {
+    let is_followed = matches!(&citation.what, Mentioned::Path { form, .. } if form.is_followed());
+    let Some(cloned) = citation
+        .cloned
+        .as_deref()
+        .filter(|name| !name.is_empty() && !is_followed)
+    else {
+        return Ok(false);
+    };
+    let (remotes, _gap) = context.history.remotes.get(&())?.with_gap();
+    let mut on_forge = on_forge(&remotes.repositories).peekable();
+    Ok(on_forge.peek().is_some()
+        && on_forge.all(|remote| !paths::file_name(remote).eq_ignore_ascii_case(cloned)))
+}
+
+/// A remote that is a folder says nothing of the forge.
+fn on_forge(remotes: &[String]) -> impl Iterator<Item = &String> {
+    remotes
         .iter()
         .filter(|remote| !remote.starts_with(['/', '.']))
-        .peekable();
-    on_forge.peek().is_none() || on_forge.any(is_akin)
 }
 
 fn is_declared(repository: &str, context: &Context) -> Result<Observed<bool>, Pending> {

@@ -7,7 +7,7 @@ use truth_observe::{ObserveError, Observed, Pending, ask_all};
 use truth_syntax::markdown::{Part, PathForm, Stance};
 use truth_syntax::paths;
 
-use super::history::{PathHistory, Removal};
+use super::history::PathHistory;
 use super::ignored::is_ignored;
 use super::tail::with_tail;
 use super::{Citation, CitedClaim, Genre, Reading, Reason, unclaimed};
@@ -15,6 +15,11 @@ use crate::claim::Context;
 use crate::memory::Presence;
 use crate::memory::nearest::nearest_path;
 use crate::memory::presence::Gone;
+
+/// A file is made from the one that has such an ending added to its name.
+#[rustfmt::skip]
+const TEMPLATE_ENDINGS: &[&str] =
+    &["t", "in", "tpl", "tmpl", "template", "j2", "jinja", "tera", "hbs", "erb", "example", "sample", "dist"];
 
 /// In its methods, a place is a path from the root that the citation may mean.
 pub struct CitedPath<'a> {
@@ -51,11 +56,8 @@ impl CitedPath<'_> {
         Ok(match (resolved, part) {
             (Resolved::At(place), Some(part)) => self.read_part(part, &place)?,
             (Resolved::At(place) | Resolved::Perhaps(place), _) => self.found_at(&place),
-            // The link's file is a claim of its own, which says what is wrong.
-            (Resolved::Not(_), Some(_)) if self.is_link() && self.claim.text.contains('#') => {
-                Reading::LeftOut(Reason::PartOfMissingFile)
-            }
-            (Resolved::Not(reading), _) => reading,
+            (Resolved::Not(reading), Some(part)) => self.read_part_of_missing(part, reading)?,
+            (Resolved::Not(reading), None) => reading,
         })
     }
 
@@ -150,6 +152,16 @@ impl CitedPath<'_> {
             .or(by_text.filter(|reason| !(self.is_link() && *reason == Reason::BuildOutput)))
             .or(is_readers_own.then_some(Reason::ReadersOwn))
             .or(is_output.then_some(Reason::Example))
+            .or_else(|| self.has_template(places).then_some(Reason::BuildOutput))
+    }
+
+    fn has_template(&self, places: &[String]) -> bool {
+        let has_one = |place: &String| {
+            TEMPLATE_ENDINGS
+                .iter()
+                .any(|ending| self.tree.has(&format!("{place}.{ending}")))
+        };
+        !self.form.is_followed() && places.iter().any(has_one)
     }
 
     /// Why the path is no claim, unless it resolved when its line was written.
@@ -189,7 +201,7 @@ impl CitedPath<'_> {
         let gone = match history.removal {
             Some(removal) => self.removed(removal, history)?,
             None => match self.place_by_shape(places, may_be_full_history) {
-                Ok(place) => Gone::path(self.suggestion(place)),
+                Ok(place) => self.never_there(place, history)?,
                 Err(reason) => return Ok(Reading::left_out_unless(history.gap, reason)),
             },
         };
@@ -225,34 +237,19 @@ impl CitedPath<'_> {
         Ok(reading)
     }
 
-    pub fn removed(&self, removal: Removal, history: &PathHistory) -> Result<Gone, Pending> {
-        let when = removal.life.removed_in.when();
-        if let Some(new_place) = self.moved_to(removal, history)?.for_hint() {
-            let help = format!(
-                "moved to `{}` {when}",
-                self.context.project.name_from_root(new_place)
-            );
-            return Ok(Gone {
-                successor: self.successor(removal.path, new_place),
-                ..Gone::path(Some(help))
-            });
-        }
-        Ok(Gone::path(Some(match self.suggestion(removal.path) {
-            Some(suggestion) => format!("removed {when}; {suggestion}"),
-            None => format!("removed {when}"),
-        })))
+    pub fn suggestion(&self, place: &str) -> Option<String> {
+        Some(self.did_you_mean(&nearest_path(place, self.tree)?))
     }
 
-    pub fn suggestion(&self, place: &str) -> Option<String> {
-        let nearest = nearest_path(place, self.tree)?;
+    pub fn did_you_mean(&self, nearest: &str) -> String {
         let project = self.context.project;
         let name = match self.claim.citations.document.parent() {
             // What is to be written in a link is the way from its document.
             Some(folder) if *self.form == PathForm::Link => {
                 paths::relative(&project.root.join(nearest), folder)
             }
-            _ => project.name_from_root(&nearest),
+            _ => project.name_from_root(nearest),
         };
-        Some(format!("did you mean `{name}`?"))
+        format!("did you mean `{name}`?")
     }
 }

@@ -6,7 +6,9 @@ use truth_observe::workspace::Tree;
 use truth_syntax::paths;
 
 /// An import may leave these out.
-const MODULE_EXTENSIONS: [&str; 8] = ["ts", "tsx", "js", "jsx", "py", "rs", "vue", "md"];
+#[rustfmt::skip]
+const MODULE_EXTENSIONS: [&str; 14] =
+    ["ts", "tsx", "js", "jsx", "py", "rs", "go", "rb", "php", "java", "kt", "lua", "vue", "md"];
 
 /// The path from the root, unless it leaves the root.
 pub fn join(base: &str, path: &str) -> Option<String> {

@@ -67,7 +67,7 @@ fn answer_history(observations: &mut Observations, depth: Depth) -> bool {
         if let Depth::Full = depth {
             removals.has_full_history = true;
             for (path, _) in REMOVED {
-                removals.add(path, &commit());
+                removals.add(path, 0, &commit());
             }
         }
         Partial::complete(removals)

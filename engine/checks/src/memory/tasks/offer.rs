@@ -6,9 +6,10 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use truth_model::dictionary::Dictionary;
 use truth_observe::ObserveError;
+use truth_observe::history::{Item, ItemInFile};
 use truth_observe::workspace::Project;
 use truth_syntax::tasks::{Tool, program_stem};
-use truth_syntax::wildcard;
+use truth_syntax::{paths, wildcard};
 
 use crate::memory::Presence;
 use crate::memory::presence::Gone;
@@ -50,19 +51,30 @@ impl Offer {
         for name in names.into_iter().filter(|name| !self.names.contains(name)) {
             match self.extras.look(name, may_be_program) {
                 Some(presence) => doubt = doubt.or(Some(presence)),
-                None => return self.lacks(name, tool, &file),
+                None => return self.lacks(name, tool, project),
             }
         }
         doubt.unwrap_or_else(|| Presence::in_file(file))
     }
 
-    fn lacks(&self, name: &str, tool: Tool, file: &str) -> Presence {
+    fn lacks(&self, name: &str, tool: Tool, project: &Project) -> Presence {
         let noun = tool.noun();
-        Presence::Gone(Gone::new(
-            format!("cannot run: `{file}` has no {noun} `{name}`"),
+        let gone = Gone::new(
+            format!(
+                "cannot run: `{}` has no {noun} `{name}`",
+                project.name(&self.file)
+            ),
             format!("no such {noun}"),
             (!self.names.is_empty()).then(|| self.names.suggest(name)),
-        ))
+        );
+        let task = ItemInFile {
+            item: Item::Task(tool, name.to_owned()),
+            file: paths::relative(&self.file, &project.root),
+        };
+        Presence::Gone(Gone {
+            lacks_task: Some(Box::new(task)),
+            ..gone
+        })
     }
 }
 

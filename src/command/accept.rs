@@ -1,0 +1,145 @@
+//! `truth accept`.
+
+use std::collections::HashSet;
+
+use truth::{Finding, Outcome, Report, Verdict};
+use truth_load::accepted::{self, FILE_NAME, SECTION};
+use truth_load::{Judged, Manifest};
+use truth_model::secret::mask_credentials;
+use truth_model::words;
+use truth_observe::io_error::{ReadError, WriteError, if_present};
+use truth_observe::limits::MANIFEST_LIMIT;
+use truth_observe::write;
+use truth_syntax::edit::{EntryList, quoted};
+
+use super::check::Checking;
+use super::error::{CommandError, Ending};
+use crate::arguments::{Accept, Color};
+use crate::report::plain;
+
+const HEAD: &str = "# Findings that do not fail `truth check`. `truth accept` writes them; review them as you would code.";
+
+pub fn run(arguments: &Accept, color: Color) -> Ending {
+    let mut checking = Checking::start(&arguments.check, color)?;
+    // The file's entries are needed in order to keep them.
+    checking.request.options.no_accepted = false;
+    let Judged { report, manifest } = checking.judge();
+    let Some(manifest) = manifest.filter(|_| !report.is_refused()) else {
+        return checking.present(&report);
+    };
+
+    let path = manifest.project.folder.join(FILE_NAME);
+    let read = if_present(manifest.project.workspace.read_bytes(&path, MANIFEST_LIMIT));
+    let bytes = read.map_err(|error| ReadError::new(FILE_NAME, error))?;
+    let mut list = EntryList::parse(bytes.unwrap_or_else(|| HEAD.into()), SECTION)?;
+    let (count, mut summary) = if arguments.prune {
+        prune(&mut list, &report, &manifest)
+    } else {
+        accept(&mut list, &report, arguments)?
+    };
+    if count > 0 {
+        write::replace(&path, &list.into_bytes())
+            .map_err(|error| WriteError::new(FILE_NAME, error))?;
+    }
+
+    let failures = report
+        .merged_findings()
+        .filter(|(finding, _)| finding.is_error());
+    let failures: Vec<String> = failures
+        .map(|(finding, _)| {
+            plain(&format!(
+                "cannot accept a look that failed: {}",
+                finding.message
+            ))
+        })
+        .collect();
+    summary.extend(failures.iter().map(|line| format!("{line}\n")));
+    checking.present_with_summary(&report, &summary)?;
+    Ok(if failures.is_empty() {
+        Verdict::Pass
+    } else {
+        Verdict::Error
+    })
+}
+
+/// Returns how many findings it added, and what to tell the user.
+fn accept(
+    list: &mut EntryList,
+    report: &Report,
+    arguments: &Accept,
+) -> Result<(usize, String), CommandError> {
+    let mut lines = Vec::new();
+    for claim in &report.claims {
+        for finding in claim
+            .findings
+            .iter()
+            .filter(|finding| finding.is_new() && finding.can_be_known())
+        {
+            list.set(&finding.fingerprint, &entry(finding, claim, arguments))?;
+            lines.push(format!(
+                "{}\n",
+                plain(&format!("accepted  {}", finding.message))
+            ));
+        }
+    }
+    let ending = match lines.len() {
+        0 => "there is nothing new to accept\n".to_owned(),
+        count => format!(
+            "\nadded {} to {FILE_NAME}; review it, and commit it\n",
+            words::count(count, "finding")
+        ),
+    };
+    Ok((lines.len(), lines.concat() + ending.as_str()))
+}
+
+/// It has no message, because a message may hold a line number or an observed value.
+fn entry(finding: &Finding, claim: &Outcome, arguments: &Accept) -> String {
+    let text = |value: &str| quoted(value);
+    let profile = arguments
+        .check
+        .which
+        .profile
+        .as_deref()
+        .filter(|profile| !profile.is_empty());
+    let fields = [
+        (
+            "file",
+            claim.location.as_ref().map(|location| text(&location.file)),
+        ),
+        ("claim", Some(text(&mask_credentials(&claim.short_id())))),
+        ("code", Some(text(finding.code.name()))),
+        ("profile", profile.map(text)),
+        ("reason", arguments.reason.as_deref().map(text)),
+        ("added", Some(accepted::today().to_string())),
+        ("until", arguments.until.map(|date| date.to_string())),
+    ];
+    let pairs: Vec<String> = fields
+        .into_iter()
+        .filter_map(|(key, value)| Some(format!("{key} = {}", value?)))
+        .collect();
+    format!("{{ {} }}", pairs.join(", "))
+}
+
+fn prune(list: &mut EntryList, report: &Report, manifest: &Manifest) -> (usize, String) {
+    let accepted = &manifest.accepted;
+    let run_out = accepted
+        .entries
+        .iter()
+        .filter(|(_, entry)| entry.has_run_out());
+    let outdated = accepted
+        .unused(report, &manifest.project)
+        .into_iter()
+        .chain(run_out);
+    let fingerprints: HashSet<&String> = outdated.map(|(fingerprint, _)| fingerprint).collect();
+    for fingerprint in &fingerprints {
+        list.remove(fingerprint);
+    }
+    let count = fingerprints.len();
+    (
+        count,
+        format!(
+            "removed {} from {FILE_NAME}\n",
+            words::count(count, "finding")
+        ),
+    )
+}

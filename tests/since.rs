@@ -1,0 +1,198 @@
+//! `--static` and `--since`.
+
+use crate::need;
+use crate::support::{Project, Run};
+
+fn since(project: &Project, revision: &str) -> Run {
+    project.check(&["--since", revision])
+}
+
+#[test]
+fn only_what_the_change_made_stale_fails_and_the_rest_is_counted() {
+    need!("git");
+    let project = Project::with_old_drift();
+    let run = since(&project, "HEAD");
+    assert_eq!(run.exits(0).statuses(), ["pass", "fail"]);
+    assert_eq!(run.claims()[1]["findings"][0]["known"], "since");
+    let human = project.truth(&["check", "--since", "HEAD"]);
+    assert!(!human.says("1 known finding").output.contains("taxes"));
+    project
+        .truth(&["check", "--since", "HEAD", "-v"])
+        .says("taxes.py` does not exist (not new");
+
+    std::fs::remove_file(project.root.join("app/orders.py")).unwrap();
+    project.write("docs/new.md", "[a](gone.md)\n");
+    let index = std::fs::read(project.root.join(".git/index")).unwrap();
+    assert_eq!(
+        since(&project, "HEAD").exits(1).new_lines(),
+        ["AGENTS.md:1", "docs/new.md:1"]
+    );
+    assert_eq!(
+        std::fs::read(project.root.join(".git/index")).unwrap(),
+        index
+    );
+}
+
+#[test]
+fn citing_a_stale_thing_once_more_is_new_on_the_new_line() {
+    need!("git");
+    let project = Project::with_old_drift();
+    project.write(
+        "AGENTS.md",
+        format!("Start at `app/taxes.py`.\n{}", project.read("AGENTS.md")),
+    );
+    assert_eq!(
+        since(&project, "HEAD").exits(1).new_lines(),
+        ["AGENTS.md:1"]
+    );
+}
+
+#[test]
+fn old_findings_follow_a_document_that_is_renamed() {
+    need!("git");
+    let project = Project::with_old_drift();
+    std::fs::rename(
+        project.root.join("AGENTS.md"),
+        project.root.join("CLAUDE.md"),
+    )
+    .unwrap();
+    since(&project, "HEAD").exits(0);
+    project.commit();
+    assert_eq!(
+        since(&project, "HEAD~1").exits(0).statuses(),
+        ["pass", "fail"]
+    );
+}
+
+#[test]
+fn a_file_that_git_ignores_is_no_part_of_the_change() {
+    need!("git");
+    let project = Project::with_old_drift();
+    project.write(".gitignore", "CLAUDE.local.md\n");
+    project.write("CLAUDE.local.md", "[a](gone.md) [b](app/orders.py)\n");
+    since(&project, "HEAD").exits(0);
+    project.git(&["rm", "-q", "app/orders.py"]);
+    assert_eq!(
+        since(&project, "HEAD").new_lines(),
+        ["CLAUDE.local.md:1", "AGENTS.md:1"]
+    );
+}
+
+/// `main` has moved on, and `merged` is what a forge makes of a pull request that renames a function.
+fn with_pull_request() -> Project {
+    let project = Project::with_old_drift();
+    project.write("README.md", "Call `place_order()`.\n");
+    project.commit();
+    project.git(&["switch", "-qc", "topic"]);
+    project.write(
+        "app/orders.py",
+        "def submit_order(cart):\n    return cart.total\n",
+    );
+    project.commit();
+    project.git(&["switch", "-q", "main"]);
+    project.write("docs/a.md", "[a](gone.md)\n");
+    project.commit();
+    project.git(&["switch", "-qc", "merged"]);
+    project.git(&["merge", "-q", "--no-edit", "topic"]);
+    project
+}
+
+#[test]
+fn it_works_in_a_merge_commit_a_worktree_and_with_only_the_base_fetched() {
+    need!("git");
+    let mut project = with_pull_request();
+    let url = format!("file://{}", project.root.display());
+    project.git(&["worktree", "add", "-q", "../worktree", "topic"]);
+    project.git(&["clone", "-q", "--depth=1", &url, "../shallow"]);
+    assert_eq!(
+        since(&project, "main").exits(1).new_lines(),
+        ["README.md:1"]
+    );
+
+    project.root.set_file_name("worktree");
+    assert_eq!(
+        since(&project, "main").exits(1).new_lines(),
+        ["README.md:1"]
+    );
+
+    project.root.set_file_name("shallow");
+    since(&project, "origin/main")
+        .exits(2)
+        .says("git fetch origin main:refs/remotes/origin/main");
+    project.git(&[
+        "fetch",
+        "-q",
+        "--depth=1",
+        "origin",
+        "main:refs/remotes/origin/main",
+    ]);
+    let run = since(&project, "origin/main");
+    assert_eq!(
+        run.exits(1).says("renamed to `submit_order`").new_lines(),
+        ["README.md:1"]
+    );
+}
+
+#[test]
+fn a_manifest_that_is_new_or_was_broken_does_not_make_old_lines_new() {
+    need!("git");
+    let project = Project::with_old_drift();
+    project.manifest("[import]\nagents = true\n");
+    since(&project, "HEAD").exits(0);
+    project.manifest("[import");
+    project.commit();
+    project.manifest("[import]\nagents = true\n[memory]\n'gone.txt' = 'path'\n");
+    let run = since(&project, "HEAD");
+    assert_eq!(
+        run.exits(1).says("since/unseen").new_lines()[1..],
+        ["truth.toml:4"]
+    );
+}
+
+#[test]
+fn live_claims_are_skipped_unless_asked_for_and_nothing_to_check_is_a_pass() {
+    need!("git");
+    let project = Project::new();
+    project.write("a.txt", "");
+    project.commit();
+    project
+        .truth(&["check", "--since", "HEAD"])
+        .exits(0)
+        .says("nothing to check");
+    project.manifest("env.UNSET = {}");
+    project.commit();
+    assert_eq!(since(&project, "HEAD").exits(0).statuses(), ["skip"]);
+    project.check(&["--since", "HEAD", "--live"]).exits(1);
+    project.check(&["--static"]).exits(2);
+}
+
+#[test]
+fn a_pin_that_was_broken_is_new_only_after_another_edit() {
+    need!("git");
+    let project = Project::with_old_drift();
+    project.manifest(&format!(
+        "[instruction]\n'AGENTS.md' = 'sha256:{}'\n",
+        "0".repeat(64)
+    ));
+    project.commit();
+    since(&project, "HEAD").exits(0);
+    project.write("AGENTS.md", "Be brief.\n");
+    since(&project, "HEAD").exits(1);
+}
+
+#[test]
+fn sarif_has_fingerprints_fixes_and_suppressions() {
+    need!("git");
+    let project = Project::with_old_drift();
+    project.git(&["mv", "app/orders.py", "app/sales.py"]);
+    let log = project
+        .truth(&["check", "--since", "HEAD", "--format", "sarif"])
+        .json();
+    let [new, old] = &log["runs"][0]["results"].as_array().unwrap()[..] else {
+        panic!("{log}");
+    };
+    let replacement = &new["fixes"][0]["artifactChanges"][0]["replacements"][0];
+    assert_eq!(replacement["insertedContent"]["text"], "app/sales.py");
+    assert_ne!(new["partialFingerprints"], old["partialFingerprints"]);
+    assert!(new["suppressions"].is_null() && old["suppressions"][0]["kind"] == "external");
+}
