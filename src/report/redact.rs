@@ -11,10 +11,12 @@ use truth_model::source_map::Quote;
 /// The keys whose values are names, paths, numbers or choices.
 #[rustfmt::skip]
 const PLAIN_KEYS: &[&str] = &[
-    "$ref", "base_path", "ca_file", "concurrency", "count", "env_files", "extends", "fail_on",
-    "format", "from", "ignore", "image", "import", "in", "include", "kind", "max_latency",
-    "min_length", "min_score", "newer_than", "only", "pattern", "port", "ports", "project", "same_as",
-    "schedule", "server", "severity", "startup", "status", "subject", "tags", "timeout", "use",
+    "$ref", "base_path", "ca_file", "client_cert", "client_key", "concurrency", "count",
+    "env_files", "extends", "fail_on", "format", "from", "ignore", "image", "import", "in",
+    "include", "kind", "max", "max_latency", "max_length", "min", "min_length", "min_score",
+    "names", "newer_than", "only", "pattern", "port", "ports", "project", "routes", "routes_file",
+    "same_as", "schedule", "server", "severity", "socket", "startup", "status", "subject", "tags",
+    "timeout", "undocumented", "use", "valid_for", "version",
 ];
 /// The values of the short forms, such as `api = "docker"`.
 #[rustfmt::skip]

@@ -6,6 +6,7 @@
 
 pub mod claim;
 mod connection;
+mod expect;
 #[cfg(test)]
 mod testing;
 
@@ -25,6 +26,7 @@ kinds! {
     route,
     env,
     dependency,
+    tls,
     instruction,
     memory,
     agent,

@@ -7,7 +7,7 @@ use truth_checks::claim::{Announcements, Claim, Context};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
-use truth_model::report::{LeftOut, Outcome, Report, Verdict};
+use truth_model::report::{LeftOut, Outcome, Report, Status, Verdict};
 use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::{Cancellation, Observations, Pending, trace};
@@ -64,6 +64,7 @@ impl Run {
             if report.verdict == Verdict::Pass
                 || time_left.is_zero()
                 || has_nothing_to_judge
+                || has_only_refused_logins(&report)
                 || has_only_writes_left
             {
                 return if self.allow_writes {
@@ -96,6 +97,19 @@ impl Run {
         }
         judging.into_report()
     }
+}
+
+/// A refused login is not tried again, so waiting cannot change it.
+fn has_only_refused_logins(report: &Report) -> bool {
+    let is_refused = |claim: &Outcome| {
+        claim
+            .findings
+            .iter()
+            .any(|finding| finding.code == Code::DependencyLogin)
+    };
+    let is_settled =
+        |claim: &Outcome| matches!(claim.status, Status::Pass | Status::Skip) || is_refused(claim);
+    report.claims.iter().any(is_refused) && report.claims.iter().all(is_settled)
 }
 
 /// The state of one run. A claim is known by its position in the manifest's list.

@@ -33,16 +33,28 @@ pub fn validate(
 ) -> Validated {
     let mut scope = imported.scope;
     scope.support.clone_from(inherited);
-    for support in setup.supports() {
+    let mut claims_of_support = Vec::new();
+    for (kind, support) in setup
+        .kinds
+        .iter()
+        .filter_map(|kind| Some((kind, kind.support?)))
+    {
         let own = imported.support.get(support.section);
         if let Some(entries) = own.filter(|entries| !entries.is_empty()) {
             let entries = read_support(support, entries, &scope, notes);
+            claims_of_support.extend(
+                entries
+                    .iter()
+                    .filter_map(|(name, entry)| Draft::claim_of_support(kind, name, entry, &scope)),
+            );
             scope.support.insert(support.section, Arc::new(entries));
         }
     }
     check_default_keys(&scope, setup, notes);
+    let mut claims = read_claims(&scope, &imported.damaged, setup, notes);
+    claims.append(&mut claims_of_support);
     Validated {
-        claims: read_claims(&scope, &imported.damaged, setup, notes),
+        claims,
         settings: Settings::read(imported.settings, &scope.folder, notes),
         support: scope.support,
     }

@@ -161,8 +161,26 @@ codes! {
         "The route is served, but the claim says that it is not."
         "take the route off the server, or remove the claim"
     RouteBody "route/body" WARNING
-        "The reply's body does not contain the claimed text."
+        "The reply's body lacks a claimed text, or has one that it should not."
         "check the reply; then correct the server, or the claim"
+    RouteJson "route/json" CRITICAL
+        "A value in the reply's body is not as `json` claims, or the body is not JSON."
+        "check the reply; then correct the server, or the claim"
+    RouteHeader "route/header" WARNING
+        "A header of the reply is not as `response_headers` claims."
+        "correct the server or the proxy in front of it, or the claim"
+    RouteSchema "route/schema" CRITICAL
+        "The reply's status is not in the API document, or its body does not fit the document's schema."
+        "correct the server, or the document"
+    RouteUnprotected "route/unprotected" CRITICAL
+        "The route should ask for credentials, but answers a request that has none."
+        "put the route behind the server's login; if it is meant to be public, correct the claim or the document"
+    RouteUndocumented "route/undocumented" WARNING
+        "The server's own list has a route that nothing claims."
+        "add it to the API document or to [route], take it off the server, or list it in `undocumented_except`"
+    RouteListUnseen "route/list" Error
+        "The list that `routes` or `routes_file` names cannot be read, or has no routes."
+        "name the OpenAPI document or the route list that the server's router makes"
     RouteSlow "route/slow" WARNING
         "The reply took longer than `max_latency`."
         "find out why it is slow, or raise the limit"
@@ -213,8 +231,20 @@ codes! {
     DependencyWrongService "dependency/wrong-service" CRITICAL
         "Something answers, but not in the protocol that the URL names."
         "correct the URL's scheme or port, or stop what has taken the port"
+    DependencyLogin "dependency/login" CRITICAL
+        "The service refuses the URL's user, password or database."
+        "correct the URL, or give that user access"
+    TlsInvalid "tls/invalid" CRITICAL
+        "The server's certificate does not verify, has expired or lacks a name, or the port does not speak TLS."
+        "install a valid certificate with its whole chain"
+    TlsExpiring "tls/expiring" WARNING
+        "The certificate, or one in its chain, expires sooner than `valid_for`."
+        "renew it, and find out why that did not happen by itself"
+    TlsUnreachable "tls/unreachable" Error
+        "No connection could be made, so the certificate was not seen."
+        "start the server, or correct the host and the port"
     DependencyUndecided "dependency/undecided" Undecided
-        "The URL does not say where the service is: that is in DNS, in a service file, or in an unclear variable."
+        "The URL does not say where the service is: that is in DNS, in a service file, or in an unclear variable. Or the server asks for a kind of login that truth lacks."
         "name the host and the port in the URL"
 
     InstructionChanged "instruction/changed" CRITICAL

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use truth_checks::claim::{Announcements, Check, Context};
+use truth_checks::route::BodyNeeds;
 use truth_model::judgement::Judgement;
 use truth_observe::workspace::Project;
 use truth_observe::{Pending, ask_all};
@@ -24,7 +25,10 @@ pub struct RuleClaim {
 struct SharedFiles(Option<Arc<ProjectFiles>>);
 
 impl Check for RuleClaim {
-    fn announce(&self, announcements: &mut Announcements, project: &Project, _is_selected: bool) {
+    fn announce(&self, announcements: &mut Announcements, project: &Project, is_selected: bool) {
+        if is_selected && self.rule.script.mentions(HostList::Claims.function()) {
+            announcements.get_or_default::<BodyNeeds>().is_for_rules = true;
+        }
         let SharedFiles(files) = announcements.get_or_default();
         files.get_or_insert_with(|| Arc::new(ProjectFiles::of(project)));
     }

@@ -6,6 +6,7 @@ use rhai::Dynamic;
 use serde_json::json;
 use truth_checks::claim::Context;
 use truth_checks::process::inventory;
+use truth_checks::route::Answered;
 use truth_model::report::Outcome;
 use truth_observe::search::is_source;
 use truth_observe::{Observed, Pending};
@@ -78,10 +79,13 @@ fn claim_record(outcome: &Outcome) -> serde_json::Value {
         .iter()
         .map(|finding| finding.code)
         .collect();
-    let evidence = outcome
+    let mut evidence = outcome
         .evidence
         .first()
         .map_or(json!({}), |evidence| evidence.data.clone());
+    if let Some(answered) = outcome.internal.facts.get::<Answered>() {
+        evidence["body"] = json!(answered.body);
+    }
     json!({
         "id": outcome.id,
         "kind": outcome.kind,

@@ -33,8 +33,8 @@ pub fn register(registry: &mut Registry) {
     registry.add(
         "claims() -> Array",
         "The result of every claim that is not a rule: `id`, `kind`, `subject`, `status`, `tags`, \
-         `codes` and `evidence`. The evidence is a map, such as a route's `status`, `headers` and \
-         `latency_ms`.",
+         `codes` and `evidence`. The evidence is a map, such as a route's `status`, `headers`, \
+         `latency_ms` and `body`. The body is `()` if it was not read whole.",
         give(HostList::Claims),
     );
     registry.add(

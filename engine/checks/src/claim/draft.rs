@@ -11,7 +11,9 @@ use truth_model::span::Span;
 use truth_observe::Pending;
 use truth_syntax::document::{Node, Table, Value};
 
-use super::{Check, Claim, Context, Declaration, Keys, Kind, Scope, Setting};
+use super::{
+    Check, Claim, Context, Declaration, Keys, Kind, Scope, Setting, SupportClaim, SupportEntry,
+};
 
 /// The keys that every claim takes, with their meanings.
 pub const COMMON_KEYS: &[(&str, &str)] = &[
@@ -93,6 +95,40 @@ impl Draft {
             check?
         } else {
             Box::new(NeedsVariables(unset))
+        };
+        Some(Claim { header, check })
+    }
+
+    /// The claim that an entry of a kind's `Support` table makes. It inherits the kind's `skip`.
+    pub fn claim_of_support(
+        kind: &Kind,
+        name: &str,
+        entry: &SupportEntry,
+        scope: &Scope,
+    ) -> Option<Claim> {
+        let SupportClaim {
+            key,
+            severity,
+            check,
+        } = (kind.support?.claim)(&entry.value)?;
+        let mut draft = Self::new(kind.name, format!("{name}.{key}"), severity.span);
+        draft.id.prefix.clone_from(&scope.prefix);
+        let common_keys_only = Kind {
+            read: Arc::new(|_, _| None),
+            ..kind.clone()
+        };
+        let (mut header, _) = draft.read(
+            &common_keys_only,
+            scope,
+            &mut SourceMap::default(),
+            &mut draft.layered_keys("", scope),
+        );
+        header.severity = Some(severity.into_value());
+        header.is_static = check.is_static();
+        let check = if entry.unset.is_empty() {
+            check
+        } else {
+            Box::new(NeedsVariables(entry.unset.clone()))
         };
         Some(Claim { header, check })
     }

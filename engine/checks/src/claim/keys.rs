@@ -6,6 +6,7 @@ use indexmap::IndexMap;
 use serde::de::DeserializeOwned;
 use truth_model::code::Code;
 use truth_model::finding::Finding;
+use truth_model::secret::Secret;
 use truth_model::span::Span;
 use truth_model::words;
 use truth_syntax::document::{Mismatch, Node, Table, UnsetVariable};
@@ -135,14 +136,7 @@ impl<'a> Keys<'a> {
         let Some(node) = self.ask_for(key, schema::table_of::<T>) else {
             return IndexMap::new();
         };
-        if node.as_table().is_none() {
-            let message = format!("`{key}` must be a table, not {}", node.describe());
-            self.invalid(
-                node.span,
-                message,
-                format!("write `{key} = {{ name = \"value\" }}`"),
-            );
-        }
+        self.expect_table(key, Some(node));
         node.entries()
             .filter_map(|(name, value)| Some((name.clone(), self.read(name, value)?)))
             .collect()
@@ -218,6 +212,53 @@ impl<'a> Keys<'a> {
                 None
             }
         }
+    }
+
+    /// Reads a table inside this one, key by key.
+    pub fn within<T>(&mut self, what: &str, table: &Table, read: impl FnOnce(&mut Keys) -> T) -> T {
+        let mut inner = Keys::new(what, [table]);
+        let value = read(&mut inner);
+        self.holds_secret |= inner.holds_secret;
+        let unset = inner.finish(&mut self.problems);
+        self.unset.extend(unset);
+        value
+    }
+
+    /// The entries of a table whose values the caller reads by itself.
+    pub fn entries(
+        &mut self,
+        key: &'static str,
+    ) -> impl Iterator<Item = (&'a String, &'a Node)> + use<'a> {
+        let node = self.ask_for(key, || schema::map_of(schema::anything()));
+        self.expect_table(key, node);
+        node.into_iter().flat_map(Node::entries)
+    }
+
+    fn expect_table(&mut self, key: &str, node: Option<&Node>) {
+        if let Some(node) = node.filter(|node| node.as_table().is_none()) {
+            let message = format!("`{key}` must be a table, not {}", node.describe());
+            self.invalid(
+                node.span,
+                message,
+                format!("write `{key} = {{ name = \"value\" }}`"),
+            );
+        }
+    }
+
+    /// A value of any type. Also returns the parts of it that came from the environment.
+    pub fn read_json(&mut self, key: &str, node: &Node) -> (serde_json::Value, Vec<Secret>) {
+        let mut secrets = Vec::new();
+        let mut unvisited = vec![node];
+        while let Some(part) = unvisited.pop() {
+            unvisited.extend(part.children());
+            if part.hidden().is_some() {
+                secrets.extend(
+                    self.read::<String>(key, part)
+                        .map(|text| Secret::new(text.into_value())),
+                );
+            }
+        }
+        (node.to_json(), secrets)
     }
 
     pub fn invalid(&mut self, span: Span, message: impl Into<String>, help: impl Into<String>) {

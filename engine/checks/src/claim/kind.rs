@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use truth_model::attachment::Attachment;
+use truth_model::code::Severity;
 use truth_model::report::Outcome;
 use truth_model::source_map::SourceMap;
 use truth_model::span::Span;
@@ -81,6 +82,15 @@ pub struct Support {
     pub what: &'static str,
     pub about: &'static About,
     pub read: fn(&mut Keys, Span, &Scope) -> Attachment,
+    /// The claim that an entry makes by itself, if it makes one.
+    pub claim: fn(&Attachment) -> Option<SupportClaim>,
+}
+
+pub struct SupportClaim {
+    /// The entry's key that asks for it.
+    pub key: &'static str,
+    pub severity: Setting<Severity>,
+    pub check: Box<dyn Check>,
 }
 
 /// The claim that is being read, apart from its keys.

@@ -18,7 +18,7 @@ use truth_observe::{Observations, Pending};
 pub use self::context::{Announcements, Context};
 pub use self::draft::{COMMON_KEYS, Draft};
 pub use self::keys::{Keys, unknown_key};
-pub use self::kind::{About, Declaration, Kind, Support};
+pub use self::kind::{About, Declaration, Kind, Support, SupportClaim};
 pub use self::scope::{Scope, SupportEntries, SupportEntry};
 pub use self::setting::{List, Setting};
 pub use self::unseen::UnseenCodes;

@@ -41,6 +41,7 @@ pub(crate) use serde_key_value;
 serde_key_value!(bool, json!({ "type": "boolean" }));
 serde_key_value!(u32, json!({ "type": "integer", "minimum": 0 }));
 serde_key_value!(String, json!({ "type": ["string", "number", "boolean"] }));
+serde_key_value!(f64, json!({ "type": "number" }));
 serde_key_value!(Severity);
 serde_key_value!(FailOn);
 

@@ -6,7 +6,7 @@ use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_observe::Pending;
 use truth_observe::network::handshake::{Address, Greeting, Handshake, Protocol};
-use truth_observe::network::http::{Extent, Request, Turn};
+use truth_observe::network::http::{BodyNeed, Extent, Request, Turn};
 use url::{Position, Url};
 
 use super::keys::DependencyClaim;
@@ -41,12 +41,20 @@ impl DependencyClaim {
         shown: &str,
         context: &Context,
     ) -> Result<Judgement, Pending> {
-        let greeting = match &self.url.get().http {
-            Some(url) => self.greet_by_http(&self.request(url, shown), &places[0], context)?,
+        let (place, greeting) = match &self.url.get().http {
+            Some(url) => (
+                &places[0],
+                self.greet_by_http(&self.request(url, shown), &places[0], context)?,
+            ),
             None => self.greet_by_handshake(places, context)?,
         };
         let evidence = json!({ "at": shown, "ready": matches!(greeting, Greeting::Ready) });
-        let judgement = Judgement::of(self.judge_greeting(&greeting, shown));
+        let judgement = Judgement::of(match (&self.login, &greeting) {
+            (Some(login), Greeting::Ready) => {
+                self.judge_login(login, self.handshake(place), shown, context)?
+            }
+            _ => self.judge_greeting(&greeting, shown),
+        });
         Ok(judgement.with_evidence(Plane::Live, "handshake", evidence))
     }
 
@@ -76,21 +84,24 @@ impl DependencyClaim {
             target: url[Position::BeforePath..Position::AfterQuery].to_owned(),
             // The path and the query may hold a token.
             shown_target: shown.to_owned(),
-            needles: Vec::new(),
+            extras: None,
+            need: BodyNeed::default(),
         }
     }
 
     /// One address that is ready is enough. If none is, the first one says why.
-    fn greet_by_handshake(&self, places: &[Place], context: &Context) -> Result<Greeting, Pending> {
+    fn greet_by_handshake<'p>(
+        &self,
+        places: &'p [Place],
+        context: &Context,
+    ) -> Result<(&'p Place, Greeting), Pending> {
         let handshakes = places.iter().map(|place| self.handshake(place));
         let greetings = context.network.handshakes.get_all(handshakes)?;
-        if greetings
+        let chosen = greetings
             .iter()
-            .any(|greeting| matches!(greeting, Greeting::Ready))
-        {
-            return Ok(Greeting::Ready);
-        }
-        Ok(greetings[0].clone())
+            .position(|greeting| matches!(greeting, Greeting::Ready))
+            .unwrap_or(0);
+        Ok((&places[chosen], greetings[chosen].clone()))
     }
 
     fn greet_by_http(
@@ -125,7 +136,7 @@ impl DependencyClaim {
         )
     }
 
-    fn judge_greeting(&self, greeting: &Greeting, address: &str) -> Option<Finding> {
+    pub(super) fn judge_greeting(&self, greeting: &Greeting, address: &str) -> Option<Finding> {
         let name = &self.name;
         let finding = match greeting {
             Greeting::Ready => return None,

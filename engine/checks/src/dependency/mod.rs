@@ -3,6 +3,7 @@
 mod judge;
 mod keys;
 mod libpq;
+mod login;
 mod service_url;
 #[cfg(test)]
 mod tests;

@@ -1,7 +1,9 @@
 //! Reads a connection URL the way drivers do. No error repeats it, because it holds a password.
 
 use percent_encoding::percent_decode_str;
-use truth_observe::network::handshake::{Address, Protocol};
+use truth_observe::network::handshake::{Address, Handshake, Protocol};
+use truth_observe::network::login::Credentials;
+use truth_observe::network::tls::Verify;
 use truth_syntax::document::{Mismatch, Node};
 use url::Url;
 
@@ -58,6 +60,9 @@ pub struct ServiceUrl {
     pub location: Location,
     /// An HTTP service gets a request for this in place of a handshake.
     pub http: Option<Url>,
+    pub credentials: Credentials,
+    /// The value of `sslmode` or the like. It is empty if there is none.
+    pub tls_mode: String,
 }
 
 pub enum Location {
@@ -117,10 +122,12 @@ fn parse(text: &str) -> Option<ServiceUrl> {
             protocol,
             location: Location::of(vec![address], is_tls_scheme),
             http: Some(url),
+            credentials: Credentials::default(),
+            tls_mode: String::new(),
         });
     }
 
-    let rest = without_login(rest);
+    let (login, rest) = split_login(rest);
     let (place, query) = rest.split_once('?').unwrap_or((rest, ""));
     let authority = place.split(['/', ';']).next()?;
     let is_for_java = unwrapped.len() < text.len();
@@ -141,12 +148,45 @@ fn parse(text: &str) -> Option<ServiceUrl> {
         protocol,
         location,
         http: None,
+        credentials: credentials(
+            login,
+            place,
+            query,
+            scheme == "unix" || ["unix", "socket"].contains(&driver),
+        ),
+        tls_mode: option(query, TLS_OPTIONS).unwrap_or_default(),
     })
+}
+
+/// The options win over the rest of the URL. The path of a socket names no database.
+fn credentials(login: &str, place: &str, query: &str, is_socket: bool) -> Credentials {
+    let (user, password) = login.split_once(':').unwrap_or((login, ""));
+    let database = place
+        .split_once('/')
+        .filter(|_| !is_socket)
+        .map_or("", |(_, database)| database);
+    Credentials {
+        user: option(query, &["user", "username"]).unwrap_or_else(|| decode(user)),
+        password: option(query, &["password"]).unwrap_or_else(|| decode(password)),
+        database: option(query, &["dbname", "db"]).unwrap_or_else(|| decode(database)),
+    }
+}
+
+/// How much of the certificate a driver checks before it logs in. `None` if it uses no TLS.
+pub fn tls_verification(mode: &str, service: &Handshake) -> Option<Verify> {
+    match mode.to_lowercase().replace('_', "-").as_str() {
+        _ if service.protocol == Protocol::Redis => Some(Verify::All),
+        "disable" | "disabled" | "false" => None,
+        "verify-full" | "verify-identity" => Some(Verify::All),
+        "verify-ca" => Some(Verify::Chain),
+        _ if service.tls && !service.extra_roots.is_empty() => Some(Verify::Chain),
+        _ => Some(Verify::Nothing),
+    }
 }
 
 /// A password may hold `/`, `?` or `#` unescaped. So the host is what follows the last `@` that is
 /// not in an option.
-fn without_login(rest: &str) -> &str {
+fn split_login(rest: &str) -> (&str, &str) {
     let starts_options = |offset: &usize| {
         let up_to_at_sign = rest[*offset..].split('@').next().unwrap_or_default();
         up_to_at_sign.contains('=')
@@ -154,8 +194,8 @@ fn without_login(rest: &str) -> &str {
     let mut question_marks = rest.match_indices('?').map(|(offset, _)| offset);
     let options_start = question_marks.find(starts_options).unwrap_or(rest.len());
     match rest[..options_start].rfind('@') {
-        Some(at_sign) => &rest[at_sign + 1..],
-        None => rest,
+        Some(at_sign) => (&rest[..at_sign], &rest[at_sign + 1..]),
+        None => ("", rest),
     }
 }
 

@@ -1,20 +1,57 @@
 //! The `curl` command that repeats a request.
 
+use super::request::OwnRequest;
 use super::server::{Server, is_public_header};
 use crate::claim::Setting;
 
 /// Every secret is left as a variable.
-pub fn command(server: &Server, method: &str, shown_target: &str) -> String {
+pub fn command(server: &Server, own: &OwnRequest, method: &str, shown_target: &str) -> String {
+    let is_replaced = |name: &str| {
+        own.written_headers
+            .keys()
+            .any(|own| own.eq_ignore_ascii_case(name))
+    };
+    let headers = server
+        .written_headers
+        .iter()
+        .filter(|(name, _)| !is_replaced(name))
+        .chain(&own.written_headers);
+    let has_body = own
+        .extras_of_write
+        .as_ref()
+        .is_some_and(|extras| extras.body.is_some());
+    let body = if has_body && !["GET", "HEAD", "OPTIONS"].contains(&method) {
+        " --data-binary @BODY"
+    } else {
+        ""
+    };
+    with_headers(server, headers, method, shown_target) + body
+}
+
+pub fn anonymous_command(server: &Server, shown_target: &str) -> String {
+    let headers = server
+        .written_headers
+        .iter()
+        .filter(|(name, _)| is_public_header(name));
+    with_headers(server, headers, "GET", shown_target)
+}
+
+fn with_headers<'h>(
+    server: &Server,
+    headers: impl Iterator<Item = (&'h String, &'h Setting<String>)>,
+    method: &str,
+    shown_target: &str,
+) -> String {
     let mut words = vec!["curl -i".to_owned()];
     match method {
         "GET" => {}
         "HEAD" => words.push("-I".to_owned()),
         _ => words.push(format!("-X {method}")),
     }
-    if let Some(file) = &server.shown_ca_file {
-        words.push(format!("--cacert {}", quote(file)));
+    for (option, file) in &server.curl_options {
+        words.push(format!("{option} {}", quote(file)));
     }
-    for (name, value) in &server.written_headers {
+    for (name, value) in headers {
         let header = format!("{name}: {}", shown_value(name, value));
         words.push(format!("-H {}", quote(&header)));
     }

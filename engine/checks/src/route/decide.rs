@@ -26,6 +26,8 @@ pub enum Ghost {
     MethodRefused,
     NotInAllow,
     FallbackPage,
+    /// The server's own list lacks it.
+    Unlisted,
 }
 
 /// Why the replies do not show whether a route is served.
@@ -39,6 +41,8 @@ pub enum Doubt {
     MadeUpValue,
     /// The reply is a 404, but not the one that a made-up path gets.
     OwnNotFound,
+    /// The reply is a 404, which the document lists for the route.
+    DocumentedNotFound,
     /// Nothing shows which methods the path takes.
     Write,
 }
@@ -60,7 +64,7 @@ impl Presence {
             // That the path exists with one value says more than that it is absent with another.
             Self::Ghost(Ghost::MethodRefused | Ghost::NotInAllow) => 2,
             Self::Undecided(_) => 3,
-            Self::Ghost(Ghost::NotFound { .. } | Ghost::FallbackPage) => 4,
+            Self::Ghost(Ghost::NotFound { .. } | Ghost::FallbackPage | Ghost::Unlisted) => 4,
         }
     }
 }
@@ -84,14 +88,39 @@ impl RouteClaim {
         probe.send(Turn::Read, method, &probe.path.target())
     }
 
-    /// Tries the other values for made-up parameters before it settles for less than "served".
+    /// A made-up query may get a 404 from a route that is there. So without it, the route gets a
+    /// second chance.
     pub fn decide<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, Stop> {
-        let mut best = self.decide_for_path(probe)?;
+        let first = self.decide_among(&self.paths, probe)?;
+        if matches!(first.presence, Presence::Served | Presence::Broken)
+            || self.paths_without_query.is_empty()
+        {
+            return Ok(first);
+        }
+        let second = self.decide_among(&self.paths_without_query, probe)?;
+        Ok(match second.presence {
+            // What is expected of the reply is still judged on the one with the query.
+            Presence::Served => Decision {
+                presence: Presence::Served,
+                ..first
+            },
+            Presence::Broken => first,
+            _ => second,
+        })
+    }
+
+    /// Tries the other values for made-up parameters before it settles for less than "served".
+    fn decide_among<'a>(
+        &self,
+        paths: &[ProbePath],
+        probe: Probe<'a, '_>,
+    ) -> Result<Decision<'a>, Stop> {
+        let mut best = self.decide_for_path(probe.at(&paths[0]))?;
         if best.presence.is_final() {
             return Ok(best);
         }
         // All are collected before the first `?`, so that they are asked in one round.
-        let others: Vec<_> = self.paths[1..]
+        let others: Vec<_> = paths[1..]
             .iter()
             .map(|path| self.decide_for_path(probe.at(path)))
             .collect();

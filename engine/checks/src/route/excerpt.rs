@@ -15,11 +15,14 @@ impl RouteClaim {
     pub fn with_excerpt(&self, finding: Finding, reply: &Reply) -> Finding {
         let is_text = reply.media_type.contains("json")
             || ["", "text/plain"].contains(&reply.media_type.as_str());
-        let may_echo_variable = self.paths.iter().any(|path| path.shown() != path.target());
+        let may_echo_variable = self
+            .paths
+            .iter()
+            .any(|path| path.show(&path.target()) != path.target());
         if reply.status < 400 || !is_text || reply.is_encoded || may_echo_variable {
             return finding;
         }
-        let masked = secret::mask(&reply.body, &self.server.secrets());
+        let masked = secret::mask(&reply.body, &self.secrets());
         let start: String = masked.chars().take(MASKED_LENGTH).collect();
         let masked = secret::mask_command(&secret::mask_credentials(&start));
         let one_line = Vec::from_iter(masked.split_whitespace()).join(" ");

@@ -1,53 +1,135 @@
-//! What a claim expects of the reply: its status, a text in its body, and its latency.
+//! What a claim expects of the reply, and the judge of its status.
+
+use std::sync::Arc;
 
 use truth_model::code::Code;
 use truth_model::finding::Finding;
+use truth_model::span::Span;
 use truth_model::words;
-use truth_observe::network::http::{Failure, Reply};
+use truth_observe::network::http::{Failure, Reply, is_valid_header};
 
 use super::decide::{Doubt, Presence};
 use super::keys::RouteClaim;
+use super::operation::{Operation, Replies};
 use super::probe::{Exchange, Probe, Stop, if_comparable};
 use crate::claim::values::{Between, Period};
-use crate::claim::{Keys, List, Setting};
+use crate::claim::{Declaration, Keys, List, Scope, Setting};
+use crate::expect::{Expectation, JsonExpectations, TextExpectations};
 
 type Statuses = List<Between<100, 599>>;
 
 #[derive(Default)]
 pub struct Expected {
     pub status: Option<Statuses>,
-    pub contains: Option<Setting<String>>,
-    max_latency: Option<Setting<Period>>,
+    pub text: TextExpectations,
+    pub json: JsonExpectations,
+    /// By their names in lower case.
+    pub headers: Vec<(String, Expectation)>,
+    /// With `schema = true`, what the document lists.
+    pub replies: Option<Arc<Replies>>,
+    pub max_latency: Option<Setting<Period>>,
+    /// Where it is claimed that the route needs credentials.
+    pub auth_at: Option<Span>,
 }
 
 impl Expected {
-    pub fn read(keys: &mut Keys) -> Self {
+    /// The keys that need a reply to the claim's own request.
+    pub const KEYS: [&str; 8] = [
+        "status",
+        "contains",
+        "not_contains",
+        "matches",
+        "json",
+        "response_headers",
+        "schema",
+        "max_latency",
+    ];
+
+    pub fn read(keys: &mut Keys, declaration: &Declaration) -> Self {
+        let operation = declaration.hint.get::<Operation>();
+        let auth = keys.take::<bool>("auth").filter(|auth| *auth.get());
+        let auth_at =
+            auth.and_then(
+                |auth| match operation.and_then(|operation| operation.is_secured) {
+                    Some(is_secured) if declaration.is_imported() => {
+                        is_secured.then_some(declaration.span)
+                    }
+                    _ => Some(auth.span),
+                },
+            );
+        let schema = keys.take::<bool>("schema").filter(|schema| *schema.get());
+        let replies = schema
+            .as_ref()
+            .and(operation)
+            .and_then(|operation| operation.replies.clone());
+        if let Some(schema) = schema.filter(|_| replies.is_none() && keys.has_own("schema")) {
+            keys.invalid(
+                schema.span,
+                "`schema` needs the route in an imported OpenAPI document",
+                "import the document, and write the route's key as it does",
+            );
+        }
         Self {
             status: keys.non_empty_list("status"),
-            contains: keys.take("contains"),
+            text: TextExpectations::read(keys),
+            json: JsonExpectations::read(keys, "json", declaration.scope),
+            headers: read_headers(keys, declaration.scope),
+            replies,
             max_latency: keys.take("max_latency"),
+            auth_at,
         }
     }
 
-    pub fn is_empty(&self) -> bool {
-        self.status.is_none() && self.contains.is_none() && self.max_latency.is_none()
+    /// For a claim whose own request is never sent.
+    pub fn forget_reply(&mut self) {
+        *self = Self {
+            auth_at: self.auth_at,
+            ..Self::default()
+        };
     }
 
-    /// The text to look for in the body.
-    pub fn needle(&self) -> Option<&str> {
-        self.contains.as_ref().map(|text| text.get().as_str())
+    pub fn reads_body(&self) -> bool {
+        !self.text.is_empty() || !self.json.is_empty() || self.replies.is_some()
     }
 
-    /// `None` if no text is expected, or if the reply does not show.
-    pub fn is_text_in(&self, reply: &Reply) -> Option<bool> {
-        reply.contains(self.needle()?)
+    /// Whether it holds only of the route's own reply, and not of an error page in its place.
+    pub fn reads_content(&self) -> bool {
+        self.reads_body() || !self.headers.is_empty()
     }
+
+    pub fn needs_reply(&self) -> bool {
+        self.reads_content() || self.status.is_some() || self.max_latency.is_some()
+    }
+
+    /// Whether a reply that meets it shows that the route is served.
+    pub fn is_telling(&self) -> bool {
+        !self.text.contains.is_empty() || !self.json.is_empty()
+    }
+}
+
+fn read_headers(keys: &mut Keys, scope: &Scope) -> Vec<(String, Expectation)> {
+    let mut headers = Vec::new();
+    for (name, node) in keys.entries("response_headers") {
+        if !is_valid_header(name, "") {
+            keys.invalid(
+                node.span,
+                format!("`{name}` is not a valid header"),
+                "look for a space or a colon in its name",
+            );
+        }
+        headers.push((
+            name.to_lowercase(),
+            Expectation::read(keys, name, node, scope),
+        ));
+    }
+    headers
 }
 
 impl RouteClaim {
     /// Whether the reply may only say that a made-up value names no record.
     pub fn may_reject_made_up_value(&self, reply: &Reply) -> bool {
-        self.has_made_up_values() && matches!(reply.status, 400 | 404 | 410 | 422)
+        (self.has_made_up_values() || !self.made_up_query.is_empty())
+            && matches!(reply.status, 400 | 404 | 410 | 422)
     }
 
     /// Judges a reply that decides the claim without the decision table.
@@ -58,6 +140,7 @@ impl RouteClaim {
             return Ok(vec![self.judge_other_status(claimed, own, probe)?]);
         }
         let mut findings = self.judge_content(own);
+        findings.extend(self.judge_auth(own, probe)?);
         findings.extend(self.remark_on_catch_all(own, probe)?);
         Ok(findings)
     }
@@ -89,7 +172,7 @@ impl RouteClaim {
         if status == 429 {
             return Err(Stop::Failed(Failure::turned_away(status)));
         }
-        if status == 401 && self.server.has_credentials() {
+        if status == 401 && self.has_credentials() {
             let control = if_comparable(probe.control("GET"))?;
             if control.is_some_and(|control| control.reply.status == 401) {
                 return Ok(self.with_curl(self.refused(), own));
@@ -111,57 +194,8 @@ impl RouteClaim {
         )
         .at(claimed.span)
         .label(format!("it answers {status}"))
-        .help(help_for_status(status, self.server.has_credentials()));
+        .help(help_for_status(status, self.has_credentials()));
         Ok(self.with_curl(self.with_excerpt(finding, own.reply), own))
-    }
-
-    /// Judges `contains` and `max_latency`.
-    pub fn judge_content(&self, own: &Exchange) -> Vec<Finding> {
-        let findings = [self.judge_body(own.reply), self.judge_latency(own.reply)];
-        findings
-            .into_iter()
-            .flatten()
-            .map(|finding| self.with_curl(finding, own))
-            .collect()
-    }
-
-    fn judge_body(&self, reply: &Reply) -> Option<Finding> {
-        let name = &self.name;
-        let text = self.expected.contains.as_ref()?;
-        let finding = match reply.contains(text.get()) {
-            Some(true) => return None,
-            Some(false) => {
-                let message = format!("the body of `{name}` does not contain `{text}`");
-                let finding = Finding::new(Code::RouteBody, message)
-                    .label(format!("not in the {} reply", reply.status))
-                    .usual_help();
-                self.with_excerpt(finding, reply)
-            }
-            None if reply.is_encoded => self
-                .cannot_tell("its body is compressed, and not with gzip")
-                .help("ask for another form: `headers = { Accept-Encoding = \"gzip\" }`"),
-            None => self.cannot_tell(
-                "the text is not in the part of the body that was read (at most 1 MiB)",
-            ),
-        };
-        Some(finding.at(text.span))
-    }
-
-    fn judge_latency(&self, reply: &Reply) -> Option<Finding> {
-        let limit = self.expected.max_latency.as_ref()?;
-        if reply.latency <= limit.get().0 {
-            return None;
-        }
-        let name = &self.name;
-        let took = words::duration(reply.latency);
-        let finding = Finding::new(
-            Code::RouteSlow,
-            format!("`{name}` took {took}, more than {limit}"),
-        )
-        .at(limit.span)
-        .label(format!("it took {took}"))
-        .usual_help();
-        Some(finding)
     }
 }
 

@@ -41,7 +41,12 @@ impl RouteClaim {
 
     /// Adds the command that repeats the request behind a finding.
     pub fn with_curl(&self, finding: Finding, exchange: &Exchange) -> Finding {
-        let command = curl::command(&self.server, exchange.method, &exchange.shown_target);
+        let command = curl::command(
+            &self.server,
+            &self.request,
+            exchange.method,
+            &exchange.shown_target,
+        );
         finding.detail(format!("repeat: {command}"))
     }
 
@@ -64,7 +69,7 @@ impl RouteClaim {
         Some(Finding::new(Code::RouteRedirect, message).usual_help())
     }
 
-    fn unexpected(&self) -> Finding {
+    pub fn unexpected(&self) -> Finding {
         let message = format!("`{}` is served, and is claimed not to be", self.name);
         Finding::new(Code::RouteUnexpected, message)
             .label("it is served")
@@ -75,7 +80,7 @@ impl RouteClaim {
         let message = format!("`{}` answers {status}", self.name);
         let finding =
             Finding::new(Code::RouteBroken, message).label(format!("it answers {status}"));
-        if !self.has_made_up_values() {
+        if !self.has_made_up_values() && self.made_up_query.is_empty() {
             return finding.usual_help();
         }
         let give_values = self.help_to_give_values();
@@ -94,7 +99,7 @@ impl RouteClaim {
             Ghost::MethodRefused => {
                 path_takes.unwrap_or_else(|| format!("the path refuses {}", self.method))
             }
-            Ghost::NotInAllow => path_takes.unwrap_or_default(),
+            Ghost::NotInAllow | Ghost::Unlisted => path_takes.unwrap_or_default(),
         };
         let remedy = Code::RouteGhost.remedy();
         let help = match ghost {
@@ -102,7 +107,7 @@ impl RouteClaim {
                 let near_path_help = self.help_from_near_path(probe)?;
                 near_path_help.unwrap_or_else(|| remedy.to_owned())
             }
-            Ghost::MethodRefused => remedy.to_owned(),
+            Ghost::MethodRefused | Ghost::Unlisted => remedy.to_owned(),
             Ghost::NotInAllow => format!(
                 "{remedy}; where two routers share a path, `Allow` may list only the first: \
                  then set `skip` or `send`"
@@ -151,14 +156,16 @@ impl RouteClaim {
         near_paths
     }
 
-    fn help_to_give_values(&self) -> String {
-        let entries: Vec<_> = self
-            .made_up_parameters
-            .iter()
-            .map(|name| format!("{name} = …"))
-            .collect();
-        let entries = entries.join(", ");
-        format!("name a record that exists: `params = {{ {entries} }}`")
+    pub fn help_to_give_values(&self) -> String {
+        let (key, names) = match &self.made_up_parameters[..] {
+            [] => ("query", &self.made_up_query),
+            _ => ("params", &self.made_up_parameters),
+        };
+        let entries: Vec<_> = names.iter().map(|name| format!("{name} = …")).collect();
+        format!(
+            "name a record that exists: `{key} = {{ {} }}`",
+            entries.join(", ")
+        )
     }
 
     pub fn undecided(&self, doubt: Doubt, status: u16) -> Finding {
@@ -181,10 +188,18 @@ impl RouteClaim {
                 );
                 self.cannot_tell(&why).help(help)
             }
+            Doubt::DocumentedNotFound => {
+                let why = format!(
+                    "it answers {status} as a made-up path does, and its document lists that status"
+                );
+                self.cannot_tell(&why).help(
+                    "name the server's own list with `routes`, or create what the route looks up",
+                )
+            }
             Doubt::Write => {
                 let why = "the server does not list every method that a path takes";
                 self.cannot_tell(why).help(
-                    "only sending it would tell: against a test server, \
+                    "name the server's own list with `routes`; or, against a test server, \
                      set `send = true` and pass --allow-writes",
                 )
             }
@@ -234,6 +249,7 @@ fn describe(exchange: &Exchange) -> String {
         method,
         shown_target,
         reply,
+        ..
     } = exchange;
     let line = format!("{method} {shown_target} -> {}", reply.status);
     match allowed_methods(reply) {

@@ -8,7 +8,7 @@ use super::keys::RouteClaim;
 impl RouteClaim {
     pub fn guarded(&self, status: u16) -> Finding {
         let server = &self.server.shown;
-        let has_credentials = self.server.has_credentials();
+        let has_credentials = self.has_credentials();
         if status == 401 && has_credentials {
             return self.refused();
         }

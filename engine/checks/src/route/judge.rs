@@ -2,6 +2,7 @@
 
 use serde_json::{Map, json};
 use truth_model::attachment::Attachment;
+use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_model::secret;
@@ -11,10 +12,13 @@ use truth_observe::workspace::Project;
 
 use super::decide::{Decision, Doubt, Ghost, Presence};
 use super::keys::RouteClaim;
-use super::needles::Needles;
+use super::listed::{Listed, with_list_as_evidence};
+use super::listing::{self, LIST_LIMIT};
+use super::needs::BodyNeeds;
 use super::path_aware::ClaimedPaths;
 use super::probe::{Exchange, Probe, Stop};
-use super::review::AnsweredBy;
+use super::review::Answered;
+use super::undocumented::ClaimedRoutes;
 use crate::claim::{Announcements, Check, Context};
 
 /// The reply's headers that evidence may hold. Others, such as cookies, may be secret.
@@ -34,24 +38,79 @@ const SHOWN_HEADERS: &[&str] = &[
 
 impl Check for RouteClaim {
     fn announce(&self, announcements: &mut Announcements, _: &Project, is_selected: bool) {
+        if self.server.undocumented.is_some() {
+            announcements.get_or_default::<ClaimedRoutes>().add(self);
+        }
         if is_selected {
             let claimed = announcements.get_or_default::<ClaimedPaths>();
-            claimed.add(&self.server, &self.paths[0]);
-            announcements.get_or_default::<Needles>().add(self);
+            claimed.add(
+                &self.server,
+                self.paths_without_query.first().unwrap_or(&self.paths[0]),
+            );
+            let needs = announcements.get_or_default::<BodyNeeds>();
+            needs.add_claim(self);
+            if let Some(list) = &self.server.list {
+                needs.add(&self.server, list.written.get().clone(), LIST_LIMIT);
+            }
         }
     }
 
+    fn is_static(&self) -> bool {
+        !self.server.has_url
+    }
+
     fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
+        let (listed, list_failure) = match listing::of_server(&self.server, context)? {
+            Some(Ok(listing)) => (Some(self.look_up(&listing)), None),
+            Some(Err(failure)) => (None, Some(*failure)),
+            None => (None, None),
+        };
+        let judgement = if self.server.has_url {
+            self.judge_live(listed.as_ref(), context)?
+        } else {
+            Judgement::of(
+                listed
+                    .as_ref()
+                    .and_then(|listed| self.judge_without_server(listed)),
+            )
+        };
+        // A server that is down has been reported already.
+        let is_down = judgement
+            .findings
+            .iter()
+            .any(|finding| finding.code == Code::RouteUnreachable);
+        Ok(match &listed {
+            Some(listed) => with_list_as_evidence(judgement, listed),
+            None => judgement.with(list_failure.filter(|_| !is_down)),
+        })
+    }
+}
+
+impl RouteClaim {
+    fn judge_without_server(&self, listed: &Listed) -> Option<Finding> {
+        let needs_server = self.expected.needs_reply() || self.expected.auth_at.is_some();
+        let why = "it is in the list, but the rest of the claim needs a server";
+        let undecided = || {
+            self.cannot_tell(why)
+                .help("give the server a `url`, or pass --base-url")
+                .because(why)
+        };
+        self.judge_by_list(listed)
+            .or_else(|| needs_server.then(undecided))
+    }
+
+    fn judge_live(&self, listed: Option<&Listed>, context: &Context) -> Result<Judgement, Pending> {
         let probe = Probe {
             server: &self.server,
             path: &self.paths[0],
+            extras: self.request.extras.as_ref(),
             context,
         };
         let may_send_write = self.is_write() && self.send && context.allow_writes;
         let judged = if may_send_write {
             self.judge_by_sending(probe)
         } else {
-            self.judge_safely(probe)
+            self.judge_safely(probe, listed)
         };
         match judged {
             Ok(judgement) => Ok(judgement),
@@ -63,39 +122,69 @@ impl Check for RouteClaim {
             }
         }
     }
-}
 
-impl RouteClaim {
     /// Sends only GET, HEAD and OPTIONS.
-    fn judge_safely(&self, probe: Probe) -> Result<Judgement, Stop> {
+    fn judge_safely(&self, probe: Probe, listed: Option<&Listed>) -> Result<Judgement, Stop> {
         if !self.is_write() {
             let own = self.send_read(probe)?;
-            let has_claimed_text =
-                own.reply.is_success() && self.expected.is_text_in(own.reply) == Some(true);
-            if self.expected.status.is_some() || has_claimed_text {
-                return Ok(self.judgement(&own, self.judge_reply(&own, probe)?));
+            let is_as_claimed = || {
+                own.reply.is_success()
+                    && self.expected.is_telling()
+                    && self
+                        .judge_content(&own)
+                        .iter()
+                        .all(|finding| finding.code == Code::RouteSlow)
+            };
+            if self.expected.status.is_some() || is_as_claimed() {
+                return Ok(self.judgement(&own, self.judge_reply(&own, probe)?, probe));
             }
         }
-        let decision = self.decide(probe)?;
-        let own = &decision.read.own;
-        // It is not known what answers a catch-all, but it is known that the text is not there.
-        let is_catch_all = decision.presence == Presence::Undecided(Doubt::CatchAll);
-        if is_catch_all && !self.is_write() && self.expected.is_text_in(own.reply) == Some(false) {
-            return Ok(self.judgement(own, self.judge_content(own)));
+        let mut decision = self.decide(probe)?;
+        let own = decision.read.own.clone();
+        let by_replies = decision.presence;
+        // A list shows that a route is there, but not what a guard keeps from being seen.
+        let is_guarded = by_replies == Presence::Undecided(Doubt::Guard);
+        let is_refused = is_guarded && own.reply.status == 401 && self.has_credentials();
+        if let Some(listed) = listed.filter(|_| !is_refused) {
+            decision.presence = self.settle(&decision, listed);
+            if decision.presence == Presence::Ghost(Ghost::Unlisted) && self.unserved_at.is_none() {
+                return Ok(self.judgement(&own, vec![self.unlisted(listed)], probe));
+            }
+            if decision.presence == Presence::Served
+                && is_guarded
+                && self.expected.needs_reply()
+                && !self.may_reject_made_up_value(own.reply)
+            {
+                decision.presence = by_replies;
+            }
+        }
+        // It is not known what answers a catch-all, but it is known that its content is wrong.
+        if decision.presence == Presence::Undecided(Doubt::CatchAll)
+            && !self.is_write()
+            && self.expected.reads_content()
+        {
+            let findings = self.judge_content(&own);
+            if findings.iter().any(Finding::is_drift) {
+                return Ok(self.judgement(&own, findings, probe));
+            }
         }
         let mut findings = Vec::from_iter(self.explain(&decision, probe)?);
-        if decision.presence == Presence::Served {
-            findings.extend(self.judge_served(own));
+        if decision.presence == Presence::Served && self.unserved_at.is_none() {
+            findings.extend(self.judge_served(&own));
+            findings.extend(self.judge_auth(&own, probe)?);
         }
-        Ok(self.judgement(own, findings))
+        Ok(self.judgement(&own, findings, probe))
     }
 
-    /// Judges what is expected of a route that safe requests show to be served.
+    /// Judges what is expected of a route that is known to be served.
     fn judge_served(&self, own: &Exchange) -> Vec<Finding> {
-        if self.is_write() && !self.expected.is_empty() {
+        let expected = &self.expected;
+        let has_own_expectations =
+            !expected.text.is_empty() || !expected.json.is_empty() || !expected.headers.is_empty();
+        if self.is_write() && expected.needs_reply() {
             let finding = self.cannot_tell("it is served, but was not sent");
             vec![finding.help("pass --allow-writes to send it")]
-        } else if self.expected.contains.is_some() && self.may_reject_made_up_value(own.reply) {
+        } else if has_own_expectations && self.may_reject_made_up_value(own.reply) {
             vec![self.undecided(Doubt::MadeUpValue, own.reply.status)]
         } else {
             self.judge_content(own)
@@ -105,9 +194,13 @@ impl RouteClaim {
     /// Sends a write once. Only safe requests are sent beside it.
     fn judge_by_sending(&self, probe: Probe) -> Result<Judgement, Stop> {
         let turn = Turn::Write(self.span.start);
-        let own = probe.send(turn, self.method, &probe.path.target())?;
+        let with_body = Probe {
+            extras: self.request.extras_of_write.as_ref(),
+            ..probe
+        };
+        let own = with_body.send(turn, self.method, &probe.path.target())?;
         if self.expected.status.is_some() {
-            return Ok(self.judgement(&own, self.judge_reply(&own, probe)?));
+            return Ok(self.judgement(&own, self.judge_reply(&own, probe)?, probe));
         }
         let mut decision = self.decide(probe)?;
         decision.presence = self.presence_after_sending(&own, &decision, probe)?;
@@ -116,8 +209,9 @@ impl RouteClaim {
         let mut findings = Vec::from_iter(self.explain(&decision, probe)?);
         if decision.presence == Presence::Served {
             findings.extend(self.judge_content(&own));
+            findings.extend(self.judge_auth(&own, probe)?);
         }
-        Ok(self.judgement(&own, findings))
+        Ok(self.judgement(&own, findings, probe))
     }
 
     /// Corrects what safe requests showed by the reply to the write itself.
@@ -147,8 +241,8 @@ impl RouteClaim {
     }
 
     /// The findings, with the exchange as their evidence.
-    fn judgement(&self, own: &Exchange, findings: Vec<Finding>) -> Judgement {
-        let secrets = self.server.secrets();
+    fn judgement(&self, own: &Exchange, findings: Vec<Finding>, probe: Probe) -> Judgement {
+        let secrets = self.secrets();
         let mut headers = Map::new();
         for name in SHOWN_HEADERS {
             if let Some(value) = own.reply.headers.get(*name)
@@ -165,8 +259,18 @@ impl RouteClaim {
             "path": own.shown_target,
             "headers": headers,
         });
+        let is_for_rules = probe
+            .context
+            .announcements
+            .get::<BodyNeeds>()
+            .is_some_and(|needs| needs.is_for_rules);
+        let is_whole = own.method == self.method && !own.reply.is_cut && !own.reply.is_encoded;
+        let body = (is_for_rules && is_whole).then(|| secret::mask(&own.reply.body, &secrets));
         Judgement::of(findings)
             .with_evidence(Plane::Live, "http", evidence)
-            .with_facts(Attachment::new(AnsweredBy(self.server.shown.clone())))
+            .with_facts(Attachment::new(Answered {
+                server: self.server.shown.clone(),
+                body,
+            }))
     }
 }

@@ -3,13 +3,16 @@
 use std::sync::Arc;
 
 use indexmap::IndexMap;
+use truth_model::secret::Secret;
 use truth_model::span::Span;
 use truth_model::words;
 
 use super::expected::Expected;
+use super::operation::Operation;
 use super::probe_path::ProbePath;
+use super::request::OwnRequest;
 use super::server::Server;
-use super::template::{Template, TemplateError};
+use super::template::{Template, TemplateError, escape_value};
 use super::{METHODS, SERVERS};
 use crate::claim::{About, Declaration, Keys, Setting, SupportEntries, SupportEntry};
 
@@ -18,7 +21,34 @@ pub const ABOUT: About = About {
     keys: &[
         ("status", "The reply has this status, or one of these"),
         ("served", "false: the server does not serve it"),
-        ("contains", "The first 1 MiB of the body has this text"),
+        ("contains", "The body has this text, or all of these"),
+        (
+            "not_contains",
+            "The body does not have this text, nor any of these",
+        ),
+        ("matches", "The body has a match of this regular expression"),
+        (
+            "json",
+            "What is expected of the body, by JSON path, such as `\"$.status\" = \"ok\"`",
+        ),
+        (
+            "response_headers",
+            "What is expected of the reply's headers, by name",
+        ),
+        (
+            "schema",
+            "true: the reply's status and body are as the imported OpenAPI document says",
+        ),
+        ("auth", "true: a GET with no credentials is refused"),
+        (
+            "headers",
+            "Sent with this request, in addition to the server's",
+        ),
+        ("query", "Added to this request's query"),
+        (
+            "body",
+            "Sent with a write: a text as it is, or a table as JSON",
+        ),
         (
             "max_latency",
             "The reply comes within this time, such as \"300ms\"",
@@ -38,14 +68,6 @@ pub const ABOUT: About = About {
 
 const READ_METHODS: [&str; 3] = ["GET", "HEAD", "OPTIONS"];
 
-/// What an API document says of an operation.
-#[derive(Clone, Default)]
-pub struct Operation {
-    /// Values to try for each path parameter.
-    pub likely: IndexMap<String, Vec<String>>,
-    pub promises_json: bool,
-}
-
 pub struct RouteClaim {
     pub name: Setting<String>,
     pub span: Span,
@@ -55,6 +77,13 @@ pub struct RouteClaim {
     pub base: String,
     /// The paths to try, the most likely first. There is at least one.
     pub paths: Vec<ProbePath>,
+    /// The same without the query that the document requires. Empty if it requires none.
+    pub paths_without_query: Vec<ProbePath>,
+    pub request: OwnRequest,
+    pub is_imported: bool,
+    /// The required query parameters that the claim gives no value for.
+    pub made_up_query: Vec<String>,
+    documented_statuses: Vec<u16>,
     pub has_parameters: bool,
     /// The parameters that the claim gives no value for.
     pub made_up_parameters: Vec<String>,
@@ -74,6 +103,22 @@ impl RouteClaim {
         !self.made_up_parameters.is_empty()
     }
 
+    pub fn documents(&self, status: u16) -> bool {
+        self.documented_statuses.contains(&status)
+    }
+
+    pub fn has_credentials(&self) -> bool {
+        self.server.has_credentials() || self.request.has_credentials()
+    }
+
+    /// What is sent that must not be shown if the server echoes it.
+    pub fn secrets(&self) -> Vec<Secret> {
+        let mut secrets = self.server.secrets();
+        secrets.extend_from_slice(&self.request.secrets);
+        secrets.extend(self.paths[0].hidden_values().map(Secret::new));
+        secrets
+    }
+
     /// What keeps the claim from ever having a reply of its own to judge.
     fn why_no_reply(&self) -> Option<String> {
         if self.unserved_at.is_some() {
@@ -87,7 +132,8 @@ impl RouteClaim {
 }
 
 pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim> {
-    let expected = Expected::read(keys);
+    let expected = Expected::read(keys, declaration);
+    let request = OwnRequest::read(keys);
     let served = keys.take::<bool>("served");
     let send = keys.plain("send").unwrap_or(false);
     let params = keys.table::<String>("params");
@@ -104,16 +150,37 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
     }
 
     let undocumented = Operation::default();
-    let operation = declaration.hint.get::<Operation>().unwrap_or(&undocumented);
+    let operation = declaration
+        .hint
+        .get::<Operation>()
+        .filter(|_| declaration.is_imported())
+        .unwrap_or(&undocumented);
     let base_path = format!("/{}", base_path.trim_start_matches('/'));
     let base = server.missing_base(&base_path).to_owned();
-    let mut paths = template.fill(&base, &params, &operation.likely);
-    if let Some(shown_subject) = declaration.subject.hidden_as() {
-        let shown_path = shown_subject.rsplit(' ').next().unwrap_or_default();
+    // A write's query would only go with the GET of its path, which is another route.
+    let is_made_up = |(name, _): &(&String, &String)| {
+        READ_METHODS.contains(&method) && !request.gives_parameter(name)
+    };
+    let made_up_query: Vec<_> = operation.query.iter().filter(is_made_up).collect();
+    let paths_with = |query: &[(&String, &String)]| {
+        let mut paths = template.fill(&base, &params, &operation.likely);
         for path in &mut paths {
-            path.hide_as(shown_path);
+            for (name, value) in query {
+                path.add_to_query(&escape_value(name), &escape_value(value));
+            }
+            request.add_query_to(path);
+            if let Some(shown_subject) = declaration.subject.hidden_as() {
+                path.hide_as(shown_subject.rsplit(' ').next().unwrap_or_default());
+            }
         }
-    }
+        paths
+    };
+    let paths = paths_with(&made_up_query);
+    let paths_without_query = if made_up_query.is_empty() {
+        Vec::new()
+    } else {
+        paths_with(&[])
+    };
     let has_parameters = template.parameters().next().is_some();
     let made_up_parameters = template
         .parameters()
@@ -127,6 +194,14 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
         server,
         base,
         paths,
+        paths_without_query,
+        is_imported: declaration.is_imported(),
+        made_up_query: made_up_query
+            .into_iter()
+            .map(|(name, _)| name.clone())
+            .collect(),
+        documented_statuses: operation.statuses.clone(),
+        request,
         has_parameters,
         made_up_parameters,
         promises_json: operation.promises_json,
@@ -137,10 +212,19 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
         send,
     };
     if let Some(reason) = claim.why_no_reply() {
-        claim.expected = Expected::default();
+        claim.expected.forget_reply();
         if !declaration.is_imported() {
-            keys.refuse(&reason, &["status", "contains", "max_latency"]);
+            keys.refuse(&reason, &Expected::KEYS);
         }
+    }
+    if !(claim.is_write() && claim.send) {
+        keys.refuse(
+            "a request that is not a write with `send = true`",
+            &["body"],
+        );
+    }
+    if claim.unserved_at.is_some() {
+        keys.refuse("`served = false`", &["auth"]);
     }
     Some(claim)
 }

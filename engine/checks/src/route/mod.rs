@@ -1,5 +1,7 @@
 //! Claims that a server serves a method on a path. `docs/routes.md` explains the method.
 
+mod auth;
+mod content;
 mod curl;
 mod decide;
 mod excerpt;
@@ -9,18 +11,26 @@ mod guard;
 mod judge;
 mod keys;
 mod likeness;
-mod needles;
+mod listed;
+mod listing;
+mod needs;
+pub mod operation;
 mod path_aware;
 mod probe;
 mod probe_path;
+mod request;
 mod review;
+mod schema;
 mod server;
 mod table;
 pub mod template;
 #[cfg(test)]
 mod tests;
+mod undocumented;
 
-pub use self::keys::Operation;
+pub use self::needs::BodyNeeds;
+pub use self::operation::Operation;
+pub use self::review::Answered;
 pub use self::server::SERVERS;
 use crate::claim::Kind;
 

@@ -41,6 +41,11 @@ pub fn is_path_aware(probe: Probe) -> Result<bool, Pending> {
     let Some(paths) = claimed.and_then(|claimed| claimed.0.get(&server_id)) else {
         return Ok(false);
     };
+    // The answer is shared, so it must not depend on one claim's headers.
+    let probe = Probe {
+        extras: None,
+        ..probe
+    };
     probe
         .context
         .cached(CacheKey { server_id }, || -> Result<bool, Pending> {

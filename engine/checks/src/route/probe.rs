@@ -1,9 +1,11 @@
 //! Asks a server about one path, and compares its reply with what a made-up path gets.
 
-use truth_observe::Pending;
-use truth_observe::network::http::{Failure, Reply, Request, Turn};
+use std::sync::Arc;
 
-use super::needles::Needles;
+use truth_observe::Pending;
+use truth_observe::network::http::{Extras, Failure, Reply, Request, Turn};
+
+use super::needs::BodyNeeds;
 use super::probe_path::ProbePath;
 use super::server::Server;
 use crate::claim::Context;
@@ -34,6 +36,8 @@ pub fn if_comparable<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
 #[derive(Clone)]
 pub struct Exchange<'a> {
     pub method: &'static str,
+    /// It may hold a secret.
+    pub target: String,
     pub shown_target: String,
     pub reply: &'a Reply,
 }
@@ -58,6 +62,7 @@ impl Comparison<'_> {
 pub struct Probe<'a, 'p> {
     pub server: &'a Server,
     pub path: &'p ProbePath,
+    pub extras: Option<&'a Arc<Extras>>,
     pub context: &'a Context<'a>,
 }
 
@@ -67,6 +72,7 @@ impl<'a> Probe<'a, '_> {
         Probe {
             server: self.server,
             path,
+            extras: self.extras,
             context: self.context,
         }
     }
@@ -77,18 +83,42 @@ impl<'a> Probe<'a, '_> {
         method: &'static str,
         target: &str,
     ) -> Result<Exchange<'a>, Stop> {
-        let needles = self.context.announcements.get::<Needles>();
+        self.answer(self.request(turn, method, target), target)
+    }
+
+    pub fn send_anonymously(
+        &self,
+        extras: &Option<Arc<Extras>>,
+        target: &str,
+    ) -> Result<Exchange<'a>, Stop> {
         let request = Request {
+            target: self.server.anonymous_target(target),
+            extras: extras.clone(),
+            ..self.request(Turn::Read, "GET", target)
+        };
+        self.answer(request, target)
+    }
+
+    fn request(&self, turn: Turn, method: &'static str, target: &str) -> Request {
+        let needs = self.context.announcements.get::<BodyNeeds>();
+        Request {
             endpoint: self.server.endpoint.clone(),
             turn,
             method,
             target: self.server.full_target(target),
             shown_target: self.path.show(target),
-            needles: needles.map_or_else(Vec::new, |all| all.of(self.server, method, target)),
-        };
+            extras: self.extras.cloned(),
+            need: needs
+                .map(|needs| needs.of(self.server, target))
+                .unwrap_or_default(),
+        }
+    }
+
+    fn answer(&self, request: Request, target: &str) -> Result<Exchange<'a>, Stop> {
         match self.context.network.replies.get(&request)? {
             Ok(reply) => Ok(Exchange {
-                method,
+                method: request.method,
+                target: target.to_owned(),
                 shown_target: request.shown_target,
                 reply,
             }),
@@ -124,6 +154,16 @@ impl<'a> Probe<'a, '_> {
     pub fn second_control(&self, method: &'static str) -> Result<Exchange<'a>, Stop> {
         let target = self.path.control(&self.server.second_made_up_word);
         self.send_to_compare(Turn::Control, method, &target)
+    }
+
+    /// Whether a made-up value early in the path is turned away before the rest is routed. Then the
+    /// control gets that reply too, and shows nothing.
+    pub fn stops_at_made_up_value(&self, own: &Exchange) -> Result<bool, Stop> {
+        let Some(target) = self.path.earlier_control(&self.server.made_up_word) else {
+            return Ok(false);
+        };
+        let earlier = self.send_to_compare(Turn::Control, own.method, &target)?;
+        Ok(!self.matches(own.reply, &earlier)?)
     }
 
     pub fn deeper(&self, method: &'static str) -> Result<Exchange<'a>, Stop> {

@@ -10,6 +10,8 @@ pub struct ProbePath {
     query: String,
     /// Where the last literal word stands in `path`. A control replaces it.
     word: Range<usize>,
+    /// Where the last literal word before its first made-up value stands, if a later one is `word`.
+    word_before_made_up: Option<Range<usize>>,
     hidden: Vec<HiddenText>,
 }
 
@@ -22,8 +24,14 @@ struct HiddenText {
 }
 
 impl ProbePath {
-    pub fn new(path: String, query: String, word: Range<usize>) -> Self {
+    pub fn new(
+        path: String,
+        query: String,
+        word: Range<usize>,
+        word_before_made_up: Option<Range<usize>>,
+    ) -> Self {
         Self {
+            word_before_made_up: word_before_made_up.filter(|earlier| *earlier != word),
             path,
             query,
             word,
@@ -46,6 +54,24 @@ impl ProbePath {
         let needs_own_segment = self.word.is_empty() && !after.is_empty();
         let slash = if needs_own_segment { "/" } else { "" };
         format!("{before}{made_up_word}{slash}{after}")
+    }
+
+    /// If the control has a made-up value before its made-up word, a path with an earlier one.
+    pub fn earlier_control(&self, made_up_word: &str) -> Option<String> {
+        let word = self.word_before_made_up.clone()?;
+        Some(
+            Self {
+                word,
+                ..self.clone()
+            }
+            .control(made_up_word),
+        )
+    }
+
+    /// Both are escaped already.
+    pub fn add_to_query(&mut self, name: &str, value: &str) {
+        let separator = if self.query.is_empty() { "?" } else { "&" };
+        self.query.extend([separator, name, "=", value]);
     }
 
     /// The same path with one more, made-up segment.
@@ -76,6 +102,7 @@ impl ProbePath {
         Some(Self {
             path: format!("{new_base}{below_base}"),
             word: word_start..word_start + self.word.len(),
+            word_before_made_up: None,
             ..self.clone()
         })
     }
@@ -86,6 +113,13 @@ impl ProbePath {
             text: value.to_owned(),
             shown: shown.to_owned(),
         });
+    }
+
+    pub fn hidden_values(&self) -> impl Iterator<Item = &str> {
+        self.hidden
+            .iter()
+            .map(|hidden| hidden.text.as_str())
+            .filter(|text| !text.is_empty())
     }
 
     /// Hides a whole path that came from the environment, and every path that is made from it.

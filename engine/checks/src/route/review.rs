@@ -5,14 +5,19 @@ use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::report::{Outcome, Status};
 
-/// The fact that a route got a reply from the server with this shown URL.
-pub struct AnsweredBy(pub String);
+/// The fact that a route got a reply.
+pub struct Answered {
+    /// The server's shown URL.
+    pub(super) server: String,
+    /// For rules, if one may read it and it was read whole. The request's secrets are masked.
+    pub body: Option<String>,
+}
 
 /// Says once that a server's URL is probably wrong, if none of its routes is served.
 pub fn review(outcomes: &mut [Outcome]) {
     let mut by_server: IndexMap<String, Vec<&mut Outcome>> = IndexMap::new();
     for outcome in outcomes {
-        let Some(AnsweredBy(server)) = outcome.internal.facts.get::<AnsweredBy>() else {
+        let Some(Answered { server, .. }) = outcome.internal.facts.get() else {
             continue;
         };
         let server = server.clone();

@@ -12,15 +12,27 @@ use truth_observe::network::http::{Endpoint, is_valid_header};
 use truth_syntax::document::{Mismatch, Node};
 use url::Url;
 
+use super::listing::ListSource;
+use super::undocumented::{Undocumented, UndocumentedClaim};
 use crate::claim::values::Between;
-use crate::claim::{About, KeyValue, Keys, Scope, Setting, Support};
-use crate::connection;
+use crate::claim::{About, KeyValue, Keys, Scope, Setting, Support, SupportClaim};
+use crate::connection::{self, NamedFile};
+use truth_observe::network::tls::{self, Identity};
 
 pub const SERVERS: Support = Support {
     section: "server",
     what: "a server",
     about: &ABOUT,
     read: |keys, span, scope| Attachment::new(Server::read(keys, span, scope)),
+    claim: |server| {
+        let server = server.shared::<Server>()?;
+        let severity = server.undocumented.as_ref()?.severity.clone();
+        Some(SupportClaim {
+            key: "undocumented",
+            severity,
+            check: Box::new(UndocumentedClaim(server)),
+        })
+    },
 };
 
 const ABOUT: About = About {
@@ -37,6 +49,34 @@ const ABOUT: About = About {
         ),
         connection::ABOUT_TIMEOUT,
         connection::ABOUT_CA_FILE,
+        (
+            "client_cert",
+            "A PEM file with the certificate to show, for mutual TLS",
+        ),
+        (
+            "client_key",
+            "A PEM file with its key, unless `client_cert` has that too",
+        ),
+        (
+            "socket",
+            "The Unix socket to connect to, in place of the URL's host",
+        ),
+        (
+            "routes",
+            "The path of the list that the server makes from its own router, such as \"/openapi.json\"",
+        ),
+        (
+            "routes_file",
+            "The same list in a file; with no `url`, the claims need no server",
+        ),
+        (
+            "undocumented",
+            "The severity of each route in that list that nothing claims",
+        ),
+        (
+            "undocumented_except",
+            "Globs of the routes that need no claim",
+        ),
     ],
 };
 
@@ -51,7 +91,10 @@ const PUBLIC_HEADERS: &[&str] = &[
     "user-agent",
 ];
 
-type Headers = IndexMap<String, Setting<String>>;
+/// The URL of a server that has only a socket, or only a list.
+const DEFAULT_URL: &str = "http://localhost";
+
+pub type Headers = IndexMap<String, Setting<String>>;
 
 struct HttpUrl(Url);
 
@@ -71,7 +114,12 @@ pub struct Server {
     pub shown: String,
     pub span: Span,
     pub written_headers: Headers,
-    pub shown_ca_file: Option<String>,
+    /// The options that name its files, for a `curl` command.
+    pub curl_options: Vec<(&'static str, String)>,
+    /// Without one, only its list decides.
+    pub has_url: bool,
+    pub list: Option<ListSource>,
+    pub undocumented: Option<Undocumented>,
     /// A word that no route has, for the control.
     pub made_up_word: String,
     /// Another one, which shows what varies between two controls.
@@ -89,16 +137,34 @@ impl Server {
         let concurrency = keys.plain::<Between<1, 256>>("concurrency");
         let timeout = connection::read_timeout(keys);
         let ca_file = connection::read_ca_file(keys, scope);
-        if !keys.has("url") {
+        let socket = NamedFile::read(keys, "socket", scope);
+        let client_cert = NamedFile::read(keys, "client_cert", scope);
+        let client_key = NamedFile::read(keys, "client_key", scope);
+        if !keys.has("client_cert") {
+            keys.refuse("no `client_cert`", &["client_key"]);
+        }
+        let identity = client_cert
+            .as_ref()
+            .and_then(|cert| read_identity(keys, cert, client_key.as_ref().unwrap_or(cert), scope));
+        let list = ListSource::read(keys, scope);
+        let undocumented = Undocumented::read(keys);
+        let has_url = keys.has("url") || keys.has("socket");
+        if !has_url && !keys.has("routes_file") {
             let help = "add `url = \"http://127.0.0.1:3000\"`, or pass --base-url";
             keys.invalid(span, "a server needs a `url`", help);
         }
 
-        let url = written_url.as_ref().map(|written| &written.get().0);
+        let default_url = Url::parse(DEFAULT_URL).ok();
+        let url = written_url
+            .as_ref()
+            .map(|written| &written.get().0)
+            .or(default_url.as_ref());
         let path = url.map_or("", Url::path);
         let endpoint = Endpoint {
             headers: sent_headers(&written_headers, url),
             concurrency: concurrency.map_or(DEFAULT_CONCURRENCY, |number| usize::from(number.0)),
+            identity,
+            socket: socket.as_ref().map(|socket| socket.path.clone()),
             ..Endpoint::new(url, timeout, ca_file.certificates)
         };
         let hidden_as = written_url.as_ref().and_then(Setting::hidden_as);
@@ -106,12 +172,29 @@ impl Server {
             Some(written) => secret::mask_credentials(written),
             None => format!("{}{path}", endpoint.origin.expose()),
         };
+        let socket_span = socket.as_ref().map(|socket| socket.written.span);
+        let files = [
+            ("--unix-socket", socket),
+            ("--cert", client_cert),
+            ("--key", client_key),
+        ];
+        let options = files
+            .map(|(option, file)| (option, file.map(|file| file.shown)))
+            .into_iter()
+            .chain([("--cacert", ca_file.shown)]);
         Self {
             endpoint: Arc::new(endpoint),
             shown: shown.trim_end_matches('/').to_owned(),
-            span: written_url.as_ref().map_or(span, |written| written.span),
+            span: socket_span
+                .or(written_url.as_ref().map(|written| written.span))
+                .unwrap_or(span),
             written_headers,
-            shown_ca_file: ca_file.shown,
+            curl_options: options
+                .filter_map(|(option, file)| Some((option, file?)))
+                .collect(),
+            has_url,
+            list,
+            undocumented,
             made_up_word: make_up_word(),
             second_made_up_word: make_up_word(),
             path: Secret::new(path.trim_end_matches('/')),
@@ -140,6 +223,11 @@ impl Server {
         full
     }
 
+    /// As `full_target`, without the URL's query, which may hold a token.
+    pub fn anonymous_target(&self, target: &str) -> String {
+        format!("{}{target}", self.path.expose())
+    }
+
     /// The part of a document's base path that the URL does not end in already.
     pub fn missing_base<'a>(&self, base: &'a str) -> &'a str {
         let base = base.trim_end_matches('/');
@@ -154,8 +242,7 @@ impl Server {
         let mut secrets = Vec::new();
         for (name, value) in &self.endpoint.headers {
             if !is_public_header(name) {
-                // The token is the last word, as in `Bearer TOKEN`.
-                secrets.extend(value.expose().rsplit(' ').next().map(Secret::new));
+                secrets.push(token_in(value.expose()));
             }
         }
         if self.is_url_from_environment {
@@ -172,6 +259,22 @@ pub fn is_public_header(name: &str) -> bool {
     PUBLIC_HEADERS.contains(&name.to_lowercase().as_str())
 }
 
+/// The token is the last word, as in `Bearer TOKEN`.
+pub fn token_in(header_value: &str) -> Secret {
+    Secret::new(header_value.rsplit(' ').next().unwrap_or_default())
+}
+
+fn read_identity(
+    keys: &mut Keys,
+    cert: &NamedFile,
+    key: &NamedFile,
+    scope: &Scope,
+) -> Option<Identity> {
+    let workspace = &scope.project.workspace;
+    let chain = cert.usable(keys, tls::read_pem(workspace, &cert.path))?;
+    key.usable(keys, Identity::read(chain, workspace, &key.path))
+}
+
 fn make_up_word() -> String {
     let letters: String = std::iter::repeat_with(fastrand::lowercase)
         .take(8)
@@ -179,7 +282,7 @@ fn make_up_word() -> String {
     format!("truth{letters}")
 }
 
-fn read_headers(keys: &mut Keys) -> Headers {
+pub fn read_headers(keys: &mut Keys) -> Headers {
     let headers = keys.table::<String>("headers");
     for (name, value) in &headers {
         if !is_valid_header(name, value.get().trim()) {

@@ -15,7 +15,8 @@ pub fn decide_by_read(claim: &RouteClaim, read: &Comparison) -> Option<Presence>
             .then_some(Presence::Served);
     }
     // Row 2.
-    if reply.status == 405 || (reply.status == 501 && !read.differs) {
+    let is_own_405 = claim.documents(405) && reply.allows(claim.method) != Some(false);
+    if (reply.status == 405 && !is_own_405) || (reply.status == 501 && !read.differs) {
         return Some(Presence::Ghost(Ghost::MethodRefused));
     }
     // Row 3.
@@ -68,7 +69,8 @@ pub fn decide_by_options(
         return Ok(Presence::Ghost(Ghost::NotInAllow));
     }
     // Row 11.
-    if is_missing_read && !facts.read_differs && !claim.has_made_up_values() {
+    let is_documented = claim.documents(read.own.reply.status);
+    if is_missing_read && !facts.read_differs && !claim.has_made_up_values() && !is_documented {
         return Ok(Presence::Ghost(Ghost::NotFound {
             status: read.own.reply.status,
         }));
@@ -79,6 +81,7 @@ pub fn decide_by_options(
     if may_be_absent
         && let Some(options) = options
         && options_shows_absence(claim, probe, options)?
+        && !probe.stops_at_made_up_value(&options.own)?
     {
         let deciding = if facts.is_write { options } else { read };
         return Ok(Presence::Ghost(Ghost::NotFound {
@@ -86,7 +89,10 @@ pub fn decide_by_options(
         }));
     }
     // Row 13.
-    Ok(Presence::Undecided(facts.doubt()))
+    Ok(Presence::Undecided(match facts.doubt() {
+        Doubt::MadeUpValue if !claim.has_made_up_values() => Doubt::DocumentedNotFound,
+        doubt => doubt,
+    }))
 }
 
 /// What rows 7 to 13 ask of the replies. With no usable reply to OPTIONS, its facts are all false.

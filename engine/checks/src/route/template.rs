@@ -102,7 +102,7 @@ impl Template {
             .collect();
         let mut paths: Vec<ProbePath> = combinations(&choices)
             .iter()
-            .map(|values| self.with_values(base, values))
+            .map(|values| self.with_values(base, values, given))
             .collect();
         for value in given.values() {
             let Some(shown) = value.hidden_as() else {
@@ -116,15 +116,26 @@ impl Template {
     }
 
     /// `values` has an escaped value for each parameter, in order.
-    fn with_values(&self, base: &str, values: &[&str]) -> ProbePath {
+    fn with_values(
+        &self,
+        base: &str,
+        values: &[&str],
+        given: &IndexMap<String, Setting<String>>,
+    ) -> ProbePath {
         let mut values = values.iter().copied();
         let base = Piece::Literal(base.to_owned());
         let mut path = String::new();
         // A path with no literal word has an empty one after its first slash.
         let mut word = 1..1;
+        let mut word_before_made_up = None;
         for piece in std::iter::once(&base).chain(&self.path) {
             match piece {
-                Piece::Parameter(_) => path.extend(values.next()),
+                Piece::Parameter(name) => {
+                    if !given.contains_key(name) {
+                        word_before_made_up.get_or_insert(word.clone());
+                    }
+                    path.extend(values.next());
+                }
                 Piece::Literal(text) => {
                     let text = escape_literal(text);
                     if let Some(range) = last_word(&text) {
@@ -141,7 +152,7 @@ impl Template {
                 Piece::Literal(text) => query.push_str(&escape_literal(text)),
             }
         }
-        ProbePath::new(path, query, word)
+        ProbePath::new(path, query, word, word_before_made_up)
     }
 }
 
@@ -235,7 +246,7 @@ fn combinations(choices: &[Vec<String>]) -> Vec<Vec<&str>> {
     combinations
 }
 
-fn escape_value(value: &str) -> String {
+pub(super) fn escape_value(value: &str) -> String {
     utf8_percent_encode(value, ESCAPED_IN_VALUE).to_string()
 }
 

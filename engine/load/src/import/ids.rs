@@ -7,6 +7,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use truth_checks::claim::{Draft, Scope};
+use truth_checks::route::Operation;
 use truth_model::claim::ClaimId;
 
 use super::detect;
@@ -36,6 +37,17 @@ pub fn add_drafts(scope: &mut Scope, documents: Vec<DocumentDrafts>) {
     let drafts = documents.into_iter().flat_map(|document| document.drafts);
     for (draft, id) in drafts.zip(ids) {
         let former_id = former_ids.next().flatten();
+        // A route in the manifest that replaces an imported one may still claim its schema.
+        let own_id = || draft.id.clone().with_prefix(scope.prefix.clone());
+        if id.is_none()
+            && draft.hint.get::<Operation>().is_some()
+            && let Some(written) = scope
+                .drafts
+                .get_mut(&own_id())
+                .filter(|written| written.import.is_none())
+        {
+            written.hint = draft.hint.clone();
+        }
         if let Some(id) = id {
             let former_id = former_id
                 .filter(|former| *former != id)

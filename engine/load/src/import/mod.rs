@@ -61,7 +61,17 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
         settings,
         ..
     } = expanded;
+    let has_schema_key = |node: &Node| node.get("schema").is_some();
+    let wants_schemas = imports
+        .values()
+        .chain(scope.defaults.values())
+        .any(has_schema_key)
+        || scope
+            .drafts
+            .values()
+            .any(|draft| draft.keys.contains_key("schema"));
     let mut importer = Importer {
+        wants_schemas,
         scope: &scope,
         options: setup.options,
         notes,
@@ -113,6 +123,7 @@ fn take_switch(imports: &mut Table, key: &str) -> Option<Span> {
 struct Importer<'a> {
     scope: &'a Scope,
     options: &'a Options,
+    wants_schemas: bool,
     notes: &'a mut Notes,
     /// Where the text of each real path starts. `CLAUDE.md` is often a link to `AGENTS.md`, and is
     /// then read only once.
@@ -309,6 +320,7 @@ impl Importer<'_> {
             project: &self.scope.project,
             notes: self.notes,
             named_at,
+            wants_schemas: self.wants_schemas,
         }
     }
 }

@@ -38,6 +38,14 @@ const NUMBERED: [&str; 11] =
 
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
+const TITLE_ENDINGS: [&str; 6] = [
+    "plan",
+    "proposal",
+    "postmortem",
+    "retrospective",
+    "investigation",
+    "spike",
+];
 const DATE_LABELS: [&str; 6] = [
     "date",
     "created",
@@ -59,18 +67,21 @@ pub fn starts_as_record(text: &str) -> bool {
         .iter()
         .find_map(|fence| Some(text.strip_prefix(fence)?.split_once(fence)?.1));
     let head = after_front_matter.unwrap_or(text).lines().take(HEAD_LINES);
-    head.filter_map(|line| line.split_once(':'))
-        .any(|(label, value)| {
-            let label = words::in_name(label).join(" ");
-            let value = words::in_name(value);
-            let is_year = |word: &String| word.len() >= 4 && word.starts_with("20");
-            (DATE_LABELS.contains(&label.as_str()) && value.iter().any(is_year))
-                || (label == "status"
-                    && value
-                        .iter()
-                        .take(3)
-                        .any(|word| STAGES.contains(&word.as_str())))
-        })
+    head.enumerate().any(|(number, line)| {
+        let words = words::in_name(line);
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        let is_year = |word: &&str| word.len() >= 4 && word.starts_with("20");
+        match &words[..] {
+            [.., kind] if number == 0 && line.starts_with("# ") => {
+                TITLE_ENDINGS.contains(kind) || words.ends_with(&["implementation", "log"])
+            }
+            ["status", rest @ ..] => {
+                line.contains(':') && rest.iter().take(3).any(|word| STAGES.contains(word))
+            }
+            [label, rest @ ..] => DATE_LABELS.contains(label) && rest.iter().take(4).any(is_year),
+            [] => false,
+        }
+    })
 }
 
 /// The path is from the root.
@@ -112,6 +123,8 @@ mod tests {
     fn a_record_is_known_by_its_first_lines() {
         for (text, expected) in [
             ("# Cart\n\n**Date:** 2025-03-14", true),
+            ("# Context\n\nGenerated on 2025-03-14", true),
+            ("# Cart: implementation plan", true),
             ("# Cart\n\n> Status: ✅ Implemented", true),
             ("# Cart\n\nStatus: stable\nLast updated: 2025-03-14", false),
             ("---\ndate: 2025-03-14\n---\n# Cart", false),

@@ -72,19 +72,15 @@ impl Handshake {
         })
     }
 
-    fn explain(&self, error: &io::Error) -> Greeting {
-        let cause = match tls::error_inside(error) {
-            Some(rustls::Error::InvalidMessage(_)) => return Greeting::NoTls,
+    pub(super) fn explain(&self, error: &io::Error) -> Greeting {
+        match tls::error_inside(error) {
+            Some(rustls::Error::InvalidMessage(_)) => Greeting::NoTls,
             Some(tls_error) => {
                 let (cause, remedy) = tls::explain(tls_error);
-                return Greeting::Unusable(cause.to_owned(), remedy);
+                Greeting::Unusable(cause.to_owned(), remedy)
             }
-            None if is_silence(error) => {
-                format!("no reply came within {}", words::duration(self.timeout))
-            }
-            None => io_error::cause(error),
-        };
-        Greeting::Unreachable(cause)
+            None => Greeting::Unreachable(cause_of_failure(error, self.timeout)),
+        }
     }
 
     fn greet(&self) -> io::Result<Greeting> {
@@ -98,7 +94,7 @@ impl Handshake {
             && self.protocol == Protocol::Redis
             && let Address::Tcp(host, _) = &self.address
         {
-            stream = tls::encrypt(stream, host, &self.extra_roots)?;
+            stream = tls::encrypt(stream, host, &self.extra_roots, tls::Verify::All)?;
         }
 
         let opening = self.protocol.opening();
@@ -156,14 +152,33 @@ impl Handshake {
             deadline: Instant::now() + timeout + time_to_identify,
             per_read: PATIENCE,
         };
-        match &self.address {
-            Address::Unix(path) => os::connect_local(path, limits),
-            Address::Tcp(host, port) => Ok(Box::new(TimedSocket {
+        self.address.connect_within(timeout, limits)
+    }
+}
+
+impl Address {
+    /// Opens a connection with one deadline for the whole exchange.
+    pub(super) fn connect(&self, timeout: Duration) -> io::Result<Box<dyn Stream>> {
+        self.connect_within(timeout, TimeLimits::total(timeout))
+    }
+
+    fn connect_within(&self, timeout: Duration, limits: TimeLimits) -> io::Result<Box<dyn Stream>> {
+        match self {
+            Self::Unix(path) => os::connect_local(path, limits),
+            Self::Tcp(host, port) => Ok(Box::new(TimedSocket {
                 socket: connect_tcp(host, *port, timeout)?,
                 set_read_timeout: TcpStream::set_read_timeout,
                 limits,
             })),
         }
+    }
+}
+
+pub(super) fn cause_of_failure(error: &io::Error, timeout: Duration) -> String {
+    if is_silence(error) {
+        format!("no reply came within {}", words::duration(timeout))
+    } else {
+        io_error::cause(error)
     }
 }
 

@@ -2,11 +2,14 @@
 
 pub mod handshake;
 pub mod http;
+pub mod login;
 mod protocol;
 pub mod tls;
 
 use self::handshake::{Greeting, Handshake, Protocol};
 use self::http::{Clients, Failure, Reply, Request};
+use self::login::{Login, LoginResult};
+use self::tls::{CertificateQuery, Presented};
 use crate::Cancellation;
 use crate::source::{Job, Question, Source};
 
@@ -16,6 +19,8 @@ pub struct Network {
     pub handshakes: Source<Handshake, Greeting>,
     /// Which protocol is spoken at an address where a request failed.
     pub protocols: Source<Handshake, Option<Protocol>>,
+    pub logins: Source<Login, LoginResult>,
+    pub certificates: Source<CertificateQuery, Presented>,
     clients: Clients,
 }
 
@@ -46,6 +51,9 @@ impl Network {
             self.replies
                 .job("http", |requests| clients.send_all(requests, cancellation)),
             self.handshakes.waiting("handshake", Handshake::perform),
+            self.logins.waiting("login", Login::perform),
+            self.certificates
+                .waiting("certificate", CertificateQuery::ask),
             self.protocols
                 .waiting("identify protocol", Handshake::identify),
         ];

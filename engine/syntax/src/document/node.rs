@@ -122,6 +122,23 @@ impl Node {
         matches!(self.value, Value::Null)
     }
 
+    /// A value from the environment is filled in, so the result may hold a secret.
+    pub fn to_json(&self) -> serde_json::Value {
+        match &self.value {
+            Value::Null => serde_json::Value::Null,
+            Value::Bool(flag) => (*flag).into(),
+            Value::Int(number) => (*number).into(),
+            Value::Float(number) => (*number).into(),
+            Value::Text(text) => text.as_str().into(),
+            Value::List(items) => items.iter().map(Self::to_json).collect(),
+            Value::Table(table) => table
+                .iter()
+                .map(|(key, node)| (key.clone(), node.to_json()))
+                .collect(),
+            Value::Hidden(hidden) => hidden.value.as_ref().ok().map(Secret::expose).into(),
+        }
+    }
+
     /// Returns a string, number or boolean as text.
     pub fn scalar(&self) -> Option<String> {
         match &self.value {

@@ -152,16 +152,26 @@ impl CitedPath<'_> {
             .or(by_text.filter(|reason| !(self.is_link() && *reason == Reason::BuildOutput)))
             .or(is_readers_own.then_some(Reason::ReadersOwn))
             .or(is_output.then_some(Reason::Example))
-            .or_else(|| self.has_template(places).then_some(Reason::BuildOutput))
+            .or_else(|| self.has_source(places).then_some(Reason::BuildOutput))
     }
 
-    fn has_template(&self, places: &[String]) -> bool {
+    /// Whether what it is made from is there.
+    fn has_source(&self, places: &[String]) -> bool {
         let has_one = |place: &String| {
             TEMPLATE_ENDINGS
                 .iter()
                 .any(|ending| self.tree.has(&format!("{place}.{ending}")))
         };
-        !self.form.is_followed() && places.iter().any(has_one)
+        // Go names a program after its folder.
+        let is_go_program = |place: &String| {
+            let folder = paths::parent(place);
+            paths::file_name(place) == paths::file_name(folder)
+                && self.tree.has(&paths::inside(folder, "main.go"))
+        };
+        !self.form.is_followed()
+            && places
+                .iter()
+                .any(|place| has_one(place) || is_go_program(place))
     }
 
     /// Why the path is no claim, unless it resolved when its line was written.

@@ -20,6 +20,8 @@ pub struct Reader<'a> {
     pub notes: &'a mut Notes,
     /// The line that names the file which is being read.
     pub named_at: Span,
+    /// Schemas are large, so they are read only for a manifest that has a `schema` key.
+    pub wants_schemas: bool,
 }
 
 impl Reader<'_> {

@@ -32,7 +32,7 @@ fn read(document: Document, reader: &mut Reader) -> Drafts {
         let likely = parameters.iter().filter_map(likely_values).collect();
         let hint = Attachment::new(Operation {
             likely,
-            promises_json: false,
+            ..Operation::default()
         });
         for method in methods(&route) {
             let draft = Draft::new("route", format!("{method} {}", route.name), route.span);

@@ -11,6 +11,7 @@ use ureq::unversioned::resolver::{DefaultResolver, ResolvedSocketAddrs, Resolver
 use ureq::unversioned::transport::{ConnectProxyConnector, Connector, NextTimeout, TcpConnector};
 
 use super::Endpoint;
+use super::socket_transport::SocketConnector;
 use super::tls_transport::TlsConnector;
 use crate::threads::lock;
 
@@ -25,14 +26,37 @@ pub fn for_endpoint(endpoint: &Endpoint) -> Agent {
         .user_agent(concat!("truth/", env!("CARGO_PKG_VERSION")))
         // Some servers compress all the same.
         .accept_encoding(AutoHeaderValue::None);
-    if endpoint.is_loopback {
+    if endpoint.is_loopback || endpoint.socket.is_some() {
         config = config.proxy(None);
+    }
+    let tls = TlsConnector::new(endpoint.extra_roots.clone(), endpoint.identity.clone());
+    if let Some(path) = endpoint.socket.clone() {
+        let connector = SocketConnector {
+            path,
+            timeout: endpoint.timeout,
+        };
+        return Agent::with_parts(config.build(), connector.chain(tls), NoResolver);
     }
     let connector =
         ().chain(ConnectProxyConnector::default())
             .chain(TcpConnector::default())
-            .chain(TlsConnector::new(endpoint.extra_roots.clone()));
+            .chain(tls);
     Agent::with_parts(config.build(), connector, CachingResolver::default())
+}
+
+/// Over a socket, the URL's host is only a name for the `Host` header.
+#[derive(Debug)]
+struct NoResolver;
+
+impl Resolver for NoResolver {
+    fn resolve(
+        &self,
+        _: &Uri,
+        _: &Config,
+        _: NextTimeout,
+    ) -> Result<ResolvedSocketAddrs, ureq::Error> {
+        Ok(self.empty())
+    }
 }
 
 /// Without this, ureq would resolve the name again, on a new thread, for every request.

@@ -11,7 +11,7 @@ use ureq::{Agent, Body};
 
 use super::failure::is_hang_up;
 use super::pace::Pace;
-use super::{Answer, Endpoint, Extent, Failure, Reply, Request, agent};
+use super::{Answer, Endpoint, Extent, Extras, Failure, Reply, Request, agent};
 use crate::Cancellation;
 use crate::source::Timed;
 use crate::threads::map_on_threads;
@@ -145,7 +145,7 @@ impl Client {
         }
         let response = response.map_err(|error| Failure::of_error(&error, timeout))?;
         let status = response.status().as_u16();
-        Reply::read(response, &request.needles, sent_at)
+        Reply::read(response, &request.need, sent_at)
             .map_err(|error| Failure::of_body_error(error, status, timeout))
     }
 
@@ -154,10 +154,20 @@ impl Client {
         let mut builder = ureq::http::Request::builder()
             .method(request.method)
             .uri(url);
+        let no_extras = Extras::default();
+        let extras = request.extras.as_deref().unwrap_or(&no_extras);
         for (name, value) in &self.endpoint.headers {
-            builder = builder.header(name, value.expose());
+            if !extras.headers.contains_key(&name.to_lowercase()) {
+                builder = builder.header(name, value.expose());
+            }
+        }
+        for (name, value) in &extras.headers {
+            if let Some(value) = value {
+                builder = builder.header(name, value);
+            }
         }
         match request.method {
+            _ if let Some(body) = &extras.body => agent.run(builder.body(body.as_str())?),
             // An empty body adds `Content-Length: 0`, which some servers require for these methods.
             "POST" | "PUT" | "PATCH" => agent.run(builder.body("")?),
             _ => agent.run(builder.body(())?),

@@ -7,12 +7,13 @@ mod failure;
 mod pace;
 mod reply;
 mod request;
+mod socket_transport;
 mod tls_transport;
 
 pub(super) use self::client::Clients;
 pub use self::failure::{Extent, Failure};
-pub use self::reply::Reply;
-pub use self::request::{Endpoint, Request, Turn, is_valid_header};
+pub use self::reply::{READ_LIMIT, Reply};
+pub use self::request::{BodyNeed, Endpoint, Extras, Request, Turn, is_valid_header};
 pub use ureq::http::{HeaderMap, HeaderName, HeaderValue};
 
 pub type Answer = Result<Reply, Failure>;

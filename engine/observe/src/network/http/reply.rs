@@ -1,6 +1,6 @@
 //! What a server replied, and how much of that is read and kept.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::BTreeSet;
 use std::io::{self, BufRead, BufReader, Read};
 use std::time::{Duration, Instant, SystemTime};
 
@@ -8,7 +8,10 @@ use flate2::bufread::MultiGzDecoder;
 use ureq::Body;
 use ureq::http::{HeaderMap, Response};
 
-const READ_LIMIT: usize = 1 << 20;
+use super::BodyNeed;
+
+/// Unless a request needs more.
+pub const READ_LIMIT: usize = 1 << 20;
 /// How much of a body is kept, to compare it with another.
 const KEEP_LIMIT: usize = 32 << 10;
 const CHUNK_LENGTH: usize = 8 << 10;
@@ -30,14 +33,12 @@ pub struct Reply {
     pub is_cut: bool,
     /// The body is compressed in another way than gzip, so `body` is not its text.
     pub is_encoded: bool,
-    /// The answer for each of the request's needles, if there is one.
-    pub has_needles: HashMap<String, bool>,
 }
 
 impl Reply {
     pub(super) fn read(
         response: Response<Body>,
-        needles: &[String],
+        need: &BodyNeed,
         sent_at: Instant,
     ) -> io::Result<Self> {
         let (head, body) = response.into_parts();
@@ -50,15 +51,14 @@ impl Reply {
         let mut reader = BufReader::new(body.into_reader());
         // A reply to HEAD names its encoding and has no body. ureq's own decoder fails on that.
         let mut body = if is_gzip && !reader.fill_buf()?.is_empty() {
-            BodyStart::read(MultiGzDecoder::new(reader), is_stream, needles)?
+            BodyStart::read(MultiGzDecoder::new(reader), is_stream, need)?
         } else {
-            BodyStart::read(reader, is_stream, needles)?
+            BodyStart::read(reader, is_stream, need)?
         };
         let latency = sent_at.elapsed();
-        let search = |needle: &String| Some((needle.clone(), body.search(needle)?));
-        let has_needles = needles.iter().filter_map(search).collect();
-        let is_cut = !body.is_whole || body.bytes.len() > KEEP_LIMIT;
-        body.bytes.truncate(KEEP_LIMIT);
+        let kept_length = need.length.max(KEEP_LIMIT);
+        let is_cut = !body.is_whole || body.bytes.len() > kept_length;
+        body.bytes.truncate(kept_length);
         Ok(Self {
             status: head.status.as_u16(),
             latency,
@@ -69,18 +69,7 @@ impl Reply {
             body: String::from_utf8_lossy(&body.bytes).into_owned(),
             is_cut,
             is_encoded,
-            has_needles,
         })
-    }
-
-    /// `None` if the text may be in a part of the body that was not read.
-    pub fn contains(&self, needle: &str) -> Option<bool> {
-        match self.has_needles.get(needle) {
-            _ if self.is_encoded => None,
-            Some(is_found) => Some(*is_found),
-            None if self.body.contains(needle) => Some(true),
-            None => (!self.is_cut).then_some(false),
-        }
     }
 
     pub fn is_success(&self) -> bool {
@@ -143,14 +132,14 @@ struct BodyStart {
 
 impl BodyStart {
     /// A stream may never end, so it is read only until the needles show.
-    fn read(mut reader: impl Read, is_stream: bool, needles: &[String]) -> io::Result<Self> {
+    fn read(mut reader: impl Read, is_stream: bool, need: &BodyNeed) -> io::Result<Self> {
         let mut body = Self {
             bytes: Vec::new(),
             is_whole: false,
         };
         let mut chunk = [0; CHUNK_LENGTH];
-        while !body.is_whole && body.bytes.len() < READ_LIMIT {
-            if is_stream && needles.iter().all(|needle| body.contains(needle)) {
+        while !body.is_whole && body.bytes.len() <= need.length.max(READ_LIMIT) {
+            if is_stream && need.needles.iter().all(|needle| body.contains(needle)) {
                 break;
             }
             match reader.read(&mut chunk) {
@@ -166,12 +155,6 @@ impl BodyStart {
     fn contains(&self, needle: &str) -> bool {
         memchr::memmem::find(&self.bytes, needle.as_bytes()).is_some()
     }
-
-    /// Returns `None` if the needle may be in the rest of the body.
-    fn search(&self, needle: &str) -> Option<bool> {
-        let is_found = self.contains(needle);
-        (is_found || self.is_whole).then_some(is_found)
-    }
 }
 
 #[cfg(test)]
@@ -179,12 +162,13 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_needle_is_missing_only_from_a_body_that_was_read_whole() {
-        let short = BodyStart::read(&b"ready"[..], false, &[]).unwrap();
-        assert_eq!(short.search("ready"), Some(true));
-        assert_eq!(short.search("down"), Some(false));
-
-        let endless = BodyStart::read(io::repeat(b'x'), false, &[]).unwrap();
-        assert_eq!(endless.search("down"), None);
+    fn a_body_is_whole_up_to_the_limit() {
+        let is_whole = |length: usize| {
+            let body = io::repeat(b'x').take(length as u64);
+            BodyStart::read(body, false, &BodyNeed::default())
+                .unwrap()
+                .is_whole
+        };
+        assert!(is_whole(READ_LIMIT) && !is_whole(READ_LIMIT + 1));
     }
 }

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 use std::hash::{Hash, Hasher};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
@@ -11,7 +12,7 @@ use truth_model::secret::Secret;
 use ureq::http::{HeaderName, HeaderValue};
 use url::{Host, Url};
 
-use crate::network::tls::Certificates;
+use crate::network::tls::{Certificates, Identity};
 
 #[derive(Debug)]
 pub struct Endpoint {
@@ -24,6 +25,9 @@ pub struct Endpoint {
     pub timeout: Duration,
     pub concurrency: usize,
     pub extra_roots: Certificates,
+    pub identity: Option<Identity>,
+    /// Connections go here, and not to the origin.
+    pub socket: Option<PathBuf>,
 }
 
 impl Endpoint {
@@ -40,6 +44,8 @@ impl Endpoint {
             timeout,
             concurrency: 1,
             extra_roots,
+            identity: None,
+            socket: None,
         }
     }
 }
@@ -77,8 +83,27 @@ pub struct Request {
     /// The target as the log may show it. It plays no part in comparing requests.
     pub shown_target: String,
     pub method: &'static str,
-    /// The texts that any claim looks for in the body, of which only the start is kept. They play
-    /// no part in comparing requests, so that each is sent once.
+    pub extras: Option<Arc<Extras>>,
+    /// What any claim needs of the body. It plays no part in comparing requests, so that each is
+    /// sent once.
+    pub need: BodyNeed,
+}
+
+/// What a request has of its own. It has no `Debug`, so no log can show it.
+#[derive(Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Extras {
+    /// By their names in lower case. Each replaces the endpoint's header of that name, and `None`
+    /// leaves that out.
+    pub headers: std::collections::BTreeMap<String, Option<String>>,
+    pub body: Option<String>,
+}
+
+/// Without a need, only enough of a body is kept to compare it with another.
+#[derive(Clone, Default)]
+pub struct BodyNeed {
+    /// So many bytes are kept.
+    pub length: usize,
+    /// An event stream is read until it has shown these.
     pub needles: Vec<String>,
 }
 
@@ -89,7 +114,13 @@ impl Request {
 
     /// Sorting by this key groups requests by server, in the order in which they are sent.
     fn key(&self) -> impl Ord + Hash + use<'_> {
-        (self.endpoint.id, self.turn, &self.target, self.method)
+        (
+            self.endpoint.id,
+            self.turn,
+            &self.target,
+            self.method,
+            &self.extras,
+        )
     }
 }
 

@@ -10,17 +10,19 @@ use ureq::unversioned::transport::{
     TransportAdapter,
 };
 
-use crate::network::tls::{self, Certificates};
+use crate::network::tls::{self, Certificates, Identity};
 
 #[derive(Debug)]
 pub struct TlsConnector {
     extra_roots: Certificates,
+    identity: Option<Identity>,
     config: OnceLock<Arc<ClientConfig>>,
 }
 
 impl TlsConnector {
-    pub fn new(extra_roots: Certificates) -> Self {
+    pub fn new(extra_roots: Certificates, identity: Option<Identity>) -> Self {
         Self {
+            identity,
             extra_roots,
             config: OnceLock::new(),
         }
@@ -41,7 +43,7 @@ impl<Plain: Transport> Connector<Plain> for TlsConnector {
         };
         let config = self
             .config
-            .get_or_init(|| tls::config(self.extra_roots.clone()));
+            .get_or_init(|| tls::config(self.extra_roots.clone(), self.identity.clone()));
         let host = details
             .uri
             .host()

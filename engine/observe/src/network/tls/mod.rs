@@ -1,15 +1,19 @@
 //! TLS: the certificates that are trusted, and why a handshake failed.
 
+mod certificate;
 mod trust;
 
 use std::io;
 use std::path::Path;
 use std::sync::Arc;
 
+use rustls::crypto::CryptoProvider;
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, ServerName};
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, ServerName};
+use rustls::sign::{CertifiedKey, SingleCertAndKey};
 use rustls::{CertificateError, ClientConfig, ClientConnection, StreamOwned};
 
+pub use self::certificate::{Certificate, CertificateQuery, Presented};
 use self::trust::Trust;
 use crate::io_error;
 use crate::limits::MANIFEST_LIMIT;
@@ -18,12 +22,55 @@ use crate::workspace::Workspace;
 
 pub type Certificates = Vec<CertificateDer<'static>>;
 
+/// How much of a server's certificate is checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Verify {
+    Nothing,
+    /// All but its name.
+    Chain,
+    All,
+}
+
+/// A client's certificate with its key.
+#[derive(Clone, Debug)]
+pub struct Identity(Arc<CertifiedKey>);
+
+// Nothing changes the key once it is read.
+impl std::panic::RefUnwindSafe for Identity {}
+
+impl Identity {
+    pub fn read(
+        chain: Certificates,
+        workspace: &Workspace,
+        key_file: &Path,
+    ) -> Result<Self, PemError> {
+        let text = workspace.read_text(key_file, MANIFEST_LIMIT)?;
+        let key = PrivateKeyDer::from_pem_slice(text.as_bytes()).map_err(|_| PemError::NoKey)?;
+        let key = provider()
+            .key_provider
+            .load_private_key(key)
+            .map_err(|_| PemError::NoKey)?;
+        let certified = CertifiedKey::new(chain, key);
+        match certified.keys_match() {
+            Err(rustls::Error::InconsistentKeys(rustls::InconsistentKeys::KeyMismatch)) => {
+                Err(PemError::OtherKey)
+            }
+            // rustls cannot read a certificate of version 1, which a server may take all the same.
+            _ => Ok(Self(Arc::new(certified))),
+        }
+    }
+}
+
 #[derive(Debug, thiserror::Error)]
 pub enum PemError {
     #[error("{}", io_error::cause(.0))]
     Unreadable(#[from] io::Error),
     #[error("it holds no PEM certificate")]
     NoCertificate,
+    #[error("it holds no PEM key that is usable without a passphrase")]
+    NoKey,
+    #[error("it is not the key of `client_cert`")]
+    OtherKey,
 }
 
 pub fn read_pem(workspace: &Workspace, path: &Path) -> Result<Certificates, PemError> {
@@ -35,19 +82,37 @@ pub fn read_pem(workspace: &Workspace, path: &Path) -> Result<Certificates, PemE
     }
 }
 
+// rustls prefers aws-lc for its post-quantum key exchange, but ring needs only a C compiler.
+#[allow(deprecated)]
+fn provider() -> CryptoProvider {
+    rustls::crypto::ring::default_provider()
+}
+
+fn from_der(certificates: &[Vec<u8>]) -> Certificates {
+    certificates
+        .iter()
+        .cloned()
+        .map(CertificateDer::from)
+        .collect()
+}
+
 /// The settings for a client that trusts the system's roots and these.
-pub(super) fn config(extra_roots: Certificates) -> Arc<ClientConfig> {
-    // rustls prefers aws-lc for its post-quantum key exchange, but ring needs only a C compiler.
-    #[allow(deprecated)]
-    let provider = rustls::crypto::ring::default_provider();
-    let trust = Trust::new(extra_roots, provider.signature_verification_algorithms);
-    let config = ClientConfig::builder_with_provider(Arc::new(provider))
+pub(super) fn config(extra_roots: Certificates, identity: Option<Identity>) -> Arc<ClientConfig> {
+    config_with(Trust::new(extra_roots, Verify::All), identity)
+}
+
+fn config_with(trust: Trust, identity: Option<Identity>) -> Arc<ClientConfig> {
+    let builder = ClientConfig::builder_with_provider(Arc::new(provider()))
         .with_safe_default_protocol_versions()
         .expect("ring supports the default versions")
         .dangerous()
-        .with_custom_certificate_verifier(Arc::new(trust))
-        .with_no_client_auth();
-    Arc::new(config)
+        .with_custom_certificate_verifier(Arc::new(trust));
+    Arc::new(match identity {
+        Some(Identity(key)) => {
+            builder.with_client_cert_resolver(Arc::new(SingleCertAndKey::from(key)))
+        }
+        None => builder.with_no_client_auth(),
+    })
 }
 
 pub(super) fn connection(config: Arc<ClientConfig>, host: &str) -> io::Result<ClientConnection> {
@@ -61,9 +126,12 @@ pub(super) fn encrypt(
     stream: Box<dyn Stream>,
     host: &str,
     extra_roots: &[Vec<u8>],
+    verify: Verify,
 ) -> io::Result<Box<dyn Stream>> {
-    let extra_roots = extra_roots.iter().cloned().map(CertificateDer::from);
-    let connection = connection(config(extra_roots.collect()), host)?;
+    let connection = connection(
+        config_with(Trust::new(from_der(extra_roots), verify), None),
+        host,
+    )?;
     Ok(Box::new(StreamOwned::new(connection, stream)))
 }
 
@@ -81,7 +149,7 @@ pub(super) fn explain(error: &rustls::Error) -> (&'static str, &'static str) {
         }
         _ => (
             "the TLS handshake failed",
-            "look in the server's log: it may need a client certificate, or offer no TLS 1.2 or 1.3",
+            "look in the server's log: it may need a client certificate (`client_cert`), or offer no TLS 1.2 or 1.3",
         ),
     }
 }

@@ -1,6 +1,6 @@
 //! Which certificates a server may present.
 
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock, Mutex};
 
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
 use rustls::client::{verify_server_cert_signed_by_trust_anchor, verify_server_name};
@@ -10,7 +10,8 @@ use rustls::server::ParsedCertificate;
 use rustls::{CertificateError, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use x509_parser::prelude::{FromDer, X509Certificate};
 
-use super::Certificates;
+use super::{Certificates, Verify, provider};
+use crate::threads::lock;
 
 /// As rustls's own verifier, and as curl does, it also accepts a certificate that is itself trusted.
 /// rustls refuses the one that `openssl req -x509` makes, because it is marked as an authority.
@@ -19,11 +20,14 @@ pub struct Trust {
     trusted: Certificates,
     anchors: RootCertStore,
     algorithms: WebPkiSupportedAlgorithms,
+    verify: Verify,
+    /// Gets the chain that the server presents.
+    record: Option<Arc<Mutex<Certificates>>>,
 }
 
 impl Trust {
     /// The system's root certificates, and `extra`.
-    pub fn new(extra: Certificates, algorithms: WebPkiSupportedAlgorithms) -> Self {
+    pub fn new(extra: Certificates, verify: Verify) -> Self {
         // Loading them is slow, so it waits until a connection needs them.
         static SYSTEM: LazyLock<Certificates> =
             LazyLock::new(|| rustls_native_certs::load_native_certs().certs);
@@ -33,8 +37,39 @@ impl Trust {
         Self {
             trusted,
             anchors,
-            algorithms,
+            algorithms: provider().signature_verification_algorithms,
+            verify,
+            record: None,
         }
+    }
+
+    pub fn recording(self, chain: Arc<Mutex<Certificates>>) -> Self {
+        Self {
+            record: Some(chain),
+            ..self
+        }
+    }
+
+    fn verify_all(
+        &self,
+        presented: &CertificateDer,
+        intermediates: &[CertificateDer],
+        name: &ServerName,
+        now: UnixTime,
+    ) -> Result<(), Error> {
+        if self.trusted.iter().any(|trusted| trusted == presented) {
+            return verify_trusted(presented, name, now);
+        }
+        let parsed = ParsedCertificate::try_from(presented)?;
+        verify_server_cert_signed_by_trust_anchor(
+            &parsed,
+            &self.anchors,
+            intermediates,
+            now,
+            self.algorithms.all,
+        )
+        .map_err(|error| plainer(error, presented))?;
+        verify_server_name(&parsed, name)
     }
 }
 
@@ -70,22 +105,23 @@ impl ServerCertVerifier for Trust {
         _ocsp_response: &[u8],
         now: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if self.trusted.iter().any(|trusted| trusted == presented) {
-            verify_trusted(presented, name, now)?;
-        } else {
-            let parsed = ParsedCertificate::try_from(presented)?;
-            let algorithms = self.algorithms.all;
-            verify_server_cert_signed_by_trust_anchor(
-                &parsed,
-                &self.anchors,
-                intermediates,
-                now,
-                algorithms,
-            )
-            .map_err(|error| plainer(error, presented))?;
-            verify_server_name(&parsed, name)?;
+        if let Some(record) = &self.record {
+            let chain = std::iter::once(presented).chain(intermediates);
+            *lock(record) = chain.map(|der| der.clone().into_owned()).collect();
         }
-        Ok(ServerCertVerified::assertion())
+        use CertificateError::{NotValidForName, NotValidForNameContext};
+        match (
+            self.verify,
+            self.verify_all(presented, intermediates, name, now),
+        ) {
+            (Verify::Nothing, _)
+            | (
+                Verify::Chain,
+                Err(Error::InvalidCertificate(NotValidForName | NotValidForNameContext { .. })),
+            )
+            | (_, Ok(())) => Ok(ServerCertVerified::assertion()),
+            (_, Err(error)) => Err(error),
+        }
     }
 
     fn verify_tls12_signature(

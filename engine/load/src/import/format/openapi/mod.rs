@@ -2,6 +2,8 @@
 
 mod base_path;
 mod operation;
+mod replies;
+mod schemas;
 mod spec;
 
 use std::path::Path;
@@ -12,6 +14,7 @@ use truth_model::span::Span;
 use truth_syntax::document::Node;
 
 use self::operation::OperationReader;
+use self::replies::ReplyReader;
 use self::spec::{Part, Spec, Unresolved};
 use super::definition::{Definition, Document, Drafts};
 use super::reader::{Problem, Reader};
@@ -66,6 +69,12 @@ fn drafts(spec: &Spec, reader: &mut Reader) -> Result<Vec<Draft>, Unresolved> {
     let Some(paths) = root.get("paths") else {
         return Ok(drafts);
     };
+    let version = version_of(root.node)
+        .and_then(Node::scalar)
+        .unwrap_or_default();
+    let mut replies = reader
+        .wants_schemas
+        .then(|| ReplyReader::new(spec, &version));
     for (path, item) in spec.follow(paths)?.into_iter().flat_map(Part::entries) {
         let is_no_path = path.starts_with("x-") || path == "$ref" || item.node.is_null();
         if is_no_path {
@@ -83,7 +92,7 @@ fn drafts(spec: &Spec, reader: &mut Reader) -> Result<Vec<Draft>, Unresolved> {
         };
         for (key, operation) in path_item.iter().copied().flat_map(Part::entries) {
             if let Some(method) = standard_method(key) {
-                drafts.push(operations.draft(method, path, operation)?);
+                drafts.push(operations.draft(method, path, operation, replies.as_mut())?);
             }
         }
         let additional = path_item
@@ -91,7 +100,9 @@ fn drafts(spec: &Spec, reader: &mut Reader) -> Result<Vec<Draft>, Unresolved> {
             .filter_map(|part| part.get("additionalOperations"));
         for (key, operation) in additional.flat_map(Part::entries) {
             match standard_method(key) {
-                Some(method) => drafts.push(operations.draft(method, path, operation)?),
+                Some(method) => {
+                    drafts.push(operations.draft(method, path, operation, replies.as_mut())?)
+                }
                 None => reader.notes.leave_out(
                     format!("{key} {path}"),
                     operation.node.span,
@@ -99,6 +110,9 @@ fn drafts(spec: &Spec, reader: &mut Reader) -> Result<Vec<Draft>, Unresolved> {
                 ),
             }
         }
+    }
+    if let Some(replies) = replies {
+        replies.finish();
     }
     Ok(drafts)
 }

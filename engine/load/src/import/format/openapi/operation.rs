@@ -1,5 +1,7 @@
 //! What a document says of one operation: its base path, its parameters and what it returns.
 
+use std::sync::Arc;
+
 use indexmap::{IndexMap, IndexSet};
 use truth_checks::claim::Draft;
 use truth_checks::route::{Operation, template};
@@ -7,24 +9,42 @@ use truth_model::attachment::Attachment;
 use truth_syntax::document::Value;
 
 use super::base_path;
+use super::replies::ReplyReader;
 use super::spec::{Part, Spec, Unresolved};
 
 /// In a path, these would name another route, or an item that rarely exists.
 const UNUSABLE_VALUES: [&str; 4] = ["", ".", "..", "0"];
 
 /// Reads the operations of one path.
-pub struct OperationReader<'a> {
+pub struct OperationReader<'a, 'p> {
     pub spec: &'a Spec<'a>,
     pub root: Part<'a>,
     /// The path's table, and each one that its `$ref` leads through.
-    pub path_item: &'a [Part<'a>],
+    pub path_item: &'p [Part<'a>],
 }
 
-impl<'a> OperationReader<'a> {
-    pub fn draft(&self, method: &str, path: &str, written: Part<'a>) -> Result<Draft, Unresolved> {
+impl<'a> OperationReader<'a, '_> {
+    pub fn draft(
+        &self,
+        method: &str,
+        path: &str,
+        written: Part<'a>,
+        replies: Option<&mut ReplyReader<'a>>,
+    ) -> Result<Draft, Unresolved> {
         let operation = self.spec.detail(Some(written))?.unwrap_or(written);
         let hint = Operation {
             likely: self.path_parameters(operation)?,
+            query: self.required_query(operation)?,
+            statuses: operation
+                .node
+                .entries_of("responses")
+                .filter_map(|(status, _)| status.parse().ok())
+                .collect(),
+            is_secured: Some(self.is_secured(operation)),
+            replies: replies
+                .map(|reader| reader.replies(operation, self.root))
+                .transpose()?
+                .map(Arc::new),
             promises_json: self.promises_json(operation)?,
         };
         let span = written.node.span;
@@ -46,25 +66,69 @@ impl<'a> OperationReader<'a> {
         }
     }
 
-    /// The values to try for each parameter of the path.
-    fn path_parameters(
+    /// An empty entry in the list says that credentials are optional.
+    fn is_secured(&self, operation: Part<'a>) -> bool {
+        let ways = operation
+            .get("security")
+            .or(self.root.get("security"))
+            .map_or(&[][..], |list| list.node.items());
+        !ways.is_empty() && ways.iter().all(|way| way.entries().next().is_some())
+    }
+
+    /// The parameters that are `in` this place, by name. The operation's own replace its path's.
+    fn parameters(
         &self,
         operation: Part<'a>,
-    ) -> Result<IndexMap<String, Vec<String>>, Unresolved> {
-        let mut likely = IndexMap::new();
+        place: &str,
+    ) -> Result<IndexMap<&'a str, Part<'a>>, Unresolved> {
+        let mut parameters = IndexMap::new();
         let lists = self
             .levels(operation)
             .filter_map(|level| level.get("parameters"));
         for written in lists.flat_map(Part::children) {
             if let Some(parameter) = self.spec.detail(Some(written))?
-                && parameter.text("in") == Some("path")
+                && parameter.text("in") == Some(place)
                 && let Some(name) = parameter.text("name")
             {
-                let values = self.likely_values(parameter)?;
-                likely.entry(name.to_owned()).or_insert(values);
+                parameters.entry(name).or_insert(parameter);
             }
         }
-        Ok(likely)
+        Ok(parameters)
+    }
+
+    fn required_query(&self, operation: Part<'a>) -> Result<IndexMap<String, String>, Unresolved> {
+        let mut query = IndexMap::new();
+        for (name, parameter) in self.parameters(operation, "query")? {
+            if parameter
+                .get("required")
+                .and_then(|flag| flag.node.as_bool())
+                == Some(true)
+            {
+                // A word passes more checks on a text than a digit does.
+                let values = self.likely_values(parameter)?;
+                let is_any_text = values == template::values_of_type("string", "");
+                let value = if is_any_text {
+                    values.last()
+                } else {
+                    values.first()
+                };
+                query.extend(value.map(|value| (name.to_owned(), value.clone())));
+            }
+        }
+        Ok(query)
+    }
+
+    /// The values to try for each parameter of the path.
+    fn path_parameters(
+        &self,
+        operation: Part<'a>,
+    ) -> Result<IndexMap<String, Vec<String>>, Unresolved> {
+        let with_values =
+            |(name, parameter): (&str, _)| Ok((name.to_owned(), self.likely_values(parameter)?));
+        self.parameters(operation, "path")?
+            .into_iter()
+            .map(with_values)
+            .collect()
     }
 
     /// The document's own value first, then those of the declared type.
@@ -78,6 +142,8 @@ impl<'a> OperationReader<'a> {
             .iter()
             .find_map(|key| schema.first_of(key));
         let schema = self.spec.detail(first_choice)?.unwrap_or(schema);
+        // One item makes a list.
+        let schema = self.spec.detail(schema.get("items"))?.unwrap_or(schema);
 
         let mut values: IndexSet<String> =
             self.written_value(parameter, schema)?.into_iter().collect();
@@ -115,7 +181,8 @@ impl<'a> OperationReader<'a> {
         let mut values = candidates
             .into_iter()
             .filter_map(|candidate| candidate?.node.scalar());
-        Ok(values.find(|value| !UNUSABLE_VALUES.contains(&value.as_str())))
+        let is_in_path = parameter.text("in") == Some("path");
+        Ok(values.find(|value| !is_in_path || !UNUSABLE_VALUES.contains(&value.as_str())))
     }
 
     /// Whether every successful reply that the document describes is JSON.

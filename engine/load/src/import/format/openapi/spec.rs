@@ -125,6 +125,7 @@ impl<'a> Spec<'a> {
                         project: reader.project,
                         notes: reader.notes,
                         named_at,
+                        wants_schemas: reader.wants_schemas,
                     };
                     read_if_near(path, main_file, &mut reader)
                 });
@@ -166,6 +167,11 @@ impl<'a> Spec<'a> {
             chain.push(last);
         }
         Ok(chain)
+    }
+
+    /// What the table's own `$ref` names, if it has one.
+    pub fn referred_by<'s>(&'s self, part: Part<'s>) -> Option<Result<Part<'s>, Unresolved>> {
+        Some(self.target_of(Ref::in_table(part.node)?, part.file))
     }
 
     fn target_of(&self, reference: Ref, written_in: &Path) -> Result<Part<'_>, Unresolved> {

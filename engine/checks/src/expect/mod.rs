@@ -1,0 +1,12 @@
+//! Expectations on values and on text, for every kind that has some.
+
+mod json;
+pub mod shown;
+#[cfg(test)]
+mod tests;
+mod text;
+mod value;
+
+pub use self::json::JsonExpectations;
+pub use self::text::{TextExpectations, TextMiss};
+pub use self::value::{Expectation, Found, Subject};

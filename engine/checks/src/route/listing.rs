@@ -1,0 +1,185 @@
+//! The list of routes that a server makes from its own router.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use truth_model::code::Code;
+use truth_model::finding::Finding;
+use truth_observe::limits::MANIFEST_LIMIT;
+use truth_observe::network::http::{BodyNeed, Request, Turn};
+use truth_observe::{Observed, Pending};
+use truth_syntax::route_list::{ANY_METHOD, ListedRoute, RouteList, Shape, shapes};
+use truth_syntax::{paths, wildcard};
+
+use super::server::Server;
+use crate::claim::{Context, Keys, Scope, Setting};
+
+pub const LIST_LIMIT: usize = MANIFEST_LIMIT as usize;
+
+pub struct ListSource {
+    pub written: Setting<String>,
+    /// `None` if it is a path on the server.
+    pub file: Option<PathBuf>,
+}
+
+impl ListSource {
+    pub fn read(keys: &mut Keys, scope: &Scope) -> Option<Self> {
+        let on_server = keys.take::<String>("routes");
+        if let Some(path) = on_server
+            .as_ref()
+            .filter(|path| !path.get().starts_with('/'))
+        {
+            keys.invalid(
+                path.span,
+                "`routes` must be a path on the server",
+                "write it as \"/openapi.json\"; a file goes in `routes_file`",
+            );
+        }
+        let Some(written) = keys.take::<String>("routes_file") else {
+            return on_server.map(|written| Self {
+                written,
+                file: None,
+            });
+        };
+        keys.refuse("`routes_file`", &["routes"]);
+        Some(Self {
+            file: Some(paths::resolve(&scope.folder, written.get())),
+            written,
+        })
+    }
+
+    /// The inner error says why there is no text.
+    fn text<'a>(
+        &self,
+        server: &Server,
+        context: &Context<'a>,
+    ) -> Result<Result<&'a str, String>, Pending> {
+        if let Some(file) = &self.file {
+            return Ok(match context.files.texts.get(file)? {
+                Observed::Seen(text) => text
+                    .as_deref()
+                    .ok_or_else(|| "it does not exist".to_owned()),
+                Observed::Unseen(error) => Err(error.to_string()),
+            });
+        }
+        let get = |target: String| {
+            context.network.replies.get(&Request {
+                endpoint: server.endpoint.clone(),
+                turn: Turn::Read,
+                method: "GET",
+                target,
+                shown_target: self.written.to_string(),
+                extras: None,
+                need: BodyNeed {
+                    length: LIST_LIMIT,
+                    needles: Vec::new(),
+                },
+            })
+        };
+        let mut answer = get(server.full_target(self.written.get()))?;
+        // The server's URL may end in a path such as `/api/v1`, which the list is not under.
+        if answer.as_ref().is_ok_and(|reply| reply.is_not_found()) {
+            answer = get(self.written.get().clone())?;
+        }
+        Ok(match answer {
+            Ok(reply) if !reply.is_success() => Err(format!("it answers {}", reply.status)),
+            Ok(reply) if reply.is_cut => Err("it is over the limit of 16 MiB".to_owned()),
+            Ok(reply) => Ok(reply.body.trim_start_matches('\u{feff}')),
+            Err(failure) => Err(failure.cause.clone()),
+        })
+    }
+}
+
+pub struct Listing {
+    pub routes: Vec<ListedRoute>,
+    /// The positions of the routes that have each shape, with and without the list's base path.
+    by_shape: HashMap<Shape, Vec<usize>>,
+}
+
+impl Listing {
+    fn new(list: RouteList) -> Self {
+        let mut by_shape: HashMap<Shape, Vec<usize>> = HashMap::new();
+        for (position, route) in list.routes.iter().enumerate() {
+            for shape in [
+                shapes(&route.path),
+                shapes(&format!("{}{}", list.base, route.path)),
+            ]
+            .concat()
+            {
+                by_shape.entry(shape).or_default().push(position);
+            }
+        }
+        Self {
+            routes: list.routes.into_iter().collect(),
+            by_shape,
+        }
+    }
+
+    /// The positions of the routes on this very path, whatever its parameters are called.
+    pub fn on_path(&self, shapes: &[Shape]) -> impl Iterator<Item = usize> {
+        shapes
+            .iter()
+            .filter_map(|shape| self.by_shape.get(shape))
+            .flatten()
+            .copied()
+    }
+
+    /// The positions of the routes that take this path as a value of their parameters, each with
+    /// whether the path has only what looks like values there.
+    pub fn taking_as_value<'s>(
+        &'s self,
+        shapes: &'s [Shape],
+    ) -> impl Iterator<Item = (usize, bool)> {
+        let fit = |listed: &Shape, own: &Shape| {
+            let mut differing = listed.iter().zip(own).filter(|(listed, own)| listed != own);
+            let fits = listed.len() == own.len()
+                && differing
+                    .clone()
+                    .all(|(listed, own)| wildcard::matches(listed, own));
+            fits.then(|| differing.all(|(_, own)| own.contains(|char: char| char.is_ascii_digit())))
+        };
+        self.by_shape.iter().flat_map(move |(listed, positions)| {
+            let has_only_values = shapes.iter().filter_map(|own| fit(listed, own)).max();
+            positions
+                .iter()
+                .filter_map(move |position| Some((*position, has_only_values?)))
+        })
+    }
+
+    pub fn takes(&self, position: usize, method: &str) -> bool {
+        let listed = self.routes[position].method;
+        listed == method || listed == ANY_METHOD || (listed == "GET" && method == "HEAD")
+    }
+}
+
+/// `None` if the server names no list.
+pub fn of_server(
+    server: &Server,
+    context: &Context,
+) -> Result<Option<Result<Arc<Listing>, Box<Finding>>>, Pending> {
+    let Some(source) = &server.list else {
+        return Ok(None);
+    };
+    context.cached(server.id(), || {
+        let parse = |text| {
+            RouteList::parse(text)
+                .ok_or_else(|| "it has no routes in a format that is known".to_owned())
+        };
+        let list = source.text(server, context)?.and_then(parse);
+        Ok(Some(list.map(|list| Arc::new(Listing::new(list))).map_err(
+            |why| {
+                let message = format!(
+                    "the list of routes at `{}` cannot be used: {why}",
+                    source.written
+                );
+                Box::new(
+                    Finding::new(Code::RouteListUnseen, message)
+                        .at(source.written.span)
+                        .label(why)
+                        .usual_help(),
+                )
+            },
+        )))
+    })
+}

@@ -1,0 +1,48 @@
+//! What an API document says of an operation.
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use indexmap::IndexMap;
+use serde_json::Value;
+use truth_model::span::Span;
+
+#[derive(Clone, Default)]
+pub struct Operation {
+    /// Values to try for each path parameter.
+    pub likely: IndexMap<String, Vec<String>>,
+    /// Each query parameter that it requires, with a value.
+    pub query: IndexMap<String, String>,
+    pub promises_json: bool,
+    /// The statuses that it lists by number.
+    pub statuses: Vec<u16>,
+    /// It needs credentials. `None` if the document's format cannot say.
+    pub is_secured: Option<bool>,
+    /// They are read only if the manifest has a `schema` key.
+    pub replies: Option<Arc<Replies>>,
+}
+
+pub struct Replies {
+    pub span: Span,
+    /// By `200`, `2XX` or `DEFAULT`.
+    pub by_status: IndexMap<String, DocumentedReply>,
+    /// Those of the whole document. They are there once it has been read to its end.
+    pub schemas: Arc<OnceLock<Vec<Schema>>>,
+}
+
+pub struct DocumentedReply {
+    pub span: Span,
+    /// Each media type, with the position of its schema if it has one. The type may have a `*`.
+    pub content: Vec<(String, Option<usize>)>,
+}
+
+/// One schema of a document, in JSON Schema 2020-12. It refers to another as `#/$defs/POSITION`.
+#[derive(Default)]
+pub struct Schema {
+    pub json: Value,
+    pub refers_to: Vec<usize>,
+    /// The place of each part in the document, by its JSON pointer in `json`.
+    pub spans: HashMap<String, Span>,
+    /// Why a part of it is missing, and accepts anything.
+    pub gap: Option<(Span, String)>,
+}
