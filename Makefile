@@ -1,7 +1,7 @@
-SHELL_SCRIPTS = $(wildcard .ci/*) examples/shop/demo.sh
+SHELL_SCRIPTS = $(wildcard .ci/*) $(wildcard examples/*/demo.sh)
 # `cargo fmt` would miss the modules that a macro declares: the kinds, supervisors and formats.
 RUST_SOURCES = $(shell git ls-files '*.rs' ':!examples/shop')
-PYTHON_SOURCES = examples/ghost-route/server.py
+PYTHON_SOURCES = $(wildcard examples/*/*.py)
 
 .PHONY: help demo test format lint bench fuzz docs check
 
@@ -28,7 +28,7 @@ lint: ## Check the format, and run every language's linter
 	pyflakes3 $(PYTHON_SOURCES) $(wildcard tests/support/*.py)
 	mypy --strict --cache-dir=/dev/null $(PYTHON_SOURCES)
 
-bench: ## Measure speed against peers; needs rg, nginx, curl, ss, GNU time, Docker, node, codex, pytest-testinfra
+bench: ## Measure speed against peers; needs rg, nginx, curl, hurl, ss, GNU time, Docker, node, codex, pytest-testinfra
 	cargo bench --locked --bench ratios
 
 fuzz: ## Fuzz the parsers for ten minutes; needs cargo-fuzz. Keep what crashes as a test in tests/fuzz.rs

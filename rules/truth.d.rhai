@@ -21,7 +21,7 @@ fn processes() -> Array;
 /// Every listening socket: `address`, `port`, `protocol`, `public` (not on loopback), and `process` and `pid` where they can be seen.
 fn listeners() -> Array;
 
-/// The result of every claim that is not a rule: `id`, `kind`, `subject`, `status`, `tags`, `codes` and `evidence`. The evidence is a map, such as a route's `status`, `headers` and `latency_ms`.
+/// The result of every claim that is not a rule: `id`, `kind`, `subject`, `status`, `tags`, `codes` and `evidence`. The evidence is a map, such as a route's `status`, `headers`, `latency_ms` and `body`. The body is `()` if it was not read whole.
 fn claims() -> Array;
 
 /// The paths that git tracks under the manifest's folder.

@@ -60,6 +60,7 @@ fn every_manifest_in_the_docs_and_every_starter_loads() {
             (".env.example", "A=1"),
             ("AGENTS.md", "`a/b.c`"),
             ("README.md", ""),
+            ("routes.txt", "GET /books"),
             ("services/api/truth.toml", ""),
         ] {
             project.write(file, text);

@@ -1,12 +1,13 @@
 //! Each example, run by its own Makefile.
 
 use crate::need;
-use crate::support::{Project, Run, TRUTH, free_port};
+use crate::support::{Project, Run, TRUTH, free_port, search_path};
 
 fn make(project: &Project, targets: &[&str], port: u16) -> Run {
     let mut command = std::process::Command::new("make");
     Run::of(
         command
+            .env("PATH", search_path())
             .arg("-s")
             .args(targets)
             .args([format!("TRUTH={TRUTH}"), format!("PORT={port}")])
@@ -40,6 +41,36 @@ fn the_shop_passes_then_drifts_five_ways_and_cleans_up() {
         run.says(code);
     }
     assert!(std::net::TcpStream::connect(("127.0.0.1", port)).is_err());
+}
+
+#[test]
+fn the_smoke_test_names_each_of_eight_breakages() {
+    need!("make", "uvicorn", "redis-server");
+    let project = example("smoke");
+    assert!(project.read("truth.toml").lines().count() < 30);
+    let redis_port = format!("REDIS_PORT={}", free_port());
+    let run = make(&project, &["demo", &redis_port], free_port());
+    let reports: Vec<_> = run.exits(0).stdout.split("\n=== ").skip(1).collect();
+    let expected = [
+        ("PASS  8 claims hold", ""),
+        ("route/unprotected", "`GET /orders` answers 200"),
+        ("route/undocumented", "`GET /debug`"),
+        ("route/schema", "`$.count`"),
+        ("route/broken", "`GET /search` answers 500"),
+        ("route/ghost", "`GET /orders/latest`"),
+        ("route/ghost", "`DELETE /orders/{id}`"),
+        ("route/json", "\"degraded\""),
+        ("route/header", "cache-control"),
+    ];
+    assert_eq!(reports.len(), expected.len());
+    for (report, (code, subject)) in reports.iter().zip(expected) {
+        assert!(report.contains(code), "{report}");
+        assert!(report.contains(subject), "{report}");
+        assert!(
+            subject.is_empty() || report.contains("DRIFT  1 of 8"),
+            "{report}"
+        );
+    }
 }
 
 #[test]

@@ -3,7 +3,7 @@
 use std::process::Command;
 
 use crate::support::docker::{Container, has_engine};
-use crate::support::{Project, TRUTH, await_port, free_port, unique, which};
+use crate::support::{Project, Running, TRUTH, await_port, free_port, unique, which};
 use crate::{check, compare, compare_growth, growth, lines, need, peak_megabytes};
 
 pub const ALL: &[(&str, fn())] = &[
@@ -12,6 +12,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("processes", processes),
     ("containers", containers),
     ("routes", routes),
+    ("expectations", expectations),
     ("spec", spec),
     ("rules", rules),
     ("codex", codex),
@@ -191,12 +192,12 @@ fn containers() {
     );
 }
 
-fn routes() {
-    need!("nginx", "curl");
-    let project = Project::new();
+/// Serves `/api/r0` to `/api/r9999`, and returns its port.
+fn nginx(project: &Project) -> (Running, u16) {
     let port = free_port();
     let locations = lines(10_000, |n| {
-        format!("location = /api/r{n} {{ return 200 ok; }}")
+        let body = format!(r#"{{"status": "ok", "id": {n}, "items": [{{"name": "tea"}}]}}"#);
+        format!("location = /api/r{n} {{ return 200 '{body}'; }}")
     });
     project.write(
         "nginx.conf",
@@ -205,8 +206,47 @@ fn routes() {
              {locations} location / {{ return 404; }} }} }}"
         ),
     );
-    let _running = project.spawn("nginx", &["-p", ".", "-c", "nginx.conf", "-e", "stderr"]);
+    let running = project.spawn("nginx", &["-p", ".", "-c", "nginx.conf", "-e", "stderr"]);
     await_port(port);
+    (running, port)
+}
+
+fn expectations() {
+    need!("nginx", "hurl");
+    let project = Project::new();
+    let (_running, port) = nginx(&project);
+    let routes = lines(1000, |n| {
+        let json = format!("'$.status' = 'ok', '$.id' = {n}, '$.items[0].name' = 'tea'");
+        format!("'GET /api/r{n}' = {{ status = 200, json = {{ {json} }} }}")
+    });
+    project.manifest(&format!(
+        "server.api = 'http://127.0.0.1:{port}'\n[route]\n{routes}"
+    ));
+    // Hurl runs files side by side, and each file's requests on one connection.
+    for file in 0..8 {
+        let entries = lines(125, |line| {
+            let n = file * 125 + line;
+            format!(
+                "GET http://127.0.0.1:{port}/api/r{n}\nHTTP 200\n[Asserts]\njsonpath \"$.status\" == \"ok\"\n\
+                 jsonpath \"$.id\" == {n}\njsonpath \"$.items[0].name\" == \"tea\""
+            )
+        });
+        project.write(&format!("hurl/{file}.hurl"), entries);
+    }
+    let arguments = ["--test", "--jobs", "8", "hurl"];
+    project.run("hurl", &arguments).exits(0);
+    compare(
+        "1,000 routes with three JSON expectations each, to Hurl, 8 at a time",
+        1.0,
+        check(&project, &[], 1000, 0),
+        vec![peer(&project, "hurl", &arguments)],
+    );
+}
+
+fn routes() {
+    need!("nginx", "curl");
+    let project = Project::new();
+    let (_running, port) = nginx(&project);
     let claimed = |count| {
         let routes = lines(count, |n| format!("'GET /api/r{n}' = {{}}"));
         project.write(

@@ -11,7 +11,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use serde_json::Value;
 
@@ -93,7 +93,8 @@ pub fn free_port() -> u16 {
 }
 
 pub fn eventually(what: &str, mut holds: impl FnMut() -> bool) {
-    for _ in 0..1200 {
+    let started = Instant::now();
+    while started.elapsed() < Duration::from_secs(120) {
         if holds() {
             return;
         }

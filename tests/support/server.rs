@@ -11,6 +11,7 @@ pub struct Request {
     pub path: String,
     /// In lower case.
     pub headers: String,
+    pub body: String,
 }
 
 /// Status, header lines, body.
@@ -18,6 +19,11 @@ pub type Reply = (u16, String, String);
 
 pub fn reply(status: u16, body: &str) -> Reply {
     (status, String::new(), body.to_owned())
+}
+
+pub fn json(status: u16, body: &str) -> Reply {
+    let header = "Content-Type: application/json\r\n";
+    (status, header.to_owned(), body.to_owned())
 }
 
 /// Answers the way a well-behaved web framework with these routes would.
@@ -146,10 +152,16 @@ fn serve(stream: impl Read + Write, log: &Log, answer: &dyn Fn(&Request) -> Repl
             .take_while(|line| !line.is_empty())
             .collect();
         let mut words = head.first()?.split(' ').map(str::to_owned);
+        let headers = head[1..].join("\n").to_lowercase();
+        let length = headers
+            .lines()
+            .find_map(|line| line.strip_prefix("content-length: ")?.parse().ok());
+        let body = std::io::read_to_string(stream.by_ref().take(length.unwrap_or(0))).ok()?;
         let request = Request {
             method: words.next()?,
             path: words.next()?,
-            headers: head[1..].join("\n").to_lowercase(),
+            headers,
+            body,
         };
         log.requests
             .lock()

@@ -62,7 +62,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<Dependency
         keys.invalid(
             login.span,
             "`login` is only for Postgres, MySQL and Redis",
-            "remove it",
+            "remove it; for Redis on a socket, write the scheme as `redis+unix://`",
         );
     }
     Some(DependencyClaim {

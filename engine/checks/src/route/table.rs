@@ -15,9 +15,12 @@ pub fn decide_by_read(claim: &RouteClaim, read: &Comparison) -> Option<Presence>
             .then_some(Presence::Served);
     }
     // Row 2.
-    let is_own_405 = claim.documents(405) && reply.allows(claim.method) != Some(false);
-    if (reply.status == 405 && !is_own_405) || (reply.status == 501 && !read.differs) {
+    let is_refused = reply.status == 405 && reply.allows(claim.method) == Some(false);
+    if is_refused || (reply.status == 501 && !read.differs) {
         return Some(Presence::Ghost(Ghost::MethodRefused));
+    }
+    if is_unexplained_405(claim, read) {
+        return None;
     }
     // Row 3.
     if reply.status >= 500 {
@@ -40,6 +43,11 @@ pub fn decide_by_read(claim: &RouteClaim, read: &Comparison) -> Option<Presence>
     None
 }
 
+/// A 405 that may be the router's or the handler's own.
+fn is_unexplained_405(claim: &RouteClaim, read: &Comparison) -> bool {
+    !claim.is_write() && read.own.reply.status == 405 && !claim.documents(405)
+}
+
 /// Rows 7 to 13. `options` is `None` if OPTIONS got no usable reply.
 ///
 /// Finding out whether OPTIONS is path-aware costs requests, so each row asks that last.
@@ -52,6 +60,18 @@ pub fn decide_by_options(
     let facts = Facts::new(claim, read, options);
     let is_missing_read = !facts.is_write && facts.is_not_found;
 
+    // The rest of row 2. A router that refuses OPTIONS says what the path does take.
+    if is_unexplained_405(claim, read) {
+        let router_lists_method = options.is_some_and(|options| {
+            let reply = options.own.reply;
+            reply.status == 405 && reply.allows(claim.method) == Some(true)
+        });
+        return Ok(if router_lists_method || facts.options_lists_method {
+            Presence::Served
+        } else {
+            Presence::Ghost(Ghost::MethodRefused)
+        });
+    }
     // Row 7.
     if facts.is_guarded && !facts.options_differs {
         return Ok(Presence::Undecided(Doubt::Guard));

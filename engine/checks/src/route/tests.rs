@@ -198,6 +198,14 @@ fn rows_1_to_6_decide_by_the_read() {
     row("2: 405", "GET /books")
         .on("GET /books", status(405))
         .gives(GHOST);
+    row("2: a handler's own 405", "GET /books")
+        .on("GET /books", status(405))
+        .on("OPTIONS /books", allow(405, &["GET"]))
+        .gives(SERVED);
+    row("2: 405, and OPTIONS lists GET for any path", "GET /books")
+        .on("GET /books", status(405))
+        .on("OPTIONS *", allow(204, &["GET"]))
+        .gives(GHOST);
     row("2: 501 for any path", "HEAD /books")
         .on("*", status(501))
         .gives(GHOST);

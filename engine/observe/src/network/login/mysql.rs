@@ -116,7 +116,10 @@ pub fn log_in(login: &Login, stream: Box<dyn Stream>) -> io::Result<LoginResult>
         && greeting
             .capabilities()
             .contains(CapabilityFlags::CLIENT_SSL);
+    let database = Some(login.credentials.database.as_bytes()).filter(|name| !name.is_empty());
     let mut capabilities = CAPABILITIES;
+    // The server goes by the first packet's flags, which with TLS is the request for it.
+    capabilities.set(CapabilityFlags::CLIENT_CONNECT_WITH_DB, database.is_some());
     if has_tls {
         capabilities |= CapabilityFlags::CLIENT_SSL;
         packets.send(&SslRequest::new(capabilities, MAX_PACKET_SIZE, UTF8))?;
@@ -136,7 +139,6 @@ pub fn log_in(login: &Login, stream: Box<dyn Stream>) -> io::Result<LoginResult>
     let Some((mut procedure, response)) = exchange.start(&plugin) else {
         return Ok(LoginResult::Unsupported);
     };
-    let database = Some(login.credentials.database.as_bytes()).filter(|name| !name.is_empty());
     let user = Some(login.credentials.user.as_bytes());
     let version = greeting.server_version_parsed().unwrap_or_default();
     packets.send(&HandshakeResponse::new(

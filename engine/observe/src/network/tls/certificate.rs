@@ -93,11 +93,14 @@ impl CertificateQuery {
                 &rustls::CertificateError::BadEncoding.into(),
             ));
         };
-        let trust = Trust::new(super::from_der(&self.extra_roots), Verify::All);
+        let trust = || Trust::new(super::from_der(&self.extra_roots), Verify::All);
         let now = UnixTime::now().as_secs();
         let verify_after = |wait: Duration| {
             let then = UnixTime::since_unix_epoch(Duration::from_secs(now) + wait);
-            trust.verify_server_cert(own, issuers, &name, &[], then)
+            let verify = |trust: Trust| trust.verify_server_cert(own, issuers, &name, &[], then);
+            verify(trust())?;
+            verify(trust().without_roots_expired_at(then))
+                .map_err(|_| rustls::Error::from(rustls::CertificateError::Expired))
         };
         let expires_at = parsed.validity().not_after.timestamp();
         Presented::Certificate(Certificate {

@@ -43,6 +43,19 @@ impl Trust {
         }
     }
 
+    /// rustls takes a root whatever its dates. OpenSSL, and so most clients, do not.
+    pub fn without_roots_expired_at(mut self, time: UnixTime) -> Self {
+        let has_expired = |der: &CertificateDer| {
+            X509Certificate::from_der(der).is_ok_and(|(_, root)| {
+                root.validity().not_after.timestamp() < time.as_secs().cast_signed()
+            })
+        };
+        let current = self.trusted.iter().filter(|der| !has_expired(der));
+        self.anchors = RootCertStore::empty();
+        self.anchors.add_parsable_certificates(current.cloned());
+        self
+    }
+
     pub fn recording(self, chain: Arc<Mutex<Certificates>>) -> Self {
         Self {
             record: Some(chain),

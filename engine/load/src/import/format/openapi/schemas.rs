@@ -102,6 +102,8 @@ impl<'a> Schemas<'a> {
     ) -> Map<String, Value> {
         let mut keywords = Map::new();
         if let Some(target) = self.spec.referred_by(part) {
+            // A cycle of nothing but `$ref`s describes no value.
+            let target = self.spec.detail(Some(part)).and(target);
             keywords.extend(
                 self.reference(target, schema)
                     .map(|uri| ("$ref".to_owned(), uri.into())),
