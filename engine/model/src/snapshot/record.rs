@@ -9,7 +9,7 @@ use crate::judgement::Plane;
 use crate::report::Outcome;
 
 /// Fields of evidence that change from run to run without any drift.
-const VOLATILE_FIELDS: [&str; 4] = ["pid", "latency_ms", "headers", "found_in"];
+const VOLATILE_FIELDS: [&str; 5] = ["pid", "latency_ms", "headers", "found_in", "days_left"];
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Record {

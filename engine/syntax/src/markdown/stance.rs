@@ -25,7 +25,7 @@ const CUES_BEFORE: &[Cue] = &[
     Cue { stance: Stance::Denied, max_gap: 3, phrases: &[
         "remove", "removed", "removing", "delete", "deleted", "dropped", "renamed", "replaces", "replaced",
         "replacing", "supersedes", "formerly", "previously", "used to", "no longer", "moved from",
-        "migrated from", "is no", "reintroduce", "re-add", "recreate", "retired",
+        "migrated from", "is no", "reintroduce", "re-add", "recreate", "retired", "deprecation of", "removal of",
         "not use", "not create", "not add a", "not commit",
     ] },
     Cue { stance: Stance::Discouraged, max_gap: 0, phrases: &["old", "legacy", "deprecated"] },

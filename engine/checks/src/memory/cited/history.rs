@@ -123,7 +123,9 @@ impl<'a> CitedPath<'a> {
             }
         };
         if is_at_cited_place {
-            return was_there_when_cited || is_telling;
+            // What was gone with its whole folder before anybody cited it is some other thing.
+            let has_folder = self.form.is_followed() || self.tree.has(paths::parent(removal.path));
+            return was_there_when_cited || (is_telling && has_folder);
         }
         let is_within_reach = removal.path.starts_with(own_folder)
             || (!is_one_name && history.was_there_when_written(removal, Stance::Plain));
