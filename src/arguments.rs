@@ -93,13 +93,21 @@ pub enum ReportFormat {
 #[derive(Subcommand)]
 pub enum HookCommand {
     /// Register the hook in this project's settings
-    Install { client: Client },
+    Install { client: ClientName },
+    /// Take the hook out of this project's settings
+    Uninstall {
+        /// The client [default: all of them]
+        client: Option<ClientName>,
+    },
 }
 
 #[derive(Clone, Copy, ValueEnum)]
-pub enum Client {
+pub enum ClientName {
     Claude,
     Codex,
+    Cursor,
+    Gemini,
+    Copilot,
 }
 
 #[derive(Args)]
@@ -136,6 +144,9 @@ pub struct Snapshot {
     /// Write the snapshot to this file
     #[arg(short, long, value_name = "FILE")]
     pub output: Option<PathBuf>,
+    /// Sign it with this SSH key, into FILE.sig
+    #[arg(long, value_name = "KEY", requires = "output")]
+    pub sign: Option<PathBuf>,
 }
 
 #[derive(Args)]
@@ -169,6 +180,12 @@ pub struct Verify {
     /// Accept the changes: replace the baseline with the new snapshot
     #[arg(long, conflicts_with = "protect")]
     pub update: bool,
+    /// With --update, sign the new baseline with this SSH key
+    #[arg(long, value_name = "KEY", requires = "update")]
+    pub sign: Option<PathBuf>,
+    /// Accept only a baseline that is signed by one of these allowed signers
+    #[arg(long, value_name = "FILE")]
+    pub signers: Option<PathBuf>,
 }
 
 #[derive(Args)]

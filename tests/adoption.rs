@@ -191,7 +191,7 @@ fn every_code_is_explained_and_every_command_has_a_page() {
             .stdout
             .lines()
             .count(),
-        3
+        4
     );
     project
         .truth(&["explain", "route/gost"])

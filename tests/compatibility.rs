@@ -113,4 +113,16 @@ fn an_old_baseline_still_holds_when_nothing_has_changed() {
     for name in ["claims-baseline.json", "claude-baseline.json"] {
         project.truth(&["verify", name]).exits(0);
     }
+    project
+        .truth(&["verify", "claude-baseline.json"])
+        .says("would cover more");
+    let with_other_hook = project
+        .read(".claude/settings.json")
+        .replace("notify", "notify all");
+    project.write(".claude/settings.json", with_other_hook);
+    project.manifest("[baseline.'claude-baseline.json']");
+    assert_eq!(
+        project.check(&[]).results(),
+        ["baseline/drift baseline/partial"]
+    );
 }

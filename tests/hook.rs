@@ -1,4 +1,4 @@
-//! The PreToolUse gate, its audit log and its installation.
+//! The gate, and its audit log.
 #![cfg(target_os = "linux")]
 
 use serde_json::{Value, json};
@@ -190,49 +190,98 @@ fn audit_lines_stay_whole_and_masked_and_extend_a_log_of_format_1() {
 }
 
 #[test]
-fn install_keeps_other_settings_and_can_run_twice() {
+fn each_command_is_decided_by_the_manifest_of_its_folder() {
     let project = Project::new();
-    project.write(
-        ".claude/settings.json",
-        r#"{"z": 1, "hooks": {"PreToolUse": [{"matcher": "Edit"}]}, "a": 2}"#,
-    );
-    (0..2).for_each(|_| assert_eq!(project.truth(&["hook", "install", "claude"]).code, 0));
-    let ours = json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "truth hook", "timeout": 15 }] });
-    let of_session =
-        json!([{ "hooks": [{ "type": "command", "command": "truth hook", "timeout": 60 }] }]);
-    let hooks = json!({ "PreToolUse": [{ "matcher": "Edit" }, ours], "SessionStart": of_session, "Stop": of_session });
-    assert_eq!(
-        project.read(".claude/settings.json"),
-        format!("{:#}\n", json!({ "z": 1, "hooks": hooks, "a": 2 }))
-    );
-    project.write(".claude/settings.json", r#"{"hooks": []}"#);
-    project
-        .truth(&["hook", "install", "claude"])
-        .exits(2)
-        .says("left as it is");
+    project.write("svc/truth.toml", format!("[process.{}]", unique("api")));
+    project.write("fine/truth.toml", "[hook]\nonly = '*'\n[env.PATH]");
+    for (command, code) in [
+        ("make deploy", 0),
+        ("cd svc && make deploy", 2),
+        ("make -C svc deploy", 2),
+        ("(cd svc && ls); make deploy", 0),
+        (
+            "make -C fine deploy && docker compose -f svc/compose.yaml down",
+            2,
+        ),
+        ("cd svc && ls && cd ../fine && make deploy", 0),
+    ] {
+        assert_eq!(hook(&project, command).code, code, "{command}");
+    }
+    // A service is the same from any folder, and a script is not.
+    project.manifest(&format!("[process.{}]", unique("api")));
+    hook(&project, "cd .. && systemctl stop db").exits(2);
+    hook(&project, "cd .. && ./deploy.sh").exits(0);
 }
 
 #[test]
-fn the_real_codex_picks_up_the_installed_hook() {
-    need!("bash", "git");
-    if !crate::snapshot::has_codex() {
+fn the_manifest_adds_and_allows_commands_one_by_one() {
+    let claim = format!("[process.{}]\n", unique("api"));
+    let own = "[hook]\ntriggers = ['^./ship ']\nallow = ['^kill %', '^ssh staging ']";
+    let project = Project::with(&(claim.clone() + own));
+    for (command, code) in [
+        ("ls && sudo ./ship now", 2),
+        ("echo ./ship now", 0),
+        ("kill %1", 0),
+        ("bash -c 'kill %1; kill 1'", 2),
+        ("ssh staging 'kill 1; ./deploy.sh'", 0),
+        ("ssh production kill 1", 2),
+    ] {
+        assert_eq!(hook(&project, command).code, code, "{command}");
+    }
+    assert_eq!(audit(&project)[0]["trigger_category"], "custom");
+    project.manifest(&(claim + "[hook]\ntriggers = ['(']"));
+    hook(&project, "ls")
+        .exits(0)
+        .says("cannot use `[hook]`")
+        .says("a regular expression");
+    project.check(&[]).exits(2);
+}
+
+#[test]
+fn a_stack_that_is_down_may_be_brought_up_with_the_command_that_is_told() {
+    need!("docker");
+    if !crate::support::docker::has_engine() {
         return;
     }
-    let project = Project::new();
+    let project = Project::with("[import]\n'stack/prod.yaml' = {}");
+    let name = unique("shop");
     project.write(
-        "../home/.codex/config.toml",
-        format!("[projects.{:?}]\ntrust_level = 'trusted'\n", project.root),
+        "stack/prod.yaml",
+        format!("name: {name}\nservices:\n  web: {{image: a}}\n  db: {{image: a}}\n"),
     );
-    project.truth(&["hook", "install", "codex"]).exits(0);
-    project.commit();
-    let script = r#"coproc exec codex app-server
-        client='{"clientInfo":{"name":"t","version":"1"},"capabilities":{"experimentalApi":true}}'
-        echo '{"id":1,"method":"initialize","params":'"$client"'}
-        {"id":2,"method":"hooks/list","params":{}}' >&${COPROC[1]}
-        while read -rt 30 line <&${COPROC[0]} && [[ $line != '{"id":2'* ]]; do :; done
-        echo "$line"; kill -9 $COPROC_PID"#;
-    project
-        .run("unshare", &["-rn", "bash", "-c", script])
-        .says(r#""command":"truth hook""#)
-        .says(r#""eventName":"preToolUse""#);
+    project.write("other/compose.yaml", "services:\n  web: {image: a}\n");
+    let up = "docker compose -f stack/prod.yaml up -d";
+    hook(&project, "./deploy.sh")
+        .exits(2)
+        .says(&format!("by itself: `{up}`"));
+    for (command, code) in [
+        (up, 0),
+        (
+            "cd stack && docker-compose -f prod.yaml up -d --build --wait db && docker ps",
+            0,
+        ),
+        (&format!("docker compose -p {name} start"), 0),
+        (&format!("{up} && ./deploy.sh"), 2),
+        (&format!("{up} --remove-orphans"), 2),
+        ("docker compose -f stack/prod.yaml -p other up -d", 2),
+        ("cd other && docker compose up -d web", 2),
+        ("systemctl daemon-reload", 2),
+        ("systemctl daemon-reload && systemctl start web", 0),
+    ] {
+        assert_eq!(hook(&project, command).code, code, "{command}");
+    }
+
+    // A claim that was not imported belongs to the Compose file that has its name.
+    let project = Project::with(&format!("[process.{name}]"));
+    assert!(
+        !hook(&project, "docker compose up")
+            .exits(2)
+            .output
+            .contains("by itself")
+    );
+    project.write(
+        "compose.yaml",
+        format!("services:\n  {name}: {{image: a}}\n"),
+    );
+    hook(&project, "docker compose up").exits(0);
 }

@@ -4,7 +4,7 @@
 use crate::need;
 use crate::support::{Project, REPOSITORY, Run, TRUTH, available, eventually, succeeds, unique};
 
-fn selectors(run: &Run) -> Vec<String> {
+pub fn selectors(run: &Run) -> Vec<String> {
     run.json()["changes"]
         .as_array()
         .unwrap()
@@ -13,7 +13,7 @@ fn selectors(run: &Run) -> Vec<String> {
         .collect()
 }
 
-fn verify(project: &Project, arguments: &[&str]) -> Run {
+pub fn verify(project: &Project, arguments: &[&str]) -> Run {
     project.truth(&[&["verify", "b.json", "--format", "json"], arguments].concat())
 }
 
@@ -35,7 +35,7 @@ pub fn has_codex() -> bool {
     )
 }
 
-fn offline(project: &Project, arguments: &[&str]) -> Run {
+pub fn offline(project: &Project, arguments: &[&str]) -> Run {
     project.run("unshare", &[&["-rn", TRUTH], arguments].concat())
 }
 

@@ -3,7 +3,7 @@
 use serde_json::json;
 
 use crate::need;
-use crate::support::{Project, REPOSITORY, Run, TRUTH, search_path};
+use crate::support::{Project, Run, TRUTH};
 
 fn send(project: &Project, payload: serde_json::Value) -> Run {
     let input = std::fs::File::open(project.write("../payload.json", payload.to_string())).unwrap();
@@ -90,17 +90,7 @@ fn the_real_codex_is_told_which_line_its_model_made_stale_and_then_ends() {
         return;
     }
     let mut project = Project::with_old_drift();
-    let binaries = std::path::Path::new(TRUTH).parent().unwrap();
-    project.set("PATH", &format!("{}:{}", binaries.display(), search_path()));
-    project.truth(&["hook", "install", "codex"]).exits(0);
-    project.commit();
-    let script = format!(
-        "busybox ip link set lo up && exec python3 {REPOSITORY}/tests/support/scripted_model.py"
-    );
-    let requests = project
-        .run("unshare", &["-rn", "sh", "-c", &script])
-        .exits(0)
-        .json();
+    let requests = crate::clients::run_codex(&mut project, "mv app/orders.py app/sales.py");
 
     let [first, _after_the_move, after_the_stop] = &requests.as_array().unwrap()[..] else {
         panic!("{requests}");

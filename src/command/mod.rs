@@ -2,6 +2,7 @@
 
 mod accept;
 mod check;
+mod comparison;
 mod error;
 mod fix;
 pub mod hook;
@@ -40,6 +41,7 @@ pub fn run(arguments: Arguments) -> Ending {
         Command::Hook { command } => match command {
             None => Ok(hook::gate()),
             Some(HookCommand::Install { client }) => hook::install(client),
+            Some(HookCommand::Uninstall { client }) => hook::uninstall(client),
         },
         Command::Mcp => mcp::run(),
         Command::Merge(merge) => merge::run(&merge, color),

@@ -2,31 +2,32 @@
 
 use std::path::{Path, PathBuf};
 
-use serde_json::json;
 use truth::Verdict;
 use truth_load::{Manifest, Options, Run};
-use truth_model::snapshot::{self, Capture, Change, Snapshot, SnapshotError};
+use truth_model::snapshot::{Capture, Snapshot, SnapshotError};
 use truth_model::words;
 use truth_observe::io_error::{ReadError, WriteError};
 use truth_observe::limits::MANIFEST_LIMIT;
+use truth_observe::runtime::signature::{self, SignatureError, SignedFile};
 use truth_observe::runtime::{self, CaptureError, portable};
 use truth_observe::workspace::Workspace;
 use truth_observe::write;
 use truth_syntax::paths;
 
+use super::comparison::{Compared, conclude};
 use super::error::{CommandError, Ending, OwnError};
 use super::output::{Content, Output};
 use super::place;
-use crate::arguments::{self, Color, Comparison, Format, Targets};
-use crate::report::{self, Human, plain};
+use crate::arguments::{self, Color, Targets};
+use crate::report::{self, plain};
 use crate::terminal;
-
-type Changes = Result<Vec<Change>, CommandError>;
 
 #[derive(Debug, thiserror::Error)]
 enum NoSnapshot {
     #[error("cannot read `{}`: {}", .0.display(), .1)]
     InFile(PathBuf, SnapshotError),
+    #[error("cannot trust `{}`: {}", .0.display(), .1)]
+    NotTrusted(PathBuf, SignatureError),
     /// It holds the manifest's first problem.
     #[error("{0}")]
     BadManifest(String),
@@ -37,6 +38,7 @@ enum NoSnapshot {
 impl OwnError for NoSnapshot {}
 impl OwnError for SnapshotError {}
 impl OwnError for CaptureError {}
+impl OwnError for SignatureError {}
 
 pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
     let root = place::project_root()?;
@@ -48,7 +50,8 @@ pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
     match &arguments.output {
         Some(path) => {
             let output = Output::reserve(path, Content::Snapshot, [])?;
-            output.write(&take_as_text()?)?;
+            let key = arguments.sign.as_deref();
+            save(path, &take_as_text()?, key, |text| output.write(text))?;
             terminal::log(&format!("wrote {}", path.display()));
         }
         None => terminal::print(&take_as_text()?)?,
@@ -72,34 +75,52 @@ pub fn verify(arguments: &arguments::Verify, color: Color) -> Ending {
     )
 }
 
-fn changes_between_files(arguments: &arguments::Diff) -> Changes {
+fn changes_between_files(arguments: &arguments::Diff) -> Result<Compared, CommandError> {
     let before = open(&arguments.before)?;
     let after = open(&arguments.after)?;
-    Ok(snapshot::diff(
-        &before,
-        &after,
-        &arguments.comparison.protect,
-    )?)
+    let mut compared = Compared::of(&before, &after, &arguments.comparison)?;
+    if before.covers_less_than(&after) || after.covers_less_than(&before) {
+        let note = "one snapshot is of the first release, so only the settings that it covers are compared";
+        compared.notes.push(note.to_owned());
+    }
+    Ok(compared)
 }
 
 /// With `--update`, the changes are accepted, and so none is left.
-fn changes_since_baseline(arguments: &arguments::Verify) -> Changes {
-    let baseline = open(&arguments.baseline)?;
+fn changes_since_baseline(arguments: &arguments::Verify) -> Result<Compared, CommandError> {
+    let path = &arguments.baseline;
+    let (baseline, signer) = match &arguments.signers {
+        Some(signers) => open_signed(path, signers)?,
+        None => (open(path)?, None),
+    };
     let root = place::project_root()?;
     let capture = match named_capture(&arguments.targets, &root)? {
         Some(capture) => capture,
         None => baseline.capture()?,
     };
     let current = take(&capture, &root, Some(&baseline))?;
-    let changes = snapshot::diff(&baseline, &current, &arguments.comparison.protect)?;
-    if !arguments.update {
-        return Ok(changes);
+    let mut compared = Compared::of(&baseline, &current, &arguments.comparison)?;
+    if arguments.update {
+        let write = |text: &str| Ok(replace(path, text.as_bytes())?);
+        save(
+            path,
+            &report::json(&current),
+            arguments.sign.as_deref(),
+            write,
+        )?;
+        for change in &compared.changes {
+            terminal::log(&plain(&format!("accepted {change}")));
+        }
+        return Ok(Compared::default());
     }
-    for change in &changes {
-        terminal::log(&plain(&format!("accepted {change}")));
+    if baseline.covers_less_than(&current) {
+        let file = words::shell_word(&path.to_string_lossy());
+        let note = format!(
+            "a new baseline would cover more settings; renew it with `truth verify --update {file}`"
+        );
+        compared.notes.push(note);
     }
-    save(&current, &arguments.baseline)?;
-    Ok(Vec::new())
+    Ok(Compared { signer, ..compared })
 }
 
 /// What the flags ask for, or `None` if they name neither a target nor a manifest.
@@ -181,56 +202,49 @@ fn take_of_claims(
 
 fn open(path: &Path) -> Result<Snapshot, CommandError> {
     let read = Workspace::disk().read_text(path, MANIFEST_LIMIT);
-    let text = read.map_err(|error| ReadError::new(path.display(), error))?;
-    Ok(Snapshot::parse(&text).map_err(|error| NoSnapshot::InFile(path.to_owned(), error))?)
+    parse(
+        path,
+        &read.map_err(|error| ReadError::new(path.display(), error))?,
+    )
 }
 
-fn save(snapshot: &Snapshot, path: &Path) -> Result<(), WriteError> {
-    write::replace(path, report::json(snapshot).as_bytes())
-        .map_err(|error| WriteError::new(path.display(), error))
-}
-
-/// Prints the changes, or the error, in the format that was asked for.
-fn conclude(changes: Changes, comparison: &Comparison, color: Color) -> Ending {
-    let (verdict, summary) = summarize(&changes, &comparison.protect);
-    let changes = changes.unwrap_or_default();
-    let text = match comparison.format {
-        Format::Json => {
-            let problems = match verdict {
-                Verdict::Error => json!([{ "message": summary }]),
-                Verdict::Pass | Verdict::Drift => json!([]),
-            };
-            report::json(&json!({
-                "schema_version": 1,
-                "verdict": verdict,
-                "changes": changes,
-                "problems": problems,
-            }))
-        }
-        Format::Human => {
-            let lines: String = changes
-                .iter()
-                .map(|change| plain(&change.to_string()) + "\n")
-                .collect();
-            let word = Human::plain(terminal::use_color(color)).word(verdict);
-            format!("{lines}{word}  {}\n", plain(&summary))
-        }
+/// Also returns who has signed it.
+fn open_signed(path: &Path, signers: &Path) -> Result<(Snapshot, Option<String>), CommandError> {
+    let file = SignedFile {
+        path: path.to_owned(),
+        signers: signers.to_owned(),
     };
-    terminal::print(&text)?;
-    Ok(verdict)
+    let signed = file
+        .read()
+        .map_err(|error| NoSnapshot::NotTrusted(file.path, error))?;
+    Ok((parse(path, &signed.text)?, Some(signed.signer)))
 }
 
-fn summarize(changes: &Changes, protect: &[String]) -> (Verdict, String) {
-    let among = match protect {
-        [] => String::new(),
-        selectors => format!(" in {}", words::one_of(selectors)),
-    };
-    match changes.as_ref().map(Vec::len) {
-        Ok(0) => (Verdict::Pass, format!("no change{among}")),
-        Ok(count) => (
-            Verdict::Drift,
-            format!("{}{among}", words::count(count, "change")),
-        ),
-        Err(error) => (Verdict::Error, error.to_string()),
+fn parse(path: &Path, text: &str) -> Result<Snapshot, CommandError> {
+    Ok(Snapshot::parse(text).map_err(|error| NoSnapshot::InFile(path.to_owned(), error))?)
+}
+
+/// The signing comes first, so that a key that does not work leaves the old files as they are.
+fn save(
+    path: &Path,
+    text: &str,
+    key: Option<&Path>,
+    write: impl FnOnce(&str) -> Result<(), CommandError>,
+) -> Result<(), CommandError> {
+    let new_signature = key.map(|key| signature::sign(text, key)).transpose()?;
+    write(text)?;
+    let signature_path = signature::path_of(path);
+    if let Some(bytes) = new_signature {
+        replace(&signature_path, &bytes)?;
+    } else if signature_path.exists() {
+        let name = plain(&signature_path.to_string_lossy());
+        terminal::log(&format!(
+            "note: `{name}` is the old baseline's signature; --sign KEY signs the new one"
+        ));
     }
+    Ok(())
+}
+
+fn replace(path: &Path, bytes: &[u8]) -> Result<(), WriteError> {
+    write::replace(path, bytes).map_err(|error| WriteError::new(path.display(), error))
 }

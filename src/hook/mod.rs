@@ -1,4 +1,4 @@
-//! The PreToolUse gate: whether a command may run, given what is true of the system.
+//! The gate: whether an agent's command may run, given what is true of the system.
 //!
 //! ```
 //! use truth::hook::{Probed, Settings, decide};
@@ -11,22 +11,31 @@
 //! ```
 
 mod audit;
-mod custom;
+#[doc(hidden)]
+pub mod client;
+mod line;
 mod probe;
+mod repair;
+mod risks;
 mod ruling;
 mod settings;
 mod trigger;
+mod trigger_list;
 
-use std::path::{Path, PathBuf};
+use std::cmp::Reverse;
+use std::path::Path;
 
 use serde_json::Value;
 use truth_model::secret;
 
 pub use self::audit::AuditLine;
+use self::client::{Client, Event, ToolCall};
 pub use self::probe::{Probed, probe};
+use self::risks::{Group, Risks};
 use self::ruling::Ruling;
 pub use self::settings::{Settings, Switches};
-use self::trigger::Trigger;
+#[doc(hidden)]
+pub use self::trigger::programs;
 
 const LONGEST_LOGGED_COMMAND: usize = 4000;
 
@@ -42,75 +51,61 @@ pub struct Decision {
     pub audit: Option<AuditLine>,
 }
 
-/// The parts of a payload that matter here.
-struct ToolCall<'a> {
-    tool: &'a str,
-    command: &'a str,
-    working_directory: Option<&'a str>,
-}
-
-impl<'a> ToolCall<'a> {
-    fn of(payload: &'a Value) -> Option<Self> {
-        Some(Self {
-            tool: payload["tool_name"].as_str()?,
-            command: payload["tool_input"]["command"].as_str()?,
-            working_directory: payload["cwd"].as_str().filter(|cwd| !cwd.is_empty()),
-        })
-    }
-
-    fn folder(&self) -> PathBuf {
-        std::path::absolute(self.working_directory.unwrap_or(".")).unwrap_or_default()
-    }
-
-    fn built_in_triggers(&self) -> Vec<Trigger> {
-        match self.tool {
-            "Bash" => trigger::triggers(self.command),
-            _ => Vec::new(),
-        }
-    }
-
-    fn command_for_log(&self) -> String {
-        let mut masked = secret::mask_command_for_record(self.command);
-        masked.truncate(masked.floor_char_boundary(LONGEST_LOGGED_COMMAND));
-        masked
-    }
-}
-
-/// Decides a PreToolUse payload, and writes nothing. `probe` gets the payload's folder, and is
-/// called only if the command is a trigger.
+/// Decides the payload that a client sends before it runs a command, and writes nothing.
+///
+/// `probe` is called only if the command line has a trigger. It gets the folder in which the first
+/// one would run, and its answer decides all of them.
 pub fn decide(payload: &str, settings: &Settings, probe: impl FnOnce(&Path) -> Probed) -> Decision {
     let payload: Value = serde_json::from_str(payload).unwrap_or_default();
-    let Some(call) = ToolCall::of(&payload) else {
+    let Some((_, Event::Command(call))) = Client::receive(&payload) else {
         return Decision::default();
     };
-    let (triggers, warning) = triggers(&call, settings);
-    let silence = Decision {
-        warning,
-        ..Decision::default()
-    };
-    let Some(first_trigger) = triggers.first() else {
-        return silence;
-    };
+    decide_with(&call, settings, |mut groups| {
+        let others: Vec<Group> = groups.split_off(1);
+        groups[0]
+            .triggers
+            .extend(others.into_iter().flat_map(|group| group.triggers));
+        vec![(probe(&groups[0].folder), groups.remove(0))]
+    })
+}
 
+/// As `decide`, and checks each manifest that governs a trigger.
+#[doc(hidden)]
+pub fn decide_call(call: &ToolCall, settings: &Settings) -> Decision {
+    decide_with(call, settings, |groups| {
+        let folders = groups.iter().map(|group| group.folder.as_path());
+        probe::probe_each(folders).into_iter().zip(groups).collect()
+    })
+}
+
+/// `probe_all` gets at least one group.
+fn decide_with(
+    call: &ToolCall,
+    settings: &Settings,
+    probe_all: impl FnOnce(Vec<Group>) -> Vec<(Probed, Group)>,
+) -> Decision {
+    let Risks { groups, warning } = Risks::of(call, settings);
     let switches = settings.switches;
-    let mut keyword = None;
-    let ruling = if switches.disable {
-        Some(Ruling::disabled())
-    } else {
-        match probe(&call.folder()) {
-            Probed::Nothing => None,
-            Probed::Failed(why) => Some(Ruling::probe_failed(&why, switches)),
-            Probed::Checked {
-                keyword: project_name,
-                report,
-            } => {
-                keyword = project_name;
-                Ruling::on(&report, &triggers, switches)
-            }
+    let strictest = match groups.first() {
+        None => None,
+        Some((_, first)) if switches.disable => {
+            Some((Ruling::disabled(), first.triggers[0].category))
         }
+        Some(_) => probe_all(groups.into_values().collect())
+            .into_iter()
+            .filter_map(|(probed, group)| {
+                Some((
+                    rule(probed, &group, call, switches)?,
+                    group.triggers[0].category,
+                ))
+            })
+            .min_by_key(|(ruling, _)| Reverse((ruling.blocks, ruling.severity))),
     };
-    let Some(ruling) = ruling else {
-        return silence;
+    let Some((ruling, trigger_category)) = strictest else {
+        return Decision {
+            warning,
+            ..Decision::default()
+        };
     };
     let reason = if switches.disable {
         "the hook is switched off"
@@ -120,10 +115,10 @@ pub fn decide(payload: &str, settings: &Settings, probe: impl FnOnce(&Path) -> P
     let audit = AuditLine {
         kind: ruling.kind,
         iso_timestamp: format!("{:.3}", jiff::Timestamp::now()),
-        keyword: keyword.or_else(|| settings::variable("KEYWORD")),
-        tool_name: call.tool.to_owned(),
-        command: call.command_for_log(),
-        trigger_category: first_trigger.category,
+        keyword: ruling.keyword.or_else(|| settings::variable("KEYWORD")),
+        tool_name: call.tool.clone(),
+        command: command_for_log(&call.command),
+        trigger_category,
         drift_count: ruling.drift_count,
         severity: ruling.severity,
         env_overrides_applied: switches,
@@ -132,23 +127,25 @@ pub fn decide(payload: &str, settings: &Settings, probe: impl FnOnce(&Path) -> P
     Decision {
         blocks: ruling.blocks,
         message: ruling.message,
+        warning,
         audit: Some(audit),
-        ..silence
     }
 }
 
-/// The command's triggers, and a warning if the user's own list of them cannot be used.
-fn triggers(call: &ToolCall, settings: &Settings) -> (Vec<Trigger>, Option<String>) {
-    let Some(list) = &settings.triggers_file else {
-        return (call.built_in_triggers(), None);
-    };
-    match custom::triggers(list, call.tool, call.command) {
-        Ok(triggers) => (triggers, None),
-        Err(_) if settings.switches.disable => (call.built_in_triggers(), None),
-        Err(error) => {
-            let name = list.display();
-            let warning = format!("cannot use `{name}`, so the built-in triggers apply: {error}");
-            (call.built_in_triggers(), Some(warning))
-        }
+/// Returns `None` if there is nothing to say.
+fn rule(probed: Probed, group: &Group, call: &ToolCall, switches: Switches) -> Option<Ruling> {
+    match probed {
+        Probed::Nothing => None,
+        Probed::Failed(why) => Some(Ruling::probe_failed(&why, switches)),
+        Probed::Checked { keyword, report } => Some(Ruling {
+            keyword,
+            ..Ruling::on(&report, &group.triggers, &call.folder, switches)?
+        }),
     }
+}
+
+fn command_for_log(command: &str) -> String {
+    let mut masked = secret::mask_command_for_record(command);
+    masked.truncate(masked.floor_char_boundary(LONGEST_LOGGED_COMMAND));
+    masked
 }

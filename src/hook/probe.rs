@@ -1,8 +1,8 @@
 //! The hook's own check of the system.
 
 use std::path::Path;
-use std::sync::mpsc::{self, RecvTimeoutError};
-use std::time::Duration;
+use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::time::{Duration, Instant};
 
 use truth_load::{Manifest, Options, Run, discover, unmatched};
 use truth_observe::environment;
@@ -39,14 +39,34 @@ impl From<Report> for Probed {
 
 /// Checks the folder's manifest, or the expectations file that the settings name, within 8 seconds.
 pub fn probe(directory: &Path) -> Probed {
+    await_answer(start(directory), Instant::now() + DEADLINE)
+}
+
+/// As `probe`, for several folders at the same time.
+pub fn probe_each<'a>(directories: impl Iterator<Item = &'a Path>) -> Vec<Probed> {
+    let deadline = Instant::now() + DEADLINE;
+    let started: Vec<_> = directories.map(start).collect();
+    started
+        .into_iter()
+        .map(|answer| await_answer(answer, deadline))
+        .collect()
+}
+
+/// Returns `None` if there is nothing to check.
+fn start(directory: &Path) -> Option<Receiver<Probed>> {
     let keyword = settings::variable("KEYWORD");
-    let Some(options) = options_for(directory, keyword.as_deref()) else {
-        return Probed::Nothing;
-    };
+    let options = options_for(directory, keyword.as_deref())?;
     let (sender, answer) = mpsc::channel();
     // A thread that does not start drops the sender, as one that crashes does.
     let _ = std::thread::Builder::new().spawn(move || sender.send(check(&options, keyword)));
-    match answer.recv_timeout(DEADLINE) {
+    Some(answer)
+}
+
+fn await_answer(answer: Option<Receiver<Probed>>, deadline: Instant) -> Probed {
+    let Some(answer) = answer else {
+        return Probed::Nothing;
+    };
+    match answer.recv_timeout(deadline.saturating_duration_since(Instant::now())) {
         Ok(probed) => probed,
         Err(RecvTimeoutError::Timeout) => {
             Probed::Failed(format!("the check took over {} s", DEADLINE.as_secs()))

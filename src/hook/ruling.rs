@@ -1,20 +1,23 @@
 //! From a report and a command's triggers to blocking it, warning, or saying nothing.
 
 use std::cmp::Reverse;
+use std::path::Path;
 
-use truth_checks::process::ProcessFacts;
 use truth_model::code::Effect;
 
+use super::repair::Outage;
 use super::settings::Switches;
 use super::trigger::Trigger;
 use crate::text::{for_agent, plain};
-use crate::{Code, Finding, Outcome, Report, Severity, Status};
+use crate::{Code, Finding, Report, Severity};
 
 const MAX_FINDINGS: usize = 20;
 const BLOCKED: &str = "truth blocked this command: the system is not as the project says.";
 const WARNED: &str = "truth: the system is not as the project says.";
-const WAY_OUT: &str = "Start what is down by its name, in a command of its own, which is let through. \
-                       If a claim is out of date, tell the user.";
+const START_BY_NAME: &str =
+    "Start what is down by its name, in a command of its own, which is let through.";
+const CORRECT_IT: &str = "Correct this first.";
+const TELL_THE_USER: &str = "If a claim is out of date, tell the user.";
 
 #[derive(Default)]
 pub struct Ruling {
@@ -24,6 +27,8 @@ pub struct Ruling {
     pub message: String,
     pub drift_count: usize,
     pub severity: Option<Severity>,
+    /// The project's name.
+    pub keyword: Option<String>,
 }
 
 impl Ruling {
@@ -46,8 +51,13 @@ impl Ruling {
         }
     }
 
-    /// Returns `None` if the system is as the project says.
-    pub fn on(report: &Report, triggers: &[Trigger], switches: Switches) -> Option<Self> {
+    /// Returns `None` if the system is as the project says. The agent works in `folder`.
+    pub fn on(
+        report: &Report,
+        triggers: &[Trigger],
+        folder: &Path,
+        switches: Switches,
+    ) -> Option<Self> {
         let failure = findings(report)
             .find(|finding| finding.is_error() && finding.code != Code::NothingDecided);
         let mut drift: Vec<&Finding> = findings(report)
@@ -63,7 +73,8 @@ impl Ruling {
             _ => switches.warn_as_block,
         };
         let failure_blocks = failure.is_some() && switches.probe_fail_block;
-        let blocks = (drift_blocks || failure_blocks) && !is_repair(triggers, report);
+        let outage = Outage::in_report(report);
+        let blocks = (drift_blocks || failure_blocks) && !outage.is_repaired_by(triggers);
 
         let listed = drift.iter().copied().take(MAX_FINDINGS).chain(failure);
         let list = listed.map(for_agent).collect::<Vec<_>>().join("\n");
@@ -71,12 +82,16 @@ impl Ruling {
             kind: if blocks { "block" } else { "warn" },
             blocks,
             message: if blocks {
-                format!("{BLOCKED}\n{list}\n{WAY_OUT}")
+                format!(
+                    "{BLOCKED}\n{list}\n{}\n{TELL_THE_USER}",
+                    way_out(&outage, folder)
+                )
             } else {
                 format!("{WARNED}\n{list}")
             },
             drift_count: drift.len(),
             severity: Some(worst.severity),
+            keyword: None,
         })
     }
 
@@ -107,42 +122,18 @@ fn findings(report: &Report) -> impl Iterator<Item = &Finding> {
         .filter(|finding| finding.is_new())
 }
 
-/// Whether the command does nothing but start, by name, what is down.
-fn is_repair(triggers: &[Trigger], report: &Report) -> bool {
-    let down: Vec<&str> = report
-        .claims
-        .iter()
-        .flat_map(names_if_down)
-        .map(without_unit_suffix)
+fn way_out(outage: &Outage, folder: &Path) -> String {
+    let remedies: Vec<String> = outage
+        .remedies(folder)
+        .into_iter()
+        .take(MAX_FINDINGS)
         .collect();
-    let is_down = |name: &String| down.contains(&without_unit_suffix(name));
-    let starts_what_is_down = |trigger: &Trigger| {
-        trigger
-            .starts
-            .as_ref()
-            .is_some_and(|names| names.iter().all(is_down))
-    };
-    triggers.iter().all(starts_what_is_down)
-}
-
-/// The names by which a command may know the claim's process, if that is down.
-fn names_if_down(claim: &Outcome) -> Vec<&str> {
-    let says_down = |finding: &Finding| {
-        matches!(
-            finding.code,
-            Code::ProcessNotRunning | Code::ProcessUnhealthy
-        )
-    };
-    if claim.status != Status::Fail || !claim.findings.iter().any(says_down) {
-        return Vec::new();
+    if !remedies.is_empty() {
+        let line = plain(&remedies.join(" && "));
+        format!("This starts what is down, and is let through by itself: `{line}`")
+    } else if outage.is_empty() {
+        CORRECT_IT.to_owned()
+    } else {
+        START_BY_NAME.to_owned()
     }
-    let mut names = vec![claim.subject.as_str(), &claim.internal.key];
-    if let Some(facts) = claim.internal.facts.get::<ProcessFacts>() {
-        names.extend(facts.down.iter().map(String::as_str));
-    }
-    names
-}
-
-fn without_unit_suffix(name: &str) -> &str {
-    name.trim_end_matches(".service")
 }

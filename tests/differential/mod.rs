@@ -7,6 +7,7 @@ mod compose;
 mod cron;
 mod dotenv;
 mod postgres;
+mod programs;
 mod runners;
 mod shell;
 mod sites;

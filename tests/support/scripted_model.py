@@ -1,4 +1,4 @@
-"""Runs Codex against a model that moves a file and then only says "Done". Prints each request's input."""
+"""Runs Codex against a model that runs the given command and then only says "Done". Prints each request's input."""
 
 import json
 import subprocess
@@ -7,11 +7,11 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-MOVE = {
+CALL = {
     "type": "function_call",
-    "call_id": "move",
+    "call_id": "call",
     "name": "exec_command",
-    "arguments": json.dumps({"cmd": "mv app/orders.py app/sales.py"}),
+    "arguments": json.dumps({"cmd": sys.argv[1]}),
 }
 DONE = {"type": "message", "role": "assistant", "content": [{"type": "output_text", "text": "Done"}]}
 inputs = []
@@ -24,7 +24,7 @@ class Model(BaseHTTPRequestHandler):
         self.send_header("Content-Type", "text/event-stream")
         self.end_headers()
         for event in (
-            {"type": "response.output_item.done", "item": MOVE if len(inputs) == 1 else DONE},
+            {"type": "response.output_item.done", "item": CALL if len(inputs) == 1 else DONE},
             {"type": "response.completed", "response": {"id": f"reply{len(inputs)}"}},
         ):
             self.wfile.write(f"event: {event['type']}\ndata: {json.dumps(event)}\n\n".encode())

@@ -7,6 +7,7 @@
 pub mod accepted;
 mod env_files;
 mod expand;
+mod hook;
 mod import;
 mod loader;
 mod manifest;
@@ -34,3 +35,4 @@ pub use self::request::{GateFlags, Judged, Request};
 pub use self::run::{Progress, Run};
 pub use self::schema::schema;
 pub use self::select::{Selection, unmatched};
+pub use self::settings::HookSettings;

@@ -303,7 +303,7 @@ impl<'a> Loader<'a> {
                 may_be_empty: self.setup.options.is_change,
                 ..self.root_settings.gate
             },
-            hook_only: self.root_settings.hook_only,
+            hook_only: self.root_settings.hook.only,
             left_out,
             sources,
             reviews: self

@@ -2,7 +2,7 @@
 
 use std::path::Path;
 
-use truth_checks::claim::values::Between;
+use truth_checks::claim::values::{Between, Pattern};
 use truth_checks::claim::{About, Keys, List, Setting};
 use truth_model::report::Gate;
 use truth_syntax::document::Table;
@@ -25,18 +25,36 @@ pub const ABOUT_GATE: About = About {
 
 pub const ABOUT_HOOK: About = About {
     table: "What `truth hook` checks before an agent's risky commands",
-    keys: &[(
-        "only",
-        "Claim ids, in which `*` matches any text, or `tag:NAME`; the process claims by default",
-    )],
+    keys: &[
+        (
+            "only",
+            "Claim ids, in which `*` matches any text, or `tag:NAME`; the process claims by default",
+        ),
+        (
+            "triggers",
+            "Regular expressions for commands that are risky too, such as \"^./ship \"",
+        ),
+        (
+            "allow",
+            "Regular expressions for commands that are let by unchecked",
+        ),
+    ],
 };
+
+#[derive(Default)]
+pub struct HookSettings {
+    /// Selects the claims that the hook checks. If it is empty, the hook checks the processes.
+    pub only: Vec<String>,
+    pub triggers: Vec<Pattern>,
+    pub allow: Vec<Pattern>,
+}
 
 /// Of an included manifest, only `includes` has any effect.
 #[derive(Default)]
 pub struct Settings {
     pub name: Option<String>,
     pub gate: Gate,
-    pub hook_only: Vec<String>,
+    pub hook: HookSettings,
     pub includes: Vec<Include>,
 }
 
@@ -48,7 +66,7 @@ pub struct Include {
 impl Settings {
     pub fn read(mut sections: Table, folder: &Path, notes: &mut Notes) -> Self {
         let gate = read_section(&mut sections, GATE, read_gate, notes);
-        let hook_only = read_section(&mut sections, HOOK, read_hook, notes);
+        let hook = read_section(&mut sections, HOOK, read_hook, notes);
         let mut keys = Keys::new("a manifest", [&sections]);
         let name = keys.shown(NAME);
         let includes = read_includes(&mut keys, folder);
@@ -56,13 +74,13 @@ impl Settings {
         Self {
             name,
             gate,
-            hook_only,
+            hook,
             includes,
         }
     }
 }
 
-fn read_section<T>(
+pub fn read_section<T>(
     sections: &mut Table,
     name: &str,
     read: fn(&mut Keys) -> T,
@@ -98,11 +116,19 @@ pub fn read_gate(keys: &mut Keys) -> Gate {
     }
 }
 
-pub fn read_hook(keys: &mut Keys) -> Vec<String> {
+pub fn read_hook(keys: &mut Keys) -> HookSettings {
     let selectors = keys.non_empty_list::<String>("only");
-    selectors
+    let only = selectors
         .iter()
         .flat_map(List::iter)
-        .map(Setting::to_string)
-        .collect()
+        .map(Setting::to_string);
+    let mut patterns = |key| {
+        let list = keys.list::<Pattern>(key);
+        list.iter().flat_map(List::values).cloned().collect()
+    };
+    HookSettings {
+        only: only.collect(),
+        triggers: patterns("triggers"),
+        allow: patterns("allow"),
+    }
 }

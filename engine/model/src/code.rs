@@ -291,6 +291,12 @@ codes! {
     BaselineDrift "baseline/drift" CRITICAL
         "A value that the baseline protects has changed."
         "undo the change, or accept it with `truth verify --update FILE`"
+    BaselineSignature "baseline/signature" Error
+        "The baseline has no signature, has changed since it was signed, or is not signed by an allowed signer."
+        "find out who changed it; then have an allowed signer run `truth verify --update --sign KEY FILE`"
+    BaselinePartial "baseline/partial" Remark
+        "The baseline was taken by the first release, which recorded only some of the settings."
+        "renew it with `truth verify --update FILE`, to cover them all"
     BaselineError "baseline/error" Error
         "The baseline cannot be read, taken again or compared, or a selector matches nothing in it."
         "correct `protect`, start what the baseline records, or take a new one with `truth snapshot -o FILE`"

@@ -1,101 +1,222 @@
-//! `truth hook install`.
+//! `truth hook install` and `truth hook uninstall`.
 
-use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 
+use clap::ValueEnum;
 use serde_json::{Value, json};
+use truth::hook::client::{self, Client};
 use truth_observe::io_error::{ReadError, WriteError, if_present};
 use truth_observe::limits::MANIFEST_LIMIT;
 use truth_observe::workspace::Workspace;
 use truth_observe::write;
+use truth_syntax::edit::{EditError, JsonFile};
+use truth_syntax::encoding::{self, Encoding};
+use truth_syntax::paths::file_name;
+use truth_syntax::shell::{self, Runs};
 
-use crate::arguments::Client;
+use crate::arguments::ClientName;
 use crate::command::error::{CommandError, Ending, OwnError};
 use crate::command::{place, show};
 
-/// Each event, with the tools that it is for and the seconds that the client is to wait.
-const EVENTS: [(&str, Option<&str>, u32); 3] = [
-    ("PreToolUse", Some("Bash"), 15),
-    ("SessionStart", None, 60),
-    ("Stop", None, 60),
-];
+const HOOKS: &str = "hooks";
+/// The keys under which a hook has its shell command.
+const COMMAND_KEYS: [&str; 2] = ["command", "bash"];
 
 #[derive(Debug, thiserror::Error)]
 enum InstallError {
     #[error("`{0}` is not valid JSON, and is left as it is: {1}")]
-    NotJson(&'static str, serde_json::Error),
+    NotJson(&'static str, EditError),
     #[error("`hooks.{1}` in `{0}` is not a list, and is left as it is")]
     NotAList(&'static str, &'static str),
+    #[error("`{0}` is not UTF-8, and is left as it is")]
+    OtherEncoding(&'static str),
 }
 
 impl OwnError for InstallError {}
 
-pub fn install(client: Client) -> Ending {
-    let (name, when) = match client {
-        Client::Claude => (
-            ".claude/settings.json",
-            "it applies from Claude Code's next session",
-        ),
-        Client::Codex => (
-            ".codex/hooks.json",
-            "it applies once you have trusted the project and the hook in Codex",
-        ),
-    };
-    let path = place::project_root()?.join(name);
-    let mut settings = read_settings(&path, name)?;
-    let before = settings.clone();
-    for (event, matcher, timeout) in EVENTS {
-        let groups =
-            hook_groups(&mut settings, event).ok_or(InstallError::NotAList(name, event))?;
-        let mut hooks = groups
-            .iter()
-            .filter_map(|group| group["hooks"].as_array())
-            .flatten();
-        if !hooks.any(runs_truth) {
-            let hook = json!({ "type": "command", "command": "truth hook", "timeout": timeout });
-            groups.push(match matcher {
-                Some(tools) => json!({ "matcher": tools, "hooks": [hook] }),
-                None => json!({ "hooks": [hook] }),
-            });
+impl ClientName {
+    fn client(self) -> &'static Client {
+        match self {
+            Self::Claude => &client::CLAUDE,
+            Self::Codex => &client::CODEX,
+            Self::Cursor => &client::CURSOR,
+            Self::Gemini => &client::GEMINI,
+            Self::Copilot => &client::COPILOT,
         }
     }
-    if settings == before {
+}
+
+pub fn install(name: ClientName) -> Ending {
+    let client = name.client();
+    let name = client.settings_file;
+    let mut file = SettingsFile::open(client)?;
+    let before = file.json.value();
+    if let Some(version) = client.settings_version {
+        file.json.add_missing("version", &version.into());
+    }
+    for (event, entry) in (client.entries)() {
+        let present = hooks_in(&before, event);
+        let ours = present.iter().find(|hook| hook.runs_truth());
+        let is_outdated =
+            |hook: &Hook| *hook.entry == first_release_entry() && *hook.entry != entry;
+        if ours.is_some_and(|hook| !is_outdated(hook)) {
+            continue;
+        }
+        let pushed = file.json.push(&[HOOKS], event, &entry);
+        pushed.ok_or(InstallError::NotAList(name, event))?;
+        if let Some(outdated) = ours {
+            file.json.remove(&outdated.path);
+        }
+    }
+    if file.json.value() == before {
         return show(&format!("the hook is in {name} already\n"));
     }
-    write_settings(&path, &settings).map_err(|error| WriteError::new(name, error))?;
+    file.save()?;
     let caveat = "`truth` must be on the client's PATH, or commands run unchecked";
-    show(&format!("added the hook to {name}; {when}\n{caveat}\n"))
+    show(&format!(
+        "added the hook to {name}; it applies {}\n{caveat}\n",
+        client.applies
+    ))
 }
 
-fn read_settings(path: &Path, name: &'static str) -> Result<Value, CommandError> {
-    let read = if_present(Workspace::disk().read_text(path, MANIFEST_LIMIT));
-    let text = read
-        .map_err(|error| ReadError::new(name, error))?
-        .unwrap_or_default();
-    if text.trim().is_empty() {
-        return Ok(json!({}));
+pub fn uninstall(name: Option<ClientName>) -> Ending {
+    let names = name.map_or(ClientName::value_variants().to_vec(), |name| vec![name]);
+    let opened = names.iter().map(|name| SettingsFile::open(name.client()));
+    let mut lines = String::new();
+    for mut file in opened.collect::<Result<Vec<_>, _>>()? {
+        let name = file.client.settings_file;
+        let before = file.json.value();
+        let events = before[HOOKS].as_object().into_iter().flatten();
+        let hooks = events.flat_map(|(event, _)| hooks_in(&before, event));
+        let (ours, shared): (Vec<Hook>, Vec<Hook>) = hooks
+            .filter(Hook::runs_truth)
+            .partition(Hook::runs_only_truth);
+        // From the end, so that the other paths stay right.
+        for hook in ours.iter().rev() {
+            file.json.remove(&hook.path);
+        }
+        if !ours.is_empty() {
+            file.save()?;
+            lines += format!("removed the hook from {name}\n").as_str();
+        }
+        if !shared.is_empty() {
+            lines += format!("a hook in {name} runs more than `truth hook`, so edit it yourself\n")
+                .as_str();
+        }
     }
-    Ok(serde_json::from_str(&text).map_err(|error| InstallError::NotJson(name, error))?)
+    show(if lines.is_empty() {
+        "the hook is not installed\n"
+    } else {
+        &lines
+    })
 }
 
-fn write_settings(path: &Path, settings: &Value) -> io::Result<()> {
-    if let Some(folder) = path.parent() {
-        std::fs::create_dir_all(folder)?;
+/// It covers only one of Claude Code's tools that run commands.
+fn first_release_entry() -> Value {
+    json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "truth hook", "timeout": 15 }] })
+}
+
+/// One hook in a client's settings.
+struct Hook<'s> {
+    command: &'s str,
+    /// The item of its event's list that it is in.
+    entry: &'s Value,
+    /// What to remove to be rid of it.
+    path: Vec<String>,
+}
+
+/// Some clients list hooks directly under their event, and others in groups.
+fn hooks_in<'s>(settings: &'s Value, event: &str) -> Vec<Hook<'s>> {
+    let mut found = Vec::new();
+    let entries = settings[HOOKS][event].as_array().into_iter().flatten();
+    for (entry_index, entry) in entries.enumerate() {
+        let group = entry[HOOKS]
+            .as_array()
+            .map_or(std::slice::from_ref(entry), Vec::as_slice);
+        for (hook_index, hook) in group.iter().enumerate() {
+            let mut path = vec![HOOKS.to_owned(), event.to_owned(), entry_index.to_string()];
+            if group.len() > 1 {
+                path.extend([HOOKS.to_owned(), hook_index.to_string()]);
+            }
+            let command = COMMAND_KEYS.iter().find_map(|key| hook[key].as_str());
+            found.extend(command.map(|command| Hook {
+                command,
+                entry,
+                path,
+            }));
+        }
     }
-    write::replace(path, format!("{settings:#}\n").as_bytes())
+    found
 }
 
-/// The list at `hooks.EVENT`, which is made if it is missing.
-fn hook_groups<'s>(settings: &'s mut Value, event: &str) -> Option<&'s mut Vec<Value>> {
-    let hooks = settings
-        .as_object_mut()?
-        .entry("hooks")
-        .or_insert(json!({}));
-    let groups = hooks.as_object_mut()?.entry(event).or_insert(json!([]));
-    groups.as_array_mut()
+impl Hook<'_> {
+    /// For each program that it runs, whether that is `truth hook`.
+    fn programs(&self) -> impl Iterator<Item = bool> {
+        let commands = shell::parse(self.command).into_iter();
+        commands.filter_map(|command| match shell::unwrap(&command.words()).runs {
+            Runs::Program(path, ["hook"]) => {
+                Some(file_name(path).trim_end_matches(".exe") == "truth")
+            }
+            Runs::Nothing | Runs::Program("fi", []) => None,
+            _ => Some(false),
+        })
+    }
+
+    fn runs_truth(&self) -> bool {
+        self.programs().any(|is_truth| is_truth)
+    }
+
+    fn runs_only_truth(&self) -> bool {
+        self.programs().all(|is_truth| is_truth)
+    }
 }
 
-fn runs_truth(hook: &Value) -> bool {
-    let command = hook["command"].as_str().unwrap_or_default();
-    command.replace(['"', '\''], "").ends_with("truth hook")
+struct SettingsFile {
+    client: &'static Client,
+    path: PathBuf,
+    encoding: Encoding,
+    json: JsonFile,
+}
+
+impl SettingsFile {
+    fn open(client: &'static Client) -> Result<Self, CommandError> {
+        let name = client.settings_file;
+        let path = place::project_root()?.join(name);
+        let read = if_present(Workspace::disk().read_bytes(&path, MANIFEST_LIMIT));
+        let bytes = read
+            .map_err(|error| ReadError::new(name, error))?
+            .unwrap_or_default();
+        let encoding = Encoding::of(&bytes);
+        let text = encoding::decode(bytes.clone());
+        if encoding.encode(&text) != bytes {
+            return Err(InstallError::OtherEncoding(name).into());
+        }
+        let text = if text.trim().is_empty() {
+            "{}\n"
+        } else {
+            &text
+        };
+        let json = JsonFile::parse(text, client.settings_have_comments);
+        Ok(Self {
+            json: json.map_err(|error| InstallError::NotJson(name, error))?,
+            client,
+            path,
+            encoding,
+        })
+    }
+
+    /// A file that is left with nothing of its own is deleted.
+    fn save(&self) -> Result<(), WriteError> {
+        let text = self.json.to_string();
+        let bare: String = text.split_whitespace().collect();
+        let is_blank = ["{}", r#"{"version":1}"#].contains(&bare.as_str());
+        let written = if is_blank && !self.path.is_symlink() {
+            std::fs::remove_file(&self.path)
+        } else {
+            let folder = self.path.parent().unwrap_or(&self.path);
+            std::fs::create_dir_all(folder)
+                .and_then(|()| write::replace(&self.path, &self.encoding.encode(&text)))
+        };
+        written.map_err(|error| WriteError::new(self.client.settings_file, error))
+    }
 }

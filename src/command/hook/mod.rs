@@ -5,13 +5,14 @@ mod turn;
 
 use std::io::Read;
 
-use serde_json::{Value, json};
+use serde_json::Value;
 use truth::Verdict;
-use truth::hook::{self, Decision, Settings};
+use truth::hook::client::{Answer, Client, Event, SessionEvent, ToolCall};
+use truth::hook::{self, Settings};
 use truth_observe::limits::MANIFEST_LIMIT;
 use truth_syntax::encoding;
 
-pub use self::install::install;
+pub use self::install::{install, uninstall};
 use self::turn::Session;
 use crate::{report, terminal};
 
@@ -37,65 +38,66 @@ fn answer() -> Verdict {
         terminal::log("truth: the payload is over the limit of 16 MiB, and was not checked");
         return fail_open();
     };
-    let settings = Settings::from_environment();
-    let fields: Value = serde_json::from_str(&payload).unwrap_or_default();
-    if let Some(event @ ("SessionStart" | "Stop")) = fields["hook_event_name"].as_str() {
-        if !settings.switches.disable && fields["stop_hook_active"] != true {
-            // A failure of truth's own must not keep the agent from stopping.
-            let _ = std::panic::catch_unwind(|| answer_session_event(event, &fields));
-        }
+    let payload: Value = serde_json::from_str(&payload).unwrap_or_default();
+    let Some((client, event)) = Client::receive(&payload) else {
         return ALLOW;
+    };
+    let settings = Settings::from_environment();
+    match event {
+        Event::Command(call) => return answer_command(client, &call, &settings),
+        _ if settings.switches.disable => {}
+        Event::SessionStart(event) => answer_session(client, event, Session::start, Answer::Greet),
+        Event::Stop(event) if event.was_kept == Some(true) => {}
+        Event::Stop(event) => answer_session(client, event, Session::stop, Answer::KeepWorking),
     }
-    let decision = hook::decide(&payload, &settings, hook::probe);
+    ALLOW
+}
+
+fn answer_command(client: &Client, call: &ToolCall, settings: &Settings) -> Verdict {
+    let decision = hook::decide_call(call, settings);
     if let Some(warning) = &decision.warning {
         terminal::log(&format!("truth: {}", report::plain(warning)));
     }
-    // A log or an output that cannot be written does not change the decision.
+    // A log that cannot be written does not change the decision.
     if let Some(line) = &decision.audit {
         let _ = line.append();
     }
-    if let Some(output) = output_for_client(&decision) {
-        let _ = terminal::print(&format!("{output}\n"));
-    }
     if !decision.blocks {
+        tell(client, Answer::Warn, &decision.message);
+        return ALLOW;
+    }
+    let was_told = tell(client, Answer::Deny, &decision.message);
+    if was_told && !client.denies_by_exit_code {
         return ALLOW;
     }
     terminal::log(&decision.message);
     DENY
 }
 
-fn answer_session_event(event: &str, payload: &Value) {
-    let cwd = payload["cwd"].as_str().filter(|cwd| !cwd.is_empty());
-    let folder = std::path::absolute(cwd.unwrap_or(".")).unwrap_or_default();
-    let session = Session::open(payload["session_id"].as_str().unwrap_or_default(), folder);
-    let reply = if event == "Stop" {
-        session.stop()
-    } else {
-        session.start()
-    };
-    if let Some(reply) = reply {
-        let _ = terminal::print(&format!("{reply}\n"));
+fn answer_session(
+    client: &Client,
+    event: SessionEvent,
+    handle: fn(Session) -> Option<String>,
+    answer: Answer,
+) {
+    // A failure of truth's own must not keep the agent from stopping.
+    if let Ok(Some(text)) = std::panic::catch_unwind(|| handle(Session::open(event))) {
+        tell(client, answer, &text);
     }
+}
+
+/// Returns whether a reply was written.
+fn tell(client: &Client, answer: Answer, text: &str) -> bool {
+    let reply = (client.reply)(answer, text).filter(|_| !text.is_empty());
+    reply.is_some_and(|reply| terminal::print(&format!("{reply}\n")).is_ok())
 }
 
 /// Returns `None` if it is too large.
 fn read_payload() -> Option<String> {
     let mut bytes = Vec::new();
-    // A payload that breaks off is malformed, which `decide` allows for.
+    // A payload that breaks off has no known shape, and is let by.
     let _ = std::io::stdin()
         .take(MANIFEST_LIMIT + 1)
         .read_to_end(&mut bytes);
     (bytes.len() as u64 <= MANIFEST_LIMIT).then(|| encoding::decode(bytes))
-}
-
-fn output_for_client(decision: &Decision) -> Option<Value> {
-    let mut output = if decision.blocks {
-        json!({ "permissionDecision": "deny", "permissionDecisionReason": decision.message })
-    } else if decision.message.is_empty() {
-        return None;
-    } else {
-        json!({ "additionalContext": decision.message })
-    };
-    output["hookEventName"] = "PreToolUse".into();
-    Some(json!({ "hookSpecificOutput": output }))
 }

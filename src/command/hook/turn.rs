@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
+use serde_json::json;
+use truth::hook::client::SessionEvent;
 use truth::{Finding, Report, for_agent};
 use truth_load::{Options, Request};
 use truth_observe::cache::Cache;
@@ -21,6 +22,8 @@ struct Memory {
     start: Option<Start>,
     /// The state of the checkout when there was last nothing to tell.
     quiet_at: Option<u64>,
+    /// The last event kept the agent from stopping.
+    was_kept: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -37,12 +40,20 @@ pub struct Session {
     cache: Option<Cache>,
     memory: Memory,
     state: Option<WorkState>,
+    /// The client does not say whether the agent was kept at work, so that must be remembered.
+    tracks_repeats: bool,
 }
 
 impl Session {
-    pub fn open(id: &str, folder: PathBuf) -> Self {
+    pub fn open(
+        SessionEvent {
+            id,
+            folder,
+            was_kept,
+        }: SessionEvent,
+    ) -> Self {
         let root = Project::around(&Workspace::disk(), &folder).root;
-        let cache = Cache::about(&("session", id));
+        let cache = Cache::about(&("session", &id));
         let id = format!("{}\0{id}", root.display());
         Self {
             memory: cache
@@ -50,6 +61,7 @@ impl Session {
                 .and_then(|cache| cache.load(&id))
                 .unwrap_or_default(),
             state: WorkState::of(&root).ok(),
+            tracks_repeats: was_kept.is_none(),
             id,
             folder,
             cache,
@@ -84,7 +96,7 @@ impl Session {
     }
 
     /// Tells the agent which lines of its instructions not to trust.
-    pub fn start(mut self) -> Option<Value> {
+    pub fn start(mut self) -> Option<String> {
         let report = self.check(|_| {});
         // A session also starts when it is resumed or compacted, which forgives nothing.
         if self.memory.start.is_none() {
@@ -112,19 +124,22 @@ impl Session {
                 .and_then(|at| agents::loaded_as(&at.file))
                 .map_or(u8::MAX, |(loaded, _)| loaded as u8)
         });
-        let text = listing(
+        listing(
             "truth: these lines of your instructions are out of date.",
             &stale,
             "",
             MAX_GREETING,
-        )?;
-        Some(
-            json!({ "hookSpecificOutput": { "hookEventName": "SessionStart", "additionalContext": text } }),
         )
     }
 
     /// Keeps the agent at work if it has made a line stale.
-    pub fn stop(mut self) -> Option<Value> {
+    pub fn stop(mut self) -> Option<String> {
+        // An agent that is kept at work every time could never stop.
+        if self.tracks_repeats && (self.memory.was_kept || self.cache.is_none()) {
+            self.memory.was_kept = false;
+            self.remember(false);
+            return None;
+        }
         let start = self.memory.start.as_ref();
         match &self.state {
             Some(state) if self.memory.quiet_at == Some(state.digest) => return None,
@@ -145,6 +160,7 @@ impl Session {
             .filter(|finding| report.gate.is_failed_by(finding) && !was_stale(finding))
             .collect();
         let has_failed = report.all_findings().any(|(finding, _)| finding.is_error());
+        self.memory.was_kept = !new.is_empty();
         self.remember(new.is_empty() && !has_failed);
 
         let flag = base.map_or("--docs".to_owned(), |commit| {
@@ -153,13 +169,12 @@ impl Session {
         let way_out = format!(
             "`truth fix {flag}` makes the edits that are certain. Correct the rest by hand."
         );
-        let reason = listing(
+        listing(
             "truth: your changes have made these lines untrue.",
             &new,
             &way_out,
             MAX_REASON,
-        )?;
-        Some(json!({ "decision": "block", "reason": reason }))
+        )
     }
 }
 

@@ -10,6 +10,7 @@ use truth_model::snapshot::{Change, Snapshot, SnapshotError, diff};
 use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::runtime::CaptureError;
+use truth_observe::runtime::signature::{SignatureError, SignedFile};
 use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::paths;
 
@@ -17,10 +18,16 @@ use crate::claim::{About, Check, Context, Declaration, Keys, Kind, List, Setting
 
 const ABOUT: About = About {
     table: "Snapshots that still hold, by file: `truth verify` as a claim",
-    keys: &[(
-        "protect",
-        "What may not change, such as \"codex.thread.model\"; everything by default",
-    )],
+    keys: &[
+        (
+            "protect",
+            "What may not change, such as \"codex.thread.model\"; everything by default",
+        ),
+        (
+            "signers",
+            "An allowed-signers file, as git uses. One of them must have signed the baseline",
+        ),
+    ],
 };
 
 pub fn kind() -> Kind {
@@ -34,15 +41,19 @@ struct BaselineClaim {
     name: Setting<String>,
     path: PathBuf,
     protect: Vec<String>,
+    signers: Option<Setting<PathBuf>>,
     /// The place of `protect`, or else of the claim.
     span: Span,
 }
 
 fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<BaselineClaim> {
     let protect = keys.non_empty_list::<String>("protect");
+    let folder = &declaration.scope.folder;
+    let signers = keys.take::<String>("signers");
     Some(BaselineClaim {
+        signers: signers.map(|file| Setting::new(paths::resolve(folder, file.get()), file.span)),
         name: declaration.subject.clone(),
-        path: paths::resolve(&declaration.scope.folder, declaration.subject.get()),
+        path: paths::resolve(folder, declaration.subject.get()),
         protect: protect.iter().flat_map(List::values).cloned().collect(),
         span: protect.map_or(declaration.span, |protect| protect.span),
     })
@@ -61,6 +72,15 @@ enum VerifyError {
     Snapshot(#[from] SnapshotError),
     #[error(transparent)]
     Capture(#[from] CaptureError),
+    #[error("{1}")]
+    Signature(Span, SignatureError),
+}
+
+struct Comparison {
+    changes: Vec<Change>,
+    signer: Option<String>,
+    /// A new baseline would cover more.
+    is_partial: bool,
 }
 
 impl From<Pending> for VerifyError {
@@ -71,24 +91,34 @@ impl From<Pending> for VerifyError {
 
 impl Check for BaselineClaim {
     fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
-        let changes = match self.changes(context) {
-            Ok(changes) => changes,
+        let comparison = match self.compare(context) {
+            Ok(comparison) => comparison,
             Err(VerifyError::Pending(pending)) => return Err(pending),
             Err(error) => {
+                let (code, span) = match error {
+                    VerifyError::Signature(span, _) => (Code::BaselineSignature, span),
+                    _ => (Code::BaselineError, self.span),
+                };
                 let message = format!("cannot verify `{}`: {error}", self.name);
-                let finding = Finding::new(Code::BaselineError, message);
-                return Ok(finding.at(self.span).usual_help().into());
+                return Ok(Finding::new(code, message).at(span).usual_help().into());
             }
         };
-        let findings = changes.iter().map(|change| self.drift(change));
-        let evidence = json!({ "changes": changes });
+        let drift = comparison.changes.iter().map(|change| self.drift(change));
+        let findings = drift.chain(comparison.is_partial.then(|| self.partial()));
+        let mut evidence = json!({ "changes": comparison.changes });
+        if let Some(signer) = &comparison.signer {
+            evidence["signer"] = json!(signer);
+        }
         Ok(Judgement::of(findings).with_evidence(Plane::Declared, "baseline", evidence))
     }
 }
 
 impl BaselineClaim {
-    fn changes(&self, context: &Context) -> Result<Vec<Change>, VerifyError> {
-        let mut baseline = self.read_baseline(context)?;
+    fn compare(&self, context: &Context) -> Result<Comparison, VerifyError> {
+        let (mut baseline, signer) = match &self.signers {
+            Some(signers) => self.read_signed(signers, context)?,
+            None => (self.read_baseline(context)?, None),
+        };
         let capture = baseline.capture()?;
         let current = if capture.is_of_manifest() {
             let current = Snapshot::of_claims(&capture, context.outcomes, Some(&baseline))?;
@@ -98,7 +128,26 @@ impl BaselineClaim {
             let records = context.runtimes.captures.get(&capture)?.clone()?;
             Snapshot::new(&capture, records)
         };
-        Ok(diff(&baseline, &current, &self.protect)?)
+        Ok(Comparison {
+            changes: diff(&baseline, &current, &self.protect)?,
+            is_partial: baseline.covers_less_than(&current),
+            signer,
+        })
+    }
+
+    fn read_signed(
+        &self,
+        signers: &Setting<PathBuf>,
+        context: &Context,
+    ) -> Result<(Snapshot, Option<String>), VerifyError> {
+        let file = SignedFile {
+            path: self.path.clone(),
+            signers: signers.get().clone(),
+        };
+        match context.runtimes.signed_files.get(&file)? {
+            Ok(signed) => Ok((Snapshot::parse(&signed.text)?, Some(signed.signer.clone()))),
+            Err(error) => Err(VerifyError::Signature(signers.span, error.clone())),
+        }
     }
 
     /// The file is not read while loading, so that a manifest can name a baseline that has yet
@@ -111,9 +160,31 @@ impl BaselineClaim {
         }
     }
 
-    fn drift(&self, change: &Change) -> Finding {
+    fn update_command(&self) -> String {
         let file = words::shell_word(&self.name.to_string());
-        let help = format!("undo the change, or accept it with `truth verify --update {file}`");
+        let sign = if self.signers.is_some() {
+            " --sign KEY"
+        } else {
+            ""
+        };
+        format!("`truth verify --update {file}{sign}`")
+    }
+
+    fn partial(&self) -> Finding {
+        let message = format!(
+            "`{}` covers only some settings, and a new baseline would cover more",
+            self.name
+        );
+        Finding::new(Code::BaselinePartial, message)
+            .at(self.span)
+            .help(format!("renew it with {}", self.update_command()))
+    }
+
+    fn drift(&self, change: &Change) -> Finding {
+        let help = format!(
+            "undo the change, or accept it with {}",
+            self.update_command()
+        );
         Finding::new(Code::BaselineDrift, change.to_string())
             .at(self.span)
             .label(format!("{} differs", change.selector))

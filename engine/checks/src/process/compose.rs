@@ -20,6 +20,8 @@ pub const COMPOSE_FILES: [&str; 4] = [
 /// The hint of a claim that was imported from the Compose file in this folder.
 pub struct ComposeService {
     pub folder: PathBuf,
+    /// The files that make up the project, the main one first.
+    pub files: Vec<PathBuf>,
     /// It is a job that may be done: the claim also holds once it has exited with 0.
     pub may_finish: bool,
 }

@@ -6,6 +6,7 @@ mod compose;
 mod config;
 mod count;
 mod environment;
+mod facts;
 pub mod injected;
 mod instance;
 pub mod inventory;
@@ -30,6 +31,7 @@ use truth_observe::supervisor::{Startup, State};
 use truth_observe::{Observations, Pending};
 
 pub use self::compose::{COMPOSE_FILES, ComposeService};
+pub use self::facts::ProcessFacts;
 use self::instance::{Instance, Survey};
 use self::keys::ProcessClaim;
 use self::ports::Listening;
@@ -43,12 +45,6 @@ const UNSEEN: UnseenCodes = UnseenCodes {
 
 pub fn kind() -> Kind {
     Kind::new("process", &keys::ABOUT, keys::read)
-}
-
-/// The facts of a process claim's outcome.
-pub struct ProcessFacts {
-    /// The names of the matching services that are down or unhealthy.
-    pub down: Vec<String>,
 }
 
 impl Check for ProcessClaim {
@@ -100,7 +96,8 @@ impl ProcessClaim {
         } else {
             findings = self.judge_running(&meant, &listening, survey, context)?;
         }
-        Ok(evidence(survey, &listening).with(findings))
+        let facts = ProcessFacts::of(&self.target, survey);
+        Ok(evidence(survey, &listening, facts).with(findings))
     }
 
     fn is_finished_job(&self, survey: &Survey) -> bool {
@@ -150,7 +147,7 @@ impl ProcessClaim {
     }
 }
 
-fn evidence(survey: &Survey, listening: &Listening) -> Judgement {
+fn evidence(survey: &Survey, listening: &Listening, facts: ProcessFacts) -> Judgement {
     let describe = |Instance { service, pids, .. }: &Instance| {
         json!({
             "startup": service.startup,
@@ -161,14 +158,6 @@ fn evidence(survey: &Survey, listening: &Listening) -> Judgement {
     };
     let instances: Vec<_> = survey.up().map(describe).collect();
     let is_running = !instances.is_empty();
-    let troubled = survey
-        .instances
-        .iter()
-        .filter(|instance| instance.service.state != State::Running);
-    let down: Vec<String> = troubled
-        .filter_map(|instance| instance.service.names.first().cloned())
-        .collect();
-
     let is_only_scheduled = is_running && survey.up().all(Instance::is_only_scheduled);
     let plane = if is_only_scheduled {
         Plane::Declared
@@ -176,12 +165,12 @@ fn evidence(survey: &Survey, listening: &Listening) -> Judgement {
         Plane::Live
     };
     let data = json!({
-        "down": down,
+        "down": facts.down,
         "running": is_running,
         "instances": instances,
         "ports": listening.ports,
     });
     Judgement::default()
         .with_evidence(plane, "processes", data)
-        .with_facts(Attachment::new(ProcessFacts { down }))
+        .with_facts(Attachment::new(facts))
 }

@@ -23,6 +23,8 @@ pub struct Target {
     /// A container that has exited with 0 is as good as one that runs.
     pub(super) may_finish: bool,
     pub(super) folder: PathBuf,
+    /// The Compose files that the claim was imported from.
+    pub(super) compose_files: Vec<PathBuf>,
     /// The services that a caller has observed, in place of the host's.
     pub(super) injected: Option<Arc<[Service]>>,
 }
@@ -47,6 +49,7 @@ impl Target {
             folder: compose_service
                 .map_or(&scope.folder, |service| &service.folder)
                 .clone(),
+            compose_files: compose_service.map_or(Vec::new(), |service| service.files.clone()),
             injected: None,
         }
     }

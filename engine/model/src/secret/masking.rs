@@ -104,7 +104,7 @@ pub fn mask_command_for_record(command: &str) -> String {
     mask_command(&masked)
 }
 
-fn mask_ranges(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> String {
+pub(super) fn mask_ranges(text: &str, ranges: impl Iterator<Item = Range<usize>>) -> String {
     let bytes = text.as_bytes();
     let mut masked = Vec::new();
     let mut copied_to = 0;
@@ -147,11 +147,11 @@ fn command_secret_regex() -> Regex {
     any_of("(?-u)", &patterns)
 }
 
-fn any_of(flags: &str, patterns: &[&str]) -> Regex {
+pub(super) fn any_of(flags: &str, patterns: &[&str]) -> Regex {
     Regex::new(&format!("{flags}{}", patterns.join("|"))).expect("the patterns are valid")
 }
 
-fn secrets_in<'a>(text: &'a str, regex: &Regex) -> impl Iterator<Item = Match<'a>> {
+pub(super) fn secrets_in<'a>(text: &'a str, regex: &Regex) -> impl Iterator<Item = Match<'a>> {
     let matched_group = |captures: Captures<'a>| captures.iter().skip(1).flatten().next();
     regex
         .captures_iter(text.as_bytes())

@@ -1,10 +1,12 @@
 //! Values that must not appear in any output.
 
+mod credential;
 mod masking;
 
 use std::collections::HashMap;
 use std::fmt;
 
+pub use self::credential::{is_credential, without_credentials};
 pub use self::masking::{
     in_command, mask, mask_command, mask_command_for_record, mask_credentials,
 };

@@ -30,7 +30,8 @@ pub struct Change {
 }
 
 type KeyPath = Vec<String>;
-type RecordsByKind<'a> = BTreeMap<&'a str, &'a Record>;
+/// Each record, with the part of it that is compared.
+type RecordsByKind<'a> = BTreeMap<&'a str, (&'a Record, Value)>;
 
 impl std::fmt::Display for Change {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
@@ -55,7 +56,7 @@ impl std::fmt::Display for Change {
 }
 
 impl Change {
-    /// Whether the change is inside this path, or removes something that contains change.
+    /// Whether the change is inside this path, or removes something that contains it.
     fn touches(&self, path: &KeyPath) -> bool {
         self.path.starts_with(path) || path.starts_with(&self.path)
     }
@@ -67,8 +68,9 @@ pub fn diff(
     after: &Snapshot,
     protect: &[String],
 ) -> Result<Vec<Change>, SnapshotError> {
-    let old_records = by_kind(before);
-    let new_records = by_kind(after);
+    let is_whole = before.has_rest() && after.has_rest();
+    let old_records = by_kind(before, is_whole);
+    let new_records = by_kind(after, is_whole);
     if old_records.is_empty() {
         return Err(SnapshotError::EmptyBaseline);
     }
@@ -86,13 +88,13 @@ pub fn diff(
     for kind in kinds {
         let old = old_records.get(kind);
         let new = new_records.get(kind);
-        if let (Some(old), Some(new)) = (old, new)
+        if let (Some((old, _)), Some((new, _))) = (old, new)
             && (old.plane != new.plane || old.source != new.source)
         {
             return Err(SnapshotError::Incomparable(kind.to_owned()));
         }
-        let old_data = old.map(|record| &record.data);
-        let new_data = new.map(|record| &record.data);
+        let old_data = old.map(|(_, data)| data);
+        let new_data = new.map(|(_, data)| data);
         compare(&mut vec![kind.to_owned()], old_data, new_data, &mut changes);
     }
     if !protect.is_empty() {
@@ -101,11 +103,17 @@ pub fn diff(
     Ok(changes)
 }
 
-fn by_kind(snapshot: &Snapshot) -> RecordsByKind<'_> {
-    snapshot
-        .evidence
-        .iter()
-        .map(|record| (record.kind.as_str(), record))
+fn by_kind(snapshot: &Snapshot, is_whole: bool) -> RecordsByKind<'_> {
+    let compared = |record: &Record| {
+        if is_whole {
+            Some(record.whole())
+        } else {
+            record.first_part()
+        }
+    };
+    let records = snapshot.evidence.iter();
+    records
+        .filter_map(|record| Some((record.kind.as_str(), (record, compared(record)?))))
         .collect()
 }
 
@@ -143,7 +151,7 @@ fn compare(
 fn select(selector: &str, records: &RecordsByKind) -> Result<Vec<KeyPath>, SnapshotError> {
     let mut unvisited: Vec<(KeyPath, &Value)> = records
         .values()
-        .map(|record| (vec![record.kind.clone()], &record.data))
+        .map(|(record, data)| (vec![record.kind.clone()], data))
         .collect();
     let mut selected = Vec::new();
     let mut alternatives = Vec::new();

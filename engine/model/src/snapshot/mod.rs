@@ -105,6 +105,16 @@ impl Snapshot {
         self.evidence.is_empty()
     }
 
+    /// Whether it has more than the first release recorded.
+    fn has_rest(&self) -> bool {
+        self.evidence.iter().any(Record::has_rest)
+    }
+
+    /// Whether a comparison with the other leaves out some of what that one has.
+    pub fn covers_less_than(&self, other: &Self) -> bool {
+        !self.has_rest() && other.has_rest()
+    }
+
     /// How the snapshot was taken. If it does not say, its target and records show it.
     pub fn capture(&self) -> Result<Capture, SnapshotError> {
         if let Some(capture) = &self.taken_with {

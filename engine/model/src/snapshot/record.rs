@@ -17,6 +17,14 @@ pub struct Record {
     pub kind: String,
     pub source: Provenance,
     pub data: Value,
+    /// What the first release did not record. It is laid over `data` if both snapshots of a
+    /// comparison have any.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    rest: Option<Value>,
+    /// `data` as the first release would have stored it, where that differs. It has plain hashes,
+    /// and is never written.
+    #[serde(skip)]
+    first_form: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -36,7 +44,43 @@ impl Record {
             kind: kind.to_owned(),
             source,
             data,
+            rest: None,
+            first_form: None,
         }
+    }
+
+    pub fn with_rest(self, mut rest: Value) -> Self {
+        rest.sort_all_objects();
+        Self {
+            rest: Some(rest),
+            ..self
+        }
+    }
+
+    pub fn with_first_form(self, first_form: Value) -> Self {
+        Self {
+            first_form: Some(first_form),
+            ..self
+        }
+    }
+
+    pub(super) fn has_rest(&self) -> bool {
+        self.rest.is_some()
+    }
+
+    /// All that it holds.
+    pub(super) fn whole(&self) -> Value {
+        let mut whole = self.data.clone();
+        if let Some(rest) = &self.rest {
+            lay_over(&mut whole, rest);
+        }
+        whole
+    }
+
+    /// What the first release would have recorded. `None` if it had no record of this kind.
+    pub(super) fn first_part(&self) -> Option<Value> {
+        let is_new_kind = self.data.is_null() && self.has_rest();
+        (!is_new_kind).then(|| self.first_form.as_ref().unwrap_or(&self.data).clone())
     }
 
     /// What a claim observed, filed under `id`.
@@ -55,6 +99,17 @@ impl Record {
         let steady_codes = codes.filter(|code| *code != Code::RouteSlow);
         data["findings"] = steady_codes.map(Code::name).collect();
         Ok(Self::new(plane, id, "manifest", outcome.kind, data))
+    }
+}
+
+fn lay_over(under: &mut Value, over: &Value) {
+    match (under, over) {
+        (Value::Object(under), Value::Object(over)) => {
+            for (key, field) in over {
+                lay_over(under.entry(key).or_insert(Value::Null), field);
+            }
+        }
+        (under, over) => *under = over.clone(),
     }
 }
 

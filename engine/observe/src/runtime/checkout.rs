@@ -8,7 +8,7 @@ use truth_model::snapshot::{Record, Snapshot};
 use truth_syntax::{encoding, paths};
 
 use super::json::stored_hash;
-use super::{CaptureError, CapturedFolder};
+use super::{CaptureError, CapturedFolder, signature};
 use crate::limits::MANIFEST_LIMIT;
 use crate::os::child;
 use crate::workspace::Workspace;
@@ -31,7 +31,10 @@ pub fn collect(folder: &CapturedFolder) -> Result<Record, CaptureError> {
     for name in status.split_terminator('\0').filter_map(changed_path) {
         let path = root.join(name);
         // Without this, saving a baseline would change the checkout that it records.
-        if paths::extension(name) == Some("json") && is_snapshot(disk, &path) {
+        let unsigned_name = name.strip_suffix(signature::SUFFIX).unwrap_or(name);
+        if paths::extension(unsigned_name) == Some("json")
+            && is_snapshot(disk, &root.join(unsigned_name))
+        {
             continue;
         }
         changes.insert(name.to_owned(), describe_change(disk, &path, name)?.into());

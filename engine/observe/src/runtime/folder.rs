@@ -7,6 +7,9 @@ use truth_syntax::paths;
 
 use super::CaptureError;
 use super::json::stored_hash;
+use crate::io_error::if_present;
+use crate::limits::DOCUMENT_LIMIT;
+use crate::observed::ObserveError;
 use crate::workspace::Workspace;
 use crate::{environment, files};
 
@@ -80,6 +83,58 @@ impl CapturedFolder {
     /// Writes this folder as `.` wherever a text names it.
     pub fn shorten_in(&self, text: &str) -> String {
         text.replace(&paths::with_slashes(&self.path), ".")
+    }
+
+    /// Writes this folder, its checkout and the home folders by their portable names, wherever a
+    /// text has them.
+    pub fn with_portable_folders(&self, text: &str) -> String {
+        if !text.contains(['/', '\\']) {
+            return text.to_owned();
+        }
+        let checkout = self.disk.checkout_root(&self.path).unwrap_or(&self.path);
+        let own = [
+            (".".to_owned(), self.path.clone()),
+            (self.name(checkout), checkout.to_owned()),
+        ];
+        let mut folders: Vec<_> = own.into_iter().chain(named_homes()).collect();
+        // `/` would match in every path, and an outer folder would hide one inside it.
+        folders.retain(|(_, folder)| folder.parent().is_some());
+        folders.sort_by_key(|(_, folder)| std::cmp::Reverse(folder.components().count()));
+        folders
+            .iter()
+            .fold(text.to_owned(), |text, (name, folder)| {
+                text.replace(&paths::with_slashes(folder), name)
+            })
+    }
+
+    /// This folder and those above it, up to the top of its checkout.
+    pub fn up_to_checkout(&self) -> impl Iterator<Item = &Path> {
+        let checkout = self.disk.checkout_root(&self.path).unwrap_or(&self.path);
+        self.path
+            .ancestors()
+            .take_while(move |above| above.starts_with(checkout))
+    }
+
+    /// A missing or empty file reads as `null`.
+    pub fn read_json(&self, path: &Path) -> Result<Value, CaptureError> {
+        let read = if_present(self.disk.read_text(path, DOCUMENT_LIMIT));
+        let text = read
+            .map_err(|error| self.unreadable(path, error))?
+            .unwrap_or_default();
+        if text.trim().is_empty() {
+            return Ok(Value::Null);
+        }
+        serde_json::from_str(&text).map_err(|error| CaptureError::InvalidJson {
+            name: self.name(path),
+            cause: error.to_string(),
+        })
+    }
+
+    pub fn unreadable(&self, path: &Path, cause: impl Into<ObserveError>) -> CaptureError {
+        CaptureError::Unreadable {
+            name: self.name(path),
+            cause: cause.into(),
+        }
     }
 
     /// The value with each absolute path in it made portable.

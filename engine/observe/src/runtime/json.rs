@@ -16,6 +16,12 @@ pub fn items(list: &Value) -> impl Iterator<Item = &Value> {
     list.as_array().into_iter().flatten()
 }
 
+/// An object with all the fields but these.
+pub fn without(object: &Value, keys: &[&str]) -> Value {
+    let others = entries(object).filter(|(key, _)| !keys.contains(&key.as_str()));
+    others.map(|(key, field)| (key, field.clone())).collect()
+}
+
 /// A hash as a snapshot stores it.
 pub fn stored_hash(sha256: &str) -> String {
     format!("sha256:{sha256}")

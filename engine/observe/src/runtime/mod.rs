@@ -1,16 +1,19 @@
 //! What a snapshot can be taken of: agents, a checkout, a systemd unit and a process.
 //!
-//! Each collector keeps only the fields that it names, so that nothing private is stored by
-//! accident.
+//! Each collector keeps the values of only the fields that it names, so that nothing private is
+//! stored by accident. An agent's other settings are stored as fingerprints.
 
 mod checkout;
 mod claude;
 mod codex;
+mod contents;
 mod conversation;
 mod error;
+mod fingerprint;
 mod folder;
 mod json;
 mod process;
+pub mod signature;
 mod unit;
 
 use std::path::Path;
@@ -21,12 +24,14 @@ use truth_model::snapshot::Record;
 pub use self::error::CaptureError;
 use self::folder::CapturedFolder;
 pub use self::folder::{portable, portable_in};
+use self::signature::{SignatureError, Signed, SignedFile};
 use crate::source::{Job, Question, Source, Timed};
 use crate::workspace::Project;
 
 #[derive(Default)]
 pub struct Runtimes {
     pub captures: Source<Capture, Result<Vec<Record>, CaptureError>>,
+    pub signed_files: Source<SignedFile, Result<Signed, SignatureError>>,
 }
 
 impl Question for Capture {
@@ -43,7 +48,11 @@ impl Runtimes {
             let timed = |capture| Timed::run(|| collect(capture, &project.root));
             captures.iter().map(timed).collect()
         };
-        self.captures.job("capture", collect_each).into_iter()
+        let jobs = [
+            self.captures.job("capture", collect_each),
+            self.signed_files.waiting("signature", SignedFile::read),
+        ];
+        jobs.into_iter().flatten()
     }
 }
 

@@ -1,4 +1,4 @@
-//! A process as a record. Its command line is stored as a hash, and its variables by name only.
+//! A process as a record. Its command line is stored as a fingerprint, and its variables by name.
 
 use std::collections::BTreeSet;
 use std::path::Path;
@@ -17,22 +17,19 @@ pub fn collect(pid: u32, folder: &CapturedFolder) -> Result<Record, CaptureError
     let process = table.get(pid).ok_or(CaptureError::NoProcess(pid))?;
     let ports = listening_ports(pid)?;
     let variables: BTreeSet<String> = host::environment(pid)?.into_keys().collect();
-    let command = folder.shorten_in(process.command.expose());
+    let command = folder.shorten_in(process.command.expose()).into();
     let data = json!({
         "name": process.name(),
         "executable": process.executable.as_ref().map(|path| folder.name(Path::new(path))),
-        "command": digest(&command.into()),
+        "command": folder.fingerprint("linux.process.command", &command),
         "user": host::details(pid).user_or_uid(),
         "ports": ports,
         "variables": variables,
     });
-    Ok(Record::new(
-        Plane::Live,
-        "linux.process",
-        "procfs",
-        "read",
-        data,
-    ))
+    let mut first_form = data.clone();
+    first_form["command"] = digest(&command);
+    let record = Record::new(Plane::Live, "linux.process", "procfs", "read", data);
+    Ok(record.with_first_form(first_form).with_rest(json!({})))
 }
 
 fn listening_ports(pid: u32) -> Result<BTreeSet<u16>, ObserveError> {

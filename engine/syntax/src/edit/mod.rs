@@ -6,6 +6,7 @@
 
 mod entry_list;
 mod in_place;
+mod json;
 mod place;
 mod render;
 #[cfg(test)]
@@ -20,6 +21,7 @@ use toml_edit::{Document, Item};
 
 pub use self::entry_list::EntryList;
 pub use self::in_place::apply_fixes;
+pub use self::json::JsonFile;
 use self::place::{Destination, Place};
 use self::render::{dotted_key, quoted_like};
 pub use self::render::{quoted, quoted_verbatim};
@@ -34,6 +36,8 @@ pub enum EditError {
     NotATable { table: String, key: String },
     #[error("`{key}` is not a string; change it by hand")]
     NotAString { key: String },
+    #[error("it has the key `{key}` twice")]
+    RepeatedKey { key: String },
     #[error("there is no key to set")]
     EmptyPath,
 }

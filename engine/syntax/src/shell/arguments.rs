@@ -9,9 +9,26 @@ pub enum Argument<'w> {
     EndOfOptions,
 }
 
+/// Which options take a value.
+#[derive(Clone, Copy)]
+pub enum Valued<'a> {
+    Only(&'a [&'a str]),
+    /// For a program with many options, of which only these are switches.
+    AllBut(&'a [&'a str]),
+}
+
+impl Valued<'_> {
+    pub fn includes(self, option: &str) -> bool {
+        match self {
+            Self::Only(valued) => valued.contains(&option),
+            Self::AllBut(switches) => !switches.contains(&option),
+        }
+    }
+}
+
 pub struct Arguments<'a, 'w> {
     words: &'a [&'w str],
-    value_options: &'a [&'a str],
+    valued: Valued<'a>,
     /// The rest of a word of joined short options, such as `C.` of `-sC.`.
     joined: &'w str,
     have_options_ended: bool,
@@ -19,15 +36,19 @@ pub struct Arguments<'a, 'w> {
 
 /// An option in `value_options` takes the rest of its word, or else the next word.
 pub fn arguments<'a, 'w>(words: &'a [&'w str], value_options: &'a [&'a str]) -> Arguments<'a, 'w> {
-    Arguments {
-        words,
-        value_options,
-        joined: "",
-        have_options_ended: false,
-    }
+    Arguments::new(words, Valued::Only(value_options))
 }
 
 impl<'a, 'w> Arguments<'a, 'w> {
+    pub fn new(words: &'a [&'w str], valued: Valued<'a>) -> Self {
+        Self {
+            words,
+            valued,
+            joined: "",
+            have_options_ended: false,
+        }
+    }
+
     /// The words that have not been read yet.
     pub fn rest(&self) -> &'a [&'w str] {
         self.words
@@ -44,7 +65,7 @@ impl<'a, 'w> Arguments<'a, 'w> {
     fn short_option(&mut self, letter: char) -> Argument<'w> {
         let name = format!("-{letter}");
         self.joined = &self.joined[letter.len_utf8()..];
-        if !self.value_options.contains(&name.as_str()) {
+        if !self.valued.includes(&name) {
             return Argument::Option(name, None);
         }
         let value = match std::mem::take(&mut self.joined) {
@@ -57,7 +78,7 @@ impl<'a, 'w> Arguments<'a, 'w> {
     fn long_option(&mut self, word: &'w str) -> Argument<'w> {
         match word.split_once('=') {
             Some((name, value)) => Argument::Option(name.to_owned(), Some(value)),
-            None if self.value_options.contains(&word) => {
+            None if self.valued.includes(word) => {
                 Argument::Option(word.to_owned(), self.take_word())
             }
             None => Argument::Option(word.to_owned(), None),

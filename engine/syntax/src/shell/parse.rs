@@ -20,6 +20,34 @@ pub struct Command {
     pub input: Option<String>,
     /// It reads what the command before it prints.
     pub is_piped: bool,
+    pub nesting: Nesting,
+}
+
+/// Where a command stands among subshells. A `cd` lasts until its subshell ends.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Nesting {
+    /// How many subshells it is in.
+    pub depth: usize,
+    /// How many of those the command before it was in too.
+    pub shared: usize,
+}
+
+impl Nesting {
+    fn enter(&mut self, count: usize) {
+        self.depth += count;
+    }
+
+    fn leave(&mut self, count: usize) {
+        self.depth = self.depth.saturating_sub(count);
+        self.shared = self.shared.min(self.depth);
+    }
+
+    /// Returns the place of a command that ends here.
+    fn place_command(&mut self) -> Self {
+        let place = *self;
+        self.shared = self.depth;
+        place
+    }
 }
 
 impl Command {
@@ -183,7 +211,7 @@ impl List {
         self.is_word_quoted = false;
     }
 
-    fn end_command(&mut self, commands: &mut Vec<Command>) {
+    fn end_command(&mut self, commands: &mut Vec<Command>, nesting: &mut Nesting) {
         self.end_word();
         if self.command.words.is_empty() {
             return;
@@ -192,6 +220,7 @@ impl List {
         for document in newest_first.take_while(|document| document.reader.is_none()) {
             document.reader = Some(commands.len());
         }
+        self.command.nesting = nesting.place_command();
         commands.push(mem::take(&mut self.command));
     }
 
@@ -219,6 +248,7 @@ struct Parser<'a> {
     chars: Peekable<Chars<'a>>,
     options: Options,
     commands: Vec<Command>,
+    nesting: Nesting,
     /// Those of all the here-documents so far.
     delimiters: Vec<Delimiter>,
     has_unclosed_quote: bool,
@@ -230,6 +260,7 @@ impl<'a> Parser<'a> {
             chars: text.chars().peekable(),
             options,
             commands: Vec::new(),
+            nesting: Nesting::default(),
             delimiters: Vec::new(),
             has_unclosed_quote: false,
         }
@@ -252,6 +283,8 @@ impl<'a> Parser<'a> {
     /// Reads commands up to `closer`, or to the end of the text.
     fn read_list(&mut self, closer: Option<char>, depth: usize) {
         let mut list = List::default();
+        let own_subshell = usize::from(closer.is_some());
+        self.nesting.enter(own_subshell);
         while let Some(char) = self.chars.next() {
             let closes_subshell = char == ')' && list.open_parentheses > 0;
             if Some(char) == closer && !closes_subshell {
@@ -259,7 +292,8 @@ impl<'a> Parser<'a> {
             }
             self.read_character(char, &mut list, depth);
         }
-        list.end_command(&mut self.commands);
+        list.end_command(&mut self.commands, &mut self.nesting);
+        self.nesting.leave(own_subshell + list.open_parentheses);
     }
 
     fn read_character(&mut self, char: char, list: &mut List, depth: usize) {
@@ -315,10 +349,16 @@ impl<'a> Parser<'a> {
     }
 
     fn read_separator(&mut self, separator: char, list: &mut List, depth: usize) {
-        list.end_command(&mut self.commands);
+        list.end_command(&mut self.commands, &mut self.nesting);
         match separator {
-            '(' => list.open_parentheses += 1,
-            ')' => list.open_parentheses -= 1,
+            '(' => {
+                list.open_parentheses += 1;
+                self.nesting.enter(1);
+            }
+            ')' => {
+                list.open_parentheses -= 1;
+                self.nesting.leave(1);
+            }
             '|' if !self.accept('|') => list.command.is_piped = true,
             '\n' => {
                 for document in mem::take(&mut list.here_documents) {
@@ -410,6 +450,7 @@ impl<'a> Parser<'a> {
         self.delimiters.push(document.delimiter);
         if !document.is_quoted {
             let mut inner = Parser::new(&body, self.options);
+            inner.nesting = self.nesting;
             inner.read_quoted(Quoting::HereDocument, &mut String::new(), depth + 1);
             self.commands.extend(inner.commands);
         }
@@ -450,6 +491,19 @@ mod tests {
             let found = commands.iter().map(|command| command.words.join(","));
             assert_eq!(found.collect::<Vec<_>>(), expected, "{line}");
         }
+    }
+
+    #[test]
+    fn a_command_knows_the_subshells_that_it_is_in() {
+        let commands = parse("a; (b; c $(d)); (e)");
+        let places = commands.iter().map(|command| {
+            let Nesting { depth, shared } = command.nesting;
+            format!("{}{depth}{shared}", command.words[0])
+        });
+        assert_eq!(
+            places.collect::<Vec<_>>(),
+            ["a00", "b10", "d21", "c11", "e10"]
+        );
     }
 
     #[test]

@@ -56,16 +56,17 @@ fn read(document: Document, reader: &mut Reader) -> Drafts {
     for (name, service) in &stack.services {
         match why_not_running(service, jobs.contains(name), &invocation) {
             Some(why) => reader.notes.leave_out(name, service.span, why),
-            None => drafts.push(draft(name, service, &project, invocation.folder())),
+            None => drafts.push(draft(name, service, &project, &invocation)),
         }
     }
     Ok(drafts)
 }
 
-fn draft(name: &str, service: &Service, project: &Value, folder: &Path) -> Draft {
+fn draft(name: &str, service: &Service, project: &Value, invocation: &Invocation) -> Draft {
     let span = service.span;
     let hint = ComposeService {
-        folder: folder.to_owned(),
+        folder: invocation.folder().to_owned(),
+        files: invocation.files.clone(),
         // A server that was stopped may exit with 0 too.
         may_finish: service.never_restarts && service.ports.is_empty(),
     };

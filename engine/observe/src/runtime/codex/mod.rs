@@ -1,5 +1,8 @@
 //! Codex, asked through its own app server. No model turn is started.
 
+mod extensions;
+mod settings;
+
 use std::collections::BTreeSet;
 use std::path::Path;
 use std::process::Command;
@@ -9,8 +12,9 @@ use serde_json::{Map, Value, json};
 use truth_model::judgement::Plane;
 use truth_model::snapshot::{Capture, Record};
 
+use self::settings::Settings;
 use super::conversation::{Conversation, Response};
-use super::json::{digest, entries, items, program_or_host};
+use super::json::{digest, entries, items, without};
 use super::{CaptureError, CapturedFolder};
 use crate::limits::TIMEOUT;
 
@@ -19,16 +23,6 @@ const READ_CONFIG: &str = "config/read";
 const START_THREAD: &str = "thread/start";
 const LIST_MCP_SERVERS: &str = "mcpServerStatus/list";
 
-#[rustfmt::skip]
-const SETTINGS_KEYS: &[&str] = &[
-    "model", "review_model", "model_provider", "model_reasoning_effort", "model_reasoning_summary",
-    "model_verbosity", "model_context_window", "service_tier", "profile", "personality",
-    "approval_policy", "approvals_reviewer", "sandbox_mode", "default_permissions", "web_search",
-    "project_doc_max_bytes", "project_doc_fallback_filenames",
-];
-/// These settings are free text, so only their hashes are stored.
-const HASHED_KEYS: [&str; 3] = ["instructions", "developer_instructions", "compact_prompt"];
-const WORKSPACE_WRITE_KEYS: &[&str] = &["writable_roots", "network_access"];
 /// Each key in the thread's record, with Codex's name for it.
 const THREAD_KEYS: [(&str, &str); 4] = [
     ("model", "model"),
@@ -48,11 +42,26 @@ const MAX_TOOL_NAMES: usize = 200;
 pub fn collect(folder: &CapturedFolder, capture: &Capture) -> Result<Vec<Record>, CaptureError> {
     let resolved = |kind, method, data| Record::new(Plane::Resolved, kind, "codex", method, data);
     let mut codex = Codex::start(folder)?;
-    let runtime = codex.initialize()?;
+    let hello = codex.initialize()?;
     let settings = codex.read_settings()?;
+    let codex_home = Path::new(hello["codexHome"].as_str().unwrap_or_default());
+    let extensions = Record::new(
+        Plane::Declared,
+        "codex.extensions",
+        "codex",
+        "files",
+        Value::Null,
+    );
     let mut records = vec![
-        Record::new(Plane::Live, "codex.runtime", "codex", INITIALIZE, runtime),
-        resolved("codex.config", READ_CONFIG, settings.summary(folder)?),
+        Record::new(
+            Plane::Live,
+            "codex.runtime",
+            "codex",
+            INITIALIZE,
+            version(&hello),
+        ),
+        settings.record(folder)?,
+        extensions.with_rest(extensions::hashes(folder, codex_home)?),
     ];
     if !capture.resolve_thread && !capture.resolve_mcp {
         return Ok(records);
@@ -60,11 +69,13 @@ pub fn collect(folder: &CapturedFolder, capture: &Capture) -> Result<Vec<Record>
 
     let thread = codex.start_thread(&settings, capture.resolve_mcp)?;
     let instructions = instruction_hashes(&thread, folder)?;
-    records.push(resolved(
+    let other_limits = json!({ "sandbox": without(&thread["sandbox"], SANDBOX_KEYS) });
+    let record = resolved(
         "codex.thread",
         START_THREAD,
         thread_summary(&thread, folder),
-    ));
+    );
+    records.push(record.with_rest(folder.fingerprints("codex.thread", &other_limits)));
     records.push(resolved("codex.instructions", START_THREAD, instructions));
     if capture.resolve_mcp {
         let servers = codex.mcp_servers(&thread["thread"]["id"])?;
@@ -91,7 +102,6 @@ impl<'a> Codex<'a> {
         })
     }
 
-    /// Returns the data for the record of Codex's version.
     fn initialize(&mut self) -> Result<Value, CaptureError> {
         let params = json!({
             "clientInfo": { "name": "truth", "version": env!("CARGO_PKG_VERSION") },
@@ -99,9 +109,7 @@ impl<'a> Codex<'a> {
         });
         let result = self.ask(INITIALIZE, params, "userAgent")?;
         self.conversation.tell(&json!({ "method": "initialized" }));
-        // The user agent is `<client>/<version of Codex> (<platform>)`.
-        let user_agent = result["userAgent"].as_str().unwrap_or_default();
-        Ok(json!({ "version": user_agent.split(['/', ' ']).nth(1) }))
+        Ok(result)
     }
 
     fn read_settings(&mut self) -> Result<Settings, CaptureError> {
@@ -110,6 +118,7 @@ impl<'a> Codex<'a> {
         Ok(Settings {
             values: result["config"].take(),
             origins: result["origins"].take(),
+            layers: result["layers"].take(),
         })
     }
 
@@ -194,63 +203,10 @@ impl<'a> Codex<'a> {
     }
 }
 
-/// The merged settings, and the layer that each one comes from.
-struct Settings {
-    values: Value,
-    /// By dotted key.
-    origins: Value,
-}
-
-impl Settings {
-    fn summary(&self, folder: &CapturedFolder) -> Result<Value, CaptureError> {
-        let values = &self.values;
-        let mut summary = json!({});
-        let mut add = |key: &str, value: Value| {
-            summary[key] = json!({ "value": value, "layer": self.layer_of(key) });
-        };
-        for key in SETTINGS_KEYS {
-            add(key, folder.with_portable_paths(&values[key]));
-        }
-        for key in HASHED_KEYS {
-            if !values[key].is_null() {
-                add(key, digest(&values[key]));
-            }
-        }
-        let workspace_write = &values["sandbox_workspace_write"];
-        add(
-            "sandbox_workspace_write",
-            folder.keep_fields(workspace_write, WORKSPACE_WRITE_KEYS),
-        );
-        if let Some(path) = values["model_instructions_file"].as_str() {
-            let file = folder.name_and_hash(&folder.path.join(path))?;
-            add("model_instructions_file", file.into_iter().collect());
-        }
-        summary["mcp_servers"] = self.configured_servers();
-        Ok(summary)
-    }
-
-    fn configured_servers(&self) -> Value {
-        let mut servers = json!({});
-        for (name, server) in entries(&self.values["mcp_servers"]) {
-            servers[name] = json!({
-                "enabled": server["enabled"] != false,
-                "target": program_or_host(server),
-                "layer": self.layer_of(&format!("mcp_servers.{name}")),
-            });
-        }
-        servers
-    }
-
-    /// A table has no origin of its own, so it takes that of its first key.
-    fn layer_of(&self, key: &str) -> Value {
-        let prefix = format!("{key}.");
-        let origins =
-            entries(&self.origins).filter(|(name, _)| *name == key || name.starts_with(&prefix));
-        match origins.min_by_key(|(name, _)| *name) {
-            Some((_, origin)) => origin["name"]["type"].clone(),
-            None => json!("default"),
-        }
-    }
+/// The user agent is `<client>/<version of Codex> (<platform>)`.
+fn version(hello: &Value) -> Value {
+    let user_agent = hello["userAgent"].as_str().unwrap_or_default();
+    json!({ "version": user_agent.split(['/', ' ']).nth(1) })
 }
 
 fn thread_summary(thread: &Value, folder: &CapturedFolder) -> Value {

@@ -1,0 +1,81 @@
+//! What extends Claude Code: skills, commands, subagents, hooks' scripts, plugins, and its notes.
+
+use std::path::Path;
+
+use serde_json::{Value, json};
+use truth_syntax::paths;
+
+use super::places::Places;
+use crate::runtime::CaptureError;
+use crate::runtime::json::{digest, entries, items, without};
+
+const FOLDERS: [&str; 6] = [
+    "skills",
+    "commands",
+    "agents",
+    "output-styles",
+    "workflows",
+    "hooks",
+];
+const MEMORY_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
+/// These change without any change to a plugin.
+const PLUGIN_TIMES: &[&str] = &["installedAt", "lastUpdated"];
+
+pub fn hashes(places: &Places) -> Result<Value, CaptureError> {
+    let tops = places
+        .claude_folders()
+        .flat_map(|claude| FOLDERS.map(|name| claude.join(name)));
+    let mut hashes = places.folder.contents(tops)?;
+    hashes.insert("plugins".to_owned(), plugins(places)?);
+    hashes.insert("marketplaces".to_owned(), marketplaces(places)?);
+    Ok(hashes.into())
+}
+
+/// The notes that Claude Code and its subagents keep for themselves, and load again.
+pub fn memory_hashes(places: &Places) -> Result<Value, CaptureError> {
+    let tops = places
+        .claude_folders()
+        .flat_map(|claude| MEMORY_FOLDERS.map(|name| claude.join(name)));
+    let is_separator = |char: char| !char.is_ascii_alphanumeric();
+    let project = paths::with_slashes(places.checkout).replace(is_separator, "-");
+    let own = places.user.join("projects").join(project).join("memory");
+    Ok(json!({
+        "project": places.folder.contents_within(&own)?,
+        "subagents": places.folder.contents(tops)?,
+    }))
+}
+
+/// A plugin can have thousands of files, so it gets one hash for all of them.
+fn plugins(places: &Places) -> Result<Value, CaptureError> {
+    let folder = places.folder;
+    let installed = folder.read_json(&places.user.join("plugins/installed_plugins.json"))?;
+    let is_for_here = |copy: &&Value| {
+        copy["projectPath"]
+            .as_str()
+            .is_none_or(|path| folder.path.starts_with(path))
+    };
+    let mut plugins = json!({});
+    for (name, copies) in entries(&installed["plugins"]) {
+        let only_copy = Some(copies).filter(|copy| copy.is_object());
+        for copy in items(copies).chain(only_copy).filter(is_for_here) {
+            let scope = copy["scope"].as_str().unwrap_or("user");
+            let mut stored = folder.fingerprints(name, &without(copy, PLUGIN_TIMES));
+            if let Some(path) = copy["installPath"].as_str() {
+                stored["files"] = digest(&folder.contents_within(Path::new(path))?);
+            }
+            plugins[name][scope] = stored;
+        }
+    }
+    Ok(plugins)
+}
+
+fn marketplaces(places: &Places) -> Result<Value, CaptureError> {
+    let known = places
+        .folder
+        .read_json(&places.user.join("plugins/known_marketplaces.json"))?;
+    let timeless =
+        entries(&known).map(|(name, marketplace)| (name, without(marketplace, PLUGIN_TIMES)));
+    Ok(places
+        .folder
+        .fingerprints("marketplaces", &timeless.collect()))
+}

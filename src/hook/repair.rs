@@ -1,0 +1,132 @@
+//! The commands that only start what is down. They are let by, or nothing could ever be repaired.
+
+use std::path::{Path, PathBuf};
+
+use indexmap::IndexSet;
+use truth_checks::process::ProcessFacts;
+use truth_model::words::shell_word;
+use truth_observe::workspace::Workspace;
+use truth_syntax::paths;
+
+use super::line;
+use super::trigger::{ComposeProject, Intent, Trigger};
+use crate::{Code, Outcome, Report, Status};
+
+/// The processes that are down or unhealthy.
+pub struct Outage(Vec<Down>);
+
+struct Down {
+    /// What the claim calls it.
+    subject: String,
+    key: String,
+    facts: ProcessFacts,
+}
+
+impl Outage {
+    pub fn in_report(report: &Report) -> Self {
+        Self(report.claims.iter().filter_map(Down::of).collect())
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    pub fn is_repaired_by(&self, triggers: &[Trigger]) -> bool {
+        let mut changes = triggers
+            .iter()
+            .filter(|trigger| trigger.intent != Intent::ReloadsUnits)
+            .peekable();
+        changes.peek().is_some() && changes.all(|trigger| self.is_only_started_by(trigger))
+    }
+
+    fn is_only_started_by(&self, trigger: &Trigger) -> bool {
+        let compose = trigger.compose.as_ref();
+        let within_reach = || self.0.iter().filter(|down| !down.is_outside(compose));
+        let is_down = |name: &String| within_reach().any(|down| down.has_name(name));
+        let is_own_project = || within_reach().any(|down| down.is_inside(compose));
+        match &trigger.intent {
+            Intent::Starts(names) => names.iter().all(is_down),
+            Intent::BringsUp(names) if names.is_empty() => is_own_project(),
+            // In its own project, `up` leaves alone what runs already.
+            Intent::BringsUp(names) => {
+                names.iter().all(is_down) || (names.iter().any(is_down) && is_own_project())
+            }
+            Intent::ReloadsUnits | Intent::Other => false,
+        }
+    }
+
+    /// Commands that bring back what is down when they are run in this folder. Each has been tried
+    /// on the gate, so none of them would be blocked in its turn.
+    pub fn remedies(&self, folder: &Path) -> IndexSet<String> {
+        let is_let_by = |command: &String| {
+            let steps = line::steps(command, folder).into_iter();
+            self.is_repaired_by(&steps.filter_map(|step| step.trigger).collect::<Vec<_>>())
+        };
+        let candidates = self.0.iter().flat_map(|down| down.start_commands(folder));
+        candidates.filter(is_let_by).collect()
+    }
+}
+
+impl Down {
+    fn of(claim: &Outcome) -> Option<Self> {
+        let mut codes = claim.findings.iter().map(|finding| finding.code);
+        let says_down = |code| matches!(code, Code::ProcessNotRunning | Code::ProcessUnhealthy);
+        (claim.status == Status::Fail && codes.any(says_down)).then(|| Self {
+            subject: claim.subject.clone(),
+            key: claim.internal.key.clone(),
+            facts: claim.internal.facts.get().cloned().unwrap_or_default(),
+        })
+    }
+
+    fn has_name(&self, name: &str) -> bool {
+        let mut names = [&self.subject, &self.key]
+            .into_iter()
+            .chain(&self.facts.down);
+        names.any(|own| own.trim_end_matches(".service") == name.trim_end_matches(".service"))
+    }
+
+    /// Whether it belongs to this project. `None` if its own project is not known.
+    fn belongs_to(&self, project: &ComposeProject) -> Option<bool> {
+        let ProcessFacts {
+            projects,
+            project_folders,
+            ..
+        } = &self.facts;
+        let real = |folder: &PathBuf| Workspace::disk().real_path(folder);
+        match &project.name {
+            Some(name) if !projects.is_empty() => Some(projects.contains(name)),
+            _ if project_folders.is_empty() => None,
+            _ => Some(
+                project_folders
+                    .iter()
+                    .any(|own| real(own) == real(&project.folder)),
+            ),
+        }
+    }
+
+    fn is_outside(&self, project: Option<&ComposeProject>) -> bool {
+        project.is_some_and(|project| self.belongs_to(project) == Some(false))
+    }
+
+    fn is_inside(&self, project: Option<&ComposeProject>) -> bool {
+        project.is_some_and(|project| {
+            self.belongs_to(project)
+                .unwrap_or_else(|| project.has_service(&self.subject))
+        })
+    }
+
+    fn start_commands(&self, folder: &Path) -> Vec<String> {
+        if !self.facts.restart_commands.is_empty() {
+            return self.facts.restart_commands.clone();
+        }
+        // It has no container yet, so only Compose can start it.
+        let mut words = vec!["docker compose".to_owned()];
+        let files = &self.facts.compose_files;
+        if files.first() != ComposeProject::default_file(folder).as_ref() {
+            let option =
+                |file: &PathBuf| format!("-f {}", shell_word(&paths::relative(file, folder)));
+            words.extend(files.iter().map(option));
+        }
+        vec![format!("{} up -d", words.join(" "))]
+    }
+}
