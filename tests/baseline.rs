@@ -216,6 +216,8 @@ fn a_file_in_any_place_that_claude_reads_is_drift() {
     let project = Project::new();
     project.write("app/main.py", "");
     project.write("../shared/linked.md", "a");
+    let scripts = json!({ "statusLine": { "command": "sh ~/.claude/status.sh" }, "apiKeyHelper": "\"$CLAUDE_PROJECT_DIR\"/key" });
+    project.write("../home/.claude/settings.json", scripts.to_string());
     project.write("../home/.claude/plugins/cache/a/hooks/hooks.json", "a");
     let plugin =
         json!({ "installPath": project.root.with_file_name("home/.claude/plugins/cache/a") });
@@ -263,6 +265,11 @@ fn a_file_in_any_place_that_claude_reads_is_drift() {
             "../home/.claude/plugins/cache/a/hooks/hooks.json",
             "claude.extensions.plugins.a@b.user.files",
         ),
+        (
+            "../home/.claude/status.sh",
+            "claude.extensions.~/.claude/status.sh",
+        ),
+        ("app/key", "claude.extensions.key"),
         (&memory, "claude.memory.project.MEMORY.md"),
     ] {
         project.write(file, r#"{"a": 1}"#);
@@ -276,6 +283,13 @@ fn a_file_in_any_place_that_claude_reads_is_drift() {
         "../home/.claude.json",
         json!({ "numStartups": 2, "projects": opened }).to_string(),
     );
-    project.write("app/.claude/hooks/__pycache__/a.pyc", "");
+    for leftover in [
+        "hooks/__pycache__/a.pyc",
+        "hooks/guard.log",
+        "worktrees/a/CLAUDE.md",
+        "worktrees/a/.claude/agents/a.md",
+    ] {
+        project.write(&format!("app/.claude/{leftover}"), "");
+    }
     verify(&project, &[]).exits(0);
 }

@@ -1,5 +1,5 @@
-//! Every later release must read all that was stored in format 1. The files in `format-1/` never
-//! change.
+//! Every later release must read all that earlier ones stored. The files in `format-1/` and
+//! `second-release/` never change.
 //! The test for the audit log is in `hook.rs`.
 
 use serde_json::Value;
@@ -125,4 +125,35 @@ fn an_old_baseline_still_holds_when_nothing_has_changed() {
         project.check(&[]).results(),
         ["baseline/drift baseline/partial"]
     );
+}
+
+#[test]
+#[cfg(target_os = "linux")]
+fn the_second_releases_manifest_accepted_file_and_signed_baseline_still_hold() {
+    need!("ssh-keygen");
+    let mut project = Project::new();
+    project.copy("tests/second-release");
+    // These would be this repository's own files if they were stored under their real names.
+    let renames = "mv manifest.toml truth.toml; mv accepted.toml truth.accepted.toml; mv instructions.txt CLAUDE.md; \
+        mkdir .claude; mv settings.json .claude; mv mcp.json .mcp.json; mkdir bin; ln -s \"$(command -v ssh-keygen)\" bin";
+    project.run("sh", &["-ec", renames]).exits(0);
+    project.set("PATH", &format!("{}/bin", project.root.display()));
+    let run = project.check(&[]);
+    assert_eq!(
+        run.exits(0)
+            .says("accepted")
+            .says("dev@example.test")
+            .ids()
+            .len(),
+        14
+    );
+    project.check(&["--no-accepted"]).exits(1);
+    project.write(
+        ".mcp.json",
+        project.read(".mcp.json").replace("docs-server", "other"),
+    );
+    project
+        .check(&[])
+        .exits(1)
+        .says("claude.mcp.project.docs.args");
 }

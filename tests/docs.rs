@@ -61,6 +61,7 @@ fn every_manifest_in_the_docs_and_every_starter_loads() {
             ("AGENTS.md", "`a/b.c`"),
             ("README.md", ""),
             ("routes.txt", "GET /books"),
+            ("goss.yaml", "user: {a: {exists: true}}"),
             ("services/api/truth.toml", ""),
         ] {
             project.write(file, text);
@@ -158,6 +159,19 @@ fn the_page_on_changes_shows_real_output() {
     assert!(shown[1].ends_with(&*commit.replace(&project.truth(&["fix"]).stdout, "in 2855d0b")));
     project.write("truth.accepted.toml", &shown[2]);
     project.check(&[]).exits(0).says("accepted");
+}
+
+#[test]
+fn the_page_on_goss_shows_real_output() {
+    let project = Project::new();
+    let resources = "file:\n  app.conf:\n    exists: true\n    mode: \"0600\"\ncommand:\n  nginx -t:\n    exit-status: 0\n";
+    project.write("goss.yaml", resources);
+    project.run("sh", &["-c", "touch app.conf && chmod 644 app.conf"]);
+    let run = project.truth(&["check", "--import", "goss.yaml"]);
+    assert_eq!(
+        blocks(&page("docs/goss.md"), "text")[0].trim_end(),
+        run.timeless()
+    );
 }
 
 #[test]

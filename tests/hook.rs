@@ -266,6 +266,9 @@ fn a_stack_that_is_down_may_be_brought_up_with_the_command_that_is_told() {
         ("docker compose -f stack/prod.yaml -p other up -d", 2),
         ("cd other && docker compose up -d web", 2),
         ("systemctl daemon-reload", 2),
+        ("docker rm -f web", 2),
+        (&format!("docker rm -f web && {up} web"), 0),
+        (&format!("docker rm -f other && {up} web"), 2),
         ("systemctl daemon-reload && systemctl start web", 0),
     ] {
         assert_eq!(hook(&project, command).code, code, "{command}");

@@ -57,6 +57,19 @@ fn only_an_unchanged_baseline_by_an_allowed_signer_is_compared() {
     verify(&project)
         .exits(0)
         .says("since dev@example.test signed");
+    project.truth(&["verify", "b.json"]).says("was not checked");
+    project
+        .truth(&[
+            "verify",
+            "b.json",
+            "--update",
+            "--sign",
+            "../theirs",
+            "--signers",
+            "signers",
+        ])
+        .exits(2);
+    verify(&project).exits(0);
     for options in ["namespaces=\"git\"", "valid-before=\"20200101\""] {
         allow(&project, options);
         verify(&project).exits(2);

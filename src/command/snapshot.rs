@@ -50,8 +50,10 @@ pub fn snapshot(arguments: &arguments::Snapshot) -> Ending {
     match &arguments.output {
         Some(path) => {
             let output = Output::reserve(path, Content::Snapshot, [])?;
-            let key = arguments.sign.as_deref();
-            save(path, &take_as_text()?, key, |text| output.write(text))?;
+            let text = take_as_text()?;
+            let new_signature = sign(&text, arguments.sign.as_deref(), None)?;
+            output.write(&text)?;
+            save_signature(path, new_signature)?;
             terminal::log(&format!("wrote {}", path.display()));
         }
         None => terminal::print(&take_as_text()?)?,
@@ -101,13 +103,14 @@ fn changes_since_baseline(arguments: &arguments::Verify) -> Result<Compared, Com
     let current = take(&capture, &root, Some(&baseline))?;
     let mut compared = Compared::of(&baseline, &current, &arguments.comparison)?;
     if arguments.update {
-        let write = |text: &str| Ok(replace(path, text.as_bytes())?);
-        save(
-            path,
-            &report::json(&current),
+        let text = report::json(&current);
+        let new_signature = sign(
+            &text,
             arguments.sign.as_deref(),
-            write,
+            arguments.signers.as_deref(),
         )?;
+        replace(path, text.as_bytes())?;
+        save_signature(path, new_signature)?;
         for change in &compared.changes {
             terminal::log(&plain(&format!("accepted {change}")));
         }
@@ -119,6 +122,11 @@ fn changes_since_baseline(arguments: &arguments::Verify) -> Result<Compared, Com
             "a new baseline would cover more settings; renew it with `truth verify --update {file}`"
         );
         compared.notes.push(note);
+    }
+    if signer.is_none() && signature::path_of(path).exists() {
+        compared
+            .notes
+            .push("its signature was not checked; --signers FILE does that".to_owned());
     }
     Ok(Compared { signer, ..compared })
 }
@@ -224,15 +232,24 @@ fn parse(path: &Path, text: &str) -> Result<Snapshot, CommandError> {
     Ok(Snapshot::parse(text).map_err(|error| NoSnapshot::InFile(path.to_owned(), error))?)
 }
 
-/// The signing comes first, so that a key that does not work leaves the old files as they are.
-fn save(
-    path: &Path,
+/// This comes before any writing, so that a key that does not work leaves the old files as they are.
+fn sign(
     text: &str,
     key: Option<&Path>,
-    write: impl FnOnce(&str) -> Result<(), CommandError>,
-) -> Result<(), CommandError> {
-    let new_signature = key.map(|key| signature::sign(text, key)).transpose()?;
-    write(text)?;
+    signers: Option<&Path>,
+) -> Result<Option<Vec<u8>>, CommandError> {
+    let Some(key) = key else {
+        return Ok(None);
+    };
+    let new_signature = signature::sign(text, key)?;
+    if let Some(signers) = signers {
+        let signer = signature::signer_of(text.as_bytes(), new_signature.clone(), signers);
+        signer.map_err(|error| NoSnapshot::NotTrusted(key.to_owned(), error))?;
+    }
+    Ok(Some(new_signature))
+}
+
+fn save_signature(path: &Path, new_signature: Option<Vec<u8>>) -> Result<(), WriteError> {
     let signature_path = signature::path_of(path);
     if let Some(bytes) = new_signature {
         replace(&signature_path, &bytes)?;

@@ -212,6 +212,7 @@ mod tests {
             "pgrep a | xargs -I {} kill {}",
             "find . -exec kill 1 ';'",
             "ssh host -p 22 kill 1",
+            "aws-vault exec prod -- direnv exec . kill 1",
             "echo \"unclosed; kill 1",
             "f() { kill 1; }; f",
         ] {

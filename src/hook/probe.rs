@@ -101,7 +101,7 @@ fn check(options: &Options, keyword: Option<String>) -> Probed {
     if manifest.hook_only.is_empty() {
         manifest
             .claims
-            .retain(|claim| claim.header.id.kind == "process");
+            .retain(|claim| ["process", "workload"].contains(&claim.header.id.kind));
     }
     if let Some(problem) = unmatched("[hook] only", &manifest.hook_only, &manifest.claims).pop() {
         return Probed::Failed(problem.message);

@@ -4,16 +4,25 @@ use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
 use truth_checks::process::ProcessFacts;
+use truth_checks::workload::WorkloadFacts;
 use truth_model::words::shell_word;
 use truth_observe::workspace::Workspace;
 use truth_syntax::paths;
 
 use super::line;
-use super::trigger::{ComposeProject, Intent, Trigger};
+use super::trigger::{ClusterChange, ComposeProject, Intent, Trigger};
 use crate::{Code, Outcome, Report, Status};
 
-/// The processes that are down or unhealthy.
-pub struct Outage(Vec<Down>);
+/// The processes that are down or unhealthy, and the workloads that are not as claimed.
+pub struct Outage {
+    processes: Vec<Down>,
+    workloads: Vec<Ailing>,
+}
+
+struct Ailing {
+    facts: WorkloadFacts,
+    is_only_unready: bool,
+}
 
 struct Down {
     /// What the claim calls it.
@@ -24,35 +33,74 @@ struct Down {
 
 impl Outage {
     pub fn in_report(report: &Report) -> Self {
-        Self(report.claims.iter().filter_map(Down::of).collect())
+        Self {
+            processes: report.claims.iter().filter_map(Down::of).collect(),
+            workloads: report.claims.iter().filter_map(Ailing::of).collect(),
+        }
     }
 
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.processes.is_empty()
     }
 
     pub fn is_repaired_by(&self, triggers: &[Trigger]) -> bool {
-        let mut changes = triggers
-            .iter()
-            .filter(|trigger| trigger.intent != Intent::ReloadsUnits)
-            .peekable();
-        changes.peek().is_some() && changes.all(|trigger| self.is_only_started_by(trigger))
+        let only_prepares =
+            |trigger: &Trigger| matches!(trigger.intent, Intent::ReloadsUnits | Intent::Stops(_));
+        !triggers.iter().all(only_prepares)
+            && triggers
+                .iter()
+                .all(|trigger| self.is_all_that_it_touches(trigger))
     }
 
-    fn is_only_started_by(&self, trigger: &Trigger) -> bool {
+    fn is_all_that_it_touches(&self, trigger: &Trigger) -> bool {
         let compose = trigger.compose.as_ref();
-        let within_reach = || self.0.iter().filter(|down| !down.is_outside(compose));
+        let within_reach = || {
+            self.processes
+                .iter()
+                .filter(|down| !down.is_outside(compose))
+        };
         let is_down = |name: &String| within_reach().any(|down| down.has_name(name));
         let is_own_project = || within_reach().any(|down| down.is_inside(compose));
         match &trigger.intent {
-            Intent::Starts(names) => names.iter().all(is_down),
+            Intent::Starts(names) | Intent::Stops(names) => names.iter().all(is_down),
+            Intent::Mends(change) => self.has_all_workloads_of(change),
             Intent::BringsUp(names) if names.is_empty() => is_own_project(),
             // In its own project, `up` leaves alone what runs already.
             Intent::BringsUp(names) => {
                 names.iter().all(is_down) || (names.iter().any(is_down) && is_own_project())
             }
-            Intent::ReloadsUnits | Intent::Other => false,
+            Intent::ReloadsUnits => true,
+            Intent::Other => false,
         }
+    }
+
+    /// A place that only one side names is taken to be kubectl's default.
+    fn has_all_workloads_of(&self, change: &ClusterChange) -> bool {
+        let may_be_same =
+            |a: &Option<String>, b: &Option<String>| a.is_none() || b.is_none() || a == b;
+        let there = || {
+            self.workloads
+                .iter()
+                .map(|ailing| &ailing.facts)
+                .filter(|facts| {
+                    may_be_same(&facts.place.context, &change.place.context)
+                        && may_be_same(&facts.place.namespace, &change.place.namespace)
+                })
+        };
+        let declares_one = |path: &PathBuf| {
+            let real_path = Workspace::disk().real_path(path);
+            there().any(|facts| {
+                facts
+                    .file
+                    .as_ref()
+                    .is_some_and(|file| file.starts_with(&real_path))
+            })
+        };
+        change
+            .workloads
+            .iter()
+            .all(|name| there().any(|facts| facts.name == *name))
+            && change.paths.iter().all(declares_one)
     }
 
     /// Commands that bring back what is down when they are run in this folder. Each has been tried
@@ -62,8 +110,47 @@ impl Outage {
             let steps = line::steps(command, folder).into_iter();
             self.is_repaired_by(&steps.filter_map(|step| step.trigger).collect::<Vec<_>>())
         };
-        let candidates = self.0.iter().flat_map(|down| down.start_commands(folder));
-        candidates.filter(is_let_by).collect()
+        let starts = self
+            .processes
+            .iter()
+            .flat_map(|down| down.start_commands(folder));
+        let mends = self
+            .workloads
+            .iter()
+            .filter_map(|ailing| ailing.mend_command(folder));
+        starts.chain(mends).filter(is_let_by).collect()
+    }
+}
+
+impl Ailing {
+    fn of(claim: &Outcome) -> Option<Self> {
+        let facts = claim.internal.facts.get::<WorkloadFacts>()?;
+        let mut codes = claim.findings.iter().map(|finding| finding.code);
+        let is_unwanted = codes.clone().any(|code| code == Code::WorkloadUnexpected);
+        (claim.status == Status::Fail && !is_unwanted).then(|| Self {
+            facts: facts.clone(),
+            is_only_unready: codes.all(|code| code == Code::WorkloadNotReady),
+        })
+    }
+
+    fn mend_command(&self, folder: &Path) -> Option<String> {
+        let WorkloadFacts {
+            name,
+            options,
+            file,
+            ..
+        } = &self.facts;
+        if self.is_only_unready {
+            let name = shell_word(&name.to_string());
+            return self
+                .facts
+                .has_rollout()
+                .then(|| format!("kubectl{options} rollout restart {name}"));
+        }
+        Some(format!(
+            "kubectl{options} apply -f {}",
+            shell_word(&paths::relative(file.as_ref()?, folder))
+        ))
     }
 }
 

@@ -17,6 +17,9 @@ const PLAIN_KEYS: &[&str] = &[
     "names", "newer_than", "only", "pattern", "port", "ports", "project", "routes", "routes_file",
     "same_as", "schedule", "server", "severity", "socket", "startup", "status", "subject", "tags",
     "timeout", "undocumented", "use", "valid_for", "version",
+    "address", "addresses", "context", "filesystem", "filetype", "gid", "group", "groups", "home",
+    "max_age", "min_free", "mode", "namespace", "options", "owner", "process", "protocol",
+    "replicas", "shell", "signers", "target", "type", "uid",
 ];
 /// The values of the short forms, such as `api = "docker"`.
 #[rustfmt::skip]
@@ -59,6 +62,10 @@ impl Redactor<'_> {
                 r#"{STRING}|[\[\]{{}},=:]|(?:\$\{{[^}}]*\}}|[^\s"'\[\]{{}},=:])+"#
             ))
         });
+        // A key of YAML may be a whole command line or URL, as in a goss file.
+        if line.trim_end().ends_with(':') {
+            secret::in_command(line).for_each(|value| bytes[value].fill(b'*'));
+        }
         let is_header = is_table_header(line);
         let mut key = "";
         let mut expects_key = true;

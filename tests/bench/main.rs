@@ -3,6 +3,7 @@
 
 mod clones;
 mod growth;
+mod infrastructure;
 #[allow(dead_code)]
 #[path = "../support/mod.rs"]
 mod support;

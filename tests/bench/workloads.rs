@@ -18,6 +18,8 @@ pub const ALL: &[(&str, fn())] = &[
     ("codex", codex),
     ("hook", hook),
     ("testinfra", testinfra),
+    ("host", crate::infrastructure::host),
+    ("cluster", crate::infrastructure::cluster),
     ("clones", crate::clones::clones),
     ("growth of claims", growth::claims),
     ("growth of a monorepo", growth::monorepo),
@@ -26,7 +28,7 @@ pub const ALL: &[(&str, fn())] = &[
 ];
 
 /// Runs the peer by its full path, like `truth`, so that a search of `PATH` does not add to its time.
-fn peer(project: &Project, program: &str, arguments: &[&str]) -> Command {
+pub fn peer(project: &Project, program: &str, arguments: &[&str]) -> Command {
     project.command(which(program).unwrap(), arguments)
 }
 

@@ -6,6 +6,8 @@ mod compose;
 #[cfg(target_os = "linux")]
 mod cron;
 mod dotenv;
+#[cfg(target_os = "linux")]
+mod packages;
 mod postgres;
 mod programs;
 mod runners;

@@ -1,5 +1,6 @@
 //! A scratch project, and `truth` run inside it.
 
+pub mod cluster;
 pub mod docker;
 #[cfg(target_os = "linux")]
 pub mod host;
@@ -259,6 +260,25 @@ impl Project {
         let mut verbose = self.command(TRUTH, &["check", "-v"]);
         let with_log = Run::of(verbose.env("TRUTH_LOG", "debug"));
         [self.check(&[]).output, with_log.output].concat()
+    }
+
+    /// Each row has the subject and the keys of a claim, and the codes that it must get, or its
+    /// status if it gets none. `check` runs `truth check --format json`.
+    #[track_caller]
+    pub fn judges(&self, kind: &str, rows: &[(&str, &str, &str)], check: impl Fn() -> Run) -> Run {
+        let claim = |(number, (subject, keys, _)): (usize, &(&str, &str, &str))| {
+            format!("c{number} = {{ subject = '{subject}', {keys} }}\n")
+        };
+        self.manifest(&format!(
+            "[{kind}]\n{}",
+            String::from_iter(rows.iter().enumerate().map(claim))
+        ));
+        let run = check();
+        assert_eq!(run.results().len(), rows.len());
+        for ((subject, keys, expected), result) in rows.iter().zip(run.results()) {
+            assert_eq!(result, *expected, "{subject}: {keys}");
+        }
+        run
     }
 
     pub fn spawn(&self, program: impl AsRef<Path>, arguments: &[&str]) -> Running {

@@ -6,7 +6,10 @@
 
 pub mod claim;
 mod connection;
-mod expect;
+pub mod expect;
+mod image;
+pub mod resource;
+mod sockets;
 #[cfg(test)]
 mod testing;
 
@@ -27,6 +30,15 @@ kinds! {
     env,
     dependency,
     tls,
+    file,
+    port,
+    package,
+    user,
+    group,
+    mount,
+    sysctl,
+    dns,
+    workload,
     instruction,
     memory,
     agent,

@@ -16,7 +16,7 @@ pub struct Manifest {
     pub claims: Vec<Claim>,
     pub gate: Gate,
     pub accepted: Accepted,
-    /// Selects the claims that the hook checks. If it is empty, the hook checks the processes.
+    /// Selects the claims that the hook checks. If it is empty, the hook checks processes and workloads.
     pub hook_only: Vec<String>,
     pub left_out: Vec<LeftOut>,
     pub sources: Arc<SourceMap>,

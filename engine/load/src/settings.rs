@@ -28,7 +28,7 @@ pub const ABOUT_HOOK: About = About {
     keys: &[
         (
             "only",
-            "Claim ids, in which `*` matches any text, or `tag:NAME`; the process claims by default",
+            "Claim ids, in which `*` matches any text, or `tag:NAME`; the process and workload claims by default",
         ),
         (
             "triggers",
@@ -43,7 +43,7 @@ pub const ABOUT_HOOK: About = About {
 
 #[derive(Default)]
 pub struct HookSettings {
-    /// Selects the claims that the hook checks. If it is empty, the hook checks the processes.
+    /// Selects the claims that the hook checks. If it is empty, the hook checks processes and workloads.
     pub only: Vec<String>,
     pub triggers: Vec<Pattern>,
     pub allow: Vec<Pattern>,

@@ -106,6 +106,10 @@ fn read_claims(
 
     let mut claims = Vec::with_capacity(drafts.len());
     for draft in drafts {
+        if let Some(claim) = draft.to_prepared_claim(scope, &mut notes.problems) {
+            claims.push(claim);
+            continue;
+        }
         let Some(kind) = setup.kind(draft.id.kind) else {
             continue;
         };

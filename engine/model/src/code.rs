@@ -113,6 +113,10 @@ codes! {
         "A document, or a folder that may hold some, is not in this checkout."
         "check it out, or pass `--skip 'import.*'`"
 
+    ImportUnsupported "import/unsupported" Undecided
+        "A part of an imported document says something that truth cannot check, such as a command or a template."
+        "claim it another way, or leave it out with the import's `except`"
+
     ProcessNotRunning "process/not-running" CRITICAL
         "No process or service with this name is running."
         "start it; if it runs under another name, match it with `command = \"REGEX\"`"
@@ -234,6 +238,9 @@ codes! {
     DependencyLogin "dependency/login" CRITICAL
         "The service refuses the URL's user, password or database."
         "correct the URL, or give that user access"
+    DependencyUnexpected "dependency/unexpected" CRITICAL
+        "An address accepts connections, but a goss file says that it must not."
+        "stop what listens there, close it in the firewall, or correct the claim"
     TlsInvalid "tls/invalid" CRITICAL
         "The server's certificate does not verify, has expired or lacks a name, or the port does not speak TLS."
         "install a valid certificate with its whole chain"
@@ -246,6 +253,110 @@ codes! {
     DependencyUndecided "dependency/undecided" Undecided
         "The URL does not say where the service is: that is in DNS, in a service file, or in an unclear variable. Or the server asks for a kind of login that truth lacks."
         "name the host and the port in the URL"
+
+    FileMissing "file/missing" CRITICAL
+        "Nothing is at the path, or only a link to nothing."
+        "create it, or correct the path"
+    FileUnexpected "file/unexpected" CRITICAL
+        "Something is at the path, but the claim says that nothing is."
+        "delete it, or remove the claim"
+    FileAttribute "file/attribute" CRITICAL
+        "The file's type, mode, owner, group, link target or age differs from the claim."
+        "set the file up as claimed, or correct the claim"
+    FileContent "file/content" CRITICAL
+        "The file's hash, its text or a value in it differs from the claim."
+        "look at the file; then correct it, or the claim"
+    PortClosed "port/closed" CRITICAL
+        "Nothing on this host listens on the port."
+        "start its service; `--wait 30s` waits for one that is starting"
+    PortUnexpected "port/unexpected" CRITICAL
+        "Something listens on the port, but the claim says that nothing does."
+        "stop what listens there, or remove the claim"
+    PortAddress "port/address" CRITICAL
+        "The port is open on another address than the claimed ones."
+        "bind the service to the claimed address, or correct the claim"
+    PortProcess "port/process" CRITICAL
+        "Another process than the claimed one listens on the port."
+        "stop that process and start the claimed one, or correct the claim"
+    PackageMissing "package/missing" CRITICAL
+        "The package is not installed, or its installation broke off."
+        "install it, or correct the name"
+    PackageUnexpected "package/unexpected" CRITICAL
+        "The package is installed, but the claim says that it is not."
+        "remove the package, or the claim"
+    PackageVersion "package/version" CRITICAL
+        "The installed version is not the claimed one."
+        "install a version that fits, or correct the claim"
+    PackageEpoch "package/epoch" Remark
+        "The range holds only because the installed version has an epoch, such as `1:`, and the range has none."
+        "write the epoch in the range too"
+    UserMissing "user/missing" CRITICAL
+        "The host has no such user."
+        "add the user, or correct the name"
+    UserUnexpected "user/unexpected" CRITICAL
+        "The user exists, but the claim says that there is none."
+        "remove the user, or the claim"
+    UserAttribute "user/attribute" CRITICAL
+        "The user's ids, groups, home or shell differ from the claim."
+        "change the user with `usermod`, or correct the claim"
+    GroupMissing "group/missing" CRITICAL
+        "The host has no such group."
+        "add the group, or correct the name"
+    GroupUnexpected "group/unexpected" CRITICAL
+        "The group exists, but the claim says that there is none."
+        "remove the group, or the claim"
+    GroupAttribute "group/attribute" CRITICAL
+        "The group's id differs from the claim."
+        "change the group with `groupmod`, or correct the claim"
+    MountMissing "mount/missing" CRITICAL
+        "Nothing is mounted at the path."
+        "mount it; `findmnt -T PATH` shows which mount has the path now"
+    MountUnexpected "mount/unexpected" CRITICAL
+        "Something is mounted at the path, but the claim says that nothing is."
+        "unmount it, or remove the claim"
+    MountAttribute "mount/attribute" CRITICAL
+        "The mount's file system or options differ from the claim."
+        "correct /etc/fstab and mount it again, or correct the claim"
+    MountSpace "mount/space" WARNING
+        "The file system has less free space than claimed."
+        "free some space, or enlarge it"
+    SysctlValue "sysctl/value" CRITICAL
+        "The kernel parameter has another value, or does not exist."
+        "set it in /etc/sysctl.d and run `sysctl --system`, or correct the claim"
+    DnsUnresolved "dns/unresolved" CRITICAL
+        "The name has no address."
+        "add its record, or correct the name"
+    DnsUnexpected "dns/unexpected" CRITICAL
+        "The name resolves, but the claim says that it does not."
+        "remove its record, or the claim"
+    DnsAddress "dns/address" CRITICAL
+        "The name resolves to other addresses than the claimed ones."
+        "correct its records or /etc/hosts, or the claim"
+    HostUndecided "host/undecided" Undecided
+        "This part of the host is not visible to this user, or on this platform."
+        "run truth as a user who may read it, or as root"
+    HostError "host/error" Error
+        "A file, the package database, the accounts or the resolver could not be read."
+        "fix what the message names"
+
+    WorkloadMissing "workload/missing" CRITICAL
+        "The cluster has no such workload in this namespace."
+        "apply it, or correct `namespace` or `context`"
+    WorkloadNotReady "workload/not-ready" CRITICAL
+        "The workload's rollout is not complete, or the CronJob is suspended."
+        "see why with `kubectl describe`; `--wait 2m` waits for a rollout"
+    WorkloadUnexpected "workload/unexpected" CRITICAL
+        "The workload is ready, but the claim says that it is not."
+        "delete it or scale it to 0, or remove the claim"
+    WorkloadConfig "workload/config" WARNING
+        "The workload has another image or number of replicas than claimed."
+        "apply the claimed state, or correct the claim"
+    WorkloadUndecided "workload/undecided" Undecided
+        "The number of replicas differs, and it is not known whether an autoscaler owns it."
+        "give this user the right to list autoscalers"
+    WorkloadError "workload/error" Error
+        "kubectl is missing, or the cluster cannot be reached or forbids the read."
+        "make `kubectl get deployments` work here, or correct `context`"
 
     InstructionChanged "instruction/changed" CRITICAL
         "The file has changed since it was pinned."

@@ -4,6 +4,7 @@
 
 pub mod cache;
 mod cancellation;
+pub mod cluster;
 pub mod environment;
 pub mod files;
 mod git;
@@ -19,6 +20,7 @@ pub mod runtime;
 pub mod search;
 mod source;
 pub mod supervisor;
+pub mod system;
 pub mod threads;
 pub mod trace;
 pub mod workspace;

@@ -1,5 +1,6 @@
 //! All the evidence of one run. Judges read it, and what they miss is observed in one round.
 
+use crate::cluster::Clusters;
 use crate::files::Files;
 use crate::history::History;
 use crate::host::Host;
@@ -7,6 +8,7 @@ use crate::network::Network;
 use crate::runtime::Runtimes;
 use crate::source::{Job, Pending};
 use crate::supervisor::Supervisors;
+use crate::system::System;
 use crate::workspace::Project;
 
 #[derive(Default)]
@@ -17,6 +19,8 @@ pub struct Observations {
     pub network: Network,
     pub supervisors: Supervisors,
     pub runtimes: Runtimes,
+    pub system: System,
+    pub clusters: Clusters,
 }
 
 impl Observations {
@@ -31,6 +35,8 @@ impl Observations {
         jobs.extend(self.network.jobs(&project.cancellation));
         jobs.extend(self.supervisors.jobs());
         jobs.extend(self.runtimes.jobs(project));
+        jobs.extend(self.system.jobs());
+        jobs.extend(self.clusters.jobs());
         if jobs.is_empty() {
             return false;
         }

@@ -41,6 +41,15 @@ impl ObserveError {
         Self::unavailable(cause).with_remedy(crate::os::privilege_remedy())
     }
 
+    /// The project's own files are meant to be readable. Those of the host need not be.
+    pub(crate) fn of_host(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::PermissionDenied => Self::unavailable(io_error::cause(&error))
+                .with_remedy("run truth as a user who may read it, or as root"),
+            _ => error.into(),
+        }
+    }
+
     pub fn with_remedy(self, remedy: impl Into<String>) -> Self {
         Self {
             remedy: Some(remedy.into()),

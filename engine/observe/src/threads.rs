@@ -4,8 +4,9 @@ use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError, mpsc};
 use std::thread::ScopedJoinHandle;
+use std::time::Duration;
 
 /// Locks even after another thread's panic. That panic ends the run, and a second would hide it.
 pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
@@ -27,6 +28,16 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
         let cell = lock(&self.0).entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
     }
+}
+
+/// For a call that has no timeout of its own. If it takes too long, it is left to itself.
+pub(crate) fn within<T: Send + 'static>(
+    timeout: Duration,
+    call: impl FnOnce() -> T + Send + 'static,
+) -> Option<T> {
+    let (sender, receiver) = mpsc::channel();
+    std::thread::spawn(move || sender.send(call()));
+    receiver.recv_timeout(timeout).ok()
 }
 
 /// Waits for a thread, and passes its panic on.

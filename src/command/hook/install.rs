@@ -26,7 +26,9 @@ const COMMAND_KEYS: [&str; 2] = ["command", "bash"];
 enum InstallError {
     #[error("`{0}` is not valid JSON, and is left as it is: {1}")]
     NotJson(&'static str, EditError),
-    #[error("`hooks.{1}` in `{0}` is not a list, and is left as it is")]
+    #[error(
+        "`{0}` has something else where `hooks` with its list `{1}` would be, and is left as it is"
+    )]
     NotAList(&'static str, &'static str),
     #[error("`{0}` is not UTF-8, and is left as it is")]
     OtherEncoding(&'static str),
@@ -72,7 +74,11 @@ pub fn install(name: ClientName) -> Ending {
         return show(&format!("the hook is in {name} already\n"));
     }
     file.save()?;
-    let caveat = "`truth` must be on the client's PATH, or commands run unchecked";
+    let caveat = if before["disableAllHooks"] == true {
+        "but no hook runs until you remove `disableAllHooks` from that file"
+    } else {
+        "`truth` must be on the client's PATH, or commands run unchecked"
+    };
     show(&format!(
         "added the hook to {name}; it applies {}\n{caveat}\n",
         client.applies
@@ -97,7 +103,12 @@ pub fn uninstall(name: Option<ClientName>) -> Ending {
         }
         if !ours.is_empty() {
             file.save()?;
-            lines += format!("removed the hook from {name}\n").as_str();
+            let deleted = if file.path.exists() {
+                ""
+            } else {
+                ", and the file, which had nothing else"
+            };
+            lines += format!("removed the hook from {name}{deleted}\n").as_str();
         }
         if !shared.is_empty() {
             lines += format!("a hook in {name} runs more than `truth hook`, so edit it yourself\n")

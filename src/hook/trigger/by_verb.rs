@@ -2,14 +2,16 @@
 
 use std::path::Path;
 
-use truth_syntax::shell::{Argument, Arguments};
+use truth_syntax::shell::Arguments;
 
+use super::options::Options;
 use super::programs::{Effect, Program, Verb};
-use super::{ComposeProject, Intent, Trigger, enter};
+use super::{ClusterChange, ComposeProject, Intent, Trigger, enter};
 
-const HELP_OPTIONS: &[&str] = &["--help", "-h"];
-/// These values switch an option such as `--dry-run` off again.
-const OFF_VALUES: &[&str] = &["false", "none"];
+/// With one of these, the operand is a script or an image, and this names the service.
+const NAMING_OPTIONS: &[&str] = &["--name", "--only"];
+/// With one of these, the command acts on another host.
+const REMOTE_OPTIONS: &[&str] = &["-H", "--host", "--context", "--url", "--connection"];
 /// Options that do not make a start affect anything but the services that it is for.
 #[rustfmt::skip]
 const HARMLESS_OPTIONS: &[&str] = &[
@@ -20,32 +22,6 @@ const HARMLESS_OPTIONS: &[&str] = &[
 ];
 /// This restarts services that run, so it is harmless only for services that are named and down.
 const RECREATE_OPTION: &str = "--force-recreate";
-
-/// Each option with its value, in order.
-#[derive(Clone, Default)]
-pub struct Options<'w>(Vec<(String, Option<&'w str>)>);
-
-impl<'w> Options<'w> {
-    pub fn values(&self, names: &[&str]) -> impl Iterator<Item = &'w str> {
-        let named = self
-            .0
-            .iter()
-            .filter(|(name, _)| names.contains(&name.as_str()));
-        named.filter_map(|(_, value)| *value)
-    }
-
-    fn is_on(&self, names: &[&str]) -> bool {
-        self.0.iter().any(|(name, value)| {
-            names.contains(&name.as_str()) && value.is_none_or(|value| !OFF_VALUES.contains(&value))
-        })
-    }
-
-    /// `-h` with a value is something else, such as a host.
-    fn asks_for_help(&self) -> bool {
-        let mut options = self.0.iter();
-        options.any(|(name, value)| HELP_OPTIONS.contains(&name.as_str()) && value.is_none())
-    }
-}
 
 /// A command line, taken apart.
 struct Call<'w> {
@@ -66,7 +42,7 @@ pub fn read(program: &'static Program, words: &[&str], folder: &Path) -> Option<
     if call.options.asks_for_help() || call.options.is_on(program.idle_options) {
         return None;
     }
-    let intent = call.intent(program)?;
+    let intent = call.intent(program, folder)?;
     let compose = call
         .compose_options
         .map(|options| ComposeProject::of(&options, folder));
@@ -124,14 +100,19 @@ impl<'w> Call<'w> {
     }
 
     /// Returns `None` if the call changes nothing after all.
-    fn intent(&self, program: &Program) -> Option<Intent> {
+    fn intent(&self, program: &Program, folder: &Path) -> Option<Intent> {
         let names: Vec<String> = self
             .operands
             .iter()
             .map(|name| (*name).to_owned())
             .collect();
-        let is_plain = self.options.0.iter().all(|(name, _)| {
-            let name = name.as_str();
+        let given_names = self
+            .options
+            .values(NAMING_OPTIONS)
+            .flat_map(|list| list.split(','));
+        let given_names: Vec<String> = given_names.map(str::to_owned).collect();
+        let starts_by_given_name = !given_names.is_empty() && !self.options.is_on(REMOTE_OPTIONS);
+        let is_plain = self.options.names().all(|name| {
             name == RECREATE_OPTION
                 || HARMLESS_OPTIONS.contains(&name)
                 || program.config_options.contains(&name)
@@ -140,6 +121,12 @@ impl<'w> Call<'w> {
         let recreates = self.options.is_on(&[RECREATE_OPTION]);
         Some(match self.verb.effect {
             Effect::RunsContainer if !self.options.is_on(&["-d", "--detach"]) => return None,
+            Effect::RunsContainer | Effect::Starts if starts_by_given_name => {
+                Intent::Starts(given_names)
+            }
+            Effect::Stops if starts_names => Intent::Stops(names),
+            Effect::Mends => ClusterChange::of(&self.options, &self.operands, folder)
+                .map_or(Intent::Other, Intent::Mends),
             Effect::BringsUp if is_plain && !recreates => Intent::BringsUp(names),
             Effect::BringsUp | Effect::Starts if starts_names => Intent::Starts(names),
             Effect::Enables if starts_names && self.options.is_on(&["--now"]) => {
@@ -148,17 +135,5 @@ impl<'w> Call<'w> {
             Effect::ReloadsUnits if is_plain => Intent::ReloadsUnits,
             _ => Intent::Other,
         })
-    }
-}
-
-impl<'w> Options<'w> {
-    /// Keeps an option, and returns an operand.
-    fn take(&mut self, argument: Argument<'w>) -> Option<&'w str> {
-        match argument {
-            Argument::Option(name, value) => self.0.push((name, value)),
-            Argument::Operand(operand) => return Some(operand),
-            Argument::EndOfOptions => {}
-        }
-        None
     }
 }

@@ -8,8 +8,8 @@ use truth_observe::workspace::Workspace;
 use truth_syntax::document::Syntax;
 use truth_syntax::paths;
 
-use super::by_verb::Options;
 use super::enter;
+use super::options::Options;
 
 #[derive(Clone, Debug)]
 pub struct ComposeProject {

@@ -1,7 +1,9 @@
 //! Which commands change the runtime, and what they would do to it.
 
 mod by_verb;
+mod cluster;
 mod compose;
+mod options;
 pub mod programs;
 mod scripts;
 mod signals;
@@ -14,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use truth_observe::workspace::Workspace;
 use truth_syntax::paths::{self, file_name};
 
+pub use self::cluster::ClusterChange;
 pub use self::compose::ComposeProject;
 pub use self::scripts::of_script;
 
@@ -38,6 +41,10 @@ pub enum Intent {
     Starts(Vec<String>),
     /// It starts what does not run of these Compose services, or of all if none is named.
     BringsUp(Vec<String>),
+    /// It stops or removes the services with these names.
+    Stops(Vec<String>),
+    /// It changes only these workloads.
+    Mends(ClusterChange),
     /// It makes systemd read its unit files again.
     ReloadsUnits,
     Other,
@@ -65,7 +72,7 @@ impl Trigger {
     /// Whether it does the same in whichever folder it is run.
     pub fn is_host_wide(&self) -> bool {
         match self.category {
-            Category::SystemctlMutation | Category::ProcessKill => true,
+            Category::SystemctlMutation | Category::ProcessKill | Category::ClusterMutation => true,
             Category::ComposeMutation => self.compose.is_none(),
             _ => false,
         }
@@ -74,11 +81,18 @@ impl Trigger {
 
 /// `path` is the program as it is written, and `folder` is where it is run.
 pub fn of_program(path: &str, arguments: &[&str], folder: &Path) -> Option<Trigger> {
-    let name = file_name(path).trim_end_matches(".exe");
+    // `npx` takes a version after the name.
+    let name = file_name(path)
+        .split('@')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(".exe");
     let as_systemctl = |verb, unit| by_verb::read(&programs::SYSTEMCTL, &[verb, unit], folder);
     match (name, arguments) {
         ("service" | "rc-service" | "invoke-rc.d", [unit, verb, ..]) => as_systemctl(*verb, *unit),
         (_, [verb, ..]) if path.starts_with("/etc/init.d/") => as_systemctl(*verb, name),
+        ("brew", ["services", verb, unit]) => as_systemctl(*verb, *unit),
+        ("reboot" | "poweroff" | "halt", []) => as_systemctl(name, ""),
         _ if signals::is_kill(name, arguments) => Some(Trigger::new(Category::ProcessKill, folder)),
         _ if let Some(program) = programs::named(name) => by_verb::read(program, arguments, folder),
         _ => scripts::of_program(name, arguments, folder),

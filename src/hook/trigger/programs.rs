@@ -39,6 +39,10 @@ pub enum Effect {
     BringsUp,
     /// It starts what it names if it has `--now`.
     Enables,
+    /// It stops or removes what it names.
+    Stops,
+    /// It may be what a workload needs to be ready again.
+    Mends,
     ReloadsUnits,
     /// It leaves a container running if it has `--detach`.
     RunsContainer,
@@ -66,7 +70,8 @@ const fn program(category: Category, root: Verb) -> Program {
 
 #[rustfmt::skip]
 pub const ALL: &[&Program] = &[
-    &DOCKER, &STANDALONE_COMPOSE, &SYSTEMCTL, &SUPERVISORCTL, &PM2, &KUBECTL, &HELM, &TERRAFORM, &PULUMI, &ANSIBLE,
+    &DOCKER, &STANDALONE_COMPOSE, &SYSTEMCTL, &SUPERVISORCTL, &PM2, &KUBECTL, &HELM, &HELMFILE, &TERRAFORM, &PULUMI,
+    &ANSIBLE,
 ];
 
 pub fn named(name: &str) -> Option<&'static Program> {
@@ -95,7 +100,8 @@ const COMPOSE_VERBS: &[Verb] = &[
         "-t", "--timeout", "--wait-timeout", "--pull", "--scale", "--attach", "--no-attach", "--exit-code-from",
     ]), Effect::BringsUp),
     verb(&["restart", "unpause"], TIMEOUT, Effect::Starts),
-    verb(&["down", "stop", "kill", "rm", "pause", "scale", "watch"], NONE, Effect::Changes),
+    verb(&["stop", "kill", "rm"], Only(&["-t", "--timeout"]), Effect::Stops),
+    verb(&["down", "pause", "scale", "watch"], NONE, Effect::Changes),
     verb(&["run"], AllBut(&[
         "--help", "--dry-run", "--build", "-d", "--detach", "-i", "--interactive", "-t", "--tty", "-T", "--no-TTY",
         "--no-tty", "--no-deps", "-q", "--quiet", "--quiet-build", "--quiet-pull", "--remove-orphans", "--rm", "-P",
@@ -112,8 +118,8 @@ const STANDALONE_COMPOSE: Program = program(
 );
 
 const START: Verb = verb(&["start", "restart", "unpause"], TIMEOUT, Effect::Starts);
-#[rustfmt::skip]
-const STOP: Verb = verb(&["stop", "kill", "rm", "pause", "update", "rename"], NONE, Effect::Changes);
+const STOP: Verb = verb(&["stop", "kill", "rm"], TIMEOUT, Effect::Stops);
+const CHANGE: Verb = verb(&["pause", "update", "rename"], NONE, Effect::Changes);
 #[rustfmt::skip]
 const RUN: Verb = verb(&["run"], AllBut(&[
     "--help", "-d", "--detach", "-i", "--interactive", "-t", "--tty", "--rm", "--init", "--privileged", "--read-only",
@@ -131,9 +137,10 @@ const DOCKER: Program = program(Category::ComposeMutation, verb(
         "--noout", "--transient-store",
     ]),
     Effect::Group(&[
-        START, STOP, RUN,
+        START, STOP, CHANGE, RUN,
         verb(&["compose"], COMPOSE_OPTIONS, Effect::Compose(COMPOSE_VERBS)),
-        verb(&["container"], NONE, Effect::Group(&[START, STOP, RUN, REMOVE, PRUNE])),
+        verb(&["container"], NONE, Effect::Group(&[START, STOP, CHANGE, RUN, REMOVE, PRUNE])),
+        verb(&["volume", "network"], NONE, Effect::Group(&[REMOVE, PRUNE])),
         verb(&["pod"], NONE, Effect::Group(&[START, verb(&["stop", "kill", "rm", "pause"], NONE, Effect::Changes), PRUNE])),
         verb(&["system"], NONE, Effect::Group(&[PRUNE])),
         verb(&["service"], NONE, Effect::Group(&[
@@ -160,8 +167,9 @@ pub const SYSTEMCTL: Program = Program {
         verb(&["start", "restart", "try-restart", "reload-or-restart"], SYSTEMCTL_OPTIONS, Effect::Starts),
         verb(&["enable"], SYSTEMCTL_OPTIONS, Effect::Enables),
         verb(&["daemon-reload"], SYSTEMCTL_OPTIONS, Effect::ReloadsUnits),
+        verb(&["stop"], SYSTEMCTL_OPTIONS, Effect::Stops),
         verb(&[
-            "stop", "reload", "force-reload", "try-reload-or-restart", "kill", "freeze", "disable", "reenable", "mask",
+            "reload", "force-reload", "try-reload-or-restart", "kill", "freeze", "disable", "reenable", "mask",
             "unmask", "isolate", "edit", "set-property", "revert", "daemon-reexec", "reboot", "poweroff", "halt",
         ], SYSTEMCTL_OPTIONS, Effect::Changes),
     ])))
@@ -187,8 +195,9 @@ const PM2_OPTIONS: Valued = Only(&[
 #[rustfmt::skip]
 const PM2: Program = program(Category::ProcessKill, verb(&["pm2"], PM2_OPTIONS, Effect::Group(&[
     verb(&["start", "restart"], PM2_OPTIONS, Effect::Starts),
+    verb(&["stop", "delete", "del"], PM2_OPTIONS, Effect::Stops),
     verb(&[
-        "stop", "delete", "del", "kill", "reload", "scale", "update", "resurrect", "startOrRestart", "startOrReload",
+        "kill", "reload", "scale", "update", "resurrect", "startOrRestart", "startOrReload",
         "sendSignal", "deploy",
     ], PM2_OPTIONS, Effect::Changes),
 ])));
@@ -202,7 +211,7 @@ const BEFORE_KUBECTL_VERB: Valued = AllBut(&[
 #[rustfmt::skip]
 const AFTER_KUBECTL_VERB: Valued = Only(&[
     "-n", "--namespace", "-f", "--filename", "-k", "--kustomize", "-l", "--selector", "-o", "--output", "-p", "--patch",
-    "-s", "--server", "-v",
+    "-s", "--server", "-v", "--context", "--replicas", "--to-revision", "--timeout",
 ]);
 const fn kubectl_change(names: &'static [&'static str]) -> Verb {
     verb(names, AFTER_KUBECTL_VERB, Effect::Changes)
@@ -211,13 +220,14 @@ const fn kubectl_change(names: &'static [&'static str]) -> Verb {
 const KUBECTL: Program = Program {
     idle_options: &["--dry-run", "--local", "--list"],
     ..program(Category::ClusterMutation, verb(&["kubectl", "oc"], BEFORE_KUBECTL_VERB, Effect::Group(&[
+        verb(&["apply", "scale", "set"], AFTER_KUBECTL_VERB, Effect::Mends),
         kubectl_change(&[
-            "apply", "create", "delete", "replace", "patch", "edit", "scale", "autoscale", "expose", "run", "set", "label",
+            "create", "delete", "replace", "patch", "edit", "autoscale", "expose", "run", "label",
             "annotate", "taint", "cordon", "uncordon", "drain",
         ]),
         verb(&["rollout"], BEFORE_KUBECTL_VERB, Effect::Group(&[
-            verb(&["restart"], AFTER_KUBECTL_VERB, Effect::Starts),
-            kubectl_change(&["undo", "pause", "resume"]),
+            verb(&["restart", "undo", "resume"], AFTER_KUBECTL_VERB, Effect::Mends),
+            kubectl_change(&["pause"]),
         ])),
     ])))
 };
@@ -234,10 +244,17 @@ const HELM: Program = program(Category::ClusterMutation, verb(
 ));
 
 #[rustfmt::skip]
+const HELMFILE: Program = program(Category::ClusterMutation, verb(
+    &["helmfile"],
+    Only(&["-f", "--file", "-e", "--environment", "-l", "--selector", "-n", "--namespace", "--kube-context"]),
+    Effect::Group(&[verb(&["apply", "sync", "destroy"], NONE, Effect::Changes)]),
+));
+
+#[rustfmt::skip]
 const TERRAFORM: Program = Program {
     folder_options: &["--chdir"],
     has_one_dash_options: true,
-    ..program(Category::InfrastructureMutation, verb(&["terraform", "tofu"], NONE, Effect::Group(&[
+    ..program(Category::InfrastructureMutation, verb(&["terraform", "tofu", "terragrunt"], NONE, Effect::Group(&[
         verb(&["apply", "destroy", "import", "taint", "untaint", "force-unlock"], NONE, Effect::Changes),
         verb(&["state"], NONE, Effect::Group(&[verb(&["mv", "rm", "push", "replace-provider"], NONE, Effect::Changes)])),
     ])))

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use truth_model::words;
 use truth_syntax::paths::{self, file_name};
 use truth_syntax::shell::{Argument, after_options, arguments as read_arguments, operands};
 
@@ -22,8 +23,11 @@ const CLOUD_TOOLS: &[&str] = &["gcloud", "aws", "az"];
 #[rustfmt::skip]
 const DEPLOY_SYNONYMS: &[(&str, &str)] = &[
     ("vercel", "--prod"), ("railway", "up"), ("azd", "up"), ("wrangler", "publish"),
+    ("fly", "destroy"), ("flyctl", "destroy"), ("cdk", "destroy"), ("serverless", "remove"), ("sst", "remove"),
 ];
 const DEPLOY_WORDS: &[&str] = &["deploy", "redeploy"];
+/// A file with one of these is read, even by `source`.
+const SETTINGS_EXTENSIONS: &[&str] = &["env", "conf", "cfg"];
 #[rustfmt::skip]
 const READING_WORDS: &[&str] = &[
     "test", "check", "status", "logs", "dry", "lint", "help", "list", "ls", "describe",
@@ -70,7 +74,15 @@ const RUNNERS: &[Runner] = &[
         runs_many: true,
     },
     Runner {
-        names: &["npm"],
+        names: &["turbo", "nx", "gradle", "gradlew", "rake", "poe", "invoke"],
+        folder_options: &[],
+        file_options: &[],
+        other_value_options: &["-F", "--filter", "-p", "--projects", "-x", "--exclude-task"],
+        idle_options: &["--dry", "--dry-run", "-m", "-n", "--graph", "-h", "--help"],
+        runs_many: true,
+    },
+    Runner {
+        names: &["npm", "mise"],
         folder_options: &["-C", "--prefix", "-w", "--workspace"],
         file_options: &[],
         other_value_options: &["--loglevel", "--registry", "--userconfig", "--script-shell"],
@@ -100,21 +112,23 @@ pub fn of_program(name: &str, arguments: &[&str], folder: &Path) -> Option<Trigg
     }
     let operands = after_options(arguments, &[]);
     let options = &arguments[..arguments.len() - operands.len()];
-    let runs_inline_code = options.iter().any(|word| ["-c", "-m", "-e"].contains(word));
+    let runs_inline_code = options
+        .iter()
+        .any(|word| ["-c", "-m", "-e", "--check"].contains(word));
     let (script, rest) = operands.split_first().filter(|_| !runs_inline_code)?;
     of_script(script, rest, folder)
 }
 
 pub fn of_script(script: &str, arguments: &[&str], folder: &Path) -> Option<Trigger> {
-    let deploys = is_deploy(file_name(script)) && !is_idle(arguments);
+    let is_settings =
+        paths::extension(script).is_some_and(|extension| SETTINGS_EXTENSIONS.contains(&extension));
+    let deploys = is_deploy(file_name(script)) && !is_settings && !is_idle(arguments);
     deploys.then(|| Trigger::new(Category::DeployScript, folder))
 }
 
 fn is_deploy(name: &str) -> bool {
-    let has_any = |known: &[&str]| {
-        name.split(['-', '_', '.', ':'])
-            .any(|word| known.contains(&word))
-    };
+    let name_words = words::in_name(name);
+    let has_any = |known: &[&str]| name_words.iter().any(|word| known.contains(&word.as_str()));
     has_any(DEPLOY_WORDS) && !has_any(READING_WORDS)
 }
 
@@ -132,6 +146,9 @@ fn is_idle(arguments: &[&str]) -> bool {
 
 fn is_hosting_deploy(program: &str, arguments: &[&str]) -> bool {
     let words = operands(arguments, &[]);
+    if program == "vercel" && words.is_empty() {
+        return !arguments.contains(&"-v");
+    }
     let is_synonym = |word: &&str| DEPLOY_SYNONYMS.contains(&(program, *word));
     let verb = words.iter().position(|word| DEPLOY_WORDS.contains(word));
     let Some(at) = verb else {
@@ -185,7 +202,7 @@ impl Runner {
         // The words after a package's script are its own. `pnpm wrangler deploy` runs a program.
         let task = tasks.first()?;
         let own_words = words.splitn(2, |word| word == task).nth(1)?;
-        if HOSTING_TOOLS.contains(task) {
+        if HOSTING_TOOLS.contains(task) || ["turbo", "nx"].contains(task) {
             return of_program(task, own_words, &folder);
         }
         of_script(task, own_words, &folder)

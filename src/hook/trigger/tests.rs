@@ -26,7 +26,8 @@ fn a_change_is_found_behind_any_options() {
             "./deploy.sh -h prod", "./deploy.sh --version 1.2", "python3 deploy.py -e prod", "npm -w api run deploy",
             "pnpm -w deploy:prod", "yarn workspace api deploy", "make -j 4 build deploy ENV=a", "fly deploy -a test",
             "fly -a shop deploy", "wrangler pages deploy dist", "pnpm wrangler deploy", "gcloud run deploy api",
-            "vercel --prod", "cap production deploy",
+            "vercel --prod", "vercel", "cap production deploy", "wrangler@latest deploy", "npm run deployProd",
+            "turbo run deploy", "nx run web:deploy", "mise run deploy", "./gradlew deploy", "cdk destroy",
         ]),
         (ClusterMutation, &[
             "kubectl -n get apply -f a", "kubectl apply --dry-run=none -f a", "kubectl rollout -n a restart deploy/b",
@@ -50,6 +51,7 @@ fn a_change_is_found_behind_any_options() {
 fn what_only_reads_or_plans_is_no_trigger() {
     #[rustfmt::skip]
     let commands = [
+        "kill -9 $!", "node --check deploy.js", "source deploy.env", "vercel --version", "docker volume ls",
         "kill -s 0 1", "docker exec web ls stop", "docker run --rm alpine ls -d", "docker run -e -d alpine",
         "docker run --detach=false a", "docker stop -h", "docker compose -f stop logs restart",
         "docker compose up --dry-run", "systemctl -p stop show restart", "service web status", "supervisorctl reread",
@@ -100,7 +102,19 @@ fn only_a_plain_start_says_what_it_starts() {
         ("docker compose restart", Intent::Other),
         ("docker compose up --force-recreate", Intent::Other),
         ("docker compose up --remove-orphans web", Intent::Other),
-        ("pm2 stop web", Intent::Other),
+        ("pm2 stop web", Intent::Stops(names(&["web"]))),
+        (
+            "pm2 start npm --name web -- start",
+            Intent::Starts(names(&["web"])),
+        ),
+        (
+            "docker run -d --name web -p 80:80 a",
+            Intent::Starts(names(&["web"])),
+        ),
+        ("docker -H other run -d --name web a", Intent::Other),
+        ("docker rm -v web", Intent::Other),
+        ("kubectl apply --prune -f a", Intent::Other),
+        ("kubectl rollout restart deployment", Intent::Other),
     ] {
         assert_eq!(trigger(command).unwrap().intent, expected, "{command}");
     }

@@ -6,12 +6,14 @@ use std::hash::Hash;
 use std::sync::Arc;
 
 use truth_model::report::Outcome;
+use truth_observe::cluster::Clusters;
 use truth_observe::files::Files;
 use truth_observe::history::History;
 use truth_observe::host::Host;
 use truth_observe::network::Network;
 use truth_observe::runtime::Runtimes;
 use truth_observe::supervisor::Supervisors;
+use truth_observe::system::System;
 use truth_observe::threads::OnceMap;
 use truth_observe::workspace::{Matches, Project};
 use truth_observe::{Observations, Pending};
@@ -25,6 +27,8 @@ pub struct Context<'a> {
     pub network: &'a Network,
     pub supervisors: &'a Supervisors,
     pub runtimes: &'a Runtimes,
+    pub system: &'a System,
+    pub clusters: &'a Clusters,
     pub announcements: &'a Announcements,
     /// The outcomes of the other kinds. Only a kind that `reads_outcomes` gets any.
     pub outcomes: &'a [Outcome],
@@ -47,6 +51,8 @@ impl<'a> Context<'a> {
             network: &observations.network,
             supervisors: &observations.supervisors,
             runtimes: &observations.runtimes,
+            system: &observations.system,
+            clusters: &observations.clusters,
             announcements,
             outcomes: &[],
             allow_writes: false,

@@ -12,7 +12,8 @@ use truth_observe::Pending;
 use truth_syntax::document::{Node, Table, Value};
 
 use super::{
-    Check, Claim, Context, Declaration, Keys, Kind, Scope, Setting, SupportClaim, SupportEntry,
+    About, Check, Claim, Context, Declaration, Keys, Kind, Scope, Setting, SupportClaim,
+    SupportEntry,
 };
 
 /// The keys that every claim takes, with their meanings.
@@ -39,6 +40,8 @@ pub struct Draft {
     pub import: Option<Arc<Node>>,
     /// What an imported document knows of the claim that no key can say.
     pub hint: Attachment,
+    /// A check that the importer has made itself, because the kind's keys cannot say it.
+    pub prepared: Option<Arc<dyn Check>>,
 }
 
 impl Draft {
@@ -51,6 +54,7 @@ impl Draft {
             keys: Table::new(),
             import: None,
             hint: Attachment::default(),
+            prepared: None,
         }
     }
 
@@ -99,6 +103,41 @@ impl Draft {
         Some(Claim { header, check })
     }
 
+    /// The claim, if its check is prepared. It inherits only the keys that all kinds have.
+    pub fn to_prepared_claim(&self, scope: &Scope, problems: &mut Vec<Finding>) -> Option<Claim> {
+        let check = Box::new(Prepared(self.prepared.clone()?));
+        let defaults = scope
+            .defaults
+            .get(self.id.kind)
+            .into_iter()
+            .flat_map(Node::entries);
+        let common = defaults.filter(|(key, _)| {
+            *key != "subject" && COMMON_KEYS.iter().any(|(name, _)| name == key)
+        });
+        let common: Table = common
+            .map(|(key, node)| (key.clone(), node.clone()))
+            .collect();
+        let import = self.import.as_ref().and_then(|import| import.as_table());
+        let mut keys = Keys::new(
+            "this import",
+            import.into_iter().chain([&self.keys, &common]),
+        );
+        let header = self.header(&mut keys, scope);
+        keys.finish_strictly(problems);
+        Some(Claim { header, check })
+    }
+
+    /// Reads only the keys that all kinds have.
+    fn header(&self, keys: &mut Keys, scope: &Scope) -> ClaimHeader {
+        const NO_KEYS: About = About {
+            table: "",
+            keys: &[],
+        };
+        let kind = Kind::new(self.id.kind, &NO_KEYS, |_, _| None::<Prepared>);
+        let (header, _) = self.read(&kind, scope, &mut SourceMap::default(), keys);
+        header
+    }
+
     /// The claim that an entry of a kind's `Support` table makes. It inherits the kind's `skip`.
     pub fn claim_of_support(
         kind: &Kind,
@@ -113,16 +152,8 @@ impl Draft {
         } = (kind.support?.claim)(&entry.value)?;
         let mut draft = Self::new(kind.name, format!("{name}.{key}"), severity.span);
         draft.id.prefix.clone_from(&scope.prefix);
-        let common_keys_only = Kind {
-            read: Arc::new(|_, _| None),
-            ..kind.clone()
-        };
-        let (mut header, _) = draft.read(
-            &common_keys_only,
-            scope,
-            &mut SourceMap::default(),
-            &mut draft.layered_keys("", scope),
-        );
+        let mut header = draft.header(&mut draft.layered_keys("", scope), scope);
+        header.holds_secret |= kind.asks_with_secrets;
         header.severity = Some(severity.into_value());
         header.is_static = check.is_static();
         let check = if entry.unset.is_empty() {
@@ -181,6 +212,14 @@ impl Draft {
             holds_secret: kind.asks_with_secrets || keys.holds_secret(),
         };
         (header, check)
+    }
+}
+
+struct Prepared(Arc<dyn Check>);
+
+impl Check for Prepared {
+    fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
+        self.0.judge(context)
     }
 }
 

@@ -36,6 +36,11 @@ impl<T> Setting<T> {
         self.value
     }
 
+    /// Another value from the same place.
+    pub fn with_value<U>(&self, value: U) -> Setting<U> {
+        Setting::new(value, self.span).shown_as(self.hidden_as.clone())
+    }
+
     /// The text as written, if the value came from the environment.
     pub fn hidden_as(&self) -> Option<&str> {
         self.hidden_as.as_deref()

@@ -1,6 +1,7 @@
 //! The types that a key can have. Each error says what was expected.
 
 use std::fmt;
+use std::net::IpAddr;
 use std::time::Duration;
 
 use serde_json::{Value, json};
@@ -103,6 +104,16 @@ impl KeyValue for Period {
 impl fmt::Display for Period {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&words::duration(self.0))
+    }
+}
+
+/// An IP address. One of IPv4 that is written the IPv6 way is read as IPv4.
+impl KeyValue for IpAddr {
+    fn read(node: &Node) -> Result<Self, Mismatch> {
+        let text: String = node.read()?;
+        let address = text.trim_matches(['[', ']']).parse::<Self>();
+        let address = address.map_err(|_| node.mismatch("an IP address, such as \"127.0.0.1\""))?;
+        Ok(address.to_canonical())
     }
 }
 

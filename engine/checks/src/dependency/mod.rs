@@ -1,5 +1,6 @@
 //! Claims that a service answers at a URL.
 
+mod address;
 mod judge;
 mod keys;
 mod libpq;
@@ -9,6 +10,7 @@ mod service_url;
 mod tests;
 mod whereabouts;
 
+pub use self::address::AddressClaim;
 use crate::claim::Kind;
 
 pub fn kind() -> Kind {

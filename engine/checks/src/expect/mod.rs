@@ -1,6 +1,7 @@
 //! Expectations on values and on text, for every kind that has some.
 
 mod json;
+mod matcher;
 pub mod shown;
 #[cfg(test)]
 mod tests;
@@ -8,5 +9,6 @@ mod text;
 mod value;
 
 pub use self::json::JsonExpectations;
+pub use self::matcher::{LinePattern, Matcher};
 pub use self::text::{TextExpectations, TextMiss};
 pub use self::value::{Expectation, Found, Subject};

@@ -24,6 +24,7 @@ fn judge(expectation: &str) -> String {
     keys.finish_strictly(&mut findings);
     if findings.is_empty() {
         let subject = Subject {
+            is_private: false,
             code: Code::RouteJson,
             name: "",
             place: "here",
@@ -66,7 +67,7 @@ fn a_miss_names_its_place_and_shows_the_value_masked() {
         ("'$.gone' = { max = 1 }", "there is no `$.gone` here"),
         ("'$.none' = { exists = false }", "is null, and should not be there"),
         ("'$.token' = { min_length = 9 }", "is a value that is not shown"),
-        ("'$.echo' = ''", "for *** at postgres://u:**@db"),
+        ("'$.echo' = ''", "for *** at postgres://u:***@db"),
         ("'$.id' = ''", r#"is "0123456…""#),
     ] {
         let messages = judge(expectation);

@@ -10,6 +10,8 @@ pub struct TextExpectations {
     pub contains: Vec<Setting<String>>,
     not_contains: Vec<Setting<String>>,
     matches: Vec<Setting<Pattern>>,
+    /// A pattern may match the whole text or any one line, so `^` works as it does in grep.
+    pub is_by_line: bool,
 }
 
 /// An expectation that is not known to hold.
@@ -36,7 +38,13 @@ impl TextExpectations {
                 .non_empty_list("matches")
                 .map(List::into_value)
                 .unwrap_or_default(),
+            is_by_line: false,
         }
+    }
+
+    fn has_match(&self, Pattern(pattern): &Pattern, text: &str) -> bool {
+        pattern.is_match(text)
+            || (self.is_by_line && text.lines().any(|line| pattern.is_match(line)))
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,7 +77,7 @@ impl TextExpectations {
         for pattern in self
             .matches
             .iter()
-            .filter(|pattern| !pattern.get().0.is_match(text))
+            .filter(|pattern| !self.has_match(pattern.get(), text))
         {
             miss(
                 pattern.span,

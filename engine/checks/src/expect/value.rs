@@ -59,6 +59,22 @@ pub struct Subject<'a> {
     /// As in "in the reply to `GET /health`".
     pub place: &'a str,
     pub secrets: &'a [Secret],
+    /// Nothing that was found may be shown, not even a key.
+    pub is_private: bool,
+}
+
+impl Subject<'_> {
+    /// The name and the value, as a finding may have them.
+    fn show<'a>(&'a self, found: &'a Found, is_secret: bool) -> (&'a str, String) {
+        match (self.is_private, is_secret) {
+            (true, _) => (self.name, shown::HIDDEN.to_owned()),
+            (false, true) => (&found.name, shown::HIDDEN.to_owned()),
+            (false, false) => (
+                &found.name,
+                shown::value(&found.name, found.value, self.secrets),
+            ),
+        }
+    }
 }
 
 impl Expectation {
@@ -90,10 +106,7 @@ impl Expectation {
     /// It holds if all the values that its selector found do.
     pub fn judge(&self, found: &[Found], subject: &Subject) -> Vec<Finding> {
         let Subject {
-            code,
-            name,
-            place,
-            secrets,
+            code, name, place, ..
         } = subject;
         let finding = |message: String, span, label: String| {
             Finding::new(*code, message)
@@ -110,11 +123,8 @@ impl Expectation {
             );
         };
         if !self.exists {
-            let value = shown::value(&first.name, first.value, secrets);
-            let message = format!(
-                "`{}` {place} is {value}, and should not be there",
-                first.name
-            );
+            let (name, value) = subject.show(first, false);
+            let message = format!("`{name}` {place} is {value}, and should not be there");
             return vec![finding(message, self.span, format!("it is {value}"))];
         }
         let judge_one = |condition: &Condition| {
@@ -124,18 +134,14 @@ impl Expectation {
                     .holds(found.value, found.is_untyped || condition.is_secret)
             });
             let miss = misses.next()?;
-            let value = if condition.is_secret {
-                shown::HIDDEN.to_owned()
-            } else {
-                shown::value(&miss.name, miss.value, secrets)
-            };
+            let (name, value) = subject.show(miss, condition.is_secret);
             let more = match misses.count() {
                 0 => String::new(),
                 count => format!(" (and {count} more)"),
             };
             let message = format!(
-                "`{}` {place} is {value}, and should {}{more}",
-                miss.name, condition.wanted
+                "`{name}` {place} is {value}, and should {}{more}",
+                condition.wanted
             );
             Some(finding(message, condition.span, format!("it is {value}")))
         };
@@ -282,12 +288,7 @@ enum SourceError {
 /// Reads `FILE#a.b`.
 fn value_in_file(source: &str, scope: &Scope) -> Result<Value, SourceError> {
     let (file, key) = source.split_once('#').ok_or(SourceError::NoKey)?;
-    let syntax = match paths::extension(file) {
-        Some("json") => Syntax::Json,
-        Some("toml") => Syntax::Toml,
-        Some("yaml" | "yml") => Syntax::Yaml,
-        _ => return Err(SourceError::UnknownSyntax),
-    };
+    let syntax = Syntax::of_file(file).ok_or(SourceError::UnknownSyntax)?;
     let text = scope
         .project
         .workspace

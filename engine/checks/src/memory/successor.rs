@@ -126,10 +126,17 @@ pub fn only_namesake(
         return Ok(Some(namesake.clone()));
     };
     // A file that stood beside the missing one all along is another file.
-    let born = context.history.births.get(namesake)?.for_hint().position;
-    let came_in_its_place =
-        born > life.added && born.saturating_add(MAX_OVERLAP) >= life.removed_in.position;
-    Ok(came_in_its_place.then(|| namesake.clone()))
+    let birth = context.history.births.get(namesake)?.for_hint();
+    let born = birth.position;
+    if born <= life.added || born.saturating_add(MAX_OVERLAP) < life.removed_in.position {
+        return Ok(None);
+    }
+    // So is one that was moved here from a third place.
+    let moves = context.history.moves.get(birth)?.for_hint();
+    let has_own_past = moves
+        .iter()
+        .any(|moved| moved.to == *namesake && moved.from != path);
+    Ok((!has_own_past).then(|| namesake.clone()))
 }
 
 fn is_own_file(path: &str, tree: &Tree) -> bool {

@@ -2,6 +2,7 @@
 
 mod absent;
 mod age;
+pub mod bare;
 mod compose;
 mod config;
 mod count;

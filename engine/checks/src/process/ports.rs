@@ -12,6 +12,7 @@ use super::instance::Instance;
 use super::{ProcessClaim, UNSEEN};
 use crate::claim::values::Port;
 use crate::claim::{Context, Setting};
+use crate::sockets::holder_of;
 
 #[derive(Default)]
 pub struct Listening {
@@ -219,21 +220,7 @@ fn port_holder<'a>(
     let Some(listener) = listener else {
         return Ok(PortHolder::Nobody);
     };
-    let Observed::Seen(table) = context.host.processes.get(&())? else {
-        return Ok(PortHolder::Hidden);
-    };
-    let sockets = context
-        .host
-        .sockets
-        .get_all(table.others().map(|process| process.pid))?;
-    let holds_port = |sockets: &Observed<Vec<u64>>| matches!(sockets, Observed::Seen(inodes) if inodes.contains(&listener.inode));
-    let holder = table
-        .others()
-        .zip(sockets)
-        .find(|(_, sockets)| holds_port(sockets));
-    Ok(holder.map_or(PortHolder::Hidden, |(process, _)| {
-        PortHolder::Other(process)
-    }))
+    Ok(holder_of(listener, context)?.map_or(PortHolder::Hidden, PortHolder::Other))
 }
 
 fn describe_ports(instances: &[&Instance], listening: &Listening) -> String {

@@ -72,6 +72,7 @@ impl RouteClaim {
         match self.body_as_json(reply, Code::RouteJson) {
             Ok(body) => {
                 let subject = Subject {
+                    is_private: false,
                     code: Code::RouteJson,
                     name: "",
                     place: &self.place_of(reply),
@@ -143,6 +144,7 @@ impl RouteClaim {
             expectation.judge(
                 &found,
                 &Subject {
+                    is_private: false,
                     code: Code::RouteHeader,
                     name,
                     place: &self.place_of(reply),

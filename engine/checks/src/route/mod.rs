@@ -27,6 +27,7 @@ pub mod template;
 #[cfg(test)]
 mod tests;
 mod undocumented;
+pub mod whole_url;
 
 pub use self::needs::BodyNeeds;
 pub use self::operation::Operation;

@@ -308,7 +308,7 @@ fn sent_headers(written: &Headers, url: Option<&Url>) -> Vec<(String, Secret)> {
     sent
 }
 
-fn basic_authorization(url: &Url) -> Option<Secret> {
+pub fn basic_authorization(url: &Url) -> Option<Secret> {
     let login = format!("{}:{}", url.username(), url.password().unwrap_or_default());
     let login: Vec<u8> = percent_decode_str(&login).collect();
     if login == b":" {

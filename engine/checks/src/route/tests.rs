@@ -10,6 +10,7 @@ use truth_model::span::Span;
 use truth_observe::Pending;
 use truth_observe::network::http::{Answer, Extent, Failure, Reply, Request};
 use truth_observe::workspace::Project;
+use truth_syntax::document::Node;
 
 use super::{Operation, SERVERS, kind};
 use crate::claim::{
@@ -128,6 +129,9 @@ impl Row {
         let draft = Draft {
             keys: testing::table(self.keys),
             hint: Attachment::new(operation),
+            import: self
+                .promises_json
+                .then(|| Node::table(Default::default(), Span::NOWHERE).into()),
             ..Draft::new("route", self.subject, Span::NOWHERE)
         };
         let mut claim = testing::claim_of(&draft, &kind(), &scope);

@@ -21,6 +21,11 @@ const LAST_WORDS: &[&str] = &[
 const KINDS_OF_KEY: &[&str] = &[
     "api", "access", "secret", "private", "auth", "license", "signing", "encryption", "master", "subscription",
 ];
+/// Even in a variable's name, `key` means something else after one of these.
+#[rustfmt::skip]
+const OTHER_KEYS: &[&str] = &[
+    "public", "sort", "partition", "primary", "foreign", "range", "cache", "routing", "project", "config", "env",
+];
 /// What a credential is made of. Nothing here can start another command.
 const VALUE: &str = r"[\w.+/=~@%:!#^*-]+";
 
@@ -30,7 +35,7 @@ pub fn is_credential(name: &str, value: &str) -> bool {
     let name_words: Vec<&str> = name_words.iter().map(String::as_str).collect();
     let is_variable = !name.contains(char::is_lowercase);
     let is_named_so = match name_words[..] {
-        [.., "public", "key"] => false,
+        [.., kind, "key"] if OTHER_KEYS.contains(&kind) => false,
         [.., kind, "key"] | [.., kind, "key", "id"] => is_variable || KINDS_OF_KEY.contains(&kind),
         [.., last] => LAST_WORDS.contains(&last),
         [] => false,
@@ -107,6 +112,7 @@ mod tests {
         for (name, value) in [
             ("env_key", "OTHER"),
             ("key", "ctrl+a"),
+            ("SORT_KEY", "date"),
             ("apiKeyHelper", "./key.sh"),
             ("MAX_THINKING_TOKENS", "900"),
             ("bearer_token_env_var", "OTHER"),

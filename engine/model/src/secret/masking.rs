@@ -84,18 +84,19 @@ pub fn in_command(command: &str) -> impl Iterator<Item = Range<usize>> {
 }
 
 /// As `mask_command`, for a command that is stored. It also hides all text that the command carries:
-/// what is quoted, assigned, printed or in a here-document.
+/// what is quoted, assigned, printed or in a here-document, and any word that could be a token.
 pub fn mask_command_for_record(command: &str) -> String {
     static STEPS: LazyLock<[Regex; 3]> = LazyLock::new(|| {
         let here_document = r"(?:^|[^<])<<[^<\n][^\n]*\n(.*)";
         let quoted = r#"\$'((?:[^'\\]|\\.)*)'?|'([^']*)'?|"((?:[^"\\]|\\.)*)"?|(\\[^\n])"#;
         let printed = r"\b(?:echo|printf|yes)[ \t]+([^|;&\n]*[^|;&\s])";
+        let long_word = "([A-Za-z0-9]{20,})";
         let here_string = r"<<<[ \t]*([^|;&\s]+)";
         let assigned = r"(?:^|[\s=])\w[\w.-]*=([^|;&\s]+)";
         [
             any_of("(?s-u)", &[here_document]),
             any_of("(?s-u)", &[quoted]),
-            any_of("(?s-u)", &[printed, here_string, assigned]),
+            any_of("(?s-u)", &[printed, here_string, assigned, long_word]),
         ]
     });
     let masked = STEPS.iter().fold(command.to_owned(), |text, step| {
@@ -191,6 +192,10 @@ mod tests {
             (
                 r#"docker run -e "A=zz \" zz" -e b=zz\ zz --env=c=zz pg"#,
                 r#"docker run -e "***" -e b=*** --env=c=*** pg"#,
+            ),
+            (
+                "vercel deploy -t zz0zz0zz0zz0zz0zz0zz0",
+                "vercel deploy -t ***",
             ),
             (
                 "./deploy.sh <<'END'\nit's zz\nEND",

@@ -35,6 +35,9 @@ type RecordsByKind<'a> = BTreeMap<&'a str, (&'a Record, Value)>;
 
 impl std::fmt::Display for Change {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        if let Some(items) = self.items_added_and_removed() {
+            return write!(f, "{}: {}", self.selector, items.join(", "));
+        }
         // Without quotes, a change from "1" to 1 would look like no change.
         let needs_quotes = match (&self.before, &self.after) {
             (Some(before), Some(after)) => before.is_string() != after.is_string(),
@@ -56,6 +59,21 @@ impl std::fmt::Display for Change {
 }
 
 impl Change {
+    /// For a list that has gained or lost items, each of them after a `+` or a `-`.
+    fn items_added_and_removed(&self) -> Option<Vec<String>> {
+        let before = self.before.as_ref()?.as_array()?;
+        let after = self.after.as_ref()?.as_array()?;
+        let removed = before
+            .iter()
+            .filter(|item| !after.contains(item))
+            .map(|item| format!("- {item}"));
+        let added = after
+            .iter()
+            .filter(|item| !before.contains(item))
+            .map(|item| format!("+ {item}"));
+        Some(removed.chain(added).collect()).filter(|items: &Vec<String>| !items.is_empty())
+    }
+
     /// Whether the change is inside this path, or removes something that contains it.
     fn touches(&self, path: &KeyPath) -> bool {
         self.path.starts_with(path) || path.starts_with(&self.path)

@@ -21,6 +21,8 @@ pub struct Process {
     pub parent: u32,
     /// Every name that it goes by, the most specific first.
     pub names: Vec<String>,
+    /// The kernel's name for it, which may be cut short.
+    pub short_name: String,
     /// The full command line, which may hold a password.
     pub command: Secret,
     pub executable: Option<String>,
@@ -40,6 +42,7 @@ impl Process {
             pid,
             parent,
             names: names_of(short_name, executable.as_deref(), argv),
+            short_name: short_name.to_owned(),
             command: Secret::new(argv.join(" ")),
             executable,
             started: None,
@@ -179,7 +182,8 @@ impl ProcessDetails {
     }
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, serde::Deserialize)]
+#[serde(rename_all = "lowercase")]
 pub enum Transport {
     Tcp,
     Udp,

@@ -3,7 +3,6 @@
 use std::io::{self, ErrorKind, Read, Write};
 use std::net::{SocketAddr, TcpStream, ToSocketAddrs};
 use std::path::{Path, PathBuf};
-use std::sync::mpsc;
 use std::time::{Duration, Instant};
 
 use truth_model::words;
@@ -11,8 +10,8 @@ use truth_model::words;
 pub use super::protocol::Protocol;
 use super::protocol::{POSTGRES_TLS_ACCEPTED, POSTGRES_TLS_REQUEST, mysql_offers_tls};
 use super::tls;
-use crate::io_error;
 use crate::os::{self, Stream, TimeLimits, TimedSocket};
+use crate::{io_error, threads};
 
 /// How long a service may stay silent before it is asked in other protocols what it is.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -207,11 +206,8 @@ fn connect_tcp(host: &str, port: u16, timeout: Duration) -> io::Result<TcpStream
     Err(last_error)
 }
 
-/// Resolves on another thread, because the system's resolver has no timeout.
 fn resolve(host: String, port: u16, timeout: Duration) -> Option<Vec<SocketAddr>> {
-    let (sender, receiver) = mpsc::channel();
-    std::thread::spawn(move || sender.send((host, port).to_socket_addrs()));
-    let resolved = receiver.recv_timeout(timeout).ok()?;
+    let resolved = threads::within(timeout, move || (host, port).to_socket_addrs())?;
     Some(resolved.ok()?.collect())
 }
 

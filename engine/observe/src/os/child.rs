@@ -37,6 +37,8 @@ pub struct Captured {
     /// What the program printed before it exited or was ended.
     pub output: Vec<u8>,
     pub failure: Option<io::Error>,
+    /// Its standard error, if it exited with a failure.
+    pub complaints: String,
 }
 
 /// What the program printed, if it succeeded. `NotFound` means that it is not installed.
@@ -75,6 +77,7 @@ pub fn capture(command: &mut Command, input: Input, patience: Patience) -> io::R
     super::end_group(&mut child);
     child.wait()?;
 
+    let mut complaints = String::new();
     let failure = match status?.filter(|_| has_output_ended) {
         _ if output.len() as u64 >= OUTPUT_LIMIT => {
             let limit = OUTPUT_LIMIT / MIB;
@@ -83,7 +86,8 @@ pub fn capture(command: &mut Command, input: Input, patience: Patience) -> io::R
         }
         Some(status) if status.success() => None,
         Some(status) => {
-            let complaint = complaint(&drain(&stderr)).unwrap_or_else(|| status.to_string());
+            complaints = String::from_utf8_lossy(&drain(&stderr)).into_owned();
+            let complaint = complaint(&complaints).unwrap_or_else(|| status.to_string());
             Some(io::Error::other(format!("`{name}` failed: {complaint}")))
         }
         None => {
@@ -91,7 +95,11 @@ pub fn capture(command: &mut Command, input: Input, patience: Patience) -> io::R
             Some(io::Error::new(io::ErrorKind::TimedOut, message))
         }
     };
-    Ok(Captured { output, failure })
+    Ok(Captured {
+        output,
+        failure,
+        complaints,
+    })
 }
 
 fn spawn(command: &mut Command, input: Input) -> io::Result<Child> {
@@ -153,8 +161,7 @@ fn drain(pipe: &Receiver<Vec<u8>>) -> Vec<u8> {
 }
 
 /// The line that says why a program failed. Warnings may come before it.
-fn complaint(stderr: &[u8]) -> Option<String> {
-    let text = String::from_utf8_lossy(stderr);
+fn complaint(text: &str) -> Option<String> {
     let fatal = text.lines().find(|line| line.starts_with("fatal:"));
     fatal.or(text.lines().next()).map(str::to_owned)
 }
@@ -172,7 +179,10 @@ mod tests {
         assert_eq!(captured.failure.unwrap().kind(), io::ErrorKind::TimedOut);
 
         // A zombie has no command line.
-        let command_line = format!("/proc/{}/cmdline", complaint(&captured.output).unwrap());
+        let command_line = format!(
+            "/proc/{}/cmdline",
+            String::from_utf8_lossy(&captured.output).trim()
+        );
         let has_ended = (0..200).any(|_| {
             std::thread::sleep(Duration::from_millis(10));
             std::fs::read(&command_line).unwrap_or_default().is_empty()

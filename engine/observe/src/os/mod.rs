@@ -8,7 +8,7 @@ mod timed;
 
 pub use self::family::{
     connect_local, copy_owner, create_private_folders, end_group, end_process, guard_group,
-    make_private, own_group, ownership, thread_time,
+    make_private, own_group, ownership, special_file_type, thread_time,
 };
 pub use self::timed::{TimeLimits, TimedSocket};
 
@@ -28,8 +28,30 @@ pub fn privilege_remedy() -> &'static str {
 #[derive(Clone, Copy, Debug)]
 pub struct Ownership {
     pub uid: u32,
+    pub gid: u32,
     pub mode: u32,
     pub hard_links: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum FileType {
+    File,
+    Directory,
+    Symlink,
+    Socket,
+    Pipe,
+    CharacterDevice,
+    BlockDevice,
+}
+
+pub fn file_type(metadata: &std::fs::Metadata) -> FileType {
+    match special_file_type(metadata) {
+        Some(special) => special,
+        None if metadata.is_symlink() => FileType::Symlink,
+        None if metadata.is_dir() => FileType::Directory,
+        None => FileType::File,
+    }
 }
 
 /// A connection of any kind.

@@ -2,7 +2,7 @@
 
 use std::fs::{DirBuilder, File, Metadata, Permissions};
 use std::io;
-use std::os::unix::fs::{DirBuilderExt, MetadataExt, PermissionsExt, fchown};
+use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, PermissionsExt, fchown};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
@@ -13,7 +13,7 @@ use nix::time::ClockId;
 use nix::unistd::Pid;
 use socket2::{Domain, SockAddr, Socket, Type};
 
-use super::{Ownership, Stream, TimeLimits, TimedSocket};
+use super::{FileType, Ownership, Stream, TimeLimits, TimedSocket};
 
 pub fn connect_local(path: &Path, limits: TimeLimits) -> io::Result<Box<dyn Stream>> {
     let socket = Socket::new(Domain::UNIX, Type::STREAM, None)?;
@@ -31,9 +31,23 @@ pub fn connect_local(path: &Path, limits: TimeLimits) -> io::Result<Box<dyn Stre
 pub fn ownership(metadata: &Metadata) -> Option<Ownership> {
     Some(Ownership {
         uid: metadata.uid(),
+        gid: metadata.gid(),
         mode: metadata.mode() & 0o7777,
         hard_links: metadata.nlink(),
     })
+}
+
+pub fn special_file_type(metadata: &Metadata) -> Option<FileType> {
+    let own = metadata.file_type();
+    let types = [
+        (own.is_socket(), FileType::Socket),
+        (own.is_fifo(), FileType::Pipe),
+        (own.is_char_device(), FileType::CharacterDevice),
+        (own.is_block_device(), FileType::BlockDevice),
+    ];
+    types
+        .into_iter()
+        .find_map(|(is_it, file_type)| is_it.then_some(file_type))
 }
 
 pub fn copy_owner(from: &Metadata, to: &File) -> io::Result<()> {

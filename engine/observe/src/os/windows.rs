@@ -6,9 +6,13 @@ use std::path::Path;
 use std::process::{Child, Command};
 use std::time::Duration;
 
-use super::{Ownership, Stream, TimeLimits};
+use super::{FileType, Ownership, Stream, TimeLimits};
 
 pub fn ownership(_: &Metadata) -> Option<Ownership> {
+    None
+}
+
+pub fn special_file_type(_: &Metadata) -> Option<FileType> {
     None
 }
 

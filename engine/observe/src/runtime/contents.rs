@@ -9,9 +9,11 @@ use truth_syntax::paths;
 
 use super::json::stored_hash;
 use super::{CaptureError, CapturedFolder};
-use crate::files;
 use crate::io_error::is_absent;
+use crate::{files, os};
 
+/// Editors and scripts leave files with these endings behind.
+const LEFTOVERS: [&str; 4] = ["~", ".swp", ".swo", ".log"];
 /// Programs write these by themselves. `.system` has the skills that come with Codex.
 #[rustfmt::skip]
 const GENERATED: &[&str] = &[
@@ -25,7 +27,11 @@ impl CapturedFolder {
         walk.standard_filters(false)
             .follow_links(true)
             .sort_by_file_name(Ord::cmp)
-            .filter_entry(|entry| !GENERATED.iter().any(|name| entry.file_name() == *name));
+            .filter_entry(|entry| {
+                let name = entry.file_name().to_string_lossy();
+                !GENERATED.contains(&&*name)
+                    && !LEFTOVERS.iter().any(|ending| name.ends_with(ending))
+            });
         let mut found = Vec::new();
         for entry in walk.build() {
             match entry {
@@ -70,6 +76,14 @@ impl CapturedFolder {
         }
         let hash = files::sha256_of_file(&self.disk, file)
             .map_err(|cause| self.unreadable(file, cause))?;
-        Ok(hash.as_deref().map(stored_hash).into())
+        // A hook that may not be run guards nothing.
+        let ownership = file
+            .metadata()
+            .ok()
+            .and_then(|metadata| os::ownership(&metadata));
+        let is_executable = ownership.is_some_and(|ownership| ownership.mode & 0o100 != 0);
+        Ok(hash
+            .map(|hash| stored_hash(&hash) + if is_executable { " (executable)" } else { "" })
+            .into())
     }
 }

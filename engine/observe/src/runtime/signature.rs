@@ -24,10 +24,10 @@ pub enum SignatureError {
         "it is not signed: there is no `{0}`; review it, then sign it with `truth verify --update --sign KEY`"
     )]
     Missing(String),
-    #[error("`{0}` is not a signature by one of the allowed signers")]
-    UnknownSigner(String),
+    #[error("its signature is not by one of the allowed signers")]
+    UnknownSigner,
     #[error(
-        "it has changed since it was signed, or the signature is not one that its signer may give to a baseline"
+        "it has changed since it was signed, or its signer is not allowed the namespace `{NAMESPACE}`"
     )]
     Mismatch,
     #[error("`ssh-keygen` could not sign with `{0}`")]
@@ -98,43 +98,53 @@ impl SignedFile {
         if !Workspace::disk().is_taken(&signature) {
             return Err(SignatureError::Missing(name_of(&signature)));
         }
-        let scratch = tempfile::tempdir()?;
-        let clean_copy = |path: &Path, name| -> Result<PathBuf, SignatureError> {
-            let copy = scratch.path().join(name);
-            std::fs::write(&copy, with_plain_lines(read_bytes(path)?))?;
-            Ok(copy)
-        };
-        let signers = clean_copy(&self.signers, "signers")?;
-        let signature_copy = clean_copy(&signature, "signature")?;
-        let ask = |operation, arguments: &[&str], input: Input| {
-            let mut command = ssh_keygen(operation, &signers);
-            command.arg("-s").arg(&signature_copy).args(arguments);
-            let captured = child::capture(&mut command, input, Patience::Total(TIMEOUT))?;
-            io::Result::Ok(
-                captured
-                    .failure
-                    .is_none()
-                    .then(|| encoding::decode(captured.output)),
-            )
-        };
+        let signer = signer_of(&bytes, read_bytes(&signature)?, &self.signers)?;
+        let text = with_plain_lines(bytes);
+        Ok(Signed { text, signer })
+    }
+}
 
-        let principals = ask("find-principals", &[], Input::None)?;
-        let principals =
-            principals.ok_or_else(|| SignatureError::UnknownSigner(name_of(&signature)))?;
-        // git may have changed the line endings in this checkout, which mean nothing in JSON.
-        let text = with_plain_lines(bytes.clone());
-        for signer in principals.lines() {
-            for message in [&bytes[..], text.as_bytes()] {
-                let input = Input::Closed(message.to_vec());
-                if ask("verify", &["-n", NAMESPACE, "-I", signer], input)?.is_some() {
-                    let signer = signer.to_owned();
-                    let text = text.clone();
-                    return Ok(Signed { text, signer });
-                }
+/// The one of the allowed signers who has signed this message.
+pub fn signer_of(
+    message: &[u8],
+    signature: Vec<u8>,
+    signers: &Path,
+) -> Result<String, SignatureError> {
+    let scratch = tempfile::tempdir()?;
+    let [signers_copy, signature_copy] =
+        ["signers", "signature"].map(|name| scratch.path().join(name));
+    std::fs::write(&signers_copy, with_plain_lines(read_bytes(signers)?))?;
+    std::fs::write(&signature_copy, with_plain_lines(signature))?;
+    let ask = |operation, arguments: &[&str], input: Input| {
+        let mut command = ssh_keygen(operation, &signers_copy);
+        command.arg("-s").arg(&signature_copy).args(arguments);
+        let captured = child::capture(&mut command, input, Patience::Total(TIMEOUT))?;
+        io::Result::Ok(
+            captured
+                .failure
+                .is_none()
+                .then(|| encoding::decode(captured.output)),
+        )
+    };
+
+    let principals =
+        ask("find-principals", &[], Input::None)?.ok_or(SignatureError::UnknownSigner)?;
+    // git may have changed the line endings in this checkout, which mean nothing in JSON.
+    let as_committed = with_plain_lines(message.to_vec());
+    for signer in principals.lines() {
+        for message in [message, as_committed.as_bytes()] {
+            if ask(
+                "verify",
+                &["-n", NAMESPACE, "-I", signer],
+                Input::Closed(message.to_vec()),
+            )?
+            .is_some()
+            {
+                return Ok(signer.to_owned());
             }
         }
-        Err(SignatureError::Mismatch)
     }
+    Err(SignatureError::Mismatch)
 }
 
 fn ssh_keygen(operation: &str, keys: &Path) -> Command {

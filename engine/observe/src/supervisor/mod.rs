@@ -39,7 +39,8 @@ supervisors! {
     cron::Cron,
 }
 
-pub(crate) use self::systemd::unit_properties;
+pub use self::systemd::UnitState;
+pub(crate) use self::systemd::{unit_properties, unit_state};
 
 /// Every supervisor, in the order in which reports list their services: containers first.
 pub fn all() -> Vec<Startup> {

@@ -25,6 +25,16 @@ pub enum Syntax {
 }
 
 impl Syntax {
+    /// The syntax that a file's name shows.
+    pub fn of_file(name: &str) -> Option<Self> {
+        match crate::paths::extension(name)? {
+            "json" => Some(Self::Json),
+            "toml" => Some(Self::Toml),
+            "yaml" | "yml" => Some(Self::Yaml),
+            _ => None,
+        }
+    }
+
     /// Parses a text whose first byte has the address `base`, and reports only the first error.
     pub fn parse(self, text: &str, base: usize) -> Result<Node, SyntaxError> {
         match self {

@@ -43,12 +43,20 @@ const WRAPPERS: &[Wrapper] = &[
     Wrapper {
         names: &[
             "nohup", "setsid", "stdbuf", "time", "busybox", "pkexec", "chronic", "cronic",
-            "run-one",
+            "run-one", "cross-env",
         ],
         value_options: &[],
         operands: 0,
     },
 ];
+
+/// These give a command its secrets or its tools. The command follows `--`.
+#[rustfmt::skip]
+const PROVIDERS: &[&str] = &[
+    "doppler", "op", "aws-vault", "dotenv", "dotenvx", "infisical", "chamber", "mise", "nix", "devbox",
+];
+/// These come with a `kubectl` of their own.
+const CLUSTER_TOOLS: &[&str] = &["k3s", "k0s", "microk8s", "minikube"];
 
 /// The shell's own words that come before a command.
 const KEYWORDS: &[&str] = &[
@@ -118,6 +126,11 @@ fn wrapped_command<'a, 'w>(program: &str, arguments: &'a [&'w str]) -> Option<&'
             Some(after_options(rest, &[]))
         }
         ("pnpm" | "yarn", ["pm2", ..]) => Some(arguments),
+        ("direnv", ["exec", _folder, command @ ..]) => Some(command),
+        (_, ["kubectl", ..]) if CLUSTER_TOOLS.contains(&program) => Some(arguments),
+        // `mise run TASK -- …` passes arguments on, and no command.
+        ("mise", ["run", ..]) => None,
+        _ if PROVIDERS.contains(&program) => arguments.splitn(2, |word| *word == "--").nth(1),
         _ => {
             let mut wrappers = WRAPPERS.iter();
             let wrapper = wrappers.find(|wrapper| wrapper.names.contains(&program))?;

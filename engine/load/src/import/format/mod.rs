@@ -33,6 +33,8 @@ macro_rules! formats {
 // A document is in the first of these formats that recognises it.
 formats! {
     Openapi in openapi,
+    Kubernetes in kubernetes,
+    Goss in goss,
     RouteMap in route_map,
     Expectations in expectations,
     Compose in compose,

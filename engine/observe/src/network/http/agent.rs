@@ -29,7 +29,7 @@ pub fn for_endpoint(endpoint: &Endpoint) -> Agent {
     if endpoint.is_loopback || endpoint.socket.is_some() {
         config = config.proxy(None);
     }
-    let tls = TlsConnector::new(endpoint.extra_roots.clone(), endpoint.identity.clone());
+    let tls = TlsConnector::new(endpoint);
     if let Some(path) = endpoint.socket.clone() {
         let connector = SocketConnector {
             path,

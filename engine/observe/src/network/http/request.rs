@@ -12,7 +12,7 @@ use truth_model::secret::Secret;
 use ureq::http::{HeaderName, HeaderValue};
 use url::{Host, Url};
 
-use crate::network::tls::{Certificates, Identity};
+use crate::network::tls::{Certificates, Identity, Verify};
 
 #[derive(Debug)]
 pub struct Endpoint {
@@ -26,6 +26,7 @@ pub struct Endpoint {
     pub concurrency: usize,
     pub extra_roots: Certificates,
     pub identity: Option<Identity>,
+    pub verify: Verify,
     /// Connections go here, and not to the origin.
     pub socket: Option<PathBuf>,
 }
@@ -45,6 +46,7 @@ impl Endpoint {
             concurrency: 1,
             extra_roots,
             identity: None,
+            verify: Verify::All,
             socket: None,
         }
     }

@@ -10,20 +10,23 @@ use ureq::unversioned::transport::{
     TransportAdapter,
 };
 
-use crate::network::tls::{self, Certificates, Identity};
+use super::Endpoint;
+use crate::network::tls::{self, Certificates, Identity, Verify};
 
 #[derive(Debug)]
 pub struct TlsConnector {
     extra_roots: Certificates,
     identity: Option<Identity>,
+    verify: Verify,
     config: OnceLock<Arc<ClientConfig>>,
 }
 
 impl TlsConnector {
-    pub fn new(extra_roots: Certificates, identity: Option<Identity>) -> Self {
+    pub fn new(endpoint: &Endpoint) -> Self {
         Self {
-            identity,
-            extra_roots,
+            identity: endpoint.identity.clone(),
+            extra_roots: endpoint.extra_roots.clone(),
+            verify: endpoint.verify,
             config: OnceLock::new(),
         }
     }
@@ -41,9 +44,9 @@ impl<Plain: Transport> Connector<Plain> for TlsConnector {
             Some(plain) if details.needs_tls() && !plain.is_tls() => plain,
             other => return Ok(other.map(Either::A)),
         };
-        let config = self
-            .config
-            .get_or_init(|| tls::config(self.extra_roots.clone(), self.identity.clone()));
+        let config = self.config.get_or_init(|| {
+            tls::config(self.extra_roots.clone(), self.identity.clone(), self.verify)
+        });
         let host = details
             .uri
             .host()

@@ -97,8 +97,12 @@ fn from_der(certificates: &[Vec<u8>]) -> Certificates {
 }
 
 /// The settings for a client that trusts the system's roots and these.
-pub(super) fn config(extra_roots: Certificates, identity: Option<Identity>) -> Arc<ClientConfig> {
-    config_with(Trust::new(extra_roots, Verify::All), identity)
+pub(super) fn config(
+    extra_roots: Certificates,
+    identity: Option<Identity>,
+    verify: Verify,
+) -> Arc<ClientConfig> {
+    config_with(Trust::new(extra_roots, verify), identity)
 }
 
 fn config_with(trust: Trust, identity: Option<Identity>) -> Arc<ClientConfig> {

@@ -1,10 +1,11 @@
 //! What extends Claude Code: skills, commands, subagents, hooks' scripts, plugins, and its notes.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use serde_json::{Value, json};
-use truth_syntax::paths;
+use truth_syntax::{paths, shell};
 
+use super::layers::Layers;
 use super::places::Places;
 use crate::runtime::CaptureError;
 use crate::runtime::json::{digest, entries, items, without};
@@ -21,14 +22,57 @@ const MEMORY_FOLDERS: [&str; 2] = ["agent-memory", "agent-memory-local"];
 /// These change without any change to a plugin.
 const PLUGIN_TIMES: &[&str] = &["installedAt", "lastUpdated"];
 
-pub fn hashes(places: &Places) -> Result<Value, CaptureError> {
+const SCRIPT_EXTENSIONS: &[&str] = &[
+    "sh", "bash", "py", "js", "mjs", "cjs", "ts", "rb", "pl", "ps1",
+];
+
+pub fn hashes(places: &Places, layers: &Layers) -> Result<Value, CaptureError> {
     let tops = places
         .claude_folders()
         .flat_map(|claude| FOLDERS.map(|name| claude.join(name)));
-    let mut hashes = places.folder.contents(tops)?;
+    let commands = layers.main.iter().flat_map(|(_, layer)| commands_in(layer));
+    let scripts = commands.flat_map(|command| scripts_of(command, places));
+    let mut hashes = places.folder.contents(tops.chain(scripts))?;
     hashes.insert("plugins".to_owned(), plugins(places)?);
     hashes.insert("marketplaces".to_owned(), marketplaces(places)?);
     Ok(hashes.into())
+}
+
+/// The command lines in settings: those of hooks, of the status line and of helpers.
+fn commands_in(settings: &Value) -> Vec<&str> {
+    let is_command = |key: &str| key == "command" || key.ends_with("Helper");
+    let own = entries(settings)
+        .filter(|(key, _)| is_command(key))
+        .filter_map(|(_, value)| value.as_str());
+    let children = entries(settings)
+        .map(|(_, value)| value)
+        .chain(items(settings));
+    own.chain(children.flat_map(commands_in)).collect()
+}
+
+/// The scripts that a command line names, if they are in the checkout or in the user's folder.
+fn scripts_of(line: &str, places: &Places) -> Vec<PathBuf> {
+    let folder = places.folder;
+    let mut scripts = Vec::new();
+    for command in shell::parse(line) {
+        for (at, word) in command.words.iter().enumerate() {
+            let is_script = paths::extension(word)
+                .is_some_and(|extension| SCRIPT_EXTENSIONS.contains(&extension));
+            let written = word
+                .replace(['{', '}'], "")
+                .replace("$CLAUDE_PROJECT_DIR", ".")
+                .replace("$HOME", "~");
+            let path = paths::resolve(&folder.path, &written);
+            let is_own = path.starts_with(places.checkout) || path.starts_with(&places.user);
+            if (is_script || (at == 0 && word.contains('/')))
+                && is_own
+                && folder.disk.is_file(&path)
+            {
+                scripts.push(path);
+            }
+        }
+    }
+    scripts
 }
 
 /// The notes that Claude Code and its subagents keep for themselves, and load again.

@@ -13,7 +13,7 @@ use crate::runtime::CaptureError;
 const STATE_SETTINGS: &[&str] = &[
     "allowedTools", "ignorePatterns", "env", "apiKeyHelper", "bypassPermissionsModeAccepted", "autoUpdates",
     "remoteControlAtStartup", "claudeInChromeDefaultEnabled", "enableAllProjectMcpServers", "enabledMcpjsonServers",
-    "disabledMcpjsonServers", "enabledMcpServers", "disabledMcpServers", "mcpContextUris", "hasTrustDialogAccepted",
+    "disabledMcpjsonServers", "enabledMcpServers", "disabledMcpServers", "mcpContextUris",
     "hasClaudeMdExternalIncludesApproved",
 ];
 

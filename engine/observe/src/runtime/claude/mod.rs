@@ -6,6 +6,7 @@ mod extensions;
 mod instructions;
 mod layers;
 mod places;
+mod rules;
 mod settings;
 
 use std::io::ErrorKind;
@@ -30,7 +31,7 @@ pub fn collect(folder: &CapturedFolder) -> Result<Vec<Record>, CaptureError> {
         settings::hooks(&layers, folder),
         settings::mcp_servers(&layers::mcp_servers(&places, &state)?, folder),
         instructions::record(&places)?,
-        declared("claude.extensions", Value::Null).with_rest(extensions::hashes(&places)?),
+        declared("claude.extensions", Value::Null).with_rest(extensions::hashes(&places, &layers)?),
         declared("claude.memory", Value::Null).with_rest(extensions::memory_hashes(&places)?),
     ];
     if let Some(version) = installed_version()? {

@@ -69,7 +69,8 @@ impl<'a> Places<'a> {
     }
 }
 
-/// The files that a glob matches, less those that git ignores.
+/// The files that a glob matches, less those that git ignores, and those in the other checkouts
+/// that Claude Code makes for itself.
 pub fn matching(
     folder: &CapturedFolder,
     from: &Path,
@@ -79,5 +80,8 @@ pub fn matching(
         return Ok(Vec::new());
     };
     let files = folder.disk.project_files(&glob);
-    files.map_err(|unlisted| folder.unreadable(&unlisted.folder, unlisted.error))
+    let mut files =
+        files.map_err(|unlisted| folder.unreadable(&unlisted.folder, unlisted.error))?;
+    files.retain(|file| !file.starts_with(from.join(".claude/worktrees")));
+    Ok(files)
 }

@@ -3,12 +3,10 @@
 use std::collections::BTreeSet;
 
 use serde_json::{Value, json};
-use truth_model::secret;
 use truth_model::snapshot::Record;
-use truth_syntax::paths;
 
-use super::declared;
 use super::layers::{Layers, State};
+use super::{declared, rules};
 use crate::runtime::CapturedFolder;
 use crate::runtime::json::{digest, entries, items, program_or_host, without};
 
@@ -27,7 +25,10 @@ const PERMISSION_KEYS: &[&str] = &[
     "disableBypassPermissionsMode",
     "additionalDirectories",
 ];
+
 const PERMISSION_LISTS: [&str; 3] = ["allow", "ask", "deny"];
+/// Claude Code writes this by itself.
+const SURVEY_STATE: &str = "feedbackSurveyState";
 
 impl Layers {
     fn of_main(&self, summarize: impl Fn(&Value) -> Value) -> Value {
@@ -69,7 +70,12 @@ pub fn config(layers: &Layers, state: &State, folder: &CapturedFolder) -> Record
         let tables = ["permissions", "hooks"]
             .into_iter()
             .filter(|key| layer[key].is_object());
-        let stored: Vec<&str> = SETTINGS_KEYS.iter().copied().chain(tables).collect();
+        let stored: Vec<&str> = SETTINGS_KEYS
+            .iter()
+            .copied()
+            .chain(tables)
+            .chain([SURVEY_STATE])
+            .collect();
         let mut others = without(layer, &stored);
         if layer["sandbox"].is_object() {
             others["sandbox"] = without(&layer["sandbox"], SANDBOX_KEYS);
@@ -86,51 +92,35 @@ pub fn config(layers: &Layers, state: &State, folder: &CapturedFolder) -> Record
 
 pub fn permissions(layers: &Layers, folder: &CapturedFolder) -> Record {
     const KIND: &str = "claude.permissions";
-    let data = layers.of_main(|layer| {
-        let permissions = &layer["permissions"];
-        let mut kept = folder.keep_fields(permissions, PERMISSION_KEYS);
-        for list in PERMISSION_LISTS {
-            let rules = items(&permissions[list]).filter_map(Value::as_str);
-            let stored: BTreeSet<String> = rules.map(|rule| stored_rule(rule, folder)).collect();
-            kept[list] = json!(stored);
-        }
-        kept
-    });
+    let summary = |store: fn(&str, &CapturedFolder) -> String| {
+        layers.of_main(|layer| {
+            let permissions = &layer["permissions"];
+            let mut kept = folder.keep_fields(permissions, PERMISSION_KEYS);
+            for list in PERMISSION_LISTS {
+                let rules = items(&permissions[list]).filter_map(Value::as_str);
+                kept[list] = json!(
+                    rules
+                        .map(|rule| store(rule, folder))
+                        .collect::<BTreeSet<_>>()
+                );
+            }
+            kept
+        })
+    };
     let rest = layers.rest_of_main(KIND, folder, |layer| {
         let permissions = &layer["permissions"];
-        let lists = PERMISSION_LISTS
-            .into_iter()
-            .filter(|list| permissions[list].is_array());
-        let mut others = without(
+        let is_list_of_rules = |list: &&str| {
+            permissions[list].is_array() && items(&permissions[list]).all(Value::is_string)
+        };
+        let lists = PERMISSION_LISTS.into_iter().filter(is_list_of_rules);
+        without(
             permissions,
             &[PERMISSION_KEYS, &Vec::from_iter(lists)].concat(),
-        );
-        for list in PERMISSION_LISTS {
-            let is_stored_whole = |rule: &&Value| {
-                rule.as_str()
-                    .is_some_and(|rule| secret::mask_command(rule) == rule)
-            };
-            let mut masked: Vec<&Value> = items(&permissions[list])
-                .filter(|rule| !is_stored_whole(rule))
-                .collect();
-            masked.sort_by_cached_key(|rule| rule.to_string());
-            if !masked.is_empty() {
-                others[format!("masked_in_{list}")] = json!(masked);
-            }
-        }
-        others
+        )
     });
-    declared(KIND, data).with_rest(rest)
-}
-
-/// People approve whole command lines, tokens included, so a rule is masked before it is stored.
-fn stored_rule(rule: &str, folder: &CapturedFolder) -> String {
-    let rule = folder.shorten_in(&secret::mask_command(rule));
-    match std::env::home_dir().map(|home| paths::with_slashes(&home)) {
-        // A home folder of `/` would match in every path.
-        Some(home) if home.len() > 1 => rule.replace(&home, "~"),
-        _ => rule,
-    }
+    declared(KIND, summary(rules::stored))
+        .with_first_form(summary(rules::masked))
+        .with_rest(rest)
 }
 
 pub fn hooks(layers: &Layers, folder: &CapturedFolder) -> Record {

@@ -135,6 +135,46 @@ fn units_and_their_relatives(
     }
 }
 
+/// A system unit as `systemctl is-active` and `is-enabled` see it, whatever else may start it.
+#[derive(Clone, Debug, Default)]
+pub struct UnitState {
+    pub is_active: bool,
+    pub is_enabled: bool,
+}
+
+/// A unit that does not exist is neither.
+pub fn unit_state(name: &str) -> Result<UnitState, ObserveError> {
+    const ACTIVE: [&str; 3] = ["active", "reloading", "refreshing"];
+    const ENABLED: [&str; 6] = [
+        "enabled",
+        "enabled-runtime",
+        "static",
+        "alias",
+        "indirect",
+        "generated",
+    ];
+    if !Manager::running().contains(&Manager::System) {
+        let error = ObserveError::unavailable(NO_SYSTEMD);
+        return Err(
+            error.with_remedy("claim the service's process, or run truth where systemd runs")
+        );
+    }
+    let units =
+        Manager::System.show(&["Id", "LoadState", "ActiveState", "UnitFileState"], [name])?;
+    let values = units.first().map(Unit::first_values).unwrap_or_default();
+    let is = |property: &str, states: &[&str]| {
+        values
+            .get(property)
+            .is_some_and(|state| states.contains(&state.as_str()))
+    };
+    Ok(UnitState {
+        is_active: is("ActiveState", &ACTIVE),
+        is_enabled: is("UnitFileState", &ENABLED),
+    })
+}
+
+const NO_SYSTEMD: &str = "systemd does not run on this host";
+
 /// These properties of one unit, from the first manager that has it.
 pub fn unit_properties(
     name: &str,
@@ -142,9 +182,7 @@ pub fn unit_properties(
 ) -> Result<HashMap<String, String>, ObserveError> {
     let managers = Manager::running();
     if managers.is_empty() {
-        return Err(ObserveError::unavailable(
-            "systemd does not run on this host",
-        ));
+        return Err(ObserveError::unavailable(NO_SYSTEMD));
     }
     for manager in managers {
         if let [unit] = manager.show(wanted, [name])?.as_slice() {
