@@ -177,7 +177,12 @@ fn a_workload_says_what_differs_and_why_and_a_failed_read_is_an_error() {
         ("deploy/api", "context = 'guest'", "workload/not-ready"),
         ("cronjob/mail", "context = 'guest'", "workload/error"),
         ("cronjob/mail", "", "workload/not-ready"),
+        ("deploy/idle", "", "workload/idle"),
     ];
+    let mut idle = workload("Deployment", "idle");
+    idle["spec"]["replicas"] = json!(0);
+    idle["status"] = json!({ "observedGeneration": 1 });
+    cluster.apply_with_status(&[idle]);
     project.judges("workload", &rows, check);
 
     cluster.api_server.0.kill().unwrap();

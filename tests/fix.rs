@@ -229,3 +229,19 @@ fn only_a_pin_that_held_is_renewed() {
     project.check(&["--only", "instruction.AGENTS.md"]).exits(0);
     project.check(&["--only", "instruction.CLAUDE.md"]).exits(1);
 }
+
+#[test]
+fn a_namesake_that_was_moved_from_a_third_place_is_another_file() {
+    need!("git");
+    let text = "See `app/taxes/base.py`.";
+    let files = [
+        ("AGENTS.md", text),
+        ("app/taxes/base.py", "RATE = 19\n"),
+        ("app/cart/base.py", ORDERS),
+    ];
+    assert_fixed(
+        &files,
+        &["rm app/taxes/base.py", "mv app/cart app/basket"],
+        text,
+    );
+}

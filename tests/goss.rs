@@ -253,6 +253,15 @@ interface:
 
     project.manifest("[import]\n'goss.yaml' = { except = 'import.*', severity = 'warning' }");
     assert_eq!(project.check(&[]).statuses(), ["pass", "pass", "fail"]);
+    project.write(
+        "parts/a.yaml",
+        "file:\n  a: {exists: true}\n  a: {exists: false, mdoe: 1}\n",
+    );
+    let run = project.check(&[]);
+    assert_eq!(
+        run.says("did you mean `mode`?").statuses(),
+        ["fail", "pass", "fail", "unknown"]
+    );
     project.write("parts/a.yaml", "gossfile: {../goss.yaml: {}}");
     project.check(&[]).exits(2).says("cycle");
     project.write("goss.yaml", "{{ readFile \"more.yaml\" }}");

@@ -16,6 +16,10 @@ fn a_file_is_judged_and_its_content_is_never_shown() {
         "\u{feff}db:\r\n  hunter1: hunter2\r\n  pool: 5\r\n",
     );
     project.write("settings", "[db]\npool = 5\n");
+    project.write("two.yaml", "a: 1\n---\na: 2\n");
+    project
+        .run("touch", &["-d", "tomorrow", "two.yaml"])
+        .exits(0);
     project.write("broken.json", "{\"hunter3");
     let setup = "chmod 640 app.yaml; ln -s app.yaml link; ln -s none dangling; mkfifo pipe; touch -d '2 days ago' settings";
     project.run("sh", &["-c", setup]).exits(0);
@@ -67,6 +71,12 @@ fn a_file_is_judged_and_its_content_is_never_shown() {
         ("settings", &hash, "file/content"),
         ("settings", "max_age = '1d'", "file/attribute"),
         (
+            "two.yaml",
+            "values = { '$.a' = { exists = false } }, max_age = '1h'",
+            "host/undecided host/undecided",
+        ),
+        ("two.yaml", "values = { '$[1].a' = 2 }", "pass"),
+        (
             "broken.json",
             "values = { '$.a' = { exists = false } }",
             "file/content",
@@ -96,6 +106,9 @@ fn a_claim_that_could_not_mean_anything_is_refused() {
         "file.a = { mode = '0899' }",
         "file.a = { exists = false, owner = 'root' }",
         "file.a = { sha256 = 'abc' }",
+        "file.'*.pem' = false",
+        "file.'$HOME/a' = false",
+        "package.'telnet*' = false",
         "port.http = true",
         "port.80 = { address = 'anywhere' }",
         "package.a = { version = '^1' }",
@@ -171,7 +184,7 @@ fn mounts_parameters_and_names_are_those_of_the_namespace() {
     let mounts = [
         (
             "a b",
-            "filesystem = 'tmpfs', options = ['noexec', 'rw', 'size=1024k']",
+            "filesystem = 'tmpfs', options = ['noexec,rw', 'suid', 'size=1024k']",
             "pass",
         ),
         ("link", "min_free = '40%'", "pass"),
@@ -235,6 +248,7 @@ fn accounts_are_real_and_what_a_user_may_not_see_is_undecided() {
             "user/attribute user/attribute",
         ),
         ("app", "exists = false", "user/unexpected"),
+        ("4242", "exists = false", "user/unexpected"),
         ("ops", "", "user/missing"),
     ];
     project.judges("user", &users, as_dev);

@@ -62,10 +62,7 @@ impl Redactor<'_> {
                 r#"{STRING}|[\[\]{{}},=:]|(?:\$\{{[^}}]*\}}|[^\s"'\[\]{{}},=:])+"#
             ))
         });
-        // A key of YAML may be a whole command line or URL, as in a goss file.
-        if line.trim_end().ends_with(':') {
-            secret::in_command(line).for_each(|value| bytes[value].fill(b'*'));
-        }
+        let in_commands: Vec<Range<usize>> = secret::in_command(line).collect();
         let is_header = is_table_header(line);
         let mut key = "";
         let mut expects_key = true;
@@ -85,7 +82,15 @@ impl Redactor<'_> {
                     return bytes[token.start()..].fill(b' ');
                 }
                 _ if is_header => {}
-                _ if is_key(text, after, expects_key) => key = text.trim_matches(['"', '\'']),
+                _ if is_key(text, after, expects_key) => {
+                    key = text.trim_matches(['"', '\'']);
+                    // A key may be a whole command line or URL, as in a goss file.
+                    let is_secret = |at: &usize| in_commands.iter().any(|range| range.contains(at));
+                    token
+                        .range()
+                        .filter(is_secret)
+                        .for_each(|at| bytes[at] = b'*');
+                }
                 _ if PLAIN_KEYS.contains(&key) || is_small_number(text) => {}
                 _ => self.mask_value(text, &mut bytes[token.range()]),
             }
@@ -222,6 +227,7 @@ mod tests {
             (Quote::Data, "  ANYTHING: @zz:zz", "  ANYTHING: ***:**"),
             (Quote::Data, "  - A=zz=zz,zz=zz", "  - A=**=**,**=**"),
             (Quote::Data, "A=#zz", "A=***"),
+            (Quote::Data, r#""mysql -pzz a": {b: 0}"#, r#""mysql -p** a": {b: 0}"#),
             (Quote::Data, "zzzz==", "****=="),
             (Quote::Data, r#"{"a":"zz","b":[8080,"db.test"]}"#, r#"{"a":"**","b":[8080,"db.test"]}"#),
             (Quote::Data, r#"[route."GET /a"]"#, r#"[route."GET /a"]"#),

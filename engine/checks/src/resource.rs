@@ -102,6 +102,22 @@ impl Expected {
         }
     }
 
+    /// A pattern would match nothing, and so make `false` hold whatever is there.
+    pub fn refuse_patterns(
+        &self,
+        keys: &mut Keys,
+        is_in_no_name: impl Fn(char) -> bool,
+        help: &str,
+    ) {
+        if self.name.get().contains(is_in_no_name) {
+            keys.invalid(
+                self.name.span,
+                format!("`{}` is not one plain name", self.name),
+                help,
+            );
+        }
+    }
+
     pub fn add<T>(&mut self, name: &'static str, written: &Setting<T>, matcher: Matcher) {
         let matcher = written.with_value(matcher);
         self.attributes.push(Attribute { name, matcher });
@@ -121,11 +137,12 @@ impl Expected {
             .into_iter()
             .flat_map(Setting::into_value)
         {
-            self.add(
-                key,
-                &written,
-                Matcher::Includes(vec![Matcher::Text(written.get().clone())]),
-            );
+            // Mount options and groups are usually written with commas.
+            let items = written
+                .get()
+                .split(',')
+                .map(|item| Matcher::Text(item.trim().to_owned()));
+            self.add(key, &written, Matcher::Includes(items.collect()));
         }
     }
 }

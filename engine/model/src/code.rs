@@ -286,7 +286,7 @@ codes! {
         "remove the package, or the claim"
     PackageVersion "package/version" CRITICAL
         "The installed version is not the claimed one."
-        "install a version that fits, or correct the claim"
+        "install a version that fits, or correct the claim; for any 5.2.x, write `>=5.2, <5.3`"
     PackageEpoch "package/epoch" Remark
         "The range holds only because the installed version has an epoch, such as `1:`, and the range has none."
         "write the epoch in the range too"
@@ -351,6 +351,9 @@ codes! {
     WorkloadConfig "workload/config" WARNING
         "The workload has another image or number of replicas than claimed."
         "apply the claimed state, or correct the claim"
+    WorkloadIdle "workload/idle" Remark
+        "The workload's rollout is complete, but it is scaled to 0."
+        "scale it up, or claim `replicas`"
     WorkloadUndecided "workload/undecided" Undecided
         "The number of replicas differs, and it is not known whether an autoscaler owns it."
         "give this user the right to list autoscalers"

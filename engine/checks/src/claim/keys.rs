@@ -348,10 +348,13 @@ fn needs_unset_variable(key: &str, variable: &UnsetVariable, span: Span) -> Find
 pub fn unknown_key(key: &str, node: &Node, what: &str, is_claim: bool, known: &[&str]) -> Finding {
     // TOML reads `[memory.main.rs]` as a claim `main` with a table `rs` in it.
     let may_be_dotted_name = is_claim
-        && node.as_table().is_some()
+        && (node.as_table().is_some() || node.as_bool().is_some())
         && words::nearest(key, known.iter().copied()).is_none();
     let help = if may_be_dotted_name {
-        format!("if `{key}` is part of a name with a dot in it, put the whole name in quotes")
+        let keys = words::suggest(key, known.iter().copied());
+        format!(
+            "if `{key}` is part of a name with a dot in it, put the whole name in quotes; {keys}"
+        )
     } else {
         words::suggest(key, known.iter().copied())
     };

@@ -41,6 +41,16 @@ impl JsonExpectations {
         self.entries.is_empty()
     }
 
+    /// Whether each path can select something in a root that is a list.
+    pub fn are_all_in_lists(&self) -> bool {
+        let is_in_list = |path: &str| {
+            ["$[", "$..", "$.*"]
+                .iter()
+                .any(|start| path.starts_with(start))
+        };
+        self.entries.iter().all(|(path, ..)| is_in_list(path))
+    }
+
     /// The subject's name is not used, as each path is one.
     pub fn judge(&self, root: &Value, subject: &Subject) -> Vec<Finding> {
         let judge_one = |(name, path, expectation): &(String, JsonPath, Expectation)| {

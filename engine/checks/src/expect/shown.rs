@@ -24,6 +24,16 @@ pub fn is_secret_name(name: &str) -> bool {
         .any(|word| SECRET_WORDS.contains(&word.as_str()))
 }
 
+pub fn type_of(value: &Value) -> &'static str {
+    match value {
+        Value::Null | Value::Bool(_) => "a value",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a text",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "a table",
+    }
+}
+
 /// A list or a table is only counted, because any part of it may be secret.
 pub fn value(name: &str, value: &Value, secrets: &[Secret]) -> String {
     match value {

@@ -67,7 +67,10 @@ impl Subject<'_> {
     /// The name and the value, as a finding may have them.
     fn show<'a>(&'a self, found: &'a Found, is_secret: bool) -> (&'a str, String) {
         match (self.is_private, is_secret) {
-            (true, _) => (self.name, shown::HIDDEN.to_owned()),
+            (true, _) => (
+                self.name,
+                format!("{} that is not shown", shown::type_of(found.value)),
+            ),
             (false, true) => (&found.name, shown::HIDDEN.to_owned()),
             (false, false) => (
                 &found.name,

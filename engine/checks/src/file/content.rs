@@ -123,6 +123,15 @@ impl FileClaim {
                     .usual_help(),
             ];
         };
+        let has_many_documents =
+            root.as_list().is_some() && text.trim_start_matches("---").contains("\n---");
+        if has_many_documents && !self.values.are_all_in_lists() {
+            let message = format!("cannot tell which document of {} is meant", self.title());
+            let finding = Finding::new(Code::HostUndecided, message).at(self.values.span);
+            return vec![
+                finding.help("start each path with `$[0]` for the first, or `$[*]` for all"),
+            ];
+        }
         let subject = Subject {
             code: Code::FileContent,
             name: "",

@@ -1,7 +1,7 @@
 //! Judges what is known of a file without opening it.
 
 use std::path::PathBuf;
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use serde_json::{Value, json};
 use truth_model::code::Code;
@@ -14,6 +14,9 @@ use truth_syntax::paths;
 use super::keys::{FileClaim, Mode};
 use crate::claim::Context;
 use crate::resource::{Expected, Property, Resource, Stop, Wording, seen};
+
+/// A file server's clock may be this far ahead.
+const CLOCK_TOLERANCE: Duration = Duration::from_secs(300);
 
 pub struct FoundFile<'a> {
     pub path: PathBuf,
@@ -175,12 +178,14 @@ impl FileClaim {
 
     fn judge_age(&self, file: &FoundFile) -> Option<Finding> {
         let claimed = self.max_age.as_ref()?;
-        let Some(modified) = file.status.modified else {
+        let latest = SystemTime::now() + CLOCK_TOLERANCE;
+        let Some(modified) = file.status.modified.filter(|modified| *modified <= latest) else {
             let message = format!(
-                "cannot tell the age of {}: its file system keeps no times",
+                "cannot tell the age of {}: its date is missing, or in the future",
                 self.title()
             );
-            return Some(Finding::new(Code::HostUndecided, message).at(claimed.span));
+            let finding = Finding::new(Code::HostUndecided, message).at(claimed.span);
+            return Some(finding.help("check the clock of the host that wrote it"));
         };
         let age = modified
             .elapsed()

@@ -26,7 +26,7 @@ pub const ABOUT: About = About {
         ("not_contains", "Texts that it does not have"),
         (
             "matches",
-            "Regular expressions, each of which matches it or one of its lines",
+            "Regular expressions that are found in it; `^` and `$` also stand for the ends of a line",
         ),
         (
             "max_age",
@@ -80,6 +80,9 @@ impl FileClaim {
 
 pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<FileClaim> {
     let mut expected = Expected::read(keys, declaration, "exists", &ABOUT.keys[1..]);
+    let starts_with_variable = expected.name.get().starts_with('$');
+    let help = "name one path, and write a variable as `${env:NAME}`; a rule can look for a glob";
+    expected.refuse_patterns(keys, |char| char == '*' || starts_with_variable, help);
     let file_type = keys.take::<FileType>("type");
     if let Some(written) = &file_type {
         expected.add("type", written, Matcher::Equal(json!(written.get())));

@@ -45,7 +45,7 @@ impl Resource for GroupClaim {
     }
 
     fn find<'a>(&self, context: &Context<'a>) -> Result<Option<&'a Group>, Stop> {
-        let account = Account::Name(self.0.name.get().clone());
+        let account = Account::parse(self.0.name.get());
         Ok(seen(context.system.groups.get(&account)?)?.as_ref())
     }
 

@@ -172,6 +172,10 @@ fn effective_options(mount: &Mount) -> Vec<&str> {
     if options.contains("ro") {
         options.shift_remove("rw");
     }
+    // The kernel lists only the opposites of these.
+    for (option, opposite) in [("exec", "noexec"), ("suid", "nosuid"), ("dev", "nodev")] {
+        options.extend((!options.contains(opposite)).then_some(option));
+    }
     options.into_iter().collect()
 }
 

@@ -44,8 +44,11 @@ impl PackageClaim {
 }
 
 fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<PackageClaim> {
+    let expected = Expected::read(keys, declaration, "installed", &ABOUT.keys[1..]);
+    let help = "name one package, and put its version in `version`";
+    expected.refuse_patterns(keys, |char| "*?<>= ".contains(char), help);
     Some(PackageClaim {
-        expected: Expected::read(keys, declaration, "installed", &ABOUT.keys[1..]),
+        expected,
         version: keys.take("version"),
     })
 }

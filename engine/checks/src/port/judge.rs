@@ -178,11 +178,12 @@ impl PortClaim {
         else {
             return Ok(Vec::new());
         };
-        let holder = match (holder_of(other, context)?, gap) {
-            (Some(holder), _) => format!("`{}` (pid {})", holder.name(), holder.pid),
-            (None, Some(gap)) => return Err(Stop::Unseen(gap)),
-            (None, None) => "a process that is not visible from here".to_owned(),
+        let Some(holder) = holder_of(other, context)? else {
+            let unseen =
+                || ObserveError::closed("the process that has it is not visible from here");
+            return Err(Stop::Unseen(gap.unwrap_or_else(unseen)));
         };
+        let holder = format!("`{}` (pid {})", holder.name(), holder.pid);
         let message = format!(
             "{} is held by {holder}, and not by `{claimed}`",
             self.title()

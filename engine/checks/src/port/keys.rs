@@ -60,7 +60,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<PortClaim>
         keys.invalid(
             expected.name.span,
             message,
-            "write it as `5432 = true`, or as `db = { subject = \"5432\" }`",
+            "write it as `5432 = true`, `53 = { protocol = \"udp\" }` or `db = { subject = \"5432\" }`",
         );
         return None;
     };

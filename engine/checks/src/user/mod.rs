@@ -53,7 +53,7 @@ impl Resource for UserClaim {
     }
 
     fn find<'a>(&self, context: &Context<'a>) -> Result<Option<&'a User>, Stop> {
-        let account = Account::Name(self.0.name.get().clone());
+        let account = Account::parse(self.0.name.get());
         Ok(seen(context.system.users.get(&account)?)?.as_ref())
     }
 

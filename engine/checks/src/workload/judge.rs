@@ -119,6 +119,14 @@ impl WorkloadClaim {
             );
             findings.extend(self.judge_replicas(workload, autoscalers));
             findings.extend(self.judge_images(workload));
+            if self.replicas.is_none() && workload.spec.replicas == Some(0) {
+                let message = format!("`{}` counts as ready, but is scaled to 0", self.subject);
+                findings.push(
+                    Finding::new(Code::WorkloadIdle, message)
+                        .label("it has no replicas")
+                        .usual_help(),
+                );
+            }
         } else if unfinished.is_none() && workload.spec.replicas != Some(0) {
             let message = format!("`{}` is ready, and is claimed not to be", self.subject);
             findings.push(

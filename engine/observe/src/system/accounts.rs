@@ -9,6 +9,14 @@ pub enum Account {
     Id(u32),
 }
 
+impl Account {
+    /// A number is an id.
+    pub fn parse(text: &str) -> Self {
+        text.parse()
+            .map_or_else(|_| Self::Name(text.to_owned()), Self::Id)
+    }
+}
+
 impl Question for Account {
     fn describe(&self) -> String {
         match self {

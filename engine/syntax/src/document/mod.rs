@@ -10,7 +10,7 @@ mod yaml;
 pub use self::de::Mismatch;
 pub use self::error::SyntaxError;
 pub use self::json::{parse_json, parse_json_with_comments};
-pub use self::node::{Hidden, Node, Repeated, Table, UnsetVariable, Value};
+pub use self::node::{Hidden, Node, REPEAT_MARK, Repeated, Table, UnsetVariable, Value};
 pub use self::toml::parse_toml;
 pub use self::yaml::{Tags, parse_yaml_with_tags};
 

@@ -53,10 +53,17 @@ pub enum Repeated {
     Replaces,
     /// Tables are merged, so that no claim in the earlier one is lost.
     Merges,
+    /// Both stay. The later key gets `REPEAT_MARK` at its end, as often as it takes.
+    IsMarked,
 }
 
+pub const REPEAT_MARK: char = '\0';
+
 impl Repeated {
-    pub(super) fn insert(self, table: &mut Table, key: String, node: Node) {
+    pub(super) fn insert(self, table: &mut Table, mut key: String, node: Node) {
+        while matches!(self, Self::IsMarked) && table.contains_key(&key) {
+            key.push(REPEAT_MARK);
+        }
         match (table.entry(key), self) {
             (Entry::Occupied(mut earlier), Self::Merges) => earlier.get_mut().merge(node),
             (entry, _) => {

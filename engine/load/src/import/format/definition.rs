@@ -23,7 +23,7 @@ pub struct Definition {
 pub struct Document<'a> {
     pub path: &'a Path,
     /// It is there if the document was parsed to tell its format.
-    pub root: Option<Node>,
+    root: Option<Node>,
 }
 
 impl<'a> Document<'a> {

@@ -107,7 +107,7 @@ fn resource_of(object: &Node) -> Option<Resource> {
     let kind = text_at(object, "kind")?;
     let resource = Resource::WORKLOADS
         .into_iter()
-        .find(|resource| resource.kind() == kind);
+        .find(|resource| resource.kind().eq_ignore_ascii_case(kind));
     resource.filter(|_| ["apps", "batch", "extensions"].contains(&group))
 }
 
@@ -133,9 +133,9 @@ fn draft(
         ("namespace", at(object, "metadata.namespace")),
         ("replicas", replicas),
     ] {
-        draft
-            .keys
-            .extend(node.map(|node| (key.to_owned(), node.clone())));
+        let Some(node) = node else { continue };
+        plain_text(node).ok_or((node.span, "this value is a placeholder"))?;
+        draft.keys.insert(key.to_owned(), node.clone());
     }
     Ok(draft)
 }

@@ -57,17 +57,20 @@ impl Reader<'_> {
     }
 
     pub fn tree_with_tags(&mut self, path: &Path) -> Result<(Node, Tags), Problem> {
+        self.parse(path, Repeated::Merges)
+    }
+
+    pub fn parse(&mut self, path: &Path, repeated: Repeated) -> Result<(Node, Tags), Problem> {
         let text = self.text(path)?;
         let source = self
             .notes
             .sources
             .add(self.project.name(path), text, Quote::Data);
         let as_yaml = || {
-            let parsed =
-                document::parse_yaml_with_tags(&source.text, source.base, Repeated::Merges);
+            let parsed = document::parse_yaml_with_tags(&source.text, source.base, repeated);
             parsed.map_err(|error| (Syntax::Yaml, error))
         };
-        let as_json = || match document::parse_json(&source.text, source.base, Repeated::Merges) {
+        let as_json = || match document::parse_json(&source.text, source.base, repeated) {
             Ok(root) => Ok((root, Tags::new())),
             Err(error) => Err((Syntax::Json, error)),
         };

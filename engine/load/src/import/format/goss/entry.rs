@@ -5,7 +5,7 @@ use std::time::Duration;
 use truth_checks::claim::Setting;
 use truth_checks::resource::{Attribute, Expected};
 use truth_model::span::Span;
-use truth_syntax::document::Node;
+use truth_syntax::document::{Node, REPEAT_MARK};
 
 use super::{Unsupported, matchers};
 
@@ -125,10 +125,16 @@ impl<'a> Entry<'a> {
         for (key, node) in self.node.entries() {
             let is_empty = node.is_null() || node.as_list().is_some_and(<[Node]>::is_empty);
             if !self.taken.contains(&key.as_str()) && !is_empty {
+                let name = key.trim_end_matches(REPEAT_MARK);
+                let why = if name == key {
+                    "truth has no such test"
+                } else {
+                    "it is there twice"
+                };
                 self.refused.push((
-                    key.clone(),
+                    name.to_owned(),
                     node.span,
-                    Unsupported::because("truth has no such test"),
+                    Unsupported::unknown(why, name, &self.taken),
                 ));
             }
         }

@@ -5,10 +5,9 @@ use std::path::{Path, PathBuf};
 use truth_model::source_map::Quote;
 use truth_model::span::Span;
 use truth_model::words;
-use truth_syntax::document::{Node, Repeated, parse_yaml_with_tags};
+use truth_syntax::document::{Node, REPEAT_MARK, Repeated, parse_yaml_with_tags};
 use truth_syntax::glob::FileGlob;
 
-use super::super::definition::Document;
 use super::super::reader::{Problem, Reader};
 use super::template;
 
@@ -23,12 +22,17 @@ pub struct Written {
     pub is_templated: bool,
 }
 
-pub fn resources(document: Document, reader: &mut Reader) -> Result<Vec<Written>, Problem> {
+pub fn resources(path: &Path, reader: &mut Reader) -> Result<Vec<Written>, Problem> {
     let mut walk = Walk::default();
-    walk.add(document.path, document.root, reader)?;
+    walk.add(path, reader)?;
     let mut latest = indexmap::IndexMap::new();
-    for (index, written) in walk.resources.into_iter().enumerate() {
-        let own_number = written.is_templated.then_some(index);
+    for (index, mut written) in walk.resources.into_iter().enumerate() {
+        // What one file has twice is checked twice.
+        let is_repeated =
+            written.key.ends_with(REPEAT_MARK) || written.section.ends_with(REPEAT_MARK);
+        let own_number = (written.is_templated || is_repeated).then_some(index);
+        written.key.retain(|char| char != REPEAT_MARK);
+        written.section.retain(|char| char != REPEAT_MARK);
         if let Some(earlier) = latest.insert(
             (written.section.clone(), written.key.clone(), own_number),
             written,
@@ -54,12 +58,7 @@ struct Walk {
 }
 
 impl Walk {
-    fn add(
-        &mut self,
-        path: &Path,
-        parsed: Option<Node>,
-        reader: &mut Reader,
-    ) -> Result<(), Problem> {
+    fn add(&mut self, path: &Path, reader: &mut Reader) -> Result<(), Problem> {
         let project = reader.project;
         let real_path = project.workspace.real_path(path);
         if let Some(cycle) = words::cycle(&self.includers, &real_path, |path| project.name(path)) {
@@ -73,10 +72,11 @@ impl Walk {
             return Ok(());
         }
         self.read.push(real_path.clone());
-        let is_include = |written: &Written| written.section == INCLUDES && !written.is_templated;
-        let (mut includes, own): (Vec<_>, Vec<_>) = read_file(path, parsed, reader)?
-            .into_iter()
-            .partition(is_include);
+        let is_include = |written: &Written| {
+            written.section.trim_end_matches(REPEAT_MARK) == INCLUDES && !written.is_templated
+        };
+        let (mut includes, own): (Vec<_>, Vec<_>) =
+            read_file(path, reader)?.into_iter().partition(is_include);
         self.resources.extend(own);
 
         // goss reads them in this order, and a later file wins.
@@ -85,7 +85,7 @@ impl Walk {
         for include in includes {
             for file in included_files(&include, path, reader)? {
                 let named_at = std::mem::replace(&mut reader.named_at, include.node.span);
-                self.add(&file, None, reader)?;
+                self.add(&file, reader)?;
                 reader.named_at = named_at;
             }
         }
@@ -110,7 +110,7 @@ fn included_files(
         .node
         .get("file")
         .and_then(Node::as_str)
-        .unwrap_or(&include.key);
+        .unwrap_or(include.key.trim_end_matches(REPEAT_MARK));
     let glob = FileGlob::new(includer.parent().unwrap_or(includer), pattern).ok();
     let matches = reader
         .project
@@ -133,11 +133,7 @@ fn included_files(
 }
 
 /// In the order in which they are written.
-fn read_file(
-    path: &Path,
-    parsed: Option<Node>,
-    reader: &mut Reader,
-) -> Result<Vec<Written>, Problem> {
+fn read_file(path: &Path, reader: &mut Reader) -> Result<Vec<Written>, Problem> {
     let text = reader.text(path)?;
     let (root, mut resources) = if text.contains("{{") {
         let source = reader
@@ -145,12 +141,13 @@ fn read_file(
             .sources
             .add(reader.project.name(path), text, Quote::Data);
         let (fixed_text, templated) = template::split(&source.text, source.base);
-        match parse_yaml_with_tags(&fixed_text, source.base, Repeated::Merges) {
+        match parse_yaml_with_tags(&fixed_text, source.base, Repeated::IsMarked) {
             Ok((root, _tags)) if root.is_null() || root.as_table().is_some() => (root, templated),
             _ => return Ok(vec![template::whole_file(source)]),
         }
     } else {
-        (parsed.map_or_else(|| reader.tree(path), Ok)?, Vec::new())
+        let (root, _tags) = reader.parse(path, Repeated::IsMarked)?;
+        (root, Vec::new())
     };
     let is_table = |node: &&Node| node.is_null() || node.as_table().is_some();
     if let Some(other) = std::iter::once(&root)

@@ -13,8 +13,8 @@ use truth_checks::claim::{Check, Context, Draft};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
-use truth_model::secret;
 use truth_model::span::Span;
+use truth_model::{secret, words};
 use truth_observe::Pending;
 use truth_syntax::document::Node;
 
@@ -49,7 +49,7 @@ pub const DEFINITION: Definition = Definition {
 };
 
 fn read(document: Document, reader: &mut Reader) -> Drafts {
-    let resources = files::resources(document, reader)?;
+    let resources = files::resources(document.path, reader)?;
     let mut drafts: Vec<Draft> = resources
         .iter()
         .map(|written| draft(written, reader))
@@ -119,14 +119,22 @@ fn draft(written: &Written, reader: &Reader) -> Draft {
 #[derive(Clone)]
 pub struct Unsupported {
     why: String,
-    help: &'static str,
+    help: String,
 }
 
 impl Unsupported {
-    fn new(why: impl Into<String>, help: &'static str) -> Self {
+    fn new(why: impl Into<String>, help: impl Into<String>) -> Self {
         Self {
             why: why.into(),
-            help,
+            help: help.into(),
+        }
+    }
+
+    /// For a name that may be a slip for one of these.
+    fn unknown(why: &str, name: &str, known: &[&str]) -> Self {
+        match words::nearest(name, known.iter().copied()).filter(|_| !known.contains(&name)) {
+            Some(meant) => Self::new(why, format!("did you mean `{meant}`?")),
+            None => Self::because(why),
         }
     }
 
@@ -141,7 +149,7 @@ impl Unsupported {
         )
         .at(span)
         .label("not checked")
-        .help(self.help)
+        .help(&self.help)
     }
 }
 

@@ -16,7 +16,7 @@ use truth_observe::host::Transport;
 use truth_observe::workspace::Project;
 
 use super::entry::Entry;
-use super::{Unsupported, http};
+use super::{SECTIONS, Unsupported, http};
 
 /// Each of goss's keys, with the kind's name for that attribute.
 type Names = &'static [(&'static str, &'static str)];
@@ -64,7 +64,13 @@ pub fn translate(
             let help = "claim what the command would show, or keep this test in goss";
             return Err(Unsupported::new("truth runs no commands", help));
         }
-        _ => return Err(Unsupported::because("truth has no such kind of claim")),
+        _ => {
+            return Err(Unsupported::unknown(
+                "truth has no such kind of claim",
+                section,
+                SECTIONS,
+            ));
+        }
     };
     let name = subject.clone();
     let (kind, check): (_, Box<dyn Check>) = match section {
