@@ -184,15 +184,13 @@ fn every_code_is_explained_and_every_command_has_a_page() {
             .says(code.meaning())
             .says(code.remedy());
     }
-    assert_eq!(
-        project
-            .truth(&["explain", "dependency"])
-            .exits(0)
-            .stdout
-            .lines()
-            .count(),
-        4
-    );
+    let family = project.truth(&["explain", "dependency"]);
+    for code in truth::Code::ALL {
+        assert_eq!(
+            family.stdout.contains(code.name()),
+            code.name().starts_with("dependency/")
+        );
+    }
     project
         .truth(&["explain", "route/gost"])
         .exits(2)

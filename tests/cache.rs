@@ -1,4 +1,4 @@
-//! The cache of git's history never changes a report.
+//! The cache never changes a report.
 
 use crate::need;
 use crate::support::{Project, Run, TRUTH};
@@ -40,4 +40,34 @@ fn the_report_is_the_same_as_history_grows_is_rewritten_or_the_cache_is_damaged(
         assert_same_without_cache(&project, &["--since", "HEAD~2"]);
     }
     project.check(&[]).says("removed from `app/orders.py`");
+}
+
+#[test]
+fn a_file_is_passed_over_only_while_it_could_change_nothing() {
+    need!("git", "strace");
+    let project = Project::with("[memory]\nplace_order = 'symbol'\nsend_order = 'symbol'\n");
+    for number in 0..600 {
+        project.write(&format!("src/{number:03}.py"), "def other_name(): pass\n");
+    }
+    for file in ["src/100.py", "src/300.py"] {
+        project.write(file, "def place_order(): pass\ndef resend_order(): pass\n");
+    }
+    // A file that has only just changed is always read.
+    std::thread::sleep(std::time::Duration::from_millis(2100));
+    assert_same_without_cache(&project, &[]);
+    let opened = project
+        .run("strace", &["-f", "-e", "trace=openat", TRUTH, "check"])
+        .output;
+    assert!(opened.contains("src/100.py") && !opened.contains("src/300.py"));
+    project.truth(&["check", "--output", "src/200.py"]).exits(2);
+
+    for change in [
+        "sed -i /resend_order/d src/100.py",
+        "rm src/100.py",
+        "cp -p src/400.py ../old; echo 'def send_order(): pass' > src/400.py; touch -r ../old src/400.py",
+    ] {
+        project.run("sh", &["-ec", change]).exits(0);
+        assert_same_without_cache(&project, &[]);
+    }
+    project.check(&[]).exits(0);
 }

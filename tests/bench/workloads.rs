@@ -106,7 +106,9 @@ fn symbol(n: usize) -> String {
 
 fn symbols() {
     need!("rg", "git");
-    let project = source_tree();
+    let mut project = source_tree();
+    // The peer reads every file each time, so we do too.
+    project.set("TRUTH_NO_CACHE", "1");
     let list = project.write("../symbols", lines(200, symbol));
     let search = || {
         vec![peer(

@@ -17,6 +17,16 @@ pub fn is_glob(text: &str) -> bool {
     text.contains(SPECIAL_CHARACTERS)
 }
 
+/// A text that is in every path which the glob matches. To look for it is much cheaper than to
+/// compile the glob.
+pub fn longest_literal(pattern: &str) -> &str {
+    let plain_start = pattern.split(['[', '{', '\\']).next().unwrap_or_default();
+    let literals = plain_start.split(['*', '?', '/']);
+    literals
+        .max_by_key(|literal| literal.len())
+        .unwrap_or_default()
+}
+
 pub fn compile(pattern: &str) -> Result<GlobMatcher, GlobError> {
     let glob = GlobBuilder::new(pattern)
         .literal_separator(true)
@@ -134,6 +144,18 @@ mod tests {
             let root = Path::new("/project");
             let filter = PathFilter::from_iter([FileGlob::new(root, written).unwrap()]);
             assert_eq!(filter.compile()(&root.join(path)), expected, "{written}");
+        }
+    }
+
+    #[test]
+    fn the_longest_literal_is_in_what_matches() {
+        for (pattern, path, literal) in [
+            ("**/build/*.o", "build/a.o", "build"),
+            ("*.py[cod]", "a.pyc", ".py"),
+            ("{source,b}/c", "b/c", ""),
+        ] {
+            assert!(compile(pattern).unwrap().is_match(path));
+            assert_eq!(longest_literal(pattern), literal);
         }
     }
 

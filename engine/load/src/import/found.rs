@@ -4,6 +4,7 @@ use std::collections::{HashSet, VecDeque};
 use std::path::Path;
 use std::sync::Arc;
 
+use rayon::prelude::*;
 use truth_checks::claim::Draft;
 use truth_checks::memory::Genre;
 use truth_model::source_map::Quote;
@@ -25,6 +26,15 @@ use super::{Importer, format, records};
 enum Set {
     Agents,
     Docs,
+}
+
+/// A Markdown document that was read, and has no drafts yet.
+pub(super) struct Unparsed {
+    /// Its position among the importer's documents.
+    document: usize,
+    start: Span,
+    genre: Genre,
+    asked_at: Span,
 }
 
 impl Importer<'_> {
@@ -103,9 +113,35 @@ impl Importer<'_> {
                 records::WHY,
             );
         }
-        let drafts = markdown::read_text(&path, text, genre, &mut self.reader(asked_at));
+        let source = self
+            .notes
+            .sources
+            .add(self.scope.project.name(&path), text, Quote::Prose);
+        self.unparsed.push(Unparsed {
+            document: self.documents.len(),
+            start: Span::new(source.base, source.base),
+            genre,
+            asked_at,
+        });
         self.note_start_of(&path);
-        self.keep_found(&path, drafts, asked_at);
+        self.keep_found(&path, Vec::new(), asked_at);
+    }
+
+    /// Parsing is most of the work, so it is done for all documents at once.
+    pub(super) fn parse_found(&mut self) {
+        let unparsed = std::mem::take(&mut self.unparsed);
+        let parse = |found: &Unparsed| {
+            let path = &self.documents[found.document].path;
+            let source = self.notes.sources.file(found.start);
+            source
+                .map(|source| markdown::parse(path, found.genre, source, &self.scope.project))
+                .unwrap_or_default()
+        };
+        let parsed: Vec<_> = unparsed.par_iter().map(parse).collect();
+        for (found, (drafts, silenced)) in unparsed.iter().zip(parsed) {
+            markdown::note_silenced(silenced, self.notes);
+            self.documents[found.document].drafts = with_entry(drafts, found.asked_at);
+        }
     }
 
     fn import_settings(&mut self, path: &Path, asked_at: Span) {
@@ -155,12 +191,19 @@ impl Importer<'_> {
         text.map(format::with_line_feeds).map_err(note).ok()
     }
 
-    fn keep_found(&mut self, path: &Path, mut drafts: Vec<Draft>, asked_at: Span) {
-        let entry = Arc::new(Node::table(Table::new(), asked_at));
-        for draft in &mut drafts {
-            draft.import = Some(entry.clone());
-        }
-        let path = path.to_owned();
-        self.documents.push(DocumentDrafts { path, drafts });
+    fn keep_found(&mut self, path: &Path, drafts: Vec<Draft>, asked_at: Span) {
+        self.documents.push(DocumentDrafts {
+            path: path.to_owned(),
+            drafts: with_entry(drafts, asked_at),
+        });
     }
+}
+
+/// Gives the drafts an entry of `[import]` that has no keys.
+fn with_entry(mut drafts: Vec<Draft>, asked_at: Span) -> Vec<Draft> {
+    let entry = Arc::new(Node::table(Table::new(), asked_at));
+    for draft in &mut drafts {
+        draft.import = Some(entry.clone());
+    }
+    drafts
 }

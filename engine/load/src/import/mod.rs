@@ -77,6 +77,7 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
         notes,
         markdown_read: HashMap::new(),
         documents: Vec::new(),
+        unparsed: Vec::new(),
     };
     let mut agents_at = take_switch(&mut imports, AGENTS);
     let mut docs_at = take_switch(&mut imports, DOCS);
@@ -129,6 +130,7 @@ struct Importer<'a> {
     /// then read only once.
     markdown_read: HashMap<PathBuf, Span>,
     documents: Vec<DocumentDrafts>,
+    unparsed: Vec<found::Unparsed>,
 }
 
 impl Importer<'_> {
@@ -146,6 +148,7 @@ impl Importer<'_> {
         if let Some(span) = docs_at {
             self.import_docs(&tree, span);
         }
+        self.parse_found();
     }
 
     fn import_named(&mut self, options: &Options) {

@@ -6,7 +6,7 @@ use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt, PermissionsExt,
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, Stdio};
-use std::time::Duration;
+use std::time::{Duration, SystemTime};
 
 use nix::sys::signal::{Signal, kill, killpg};
 use nix::time::ClockId;
@@ -35,6 +35,16 @@ pub fn ownership(metadata: &Metadata) -> Option<Ownership> {
         mode: metadata.mode() & 0o7777,
         hard_links: metadata.nlink(),
     })
+}
+
+/// The inode, and when it last changed. No program can set that time.
+pub fn last_change(metadata: &Metadata) -> Option<(u64, SystemTime)> {
+    let seconds = metadata.ctime().try_into().ok()?;
+    let since_epoch = Duration::new(seconds, metadata.ctime_nsec().try_into().ok()?);
+    Some((
+        metadata.ino(),
+        SystemTime::UNIX_EPOCH.checked_add(since_epoch)?,
+    ))
 }
 
 pub fn special_file_type(metadata: &Metadata) -> Option<FileType> {

@@ -12,6 +12,10 @@ pub fn ownership(_: &Metadata) -> Option<Ownership> {
     None
 }
 
+pub fn last_change(_: &Metadata) -> Option<(u64, std::time::SystemTime)> {
+    None
+}
+
 pub fn special_file_type(_: &Metadata) -> Option<FileType> {
     None
 }

@@ -3,6 +3,7 @@
 mod code_files;
 mod declarations;
 mod question;
+mod quiet;
 mod scope;
 mod searcher;
 
@@ -19,9 +20,11 @@ use self::code_files::read_code;
 pub use self::code_files::{is_code, is_own_output, is_source};
 pub(crate) use self::declarations::Declarations;
 pub use self::question::{Place, Search, SearchResult, Term};
+use self::quiet::QuietFiles;
 use self::scope::Selection;
 pub use self::scope::{Bare, SearchScope};
 use self::searcher::{ScannedFile, Searcher, Sightings};
+use crate::cache::hash_of;
 use crate::io_error;
 use crate::observed::ObserveError;
 use crate::workspace::{Project, SMALL_TREE, Tree};
@@ -53,39 +56,143 @@ pub(crate) fn search_without_git(
 }
 
 pub fn search(project: &Project, tree: &Tree, searches: &[Search]) -> Vec<SearchResult> {
-    let searcher = match Searcher::new(searches) {
-        Ok(searcher) => searcher,
-        Err(error) => {
-            let failed = SearchResult {
-                cut_short: Some(ObserveError::failed(error.to_string())),
-                ..SearchResult::default()
-            };
-            return vec![failed; searches.len()];
-        }
-    };
     let selections = Selections::new(project, tree, searches);
-    let mut results: Vec<SearchResult> = (0..searches.len())
-        .map(|search| selections.of(search).empty_result())
-        .collect();
-    for (file, scan) in scan_files(project, tree, &searcher, &selections) {
-        match scan {
-            Ok(sightings) => {
-                for ((search, sight), place) in sightings {
-                    results[search].add(sight, place, &searches[search]);
-                }
-            }
+    let pass = Pass {
+        project,
+        tree,
+        searches,
+        selections,
+    };
+    let Some(cache) = QuietFiles::cache(project, tree.files.len()) else {
+        return pass.run(None).0;
+    };
+    let earlier = QuietFiles::load(&cache, searches).unwrap_or_default();
+    let (mut results, mut quiet) = pass.run(Some(&earlier));
+    if !quiet.is_within(&earlier) {
+        (results, quiet) = pass.run(Some(&QuietFiles::default()));
+    }
+    if quiet.files != earlier.files && !quiet.files.is_empty() {
+        quiet.save(&cache);
+    }
+    results
+}
+
+/// One pass over the files, for all the searches.
+struct Pass<'a> {
+    project: &'a Project,
+    tree: &'a Tree,
+    searches: &'a [Search],
+    selections: Selections,
+}
+
+struct Scan {
+    /// The position in the tree.
+    file: usize,
+    /// What `QuietFiles` knows it by.
+    key: Option<u64>,
+    sightings: io::Result<Sightings>,
+}
+
+impl Pass<'_> {
+    /// `to_skip` is `None` if quiet files are neither skipped nor noted.
+    fn run(&self, to_skip: Option<&QuietFiles>) -> (Vec<SearchResult>, QuietFiles) {
+        let searches = self.searches;
+        let searcher = match Searcher::new(searches) {
+            Ok(searcher) => searcher,
             Err(error) => {
-                let gap = unsearched(&project.name_from_root(&tree.files[file]), &error);
-                for (search, result) in results.iter_mut().enumerate() {
-                    if selections.of(search).has(file) {
-                        let gaps = result.cut_short.take().into_iter().chain([gap.clone()]);
-                        result.cut_short = ObserveError::worst(gaps);
+                let failed = SearchResult {
+                    cut_short: Some(ObserveError::failed(error.to_string())),
+                    ..SearchResult::default()
+                };
+                return (vec![failed; searches.len()], QuietFiles::default());
+            }
+        };
+        let mut results: Vec<SearchResult> = (0..searches.len())
+            .map(|search| self.selections.of(search).empty_result())
+            .collect();
+        let mut quiet = HashSet::new();
+        for scan in self.scan_files(&searcher, to_skip) {
+            match scan.sightings {
+                Ok(sightings) if sightings.is_empty() => quiet.extend(scan.key),
+                Ok(sightings) => {
+                    for ((search, sight), place) in sightings {
+                        results[search].add(sight, place, &searches[search]);
                     }
                 }
+                Err(error) => self.note_unread(scan.file, &error, &mut results),
+            }
+        }
+        let quiet = QuietFiles::new(quiet, searches, &results);
+        (results, quiet)
+    }
+
+    fn note_unread(&self, file: usize, error: &io::Error, results: &mut [SearchResult]) {
+        let gap = unsearched(&self.project.name_from_root(&self.tree.files[file]), error);
+        for (search, result) in results.iter_mut().enumerate() {
+            if self.selections.of(search).has(file) {
+                let gaps = result.cut_short.take().into_iter().chain([gap.clone()]);
+                result.cut_short = ObserveError::worst(gaps);
             }
         }
     }
-    results
+
+    /// In the order of the tree.
+    fn scan_files(&self, searcher: &Searcher, to_skip: Option<&QuietFiles>) -> Vec<Scan> {
+        let scan = |buffer: &mut Vec<u8>, file: usize| {
+            // The stamp is taken first, so that a write during the read changes it.
+            let key = to_skip.and_then(|_| self.key_of(file));
+            let is_quiet = key
+                .zip(to_skip)
+                .is_some_and(|(key, quiet)| quiet.files.contains(&key));
+            let sightings = if is_quiet {
+                Ok(Sightings::new())
+            } else {
+                self.read(file, searcher, buffer)
+            };
+            Scan {
+                file,
+                key,
+                sightings,
+            }
+        };
+        // The files are started in order, so that early proofs spare the later files.
+        let files = self.selections.all_files().into_iter();
+        let mut scans: Vec<Scan> = files
+            .take_while(|file| !searcher.is_settled_before(*file))
+            .take_while(|_| !self.project.cancellation.is_cancelled())
+            .par_bridge()
+            .map_init(Vec::new, scan)
+            .collect();
+        scans.sort_by_key(|scan| scan.file);
+        scans
+    }
+
+    fn read(
+        &self,
+        file: usize,
+        searcher: &Searcher,
+        buffer: &mut Vec<u8>,
+    ) -> io::Result<Sightings> {
+        let path = &self.tree.files[file];
+        read_code(
+            &self.project.workspace,
+            &self.project.root.join(path),
+            buffer,
+        )?;
+        let scanned = ScannedFile::new(file, path, buffer);
+        Ok(searcher.scan(&scanned, |search| self.selections.of(search).has(file)))
+    }
+
+    fn key_of(&self, file: usize) -> Option<u64> {
+        let path = &self.tree.files[file];
+        let stamp = self
+            .project
+            .workspace
+            .stamp(&self.project.root.join(path))?;
+        let scopes = self.selections.distinct.iter();
+        let is_in_scopes: Vec<bool> = scopes.map(|selection| selection.has(file)).collect();
+        Some(hash_of(&(path, stamp, is_in_scopes)))
+    }
 }
 
 fn unsearched(name: &str, error: &io::Error) -> ObserveError {
@@ -135,30 +242,4 @@ impl Selections {
         let files = self.distinct.iter().flat_map(|selection| &selection.files);
         files.copied().collect()
     }
-}
-
-/// Returns the files that show something or cannot be read, by their position in the tree.
-fn scan_files(
-    project: &Project,
-    tree: &Tree,
-    searcher: &Searcher,
-    selections: &Selections,
-) -> Vec<(usize, io::Result<Sightings>)> {
-    let scan = |buffer: &mut Vec<u8>, index: usize| {
-        let path = &tree.files[index];
-        read_code(&project.workspace, &project.root.join(path), buffer)?;
-        let file = ScannedFile::new(index, path, buffer);
-        Ok(searcher.scan(&file, |search| selections.of(search).has(index)))
-    };
-    // The files are started in order, so that early proofs spare the later files.
-    let files = selections.all_files().into_iter();
-    let mut scans: Vec<_> = files
-        .take_while(|index| !searcher.is_settled_before(*index))
-        .take_while(|_| !project.cancellation.is_cancelled())
-        .par_bridge()
-        .map_init(Vec::new, |buffer, index| (index, scan(buffer, index)))
-        .filter(|(_, scan)| !scan.as_ref().is_ok_and(Sightings::is_empty))
-        .collect();
-    scans.sort_by_key(|(index, _)| *index);
-    scans
 }

@@ -67,6 +67,11 @@ pub struct FileList {
 pub trait Backend: Debug + Send + Sync + RefUnwindSafe {
     fn stat(&self, path: &Path) -> io::Result<Stat>;
 
+    /// A number that changes whenever the file does. `None` if there is none to be sure of.
+    fn stamp(&self, _path: &Path) -> Option<u64> {
+        None
+    }
+
     fn kind_without_following(&self, path: &Path) -> Option<FileKind>;
 
     fn follow_links(&self, path: &Path) -> io::Result<PathBuf>;

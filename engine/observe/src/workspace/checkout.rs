@@ -58,6 +58,10 @@ impl Backend for Checkout {
         self.ask(path, |backend| backend.stat(path))
     }
 
+    fn stamp(&self, path: &Path) -> Option<u64> {
+        Disk.stamp(path)
+    }
+
     fn kind_without_following(&self, path: &Path) -> Option<FileKind> {
         Disk.kind_without_following(path)
     }

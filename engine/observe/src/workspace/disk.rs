@@ -6,16 +6,21 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, SystemTime};
 
 use ignore::{DirEntry, WalkBuilder, WalkState};
 use truth_syntax::paths;
 
 use super::backend::{Backend, FileKind, FileList, Stat, Unlisted, Walk};
 use super::tree::{GENERATED_FOLDERS, SMALL_TREE};
+use crate::cache::hash_of;
 use crate::git::{self, Repository};
-use crate::io_error;
 use crate::observed::Observed;
 use crate::threads::lock;
+use crate::{io_error, os};
+
+/// On some file systems, two writes that are this close get the same time.
+const COARSEST_CLOCK: Duration = Duration::from_secs(2);
 
 type Walked = Result<DirEntry, ignore::Error>;
 
@@ -37,6 +42,15 @@ impl Backend for Disk {
             size: Some(metadata.len()),
             modified: metadata.modified().ok(),
         })
+    }
+
+    fn stamp(&self, path: &Path) -> Option<u64> {
+        let metadata = path.symlink_metadata().ok()?;
+        let (inode, changed) = os::last_change(&metadata)?;
+        let is_settled = changed + COARSEST_CLOCK < SystemTime::now();
+        // The file that will be written must be read, for that to be noticed.
+        (is_settled && !super::watch::may_be_watched(&metadata))
+            .then(|| hash_of(&(inode, changed, metadata.modified().ok(), metadata.len())))
     }
 
     fn kind_without_following(&self, path: &Path) -> Option<FileKind> {

@@ -96,6 +96,10 @@ impl Workspace {
         self.0.stat(path)
     }
 
+    pub(crate) fn stamp(&self, path: &Path) -> Option<u64> {
+        self.0.stamp(path)
+    }
+
     pub fn exists(&self, path: &Path) -> bool {
         self.stat(path).is_ok()
     }

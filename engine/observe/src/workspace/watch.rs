@@ -1,6 +1,6 @@
 //! Notices when this process reads the file that it is going to write.
 
-use std::fs::File;
+use std::fs::{File, Metadata};
 use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 use std::sync::atomic::AtomicBool;
@@ -32,6 +32,12 @@ pub fn was_read() -> bool {
         .is_some_and(|watched| watched.was_read.load(Relaxed))
 }
 
+pub(super) fn may_be_watched(metadata: &Metadata) -> bool {
+    WATCHED
+        .get()
+        .is_some_and(|watched| watched.size == metadata.len())
+}
+
 pub(super) fn note_read(path: &Path, file: &File) {
     let Some(watched) = WATCHED.get() else {
         return;
@@ -39,7 +45,7 @@ pub(super) fn note_read(path: &Path, file: &File) {
     // The size is cheaper to get than the real path.
     let has_its_size = file
         .metadata()
-        .is_ok_and(|metadata| metadata.len() == watched.size);
+        .is_ok_and(|metadata| may_be_watched(&metadata));
     if has_its_size && dunce::canonicalize(path).is_ok_and(|real| real == watched.real_path) {
         watched.was_read.store(true, Relaxed);
     }

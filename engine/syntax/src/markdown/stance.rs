@@ -215,7 +215,22 @@ impl Neighbours {
         // In "create it in `src`", the verb is not about the mention.
         let is_about_mention = |gap| cue.stance == Stance::Example || !self.has_direction(gap);
         (0..=cue.max_gap).any(|gap| {
-            let mut phrases = cue.phrases.iter();
+            let Some(word) = self.words.get(gap) else {
+                return false;
+            };
+            // Few phrases have the word at their near end, and this finds them without splitting.
+            let twin = SAME_WORDS
+                .iter()
+                .find(|(one, _)| one == word)
+                .map(|(_, other)| *other);
+            let is_at_near_end = |phrase: &str, word: &str| match self.side {
+                Side::Before => phrase.ends_with(word),
+                Side::After => phrase.starts_with(word),
+            };
+            let mut phrases = cue.phrases.iter().filter(|phrase| {
+                is_at_near_end(phrase, word)
+                    || twin.is_some_and(|twin| is_at_near_end(phrase, twin))
+            });
             phrases.any(|phrase| self.has_phrase_at(phrase, gap)) && is_about_mention(gap)
         })
     }

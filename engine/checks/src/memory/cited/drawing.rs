@@ -1,21 +1,25 @@
 //! Which folder of the project a drawn tree shows.
 
+use std::sync::Arc;
+
 use truth_observe::workspace::Tree;
 use truth_syntax::paths;
 
 use super::tail::{join, with_tail};
 use super::unclaimed;
+use crate::claim::Context;
 
 const MAX_NAMESAKES: usize = 20;
 /// How many entries from the top are compared with the project.
 const SAMPLE_SIZE: usize = 60;
 
 /// A way to lay a drawing on the project.
-struct Placement<'a> {
-    folder: &'a str,
+#[derive(Clone)]
+struct Placement {
+    folder: String,
     /// The label at the drawing's top that stands for the folder. It is empty if the drawing's top
     /// entries are themselves in the folder.
-    label: &'a str,
+    label: String,
 }
 
 /// How many of a drawing's entries are there under one placement, and how many are not.
@@ -24,9 +28,16 @@ struct Fit {
     missing: usize,
 }
 
-impl Placement<'_> {
+impl Placement {
+    fn new(folder: &str, label: &str) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            label: label.to_owned(),
+        }
+    }
+
     fn place(&self, entry: &str) -> Option<String> {
-        join(self.folder, entry.strip_prefix(self.label)?)
+        join(&self.folder, entry.strip_prefix(&self.label)?)
     }
 
     fn fit(&self, entries: &[&String], tree: &Tree) -> Fit {
@@ -48,7 +59,20 @@ impl Placement<'_> {
 
 /// Where an entry would be, from the root. `None` if under half of the drawing is there, because it
 /// then shows something else.
-pub fn place(entry: &str, entries: &[String], bases: &[String], tree: &Tree) -> Option<String> {
+pub fn place(
+    entry: &str,
+    entries: &Arc<[String]>,
+    bases: &[String],
+    tree: &Tree,
+    context: &Context,
+) -> Option<String> {
+    // All entries of a drawing share its list, so the list's address stands for the drawing.
+    let drawing = Arc::as_ptr(entries).addr();
+    let placement = context.cached(drawing, || best_placement(entries, bases, tree))?;
+    placement.place(&format!("{entry}/"))
+}
+
+fn best_placement(entries: &[String], bases: &[String], tree: &Tree) -> Option<Placement> {
     let label = top_label(entries);
     let below_label = &entries[usize::from(label.is_some())..];
     let is_telling = |entry: &&String| *entry != "." && unclaimed::never_a_claim(entry).is_none();
@@ -64,25 +88,18 @@ pub fn place(entry: &str, entries: &[String], bases: &[String], tree: &Tree) -> 
         .map(|placement| (placement, placement.fit(&sample, tree)));
     // Reversed, so that the first of equals wins.
     let (best, fit) = fits.rev().max_by_key(|(_, fit)| fit.there)?;
-    if fit.there == 0 || fit.there < fit.missing {
-        return None;
-    }
-    best.place(&format!("{entry}/"))
+    (fit.there > 0 && fit.there >= fit.missing).then(|| best.clone())
 }
 
-fn placements<'a>(
-    label: Option<&'a str>,
-    bases: &'a [String],
-    tree: &'a Tree,
-) -> Vec<Placement<'a>> {
+fn placements(label: Option<&str>, bases: &[String], tree: &Tree) -> Vec<Placement> {
     let mut placements: Vec<_> = bases
         .iter()
-        .map(|folder| Placement { folder, label: "" })
+        .map(|folder| Placement::new(folder, ""))
         .collect();
     if let Some(label) = label {
         let namesakes = with_tail(label.trim_start_matches("./").trim_matches('/'), tree);
         let folders = namesakes.into_iter().take(MAX_NAMESAKES).chain(bases);
-        placements.extend(folders.map(|folder| Placement { folder, label }));
+        placements.extend(folders.map(|folder| Placement::new(folder, label)));
     }
     placements
 }

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use ignore::Match;
 use ignore::gitignore::GitignoreBuilder;
 use truth_observe::{Observed, Pending};
+use truth_syntax::glob;
 
 use crate::claim::Context;
 
@@ -37,13 +38,8 @@ pub fn is_ignored(path: &str, context: &Context) -> Result<Observed<bool>, Pendi
 /// What one `.gitignore` says of the path. `None` if it has no rule for it.
 fn ignores(gitignore: &str, folder: &Path, path: &str, root: &Path) -> Option<bool> {
     // Compiling a whole file for each path is slow, and few lines can bear on it.
-    let words: Vec<&str> = path
-        .split(['/', '.'])
-        .filter(|word| !word.is_empty())
-        .collect();
-    let may_apply = |line: &&str| {
-        line.contains(['*', '?', '[']) || words.iter().any(|word| line.contains(word))
-    };
+    let may_apply =
+        |line: &&str| path.contains(glob::longest_literal(line.trim().trim_start_matches('!')));
     let mut builder = GitignoreBuilder::new(folder);
     for line in gitignore.lines().filter(may_apply) {
         // git passes over an invalid line too.

@@ -15,7 +15,8 @@ impl CitedPath<'_> {
     pub fn places(&self, bases: &[String]) -> Vec<String> {
         let starts = match self.form {
             PathForm::Drawn(entries) => {
-                return Vec::from_iter(drawing::place(self.tail(), entries, bases, self.tree));
+                let place = drawing::place(self.tail(), entries, bases, self.tree, self.context);
+                return Vec::from_iter(place);
             }
             PathForm::Url(_) => vec![String::new()],
             PathForm::Link if self.path.starts_with('/') => vec![String::new()],
@@ -105,12 +106,10 @@ impl CitedPath<'_> {
         }
         let first_wildcard = pattern.find(['*', '{', '['])?;
         let files = self.tree.under(paths::parent(&pattern[..=first_wildcard]));
-        if files.is_empty() {
-            return None;
-        }
+        let needed = glob::longest_literal(pattern);
+        let mut candidates = files.iter().filter(|file| file.contains(needed)).peekable();
+        candidates.peek()?;
         let matcher = glob::compile(pattern).ok()?;
-        files
-            .iter()
-            .find(|file| matcher.is_match(file) || matcher.is_match(paths::parent(file)))
+        candidates.find(|file| matcher.is_match(file) || matcher.is_match(paths::parent(file)))
     }
 }

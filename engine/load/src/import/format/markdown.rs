@@ -16,6 +16,7 @@ use truth_syntax::paths;
 
 use super::definition::{Definition, Document, Drafts};
 use super::reader::Reader;
+use crate::notes::Notes;
 
 pub const DEFINITION: Definition = Definition {
     title: "Markdown",
@@ -40,21 +41,32 @@ pub fn read_text(path: &Path, text: String, genre: Genre, reader: &mut Reader) -
         .notes
         .sources
         .add(project.name(path), text, Quote::Prose);
+    let (drafts, silenced) = parse(path, genre, source, project);
+    note_silenced(silenced, reader.notes);
+    drafts
+}
+
+/// The drafts, and the mentions that a comment silences.
+pub fn parse(
+    path: &Path,
+    genre: Genre,
+    source: &SourceFile,
+    project: &Project,
+) -> (Vec<Draft>, Vec<Mention>) {
     let mentions = match agents::loaded_as(&paths::relative(path, &project.root)) {
         Some((Loaded::Rule, _)) => mentions_in_rule(source),
         _ => mentions(source),
     };
-    let (silenced, cited): (Vec<_>, Vec<_>) = mentions
+    let (silenced, cited) = mentions
         .into_iter()
         .partition(|mention| mention.is_silenced);
-    let drafts = drafts(path, genre, source, cited, project);
-    for mention in silenced {
-        reader
-            .notes
-            .leave_out(mention.text, mention.span, "a comment silences it");
-    }
+    (drafts(path, genre, source, cited, project), silenced)
+}
 
-    drafts
+pub fn note_silenced(silenced: Vec<Mention>, notes: &mut Notes) {
+    for mention in silenced {
+        notes.leave_out(mention.text, mention.span, "a comment silences it");
+    }
 }
 
 /// A draft for each thing that the document mentions.

@@ -1,0 +1,86 @@
+//! The files in which an earlier run's searches saw nothing. While unchanged, they are not read.
+//!
+//! Nothing that was found is kept, so a proof always comes from a file as it is now.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+
+use super::{Search, SearchResult};
+use crate::cache::{Cache, hash_of};
+use crate::workspace::Project;
+
+/// Fewer files are read about as fast as a cache would be.
+const MIN_FILES_TO_CACHE: usize = 500;
+/// Each edit of a document gives other searches, so they share this many files of the cache.
+const SLOTS: u64 = 32;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct QuietFiles {
+    searches: u64,
+    /// The hash of each file's path and stamp, and of the scopes that it is in.
+    pub files: HashSet<u64>,
+    reaches: Vec<Reach>,
+}
+
+/// The files after which a search stopped looking. Later ones may only seem to be quiet.
+#[derive(Serialize, Deserialize)]
+struct Reach {
+    proof: Option<String>,
+    longer_name: Option<String>,
+}
+
+impl Reach {
+    fn of((search, result): (&Search, &SearchResult)) -> Self {
+        let proof = result.proofs.first().filter(|_| result.settles(search));
+        let longer_name = proof.or(result.longer.as_ref());
+        Self {
+            proof: proof.map(|place| place.file.clone()),
+            longer_name: longer_name.map(|place| place.file.clone()),
+        }
+    }
+
+    fn is_within(&self, earlier: &Self) -> bool {
+        let is_no_later = |now: &Option<String>, then: &Option<String>| {
+            then.is_none() || (now.is_some() && now <= then)
+        };
+        is_no_later(&self.proof, &earlier.proof)
+            && (self.proof.is_some() || is_no_later(&self.longer_name, &earlier.longer_name))
+    }
+}
+
+impl QuietFiles {
+    /// `None` where a cache is not wanted, or not worth its files.
+    pub fn cache(project: &Project, file_count: usize) -> Option<Cache> {
+        let is_useful = file_count >= MIN_FILES_TO_CACHE && Cache::is_wanted();
+        is_useful.then(|| Cache::about(&project.root)).flatten()
+    }
+
+    pub fn new(files: HashSet<u64>, searches: &[Search], results: &[SearchResult]) -> Self {
+        Self {
+            searches: hash_of(&searches),
+            files,
+            reaches: searches.iter().zip(results).map(Reach::of).collect(),
+        }
+    }
+
+    pub fn load(cache: &Cache, searches: &[Search]) -> Option<Self> {
+        let searches = hash_of(&searches);
+        let kept: Self = cache.load(&slot(searches))?;
+        (kept.searches == searches).then_some(kept)
+    }
+
+    pub fn save(&self, cache: &Cache) {
+        cache.save(&slot(self.searches), self);
+    }
+
+    /// Whether every search ended no later than it did when the earlier files were noted.
+    pub fn is_within(&self, earlier: &Self) -> bool {
+        let mut pairs = self.reaches.iter().zip(&earlier.reaches);
+        pairs.all(|(now, then)| now.is_within(then))
+    }
+}
+
+fn slot(searches: u64) -> (&'static str, u64) {
+    ("quiet files", searches % SLOTS)
+}
