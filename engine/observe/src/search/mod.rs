@@ -113,11 +113,12 @@ impl Pass<'_> {
         let mut quiet = HashSet::new();
         for scan in self.scan_files(&searcher, to_skip) {
             match scan.sightings {
-                Ok(sightings) if sightings.is_empty() => quiet.extend(scan.key),
                 Ok(sightings) => {
+                    let mut has_added = false;
                     for ((search, sight), place) in sightings {
-                        results[search].add(sight, place, &searches[search]);
+                        has_added |= results[search].add(sight, place, &searches[search]);
                     }
+                    quiet.extend(scan.key.filter(|_| !has_added));
                 }
                 Err(error) => self.note_unread(scan.file, &error, &mut results),
             }

@@ -85,19 +85,23 @@ impl SearchResult {
         !search.exhaustive && !self.proofs.is_empty()
     }
 
-    pub(super) fn add(&mut self, sight: Sight, place: Place, search: &Search) {
+    /// Returns whether the hit is kept.
+    pub(super) fn add(&mut self, sight: Sight, place: Place, search: &Search) -> bool {
+        if self.settles(search) {
+            return false;
+        }
         let first = match sight {
             Sight::Code(Certainty::Yes) => {
-                if !self.settles(search) {
-                    self.proofs.push(place);
-                }
-                return;
+                self.proofs.push(place);
+                return true;
             }
             Sight::Code(Certainty::Perhaps) => &mut self.perhaps,
             Sight::Code(Certainty::No) => &mut self.other_use,
             Sight::Comment => &mut self.comment,
             Sight::LongerName => &mut self.longer,
         };
+        let is_first = first.is_none();
         first.get_or_insert(place);
+        is_first
     }
 }

@@ -1,4 +1,4 @@
-//! The files in which an earlier run's searches saw nothing. While unchanged, they are not read.
+//! The files that added nothing to an earlier run's searches. While unchanged, they are not read.
 //!
 //! Nothing that was found is kept, so a proof always comes from a file as it is now.
 
@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Search, SearchResult};
+use super::{Place, Search, SearchResult};
 use crate::cache::{Cache, hash_of};
 use crate::workspace::Project;
 
@@ -23,29 +23,40 @@ pub struct QuietFiles {
     reaches: Vec<Reach>,
 }
 
-/// The files after which a search stopped looking. Later ones may only seem to be quiet.
+/// The files of a search's first hits. A later file with such a hit only seems to be quiet.
 #[derive(Serialize, Deserialize)]
 struct Reach {
     proof: Option<String>,
-    longer_name: Option<String>,
+    /// These do not matter if there is a proof.
+    weaker_hits: [Option<String>; 4],
 }
 
 impl Reach {
     fn of((search, result): (&Search, &SearchResult)) -> Self {
-        let proof = result.proofs.first().filter(|_| result.settles(search));
-        let longer_name = proof.or(result.longer.as_ref());
+        let file_of = |place: &Place| place.file.clone();
+        let weaker_hits = [
+            &result.perhaps,
+            &result.other_use,
+            &result.comment,
+            &result.longer,
+        ];
         Self {
-            proof: proof.map(|place| place.file.clone()),
-            longer_name: longer_name.map(|place| place.file.clone()),
+            proof: result
+                .proofs
+                .first()
+                .filter(|_| result.settles(search))
+                .map(file_of),
+            weaker_hits: weaker_hits.map(|hit| hit.as_ref().map(file_of)),
         }
     }
 
     fn is_within(&self, earlier: &Self) -> bool {
-        let is_no_later = |now: &Option<String>, then: &Option<String>| {
+        let is_no_later = |(now, then): (&Option<String>, &Option<String>)| {
             then.is_none() || (now.is_some() && now <= then)
         };
-        is_no_later(&self.proof, &earlier.proof)
-            && (self.proof.is_some() || is_no_later(&self.longer_name, &earlier.longer_name))
+        let mut weaker_hits = self.weaker_hits.iter().zip(&earlier.weaker_hits);
+        is_no_later((&self.proof, &earlier.proof))
+            && (self.proof.is_some() || weaker_hits.all(is_no_later))
     }
 }
 

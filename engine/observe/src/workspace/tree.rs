@@ -108,9 +108,16 @@ impl Tree {
         if folder.is_empty() {
             return 0..self.files.len();
         }
-        let prefix = format!("{folder}/");
-        let start = self.files.partition_point(|file| *file < prefix);
-        let count = self.files[start..].partition_point(|file| file.starts_with(&prefix));
+        self.range_starting_with(&format!("{folder}/"))
+    }
+
+    pub fn starting_with(&self, prefix: &str) -> &[String] {
+        &self.files[self.range_starting_with(prefix)]
+    }
+
+    fn range_starting_with(&self, prefix: &str) -> Range<usize> {
+        let start = self.files.partition_point(|file| file.as_str() < prefix);
+        let count = self.files[start..].partition_point(|file| file.starts_with(prefix));
         start..start + count
     }
 

@@ -158,9 +158,10 @@ impl CitedPath<'_> {
     /// Whether what it is made from is there.
     fn has_source(&self, places: &[String]) -> bool {
         let has_one = |place: &String| {
-            TEMPLATE_ENDINGS
-                .iter()
-                .any(|ending| self.tree.has(&format!("{place}.{ending}")))
+            let stem = format!("{place}.");
+            let files = self.tree.starting_with(&stem).iter();
+            let mut endings = files.filter_map(|file| file[stem.len()..].split('/').next());
+            endings.any(|ending| TEMPLATE_ENDINGS.contains(&ending))
         };
         // Go names a program after its folder.
         let is_go_program = |place: &String| {
