@@ -30,7 +30,7 @@ fn tracked_files() -> Array;
 /// The files that a symbol search reads: code that git does not ignore. Prose is left out.
 fn source_files() -> Array;
 
-/// The matching files, sorted, whether git ignores them or not. A folder such as `node_modules` is searched only if the pattern names it.
+/// The matching files, sorted, whether git ignores them or not. In a folder such as `build` or `node_modules`, only tracked files count, unless the pattern starts there.
 fn glob(pattern: String) -> Array;
 
 /// Whether the file or folder is there.

@@ -151,3 +151,22 @@ fn a_mistake_in_the_file_is_an_error_at_its_line() {
         assert!(project.read(FILE).contains(entry));
     }
 }
+
+#[test]
+fn what_is_accepted_in_one_profile_still_fails_in_another() {
+    let project = Project::with("env.UNSET = {}\n[profile.ci]\n[profile.prod]\n");
+    project.truth(&["accept", "--profile", "ci"]).exits(0);
+    project.check(&["--profile", "prod"]).exits(1);
+    project.check(&[]).exits(1);
+    project.truth(&["accept", "--profile", "prod"]).exits(0);
+    for profile in ["ci", "prod"] {
+        project.truth(&["accept", "--prune", "--profile", profile]);
+        assert!(
+            project
+                .check(&["--profile", profile])
+                .exits(0)
+                .new_lines()
+                .is_empty()
+        );
+    }
+}

@@ -71,3 +71,23 @@ fn a_file_is_passed_over_only_while_it_could_change_nothing() {
     }
     project.check(&[]).exits(0);
 }
+
+#[test]
+fn a_cache_inside_the_project_proves_no_symbol() {
+    need!("git");
+    let mut project = Project::new();
+    project.write("AGENTS.md", "Call `place_order()`.\n");
+    project.write("a.py", "def place_order(): pass\n");
+    project.commit();
+    project.write("a.py", "");
+    project.commit();
+    project.git(&["branch", "-M", "main"]);
+    project.run("sh", &["-c", LONG_HISTORY]).exits(0);
+    let folder = project.root.join("ci-cache");
+    project.set("XDG_CACHE_HOME", folder.to_str().unwrap());
+    for _first_and_later in 0..2 {
+        project.check(&[]).exits(1);
+    }
+    assert!(folder.exists());
+    assert_eq!(project.run("git", &["status", "--short"]).stdout, "");
+}

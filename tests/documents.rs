@@ -346,3 +346,31 @@ fn a_first_manifest_covers_later_files_and_needs_no_services_in_ci() {
         [".claude/commands/ship.md:1"]
     );
 }
+
+#[test]
+fn names_with_an_at_sign_or_like_a_local_file_are_checked() {
+    need!("git");
+    let project = Project::new();
+    let files = ["img/logo@2x.png", "icon@3x.png", "src/app.locale.ts"];
+    project.write(
+        "AGENTS.md",
+        "![a](img/logo@2x.png)\n![b](icon@3x.png)\nSee `src/app.locale.ts`.\n[c](me@example.test)\n",
+    );
+    for file in files {
+        project.write(file, file);
+    }
+    project.commit();
+    project.git(&[&["rm", "-q"], &files[..]].concat());
+    project.commit();
+    assert_eq!(
+        project.check(&[]).new_lines(),
+        ["AGENTS.md:1", "AGENTS.md:2", "AGENTS.md:3"]
+    );
+}
+
+#[test]
+fn an_anchor_keeps_the_marks_of_its_script() {
+    let project = Project::new();
+    project.write("AGENTS.md", "# नमस्ते\n# ติดตั้ง\n[a](#नमस्ते) [b](#ติดตั้ง)\n");
+    assert_eq!(project.check(&[]).statuses(), ["pass", "pass"]);
+}

@@ -288,3 +288,19 @@ fn a_stack_that_is_down_may_be_brought_up_with_the_command_that_is_told() {
     );
     hook(&project, "docker compose up").exits(0);
 }
+
+#[test]
+fn a_bad_variable_in_the_triggers_is_told() {
+    let project = Project::with("[hook]\ntriggers = ['^./ship', '${nope}']\n[env]\nUNSET = {}");
+    hook(&project, "./ship now").says("nope");
+}
+
+#[test]
+fn bad_usage_is_excused_only_for_the_hook_itself() {
+    let project = Project::new();
+    project
+        .truth(&["--color", "never", "hook", "--bogus"])
+        .exits(0);
+    project.truth(&["hook", "uninstall", "cluade"]).exits(2);
+    project.truth(&["verify", "hook", "--bogus"]).exits(2);
+}

@@ -6,7 +6,7 @@ use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::SeqCst;
 
 use crate::need;
-use crate::support::server::{Server, reply};
+use crate::support::server::{Server, json, reply};
 use crate::support::{Project, await_port, free_port};
 
 fn project(url: &str, settings: &str, routes: &str) -> Project {
@@ -252,4 +252,37 @@ fn the_certificate_that_openssl_makes_is_trusted_just_if_curl_trusts_it() {
                 .contains("start the server")
         );
     }
+}
+
+#[test]
+fn a_variable_that_the_server_echoes_by_itself_is_masked() {
+    let server = Server::new(|request| {
+        let status = if request.path.starts_with("/a") {
+            200
+        } else {
+            404
+        };
+        json(status, r#"{"note": "unknown hunter2"}"#)
+    });
+    let cookie = "headers.Cookie = 'a=${env:K}; b=c'";
+    for (query, settings, subject, keys) in [
+        ("/?k=${env:K}&b=1", "", "GET /a", ""),
+        ("", cookie, "GET /a", ""),
+        ("", "", "GET /a?k=${env:K}", ""),
+        ("", "", "GET /a", cookie),
+    ] {
+        let route = format!("[route.'{subject}']\njson.'$.note' = 'known'\n{keys}");
+        let mut project = project(&format!("{}{query}", server.url), settings, &route);
+        project.set("K", "hunter2").check(&[]).says("unknown ***");
+        assert!(!project.every_output().contains("hunter2"), "{route}");
+    }
+}
+
+#[test]
+fn a_base_path_from_the_environment_is_sent_and_not_shown() {
+    let server = Server::with(&[("GET /hunter2/admin", 200)]);
+    let route = "'GET /admin' = { served = false, base_path = '${env:BASE}' }";
+    let mut project = project(&server.url, "", route);
+    project.set("BASE", "/hunter2").check(&[]).exits(1);
+    assert!(!project.every_output().contains("hunter2"));
 }

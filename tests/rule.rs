@@ -224,3 +224,33 @@ fn values_are_masked_and_a_named_file_is_not_quoted() {
         "{output}"
     );
 }
+
+#[test]
+fn a_comparison_of_changed_values_can_fail() {
+    let project = Project::new();
+    for (script, result) in [
+        ("[2, 1].sort() == [1, 2]", "pass"),
+        ("let a = [2, 1]; a.sort(); a.reverse(); a == [2, 1]", "pass"),
+        ("[1].sort() == [2].sort()", "rule/failed"),
+        ("[1].reverse() == [2].reverse()", "rule/failed"),
+        ("[1].dedup() == [2].dedup()", "rule/failed"),
+        (r#""a".make_upper() == "b".make_upper()"#, "rule/failed"),
+    ] {
+        assert_eq!(run(&project, script).results(), [result], "{script}");
+    }
+}
+
+#[test]
+fn a_script_that_ends_in_a_missing_key_does_not_pass() {
+    let project = Project::new();
+    project.write("c.json", "{}");
+    for (ending, result) in [
+        (".enabled", "rule/error"),
+        (".failover", "rule/error"),
+        ("[\"enabled\"]", "rule/error"),
+        (".clear();", "pass"),
+    ] {
+        let script = format!("read_json(\"c.json\"){ending}");
+        assert_eq!(run(&project, &script).results(), [result], "{script}");
+    }
+}

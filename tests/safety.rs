@@ -139,3 +139,25 @@ fn a_rewritten_file_keeps_its_owner_and_mode() {
     project.truth(&["pin", "AGENTS.md"]).exits(0);
     assert!(project.read("truth.toml").contains("sha256:") && facts() == before);
 }
+
+#[test]
+fn a_secret_in_a_cited_command_a_path_or_a_compared_file_is_not_shown() {
+    #[rustfmt::skip]
+    let rows = [
+        ("import.'A.md' = {}", "A.md", "```sh\nmake API_TOKEN=hunter2 gone\n```", 1),
+        ("memory.'${env:SECRET}' = 'path'", "hunter2", "", 0),
+        ("memory.'${env:SECRET}' = { kind = 'path', exists = false }", "hunter2", "", 1),
+        ("memory.'${env:SECRET}' = 'path'", "HUNTER2", "", 1),
+        ("file.a.not_contains = 'password=hunter2'", "a", "password=hunter2", 1),
+        ("file.'a.json'.values.'$.a'.same_as = 'a.json#b'", "a.json", r#"{"a": "x", "b": "hunter2"}"#, 1),
+        ("import.'compose.yaml' = {}", "compose.yaml", "services: { a: { extends: '${SECRET}' } }", 2),
+    ];
+    for (manifest, file, content, code) in rows {
+        let mut project = Project::with(manifest);
+        project.set("SECRET", "hunter2").write(file, content);
+        project.write("Makefile", "all:\n");
+        project.check(&[]).exits(code);
+        let output = project.every_output().to_lowercase();
+        assert!(!output.contains("hunter2"), "{manifest}\n{output}");
+    }
+}

@@ -196,3 +196,16 @@ fn sarif_has_fingerprints_fixes_and_suppressions() {
     assert_ne!(new["partialFingerprints"], old["partialFingerprints"]);
     assert!(new["suppressions"].is_null() && old["suppressions"][0]["kind"] == "external");
 }
+
+#[test]
+fn a_change_that_git_is_told_to_overlook_is_still_new() {
+    need!("git");
+    for flag in ["--assume-unchanged", "--skip-worktree"] {
+        let project = Project::with("memory.placeOrder = 'symbol'");
+        project.write("a.js", "function placeOrder() {}");
+        project.commit();
+        project.git(&["update-index", flag, "a.js"]);
+        project.write("a.js", "");
+        since(&project, "HEAD").exits(1);
+    }
+}

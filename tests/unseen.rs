@@ -316,3 +316,81 @@ fn a_submodule_that_is_not_checked_out_is_undecided() {
     run.exits(0).says("git submodule update --init");
     assert_eq!(run.statuses()[2..], ["unknown"; 4]);
 }
+
+#[test]
+fn tracked_files_in_a_folder_named_like_build_output_are_never_lost() {
+    need!("git");
+    let project = Project::with(
+        "include = ['*/**/truth.toml']\n[rule]\nr.check = 'glob(\"**/Dockerfile\").len() == 1'",
+    );
+    project.write("services/api/truth.toml", "env.PATH = {}");
+    project.write("services/build/truth.toml", "env.UNSET = {}");
+    project.write("build/Dockerfile", "");
+    project.commit();
+    project.write("services/dist/truth.toml", "not a manifest");
+    project.write("dist/Dockerfile", "");
+    assert_eq!(project.check(&[]).statuses(), ["pass", "pass", "fail"]);
+    project.write(".git/index", "damaged");
+    project.check(&[]).exits(2);
+}
+
+#[test]
+fn documents_that_git_could_not_list_are_not_passed_over() {
+    need!("git");
+    let project = Project::new();
+    project.write("README.md", "[a](docs/build/a.md)");
+    project.write("docs/build/a.md", "[b](gone.md)");
+    project.commit();
+    project.check(&["--docs"]).exits(1);
+    project.write(".git/index", "damaged");
+    project.check(&["--docs"]).exits(2);
+}
+
+#[test]
+fn odd_source_files_do_not_hide_a_symbol() {
+    let definition = "function legacyLogin() {}\n";
+    let manifest = "memory.legacyLogin = { kind = 'symbol', exists = false }";
+    for oddity in ["let zero = '\0';", "let shown = `\nPASS  a · b`;"] {
+        let project = Project::with(manifest);
+        project.write("a.js", format!("{definition}{oddity}"));
+        assert_eq!(project.check(&[]).results(), ["memory/unexpected"]);
+    }
+    let project = Project::with(manifest);
+    let script = format!("echo '{definition}' > $(printf 'caf\\351.js')");
+    project.run("sh", &["-c", &script]).exits(0);
+    project.check(&[]).exits(2).says("its name is not UTF-8");
+}
+
+#[test]
+fn a_broken_task_file_does_not_excuse_a_skills_command() {
+    need!("git");
+    let project = Project::new();
+    project.write("package.json", "{bad");
+    project.write(
+        ".claude/skills/a/SKILL.md",
+        "Run `npm run deploy:prod`.\n\nSee [it](../../../package.json).",
+    );
+    project.commit();
+    project.check(&[]).exits(2).says("deploy:prod");
+}
+
+#[test]
+fn a_link_that_cannot_be_followed_may_lead_to_a_mount() {
+    need!("setpriv");
+    if !available("root", is_root()) {
+        return;
+    }
+    let project = Project::with("mount.'closed/link' = false");
+    project
+        .run("sh", &["-c", "mkdir closed; ln -s /proc closed/link"])
+        .exits(0);
+    close(&project, "closed");
+    project.check(&[]).exits(1);
+    check_as_nobody(&project).exits(2);
+}
+
+#[test]
+fn a_score_that_is_low_only_through_errors_is_no_drift() {
+    let project = Project::with("[env]\nPATH = {}\nA = { from = '.env.none' }");
+    project.check(&["--min-score", "80"]).exits(2);
+}

@@ -4,8 +4,8 @@ fn defaults() {
     #{ allow: [] }
 }
 
-// This matches `uses: action@revision`. A local action starts with a dot, and needs no revision.
-let uses_line = `(?m)^[ \t-]*uses:[ \t]*["']?([^\s"'.][^\s"'@]*)(?:@([^\s"']+))?`;
+// This matches `uses: action@revision`, also inside `{ … }`. A local action starts with a dot, and needs no revision.
+let uses_line = `(?m)^[ \t-]*(?:\{(?:[^#\n]*,)?[ \t]*)?uses:[ \t]*["']?([^\s"'.][^\s"'@,}]*)(?:@([^\s"',}]+))?`;
 let commit_or_digest = "^([0-9a-f]{40}|sha256:[0-9a-f]{64})$";
 
 for path in glob(".github/{workflows,actions}/**/*.{yml,yaml}") {

@@ -5,8 +5,8 @@ fn defaults() {
 }
 
 fn is_pinned(image) {
-    // A variable may hold the version.
-    if image.contains("$") {
+    // A variable after the last slash may hold the version.
+    if matches(image, `\$[^/]*$|\}$`) && !image.ends_with(":latest") {
         return true;
     }
     let has_tag_or_digest = matches(image, `[:@][^/]+$`);
@@ -26,7 +26,7 @@ fn check_image(image, path, line) {
 }
 
 // This matches `FROM --option image AS stage`.
-let from_line = `(?mi)^FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?[ \t\r]*$`;
+let from_line = `(?mi)^[ \t]*FROM[ \t]+(?:--\S+[ \t]+)*(\S+)(?:[ \t]+AS[ \t]+(\S+))?[ \t\r]*$`;
 
 for path in glob("**/{Dockerfile,Dockerfile.*,*.Dockerfile,Containerfile}") {
     let stages = ["scratch"];

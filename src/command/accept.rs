@@ -75,7 +75,8 @@ fn accept(
             .iter()
             .filter(|finding| finding.is_new() && finding.can_be_known())
         {
-            list.set(&finding.fingerprint, &entry(finding, claim, arguments))?;
+            let key = accepted::key(&finding.fingerprint, profile(arguments));
+            list.set(&key, &entry(finding, claim, arguments))?;
             lines.push(format!(
                 "{}\n",
                 plain(&format!("accepted  {}", finding.message))
@@ -92,15 +93,14 @@ fn accept(
     Ok((lines.len(), lines.concat() + ending.as_str()))
 }
 
+fn profile(arguments: &Accept) -> Option<&str> {
+    let given = arguments.check.which.profile.as_deref();
+    given.filter(|profile| !profile.is_empty())
+}
+
 /// It has no message, because a message may hold a line number or an observed value.
 fn entry(finding: &Finding, claim: &Outcome, arguments: &Accept) -> String {
     let text = |value: &str| quoted(value);
-    let profile = arguments
-        .check
-        .which
-        .profile
-        .as_deref()
-        .filter(|profile| !profile.is_empty());
     let fields = [
         (
             "file",
@@ -108,7 +108,7 @@ fn entry(finding: &Finding, claim: &Outcome, arguments: &Accept) -> String {
         ),
         ("claim", Some(text(&mask_credentials(&claim.short_id())))),
         ("code", Some(text(finding.code.name()))),
-        ("profile", profile.map(text)),
+        ("profile", profile(arguments).map(text)),
         ("reason", arguments.reason.as_deref().map(text)),
         ("added", Some(accepted::today().to_string())),
         ("until", arguments.until.map(|date| date.to_string())),

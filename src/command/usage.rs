@@ -2,10 +2,12 @@
 
 use std::ffi::OsString;
 
+use clap::CommandFactory;
 use truth::{Code, Finding, Report, Verdict};
 
 use super::error::Ending;
 use super::{hook, show};
+use crate::arguments::Arguments;
 use crate::{report, terminal};
 
 pub fn answer(error: &clap::Error) -> Ending {
@@ -42,12 +44,19 @@ fn asks_for_json_report(words: &[OsString]) -> bool {
 
 /// A typo in an agent's settings must not block all of its commands.
 fn is_call_of_hook(words: &[OsString]) -> bool {
-    // The program's name and `--color WHEN` can stand before the command.
-    let names_hook = words.iter().take(4).any(|word| word == "hook");
-    names_hook
-        && !["install", "check", "ref"]
-            .iter()
-            .any(|other| has(words, other))
+    let truth = Arguments::command();
+    let is_command_of = |parent: &clap::Command, word| parent.find_subcommand(word).is_some();
+    let mut from_command = words
+        .iter()
+        .skip(1)
+        .skip_while(|word| !is_command_of(&truth, *word));
+    let Some(hook) = from_command
+        .next()
+        .and_then(|word| truth.find_subcommand(word))
+    else {
+        return false;
+    };
+    hook.get_name() == "hook" && !from_command.any(|word| is_command_of(hook, word))
 }
 
 fn has(words: &[OsString], wanted: &str) -> bool {

@@ -29,7 +29,15 @@ pub fn today() -> Date {
     TimeZone::UTC.to_datetime(jiff::Timestamp::now()).date()
 }
 
-/// The entries, by the fingerprint of the finding that each stands for.
+/// An entry's key. Each profile has its own, as one claim may mean another thing in each.
+pub fn key(fingerprint: &str, profile: Option<&str>) -> String {
+    match profile {
+        Some(profile) => format!("{fingerprint}-{profile}"),
+        None => fingerprint.to_owned(),
+    }
+}
+
+/// The entries, by their `key`.
 #[derive(Debug, Default)]
 pub struct Accepted {
     pub entries: IndexMap<String, Entry>,
@@ -87,7 +95,10 @@ impl Accepted {
     pub(crate) fn read(options: &Options, project: &Project, notes: &mut Notes) -> Self {
         let mut accepted = Self {
             entries: IndexMap::new(),
-            profile: options.profile.clone(),
+            profile: options
+                .profile
+                .clone()
+                .filter(|profile| !profile.is_empty()),
         };
         if options.no_accepted {
             return accepted;
@@ -122,6 +133,16 @@ impl Accepted {
         accepted
     }
 
+    /// An entry with no profile counts in all of them.
+    fn entry_for(&self, finding: &Finding) -> Option<&Entry> {
+        let profiles = [self.profile.as_deref(), None].into_iter();
+        let entries =
+            profiles.filter_map(|profile| self.entries.get(&key(&finding.fingerprint, profile)));
+        entries
+            .filter(|entry| entry.profile.is_none() || entry.profile == self.profile)
+            .min_by_key(|entry| entry.has_run_out())
+    }
+
     pub(crate) fn mark_known(&self, report: &mut Report) {
         if self.entries.is_empty() {
             return;
@@ -131,7 +152,7 @@ impl Accepted {
             .iter_mut()
             .flat_map(|claim| &mut claim.findings);
         for finding in findings.filter(|finding| finding.can_be_known()) {
-            match self.entries.get(&finding.fingerprint) {
+            match self.entry_for(finding) {
                 Some(
                     entry @ Entry {
                         until: Some(until), ..
@@ -153,9 +174,11 @@ impl Accepted {
         if self.entries.is_empty() {
             return Vec::new();
         }
-        let found: HashSet<&String> = report
+        let found: HashSet<String> = report
             .all_findings()
-            .map(|(finding, _)| &finding.fingerprint)
+            .flat_map(|(finding, _)| {
+                [self.profile.as_deref(), None].map(|profile| key(&finding.fingerprint, profile))
+            })
             .collect();
         let unsettled = report.claims.iter().filter(|claim| {
             matches!(claim.status, Status::Skip | Status::Unknown)
@@ -177,7 +200,7 @@ impl Accepted {
         };
         let entries = self.entries.iter();
         entries
-            .filter(|(fingerprint, entry)| !found.contains(fingerprint) && was_judged(entry))
+            .filter(|(fingerprint, entry)| !found.contains(*fingerprint) && was_judged(entry))
             .collect()
     }
 

@@ -68,7 +68,7 @@ impl Settings {
         let gate = read_section(&mut sections, GATE, read_gate, notes);
         let hook = read_section(&mut sections, HOOK, read_hook, notes);
         let mut keys = Keys::new("a manifest", [&sections]);
-        let name = keys.shown(NAME);
+        let name = keys.for_display(NAME);
         let includes = read_includes(&mut keys, folder);
         keys.finish_strictly(&mut notes.problems);
         Self {

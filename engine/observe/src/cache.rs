@@ -72,6 +72,8 @@ impl Cache {
     fn write(&self, key: &impl Hash, value: &impl Serialize) -> io::Result<()> {
         if !self.folder.exists() {
             os::create_private_folders(&self.folder)?;
+            // In CI the cache may lie inside the project, where it must not be searched as code.
+            fs::write(self.folder.join(".gitignore"), "*\n")?;
             self.remove_old_neighbours()?;
         }
         let content = postcard::to_stdvec(value).map_err(io::Error::other)?;

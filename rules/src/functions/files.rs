@@ -21,8 +21,8 @@ pub fn register(registry: &mut Registry) {
         |syntax| move |call: NativeCallContext, path: &str| read_document(&call, path, syntax);
     registry.add(
         "glob(pattern: String) -> Array",
-        "The matching files, sorted, whether git ignores them or not. A folder such as \
-         `node_modules` is searched only if the pattern names it.",
+        "The matching files, sorted, whether git ignores them or not. In a folder such as \
+         `build` or `node_modules`, only tracked files count, unless the pattern starts there.",
         glob,
     );
     registry.add(

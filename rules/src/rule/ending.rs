@@ -57,12 +57,14 @@ impl Ending<'_> {
     }
 
     /// A script that neither reports nor compares could never fail. A file may end in a statement,
-    /// which gives `()`. In an inline script, `()` is more likely a key that is missing.
+    /// which gives `()`. From a lookup or an inline script, `()` is more likely a missing key.
     fn lacks_comparison(&self, value: &Dynamic) -> bool {
         let can_report = REPORTING_WORDS
             .iter()
-            .any(|word| self.script.mentions(word));
-        let ends_in_statement = value.is_unit() && !self.script.main().text.is_inline();
+            .any(|word| self.script.has_word(word));
+        let ends_in_statement = value.is_unit()
+            && !self.script.main().text.is_inline()
+            && !self.script.ends_in_lookup();
         !can_report && !ends_in_statement
     }
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, LazyLock, Once};
 use std::{io, thread};
 
 use rhai::packages::{Package, StandardPackage};
-use rhai::{Engine, FLOAT, INT, ImmutableString, Module, OptimizationLevel};
+use rhai::{Array, Engine, FLOAT, INT, ImmutableString, Module, OptimizationLevel, Scope};
 
 pub use self::limits::{MAX_CALL_DEPTH, MAX_OPERATIONS, Watch, with_own_limits};
 use crate::functions;
@@ -50,6 +50,16 @@ pub fn engine() -> Engine {
         .register_fn("replace", replace)
         .register_fn("sleep", refuse_sleep::<INT>)
         .register_fn("sleep", refuse_sleep::<FLOAT>);
+    for method in ["sort", "reverse", "dedup"] {
+        engine.register_fn(method, move |list: &mut Array| {
+            change_and_return(list, method)
+        });
+    }
+    for method in ["make_lower", "make_upper"] {
+        engine.register_fn(method, move |text: &mut ImmutableString| {
+            change_and_return(text, method)
+        });
+    }
     engine
 }
 
@@ -67,6 +77,24 @@ fn replace(text: &mut ImmutableString, old: &str, new: &str) -> ScriptResult<Imm
     }
     *text = str::replace(text, old, new).into();
     Ok(text.clone())
+}
+
+/// Calls rhai's own method, and returns the changed value for the same reason as `trim`.
+fn change_and_return<T: Clone + Send + Sync + 'static>(
+    value: &mut T,
+    method: &str,
+) -> ScriptResult<T> {
+    let mut standard = Engine::new_raw();
+    standard.register_global_module(STANDARD_FUNCTIONS.clone());
+    let mut scope = Scope::new();
+    scope.push("value", value.clone());
+    let changed = standard.eval_with_scope(&mut scope, &format!("value.{method}(); value"));
+    // The position would be one in that line, and not in the rule.
+    *value = changed.map_err(|mut error| {
+        error.clear_position();
+        error
+    })?;
+    Ok(value.clone())
 }
 
 /// rhai's own `sleep` counts no operations, so no limit would stop it.

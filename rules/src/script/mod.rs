@@ -11,7 +11,7 @@ mod unit;
 use std::path::Path;
 use std::sync::Arc;
 
-use rhai::Map;
+use rhai::{Expr, Map, Stmt};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::source_map::SourceMap;
@@ -75,6 +75,29 @@ impl Script {
     /// Whether the word is anywhere in the script or its modules, even in a comment.
     pub fn mentions(&self, word: &str) -> bool {
         self.units.iter().any(|unit| unit.text.code.contains(word))
+    }
+
+    /// As `mentions`, but `failover` does not count as `fail`.
+    pub fn has_word(&self, word: &str) -> bool {
+        let mut words = self
+            .units
+            .iter()
+            .flat_map(|unit| unit.text.code.split(|char| !text::is_word_char(char)));
+        words.any(|found| found == word)
+    }
+
+    /// Whether its last statement only reads a key, as `config.enabled` does.
+    pub fn ends_in_lookup(&self) -> bool {
+        let Some(Stmt::Expr(last)) = self.main().ast.statements().last() else {
+            return false;
+        };
+        let mut end: &Expr = last;
+        let mut is_chain = false;
+        while let Expr::Dot(step, ..) | Expr::Index(step, ..) = end {
+            end = &step.rhs;
+            is_chain = true;
+        }
+        is_chain && !matches!(end, Expr::MethodCall(..))
     }
 
     /// Whether it is certain that the script reads nothing but the project's files.

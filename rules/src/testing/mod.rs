@@ -108,7 +108,7 @@ impl Tested {
 
     fn run_test(&mut self, rule_name: &str, script: &Arc<Script>, test: &Node) {
         let mut keys = Keys::new("a test", test.as_table());
-        let test_name = keys.shown("name").unwrap_or_default();
+        let test_name = keys.for_display("name").unwrap_or_default();
         let with = keys.node("with");
         let parameters = Parameters::read(with, script.defaults.as_ref(), test.span, &mut keys);
         let world = world::read(&mut keys);

@@ -79,7 +79,7 @@ impl ProjectFiles {
 
     pub(super) fn matching(&self, glob: &FileGlob) -> Result<Arc<[PathBuf]>, Unlisted> {
         self.matches.get(glob.clone(), || {
-            let mut files = self.workspace.project_files(glob)?;
+            let mut files = self.workspace.project_matches(glob).all_files()?;
             files.retain(|path| !self.workspace.is_link(path) || self.is_inside(path));
             Ok(files.into())
         })

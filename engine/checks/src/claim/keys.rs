@@ -26,6 +26,8 @@ pub struct Keys<'a> {
     known: Vec<(&'static str, Schema)>,
     is_claim: bool,
     holds_secret: bool,
+    /// The values of the variables in all that was read.
+    variable_values: Vec<Secret>,
     problems: Vec<Finding>,
     /// What is wrong with the environment, and not with the manifest.
     unset: Vec<Finding>,
@@ -39,6 +41,7 @@ impl<'a> Keys<'a> {
             known: Vec::with_capacity(24),
             is_claim: false,
             holds_secret: false,
+            variable_values: Vec::new(),
             problems: Vec::new(),
             unset: Vec::new(),
         }
@@ -91,13 +94,13 @@ impl<'a> Keys<'a> {
         self.take(key).map(Setting::into_value)
     }
 
-    /// Text for a report, in which nothing from the environment is filled in.
-    pub fn shown(&mut self, key: &'static str) -> Option<String> {
+    /// Text for a report, never to act on: nothing from the environment is filled in.
+    pub fn for_display(&mut self, key: &'static str) -> Option<String> {
         self.take::<String>(key).map(|text| text.to_string())
     }
 
-    /// As `shown`, for one text or a list of them.
-    pub fn shown_list(&mut self, key: &'static str) -> Vec<String> {
+    /// As `for_display`, for one text or a list of them.
+    pub fn list_for_display(&mut self, key: &'static str) -> Vec<String> {
         let list = self.list::<String>(key);
         list.iter()
             .flat_map(List::iter)
@@ -189,6 +192,8 @@ impl<'a> Keys<'a> {
     ) -> Option<Setting<T>> {
         let hidden = node.hidden();
         self.holds_secret |= hidden.is_some();
+        self.variable_values
+            .extend(hidden.iter().flat_map(|hidden| hidden.parts.clone()));
         if let Some(Err(variable)) = hidden.map(|hidden| &hidden.value) {
             self.unset
                 .push(needs_unset_variable(key, variable, node.span));
@@ -219,6 +224,7 @@ impl<'a> Keys<'a> {
         let mut inner = Keys::new(what, [table]);
         let value = read(&mut inner);
         self.holds_secret |= inner.holds_secret;
+        self.variable_values.append(&mut inner.variable_values);
         let unset = inner.finish(&mut self.problems);
         self.unset.extend(unset);
         value
@@ -296,6 +302,11 @@ impl<'a> Keys<'a> {
     /// Whether any value that was read came from the environment.
     pub(super) fn holds_secret(&self) -> bool {
         self.holds_secret
+    }
+
+    /// The values of the variables in all that was read so far.
+    pub fn variable_values(&self) -> &[Secret] {
+        &self.variable_values
     }
 
     /// The keys that were asked for, each with its schema.

@@ -66,12 +66,20 @@ impl TextExpectations {
             .iter()
             .filter(|wanted| !text.contains(wanted.get()))
         {
-            miss(wanted.span, format!("does not contain `{wanted}`"), !is_cut);
+            miss(
+                wanted.span,
+                format!("does not contain `{}`", shown(wanted)),
+                !is_cut,
+            );
         }
         for unwanted in &self.not_contains {
             let is_found = text.contains(unwanted.get());
             if is_found || is_cut {
-                miss(unwanted.span, format!("contains `{unwanted}`"), is_found);
+                miss(
+                    unwanted.span,
+                    format!("contains `{}`", shown(unwanted)),
+                    is_found,
+                );
             }
         }
         for pattern in self
@@ -87,4 +95,8 @@ impl TextExpectations {
         }
         misses
     }
+}
+
+fn shown(text: &Setting<String>) -> String {
+    truth_model::secret::mask_credentials(&text.to_string())
 }

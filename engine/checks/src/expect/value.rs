@@ -29,6 +29,8 @@ struct Condition {
     test: Test,
     /// What the value should be, worded to follow "should".
     wanted: String,
+    /// The same without another file's value, which may be close to the private one.
+    wanted_in_private: Option<String>,
     /// It compares with a secret, so a value that differs is most likely one too.
     is_secret: bool,
 }
@@ -142,10 +144,12 @@ impl Expectation {
                 0 => String::new(),
                 count => format!(" (and {count} more)"),
             };
-            let message = format!(
-                "`{name}` {place} is {value}, and should {}{more}",
-                condition.wanted
-            );
+            let in_private = condition
+                .wanted_in_private
+                .as_ref()
+                .filter(|_| subject.is_private);
+            let wanted = in_private.unwrap_or(&condition.wanted);
+            let message = format!("`{name}` {place} is {value}, and should {wanted}{more}");
             Some(finding(message, condition.span, format!("it is {value}")))
         };
         self.conditions.iter().filter_map(judge_one).collect()
@@ -158,6 +162,7 @@ impl Condition {
             span: written.span,
             test,
             wanted,
+            wanted_in_private: None,
             is_secret: written.hidden_as().is_some(),
         }
     }
@@ -238,7 +243,10 @@ fn read_conditions(keys: &mut Keys, scope: &Scope) -> Vec<Condition> {
                     "be {}, as `{source}` is",
                     shown::value(source.get(), &value, &[])
                 );
-                conditions.push(Condition::new(&source, Test::OneOf(vec![value]), wanted));
+                conditions.push(Condition {
+                    wanted_in_private: Some(format!("be the same as `{source}`")),
+                    ..Condition::new(&source, Test::OneOf(vec![value]), wanted)
+                });
             }
             Err(why) => keys.invalid(
                 source.span,
@@ -270,6 +278,7 @@ fn one_of(keys: &mut Keys, name: &str, nodes: &[Node], span: Span) -> Condition 
         span,
         test: Test::OneOf(values),
         wanted: format!("be {}", words::one_of(descriptions)),
+        wanted_in_private: None,
         is_secret,
     }
 }

@@ -93,6 +93,15 @@ impl Presence {
         matches!(self, Self::There(_))
     }
 
+    /// For a path from the environment, which its matches and near misses would give away.
+    pub(super) fn without_paths(self) -> Self {
+        match self {
+            Self::There(sighting) => Self::There(Sighting { files: Vec::new(), ..sighting }),
+            Self::Gone(gone) => Self::Gone(Gone { help: None, ..gone }),
+            other => other,
+        }
+    }
+
     pub(super) fn evidence(&self) -> Judgement {
         let data = match self {
             Self::There(sighting) => json!({ "exists": true, "found_in": sighting.files.first() }),

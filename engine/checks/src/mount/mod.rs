@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_observe::system::Space;
-use truth_observe::{Observed, Pending};
+use truth_observe::Pending;
 use truth_syntax::document::{Mismatch, Node};
 use truth_syntax::mounts::Mount;
 use truth_syntax::paths;
@@ -123,10 +123,8 @@ impl Resource for MountClaim {
             return Ok(Some(mount));
         }
         // The path may be a link to the mount point, as `/var/run` is.
-        Ok(match context.files.paths.get(&self.point)? {
-            Observed::Seen(Some(info)) => at(&info.real),
-            Observed::Seen(None) | Observed::Unseen(_) => None,
-        })
+        let info = seen(context.files.paths.get(&self.point)?)?;
+        Ok(info.as_ref().and_then(|info| at(&info.real)))
     }
 
     fn property(&self, mount: &&Mount, name: &str, context: &Context) -> Result<Property, Stop> {

@@ -92,6 +92,8 @@ pub struct RouteClaim {
     /// The place of `served = false`.
     pub unserved_at: Option<Span>,
     pub send: bool,
+    /// The values of the variables in its subject and its keys.
+    variable_values: Vec<Secret>,
 }
 
 impl RouteClaim {
@@ -115,6 +117,7 @@ impl RouteClaim {
     pub fn secrets(&self) -> Vec<Secret> {
         let mut secrets = self.server.secrets();
         secrets.extend_from_slice(&self.request.secrets);
+        secrets.extend_from_slice(&self.variable_values);
         secrets.extend(self.paths[0].hidden_values().map(Secret::new));
         secrets
     }
@@ -137,7 +140,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
     let served = keys.take::<bool>("served");
     let send = keys.plain("send").unwrap_or(false);
     let params = keys.table::<String>("params");
-    let base_path = keys.shown("base_path").unwrap_or_default();
+    let written_base = keys.take::<String>("base_path");
     let subject = read_subject(keys, declaration);
     let servers = declaration.scope.support_entries(SERVERS.section);
     let server_entry = choose_server(keys, declaration, &servers, subject.is_some())?;
@@ -155,6 +158,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
         .get::<Operation>()
         .filter(|_| declaration.is_imported())
         .unwrap_or(&undocumented);
+    let base_path = written_base.as_ref().map_or("", |base| base.get());
     let base_path = format!("/{}", base_path.trim_start_matches('/'));
     let base = server.missing_base(&base_path).to_owned();
     // A write's query would only go with the GET of its path, which is another route.
@@ -169,6 +173,11 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
                 path.add_to_query(&escape_value(name), &escape_value(value));
             }
             request.add_query_to(path);
+            if let Some(shown_base) = written_base.as_ref().and_then(Setting::hidden_as)
+                && !base.is_empty()
+            {
+                path.hide_value(&base, shown_base);
+            }
             if let Some(shown_subject) = declaration.subject.hidden_as() {
                 path.hide_as(shown_subject.rsplit(' ').next().unwrap_or_default());
             }
@@ -210,6 +219,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
             .filter(|served| !served.get())
             .map(|served| served.span),
         send,
+        variable_values: keys.variable_values().to_vec(),
     };
     if let Some(reason) = claim.why_no_reply() {
         claim.expected.forget_reply();

@@ -128,12 +128,15 @@ pub struct Server {
     path: Secret,
     query: Option<Secret>,
     is_url_from_environment: bool,
+    /// The values of the variables in its URL and headers.
+    variable_values: Vec<Secret>,
 }
 
 impl Server {
     fn read(keys: &mut Keys, span: Span, scope: &Scope) -> Self {
         let written_url = keys.take::<HttpUrl>("url");
         let written_headers = read_headers(keys);
+        let variable_values = keys.variable_values().to_vec();
         let concurrency = keys.plain::<Between<1, 256>>("concurrency");
         let timeout = connection::read_timeout(keys);
         let ca_file = connection::read_ca_file(keys, scope);
@@ -189,6 +192,7 @@ impl Server {
                 .or(written_url.as_ref().map(|written| written.span))
                 .unwrap_or(span),
             written_headers,
+            variable_values,
             curl_options: options
                 .filter_map(|(option, file)| Some((option, file?)))
                 .collect(),
@@ -239,7 +243,7 @@ impl Server {
 
     /// What is sent that must not be shown if the server echoes it.
     pub fn secrets(&self) -> Vec<Secret> {
-        let mut secrets = Vec::new();
+        let mut secrets = self.variable_values.clone();
         for (name, value) in &self.endpoint.headers {
             if !is_public_header(name) {
                 secrets.push(token_in(value.expose()));

@@ -15,7 +15,7 @@ use super::keys::RouteClaim;
 use super::listed::covered;
 use super::listing;
 use super::server::Server;
-use crate::claim::{Check, Context, Keys, Setting};
+use crate::claim::{Check, Context, Keys, List, Setting};
 
 /// Frameworks add these to every path.
 const IMPLIED_METHODS: [&str; 2] = ["HEAD", "OPTIONS"];
@@ -28,7 +28,8 @@ pub struct Undocumented {
 impl Undocumented {
     pub fn read(keys: &mut Keys) -> Option<Self> {
         let severity = keys.take("undocumented");
-        let except = keys.shown_list("undocumented_except");
+        let except = keys.list::<String>("undocumented_except");
+        let except = except.iter().flat_map(List::values).cloned().collect();
         if !keys.has("undocumented") {
             keys.refuse("no `undocumented`", &["undocumented_except"]);
         }

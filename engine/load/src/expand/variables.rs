@@ -161,6 +161,7 @@ impl<'a> Variables<'a> {
             });
         }
         Some(Value::Hidden(Box::new(Hidden {
+            parts: Vec::from_iter(found.clone()),
             value: found.ok_or_else(|| UnsetVariable {
                 name: name.to_owned(),
                 doubt,
@@ -253,6 +254,7 @@ struct TextBuilder {
     value: String,
     shown: String,
     is_hidden: bool,
+    parts: Vec<Secret>,
     unset: Option<UnsetVariable>,
 }
 
@@ -265,6 +267,11 @@ impl TextBuilder {
     fn push_hidden(&mut self, hidden: &Hidden) {
         self.is_hidden = true;
         self.shown.push_str(&hidden.shown);
+        for part in &hidden.parts {
+            if !self.parts.contains(part) {
+                self.parts.push(part.clone());
+            }
+        }
         match &hidden.value {
             Ok(secret) => self.value.push_str(secret.expose()),
             Err(variable) => self.unset = Some(variable.clone()),
@@ -281,6 +288,7 @@ impl TextBuilder {
         };
         Value::Hidden(Box::new(Hidden {
             value,
+            parts: self.parts,
             shown: self.shown,
         }))
     }

@@ -114,6 +114,9 @@ pub fn docs(
 
 /// Notes each folder that may hide documents.
 pub fn note_unlisted(tree: &Tree, project: &Project, notes: &mut Notes) {
+    if let Some(gap) = tree.tracked_gap() {
+        notes.could_not_read(project.name_from_root(".git"), gap, Span::NOWHERE);
+    }
     for unlisted in &tree.unlisted {
         if !is_foreign(&paths::relative(&unlisted.folder, &project.root)) {
             notes.could_not_list(unlisted, project, Span::NOWHERE);

@@ -170,8 +170,9 @@ impl Report {
         // `summary.error` would miss a claim that fails and also has a failed observation.
         let has_error = findings().any(Finding::is_error);
         let fails_gate = findings().any(|finding| gate.is_failed_by(finding));
+        // A look that failed shows no drift. It makes the verdict ERROR below.
         let score_without_known = score(claims, |claim| {
-            claim.status == Status::Pass || claim.is_known()
+            matches!(claim.status, Status::Pass | Status::Error) || claim.is_known()
         });
         let is_below_minimum = self.summary.judged() > 0 && score_without_known < gate.min_score;
         let has_undecided = claims

@@ -3,7 +3,7 @@
 
 use serde_json::Value;
 use truth_model::hash;
-use truth_syntax::paths;
+use truth_syntax::{paths, shell};
 use url::Url;
 
 /// The fields of an object. Any other value has none.
@@ -41,9 +41,18 @@ pub fn program_or_host(definition: &Value) -> Value {
 }
 
 fn program(definition: &Value) -> Option<String> {
-    let mut words = definition["command"].as_str()?.split_whitespace();
+    let command = definition["command"].as_str()?;
+    let first_word = command.split_whitespace().next()?;
+    if !first_word.contains('=') {
+        return Some(paths::file_name(first_word).to_owned());
+    }
+    // An assigned value may be quoted and have spaces, so the shell's rules must find its end.
+    let commands = shell::parse(command).into_iter();
+    let mut words = commands
+        .filter(|command| command.nesting.depth == 0)
+        .flat_map(|command| command.words);
     let path = words.find(|word| !word.contains('='))?;
-    Some(paths::file_name(path).to_owned())
+    Some(paths::file_name(&path).to_owned())
 }
 
 fn host(definition: &Value) -> Option<String> {
@@ -61,6 +70,10 @@ mod tests {
     fn only_the_program_or_the_host_of_a_server_is_kept() {
         let local = json!({ "command": "TOKEN=abc /opt/bin/server --key abc" });
         assert_eq!(program_or_host(&local), "server");
+        for value in ["'Bearer abc'", "\"a abc\"", "$(echo abc)"] {
+            let hook = json!({ "command": format!("AUTH={value} ./notify.sh") });
+            assert_eq!(program_or_host(&hook), "notify.sh", "{value}");
+        }
         let remote = json!({ "url": "https://me:abc@mcp.example.com/abc" });
         assert_eq!(program_or_host(&remote), "mcp.example.com");
     }

@@ -4,8 +4,10 @@ use std::io::{self, Read};
 use std::path::Path;
 
 use truth_syntax::encoding::{self, Encoding};
+use truth_syntax::source_code::Language;
 use truth_syntax::{agents, paths};
 
+use super::own_output::{is_machine_report, is_own_output};
 use crate::io_error::if_present;
 use crate::limits::DOCUMENT_LIMIT;
 use crate::workspace::{Tree, Workspace, too_large};
@@ -27,20 +29,6 @@ const NON_CODE_NAMES: &[&str] = &[
 
 /// A file is binary if this much of its start holds a zero byte.
 const BINARY_TEST_LENGTH: usize = 64 << 10;
-
-/// How each report for machines starts, and another text near its start. White space is left out.
-const REPORT_HEADS: &[(&str, &str)] = &[
-    ("{\"schema_version\"", "\"verdict\""),
-    ("{\"schema_version\"", "\"captured_at\""),
-    ("{\"exists\"", "\"foundIn\""),
-    ("{\"version\"", "\"driver\":{\"name\":\"truth\""),
-    ("<?xml", "<testsuitesname=\"truth\""),
-    ("#HELPtruth_", ""),
-];
-const REPORT_HEAD_LENGTH: usize = 200;
-/// How the verdict's line starts in each report for people. The last is a colour.
-const VERDICT_STARTS: &[&str] = &["PASS  ", "DRIFT  ", "ERROR  ", "### truth: ", "\x1b[1;3"];
-const VERDICT_SEPARATOR: &str = " · ";
 
 pub fn is_code(path: &str) -> bool {
     let name = paths::file_name(path);
@@ -88,14 +76,23 @@ pub(super) fn read_code(
     buffer: &mut Vec<u8>,
 ) -> io::Result<()> {
     buffer.clear();
+    let name = path.to_string_lossy();
     let Some(mut file) = if_present(workspace.open_listed(path))? else {
+        // The tree holds such a name with a stand-in for the bytes that are not text.
+        if name.contains(char::REPLACEMENT_CHARACTER) {
+            return Err(io::Error::new(
+                io::ErrorKind::Unsupported,
+                "its name is not UTF-8",
+            ));
+        }
         return Ok(());
     };
+    let is_program = Language::of(&name).is_known();
     buffer.reserve(BINARY_TEST_LENGTH);
     file.by_ref()
         .take(BINARY_TEST_LENGTH as u64)
         .read_to_end(buffer)?;
-    if is_binary(buffer) {
+    if is_binary(buffer, is_program) {
         buffer.clear();
         return Ok(());
     }
@@ -111,40 +108,23 @@ pub(super) fn read_code(
         *buffer = encoding::decode(std::mem::take(buffer)).into_bytes();
     }
     // A saved report or snapshot names every claimed symbol, and would prove it on the next run.
-    if is_own_output(buffer) {
+    // A program may quote a verdict, as in a test, and is still code.
+    if is_machine_report(buffer) || (!is_program && is_own_output(buffer)) {
         buffer.clear();
     }
     Ok(())
 }
 
-/// Whether this is a report or a snapshot of `truth`.
-pub fn is_own_output(text: &[u8]) -> bool {
-    is_machine_report(text) || has_verdict_line(text)
-}
-
-fn is_binary(start: &[u8]) -> bool {
+/// A program may have a zero byte in a string. A `.ts` video differs from it by not being UTF-8.
+fn is_binary(start: &[u8], is_program: bool) -> bool {
     let is_utf16 = matches!(Encoding::of(start), Encoding::Utf16Le | Encoding::Utf16Be);
-    !is_utf16 && memchr::memchr(0, start).is_some()
-}
-
-fn is_machine_report(text: &[u8]) -> bool {
-    let head = String::from_utf8_lossy(&text[..text.len().min(REPORT_HEAD_LENGTH)]);
-    let head: String = head.split_whitespace().collect();
-    REPORT_HEADS
-        .iter()
-        .any(|(start, mark)| head.starts_with(start) && head.contains(mark))
-}
-
-/// A report for people may stand anywhere in a log, so the whole text is searched.
-fn has_verdict_line(text: &[u8]) -> bool {
-    memchr::memmem::find_iter(text, VERDICT_SEPARATOR).any(|separator| {
-        let line_start =
-            memchr::memrchr(b'\n', &text[..separator]).map_or(0, |newline| newline + 1);
-        let line = &text[line_start..separator];
-        VERDICT_STARTS
-            .iter()
-            .any(|start| line.starts_with(start.as_bytes()))
-    })
+    // The last character may be cut off.
+    let is_utf8 = || {
+        str::from_utf8(start)
+            .err()
+            .is_none_or(|error| error.error_len().is_none())
+    };
+    !is_utf16 && memchr::memchr(0, start).is_some() && !(is_program && is_utf8())
 }
 
 #[cfg(test)]
@@ -165,17 +145,5 @@ mod tests {
         ] {
             assert!(!is_code(path), "{path}");
         }
-    }
-
-    #[test]
-    fn saved_reports_are_recognised() {
-        assert!(is_machine_report(
-            b"{\n  \"schema_version\": 1,\n  \"verdict\": \"pass\""
-        ));
-        assert!(!is_machine_report(b"{\"schema_version\": 1}"));
-        assert!(has_verdict_line(
-            "log\nPASS  3 claims hold · 4 ms".as_bytes()
-        ));
-        assert!(!has_verdict_line("print('PASS  a · b')".as_bytes()));
     }
 }

@@ -2,6 +2,7 @@
 
 mod code_files;
 mod declarations;
+mod own_output;
 mod question;
 mod quiet;
 mod scope;
@@ -17,8 +18,9 @@ use rayon::prelude::*;
 use truth_syntax::paths;
 
 use self::code_files::read_code;
-pub use self::code_files::{is_code, is_own_output, is_source};
+pub use self::code_files::{is_code, is_source};
 pub(crate) use self::declarations::Declarations;
+pub use self::own_output::is_own_output;
 pub use self::question::{Place, Search, SearchResult, Term};
 use self::quiet::QuietFiles;
 use self::scope::Selection;

@@ -31,7 +31,7 @@ pub struct Walk<'a> {
     pub base: &'a Path,
     /// 1 means only what is directly in `base`.
     pub max_depth: usize,
-    /// Whether to leave out a file or folder of this name, with all that is in it.
+    /// Whether to stay out of a folder of this name. The folder itself is visited.
     pub skips: fn(&str) -> bool,
     pub visit: &'a (dyn Fn(&Path) + Sync),
 }

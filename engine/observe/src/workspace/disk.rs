@@ -48,7 +48,7 @@ impl Backend for Disk {
         let metadata = path.symlink_metadata().ok()?;
         let (inode, changed) = os::last_change(&metadata)?;
         let is_settled = changed + COARSEST_CLOCK < SystemTime::now();
-        // The file that will be written must be read, for that to be noticed.
+        // The output file is never skipped: `watch` must see whether it is also an input.
         (is_settled && !super::watch::may_be_watched(&metadata))
             .then(|| hash_of(&(inode, changed, metadata.modified().ok(), metadata.len())))
     }
@@ -69,18 +69,24 @@ impl Backend for Disk {
     }
 
     fn walk(&self, walk: &Walk) -> Vec<Unlisted> {
-        let skips = walk.skips;
         let mut walker = WalkBuilder::new(walk.base);
         walker
             .standard_filters(false)
-            .max_depth(Some(walk.max_depth))
-            .filter_entry(move |entry| !entry.file_name().to_str().is_some_and(skips));
+            .max_depth(Some(walk.max_depth));
 
         let unlisted = Mutex::new(Vec::new());
-        walk_in_parallel(&walker, |walked| match walked {
-            Ok(entry) if entry.depth() > 0 => (walk.visit)(entry.path()),
-            Ok(_base) => {}
-            Err(error) => lock(&unlisted).extend(unlisted_folder(&error)),
+        walk_in_parallel(&walker, |walked| {
+            match walked {
+                Ok(entry) if entry.depth() > 0 => {
+                    (walk.visit)(entry.path());
+                    if entry.file_name().to_str().is_some_and(walk.skips) {
+                        return WalkState::Skip;
+                    }
+                }
+                Ok(_base) => {}
+                Err(error) => lock(&unlisted).extend(unlisted_folder(&error)),
+            }
+            WalkState::Continue
         });
         std::mem::take(&mut lock(&unlisted))
     }
@@ -110,7 +116,10 @@ impl Backend for Disk {
         let mut walked: Vec<Walked> = walker.build().take(SMALL_TREE).collect();
         if walked.len() == SMALL_TREE {
             let all = Mutex::new(Vec::new());
-            walk_in_parallel(&walker, |entry| lock(&all).push(entry));
+            walk_in_parallel(&walker, |entry| {
+                lock(&all).push(entry);
+                WalkState::Continue
+            });
             walked = std::mem::take(&mut lock(&all));
         }
 
@@ -155,13 +164,8 @@ fn kind_of(file_type: FileType) -> FileKind {
     }
 }
 
-fn walk_in_parallel(walker: &WalkBuilder, visit: impl Fn(Walked) + Sync) {
-    walker.build_parallel().run(|| {
-        Box::new(|walked| {
-            visit(walked);
-            WalkState::Continue
-        })
-    });
+fn walk_in_parallel(walker: &WalkBuilder, visit: impl Fn(Walked) -> WalkState + Sync) {
+    walker.build_parallel().run(|| Box::new(&visit));
 }
 
 fn is_generated_folder(entry: &DirEntry) -> bool {

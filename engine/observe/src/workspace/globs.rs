@@ -1,6 +1,7 @@
 //! The files that a glob matches, whether git ignores them or not.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -10,6 +11,7 @@ use super::Workspace;
 use super::backend::{FileKind, Unlisted, Walk};
 use super::tree::GENERATED_FOLDERS;
 use crate::io_error;
+use crate::observed::Observed;
 use crate::threads::lock;
 
 /// Each list is sorted. A link counts as what it leads to, but the walk does not follow it.
@@ -19,9 +21,19 @@ pub struct Matches {
     pub folders: Vec<PathBuf>,
     /// Folders that could not be listed, and so may hold more matches.
     pub unlisted: Vec<Unlisted>,
+    /// A generated folder that the walk stayed out of, and that could hold a match.
+    skipped_folder: Option<PathBuf>,
 }
 
 impl Matches {
+    /// For a caller that cannot do with only some of the files.
+    pub fn all_files(self) -> Result<Vec<PathBuf>, Unlisted> {
+        match self.unlisted.into_iter().next() {
+            Some(unlisted) => Err(unlisted),
+            None => Ok(self.files),
+        }
+    }
+
     fn add(&mut self, path: &Path, is_folder: bool) {
         let list = if is_folder {
             &mut self.folders
@@ -33,6 +45,7 @@ impl Matches {
 
     fn sorted(mut self) -> Self {
         self.files.sort();
+        self.files.dedup();
         self.folders.sort();
         // A folder can be both on the disk and among what a sparse checkout leaves out.
         self.folders.dedup();
@@ -48,20 +61,43 @@ impl Workspace {
         self.expand(globs, |name| name == ".git")
     }
 
-    /// What a glob matches, other than in installed packages or build output.
+    /// The files that a glob matches, other than in installed packages or build output.
+    pub fn project_files(&self, glob: &FileGlob) -> Result<Vec<PathBuf>, Unlisted> {
+        self.outside_generated_folders(glob).all_files()
+    }
+
+    /// As `project_files`, with what git tracks in those folders: `build/` may hold source too.
     pub fn project_matches(&self, glob: &FileGlob) -> Matches {
+        let mut matches = self.outside_generated_folders(glob);
+        if let Some(folder) = matches.skipped_folder.take() {
+            match self.tracked_matches(glob) {
+                Observed::Seen(files) => matches.files.extend(files),
+                Observed::Unseen(error) => matches.unlisted.push(Unlisted::new(&folder, error)),
+            }
+        }
+        matches.sorted()
+    }
+
+    fn outside_generated_folders(&self, glob: &FileGlob) -> Matches {
         let is_generated = |name: &str| GENERATED_FOLDERS.contains(&name);
         self.expand(std::slice::from_ref(glob), is_generated)
             .remove(0)
     }
 
-    /// The files of `project_matches`, for a caller that cannot do with only some of them.
-    pub fn project_files(&self, glob: &FileGlob) -> Result<Vec<PathBuf>, Unlisted> {
-        let matches = self.project_matches(glob);
-        match matches.unlisted.into_iter().next() {
-            Some(unlisted) => Err(unlisted),
-            None => Ok(matches.files),
-        }
+    fn tracked_matches(&self, glob: &FileGlob) -> Observed<Vec<PathBuf>> {
+        let (Some(root), Ok(matcher)) =
+            (self.checkout_root(&glob.base), glob::compile(&glob.pattern))
+        else {
+            return Observed::Seen(Vec::new());
+        };
+        let is_match = |path: &PathBuf| {
+            let relative = path.strip_prefix(&glob.base);
+            relative.is_ok_and(|relative| matcher.is_match(relative)) && self.is_file(path)
+        };
+        self.0.tracked_files(root).map(|tracked| {
+            let paths = tracked.iter().map(|file| root.join(file));
+            paths.filter(is_match).collect()
+        })
     }
 
     fn expand(&self, globs: &[FileGlob], skips: fn(&str) -> bool) -> Vec<Matches> {
@@ -110,8 +146,14 @@ impl Workspace {
             .iter()
             .filter_map(|(glob, answer)| Some((glob::compile(&glob.pattern).ok()?, *answer)))
             .collect();
+        let skipped = Mutex::new(BTreeSet::new());
         let visit = |path: &Path| {
             let relative = path.strip_prefix(base).unwrap_or(path);
+            let name = path.file_name().and_then(OsStr::to_str).unwrap_or_default();
+            if skips(name) {
+                lock(&skipped).extend((name != ".git").then(|| path.to_owned()));
+                return;
+            }
             for (matcher, answer) in &matchers {
                 if matcher.is_match(relative) {
                     let is_folder = self.is_folder(path);
@@ -128,11 +170,17 @@ impl Workspace {
             visit: &visit,
         });
         for (glob, answer) in wanted {
-            let matters = |unlisted: &&Unlisted| {
-                let relative = unlisted.folder.strip_prefix(base);
+            let matters = |folder: &Path| {
+                let relative = folder.strip_prefix(base);
                 relative.is_ok_and(|folder| may_match_inside(&glob.pattern, folder))
             };
-            lock(answer).unlisted = unlisted.iter().filter(matters).cloned().collect();
+            let gaps = unlisted.iter().filter(|gap| matters(&gap.folder));
+            let mut answer = lock(answer);
+            answer.unlisted = gaps.cloned().collect();
+            answer.skipped_folder = lock(&skipped)
+                .iter()
+                .find(|folder| matters(folder))
+                .cloned();
         }
     }
 }

@@ -265,15 +265,15 @@ impl<S: Store> Backend for Indexed<S> {
         let mut unlisted = Vec::new();
         for (relative, item) in self.below(&real_base) {
             let depth = relative.iter().count();
-            let is_skipped = relative
-                .iter()
-                .any(|name| name.to_str().is_some_and(walk.skips));
-            if is_skipped || depth > walk.max_depth {
+            let is_skipped = |name: &std::ffi::OsStr| name.to_str().is_some_and(walk.skips);
+            if relative.iter().rev().skip(1).any(is_skipped) || depth > walk.max_depth {
                 continue;
             }
             let path = walk.base.join(relative);
             (walk.visit)(&path);
-            if matches!(item, Item::Submodule) && depth < walk.max_depth {
+            let would_enter =
+                depth < walk.max_depth && !relative.file_name().is_some_and(is_skipped);
+            if matches!(item, Item::Submodule) && would_enter {
                 unlisted.push(Unlisted::new(&path, self.absent_submodule()));
             }
         }

@@ -89,13 +89,17 @@ pub fn open_base(
     commit: &str,
     ignored_files: &[String],
 ) -> Result<Indexed<Blobs>, ObserveError> {
-    let (items, changed) = std::thread::scope(|scope| {
+    let (items, changed, flagged) = std::thread::scope(|scope| {
+        let flagged = scope.spawn(|| git::run(root, &["ls-files", "-z", "-v"]));
         let changed =
             scope.spawn(|| git::run(root, &["diff-index", "-z", "--name-only", commit, "--"]));
-        (items_of(root, commit), join(changed))
+        (items_of(root, commit), join(changed), join(flagged))
     });
-    let (mut items, changed) = (items?, changed?);
-    let changed: HashSet<&str> = changed.split_terminator('\0').collect();
+    let (mut items, changed, flagged) = (items?, changed?, flagged?);
+    let changed: HashSet<&str> = changed
+        .split_terminator('\0')
+        .chain(unwatched(&flagged))
+        .collect();
     items.extend(
         ignored_files
             .iter()
@@ -110,6 +114,15 @@ pub fn open_base(
         }
     }
     Ok(indexed(blobs, items, commit.to_owned()))
+}
+
+/// git sees no change in a file that is marked `assume-unchanged` or `skip-worktree`. `ls-files -v`
+/// tags all others with `H`.
+fn unwatched(listing: &str) -> impl Iterator<Item = &str> {
+    let entries = listing
+        .split_terminator('\0')
+        .filter_map(|entry| entry.split_once(' '));
+    entries.filter(|(tag, _)| *tag != "H").map(|(_, path)| path)
 }
 
 fn items_of(root: &Path, commit: &str) -> Result<Vec<(String, Item<String>)>, ObserveError> {

@@ -33,6 +33,8 @@ pub enum Value {
 pub struct Hidden {
     /// The whole string, with its variables filled in.
     pub value: Result<Secret, UnsetVariable>,
+    /// The value of each variable in it, which a server may echo by itself.
+    pub parts: Vec<Secret>,
     /// The string with `${env:NAME}` left as written.
     pub shown: String,
 }

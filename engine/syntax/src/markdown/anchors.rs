@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 use unicode_normalization::UnicodeNormalization;
+use unicode_normalization::char::is_combining_mark;
 
 use super::admonitions::Unindented;
 use super::html;
@@ -87,10 +88,8 @@ impl Anchors {
     pub fn has_on_forge(&self, anchor: &str) -> bool {
         let lower_case = anchor.to_lowercase();
         let slug = lower_case.trim_start_matches("user-content-");
-        // Whether an emoji's variation selector is kept differs from forge to forge.
-        let is_selector = |char| char == '\u{fe0f}';
         BUILT_IN.contains(&slug)
-            || self.slugs.contains(&slug.replace(is_selector, ""))
+            || self.slugs.contains(&slug.replace(EMOJI_MARKS, ""))
             || self.site_ids.iter().any(|id| id == anchor)
     }
 
@@ -107,8 +106,14 @@ impl Anchors {
     }
 }
 
+/// The variation selector and the keycap. Whether they are kept differs from forge to forge.
+const EMOJI_MARKS: [char; 2] = ['\u{fe0f}', '\u{20e3}'];
+
 fn forge_slug(heading: &str) -> String {
-    let is_kept = |char: &char| char.is_alphanumeric() || matches!(char, '-' | '_' | ' ');
+    let is_kept = |&char: &char| {
+        let is_part_of_letter = is_combining_mark(char) && !EMOJI_MARKS.contains(&char);
+        char.is_alphanumeric() || is_part_of_letter || matches!(char, '-' | '_' | ' ')
+    };
     let kept: String = heading.to_lowercase().chars().filter(is_kept).collect();
     kept.replace(' ', "-")
 }

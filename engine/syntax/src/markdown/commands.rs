@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use truth_model::secret::mask_credentials;
+
 use super::mention::{Mentioned, PathForm};
 use super::shape;
 use crate::paths::has_file_extension;
@@ -101,7 +103,7 @@ fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
     };
     let last_task = words.iter().rposition(is_task).unwrap_or(words.len() - 1);
     Some(CommandMention {
-        text: words[..=last_task].join(" "),
+        text: mask_credentials(&words[..=last_task].join(" ")),
         what: Mentioned::Command(invocation),
     })
 }

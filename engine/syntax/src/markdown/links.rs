@@ -47,8 +47,17 @@ pub fn mentions(url: &str) -> Vec<(&str, Mentioned)> {
 }
 
 fn is_remote(target: &str) -> bool {
-    // Zola writes `@/` before a page.
-    target.trim_start_matches("@/").contains([':', '@']) || starts_with_any(target, &["//", "www."])
+    target.contains(':') || starts_with_any(target, &["//", "www."]) || is_address_or_alias(target)
+}
+
+/// As `me@example.com` and `@site/a.png`, but not `img/logo@2x.png` or Zola's `@/page.md`.
+fn is_address_or_alias(target: &str) -> bool {
+    let Some((before, after)) = target.trim_start_matches("@/").split_once('@') else {
+        return false;
+    };
+    let is_in_folder = before.trim_start_matches('/').contains('/');
+    let is_image_scale = starts_with_any(after, &["1x.", "2x.", "3x."]);
+    !is_in_folder && !is_image_scale
 }
 
 fn part_named_by(fragment: &str) -> Option<Part> {

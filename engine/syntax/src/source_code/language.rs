@@ -39,6 +39,10 @@ impl Language {
             .find(|language| language.files.contains(&key))
             .unwrap_or(&UNKNOWN)
     }
+
+    pub fn is_known(&self) -> bool {
+        !self.files.is_empty()
+    }
 }
 
 const C_BLOCK: (&str, &str) = ("/*", "*/");

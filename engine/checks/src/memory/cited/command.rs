@@ -53,6 +53,9 @@ impl CitedClaim {
             (_, Some(excuse)) => Reading::LeftOut(excuse),
             (Some(Presence::Ambiguous { why, .. }), _) => Reading::LeftOut(Reason::Ambiguous(why)),
             (Some(Presence::OutsideRoot) | None, _) => Reading::LeftOut(Reason::RunOutsideProject),
+            (Some(Presence::Unseen(error)), _) if error.is_failure() => {
+                Reading::Claimed(Presence::Unseen(error))
+            }
             (Some(_), _) if let Some(doubt) = self.doubt(invocation, citation, context)? => doubt,
             (Some(unseen @ Presence::Unseen(_)), _) => Reading::Claimed(unseen),
             (Some(Presence::Gone(_)), _) if self.is_list_of_tasks(invocation, context)? => {

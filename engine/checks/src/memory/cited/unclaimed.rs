@@ -77,7 +77,8 @@ fn starts_with_host(path: &str) -> bool {
 
 fn is_local_file(path: &str) -> bool {
     let is_dotenv = paths::file_name(path).starts_with(".env") && !path.ends_with(".example");
-    is_dotenv || path.contains(".local")
+    let has_local_part = |name: &str| name.split('.').skip(1).any(|part| part == "local");
+    is_dotenv || path.split('/').any(has_local_part)
 }
 
 /// Whether a name or a part of a path reads as made up for an example.

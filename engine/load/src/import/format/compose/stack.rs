@@ -164,10 +164,12 @@ impl Merger<'_, '_> {
             None => None,
         };
         let file = other_file.as_ref().unwrap_or(file);
-        let name = self.fill(extends.get("service").unwrap_or(extends), file)?;
+        let written_name = extends.get("service").unwrap_or(extends);
+        let name = self.fill(written_name, file)?;
         let services = file.root.get("services");
         let Some(definition) = services.and_then(|services| services.get(&name)) else {
-            let why = format!("there is no service `{name}` to extend");
+            let shown = written_name.scalar().unwrap_or_default();
+            let why = format!("there is no service `{shown}` to extend");
             return Err(self.problem(extends.span, &why));
         };
         let base = Base {

@@ -43,6 +43,7 @@ impl Filled {
         match self.hidden_as {
             Some(shown) => Value::Hidden(Box::new(Hidden {
                 value: Ok(Secret::new(self.text)),
+                parts: Vec::new(),
                 shown,
             })),
             None => Value::Text(self.text),
