@@ -16,10 +16,10 @@ use crate::{Code, Outcome, Report, Status};
 /// The processes that are down or unhealthy, and the workloads that are not as claimed.
 pub struct Outage {
     processes: Vec<Down>,
-    workloads: Vec<Ailing>,
+    workloads: Vec<FailingWorkload>,
 }
 
-struct Ailing {
+struct FailingWorkload {
     facts: WorkloadFacts,
     is_only_unready: bool,
 }
@@ -35,7 +35,11 @@ impl Outage {
     pub fn in_report(report: &Report) -> Self {
         Self {
             processes: report.claims.iter().filter_map(Down::of).collect(),
-            workloads: report.claims.iter().filter_map(Ailing::of).collect(),
+            workloads: report
+                .claims
+                .iter()
+                .filter_map(FailingWorkload::of)
+                .collect(),
         }
     }
 
@@ -49,10 +53,10 @@ impl Outage {
         !triggers.iter().all(only_prepares)
             && triggers
                 .iter()
-                .all(|trigger| self.is_all_that_it_touches(trigger))
+                .all(|trigger| self.affects_only_what_failed(trigger))
     }
 
-    fn is_all_that_it_touches(&self, trigger: &Trigger) -> bool {
+    fn affects_only_what_failed(&self, trigger: &Trigger) -> bool {
         let compose = trigger.compose.as_ref();
         let within_reach = || {
             self.processes
@@ -122,7 +126,7 @@ impl Outage {
     }
 }
 
-impl Ailing {
+impl FailingWorkload {
     fn of(claim: &Outcome) -> Option<Self> {
         let facts = claim.internal.facts.get::<WorkloadFacts>()?;
         let mut codes = claim.findings.iter().map(|finding| finding.code);

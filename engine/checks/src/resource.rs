@@ -150,28 +150,28 @@ impl Expected {
 /// A claim about one thing of the host.
 pub trait Resource: Send + Sync {
     /// The thing, as it was found.
-    type Found<'a>;
+    type Item<'a>;
     const WORDING: Wording;
 
     fn expected(&self) -> &Expected;
 
-    fn find<'a>(&self, context: &Context<'a>) -> Result<Option<Self::Found<'a>>, Stop>;
+    fn find<'a>(&self, context: &Context<'a>) -> Result<Option<Self::Item<'a>>, Stop>;
 
     /// `name` is that of one of the claim's attributes.
     fn property(
         &self,
-        found: &Self::Found<'_>,
+        found: &Self::Item<'_>,
         name: &str,
         context: &Context,
     ) -> Result<Property, Stop>;
 
     /// What stays the same from one run to the next.
-    fn evidence(&self, found: &Self::Found<'_>) -> Value;
+    fn evidence(&self, found: &Self::Item<'_>) -> Value;
 
     /// Judges the keys that are no attributes.
     fn judge_more(
         &self,
-        _found: &Self::Found<'_>,
+        _found: &Self::Item<'_>,
         _context: &Context,
     ) -> Result<Vec<Finding>, Pending> {
         Ok(Vec::new())
@@ -181,7 +181,7 @@ pub trait Resource: Send + Sync {
     fn explain(
         &self,
         finding: Finding,
-        _found: Option<&Self::Found<'_>>,
+        _found: Option<&Self::Item<'_>>,
         _context: &Context,
     ) -> Result<Finding, Pending> {
         Ok(finding)
@@ -269,7 +269,7 @@ impl<R: Resource> Check for R {
 
 fn judge_attribute<R: Resource>(
     resource: &R,
-    found: &R::Found<'_>,
+    found: &R::Item<'_>,
     attribute: &Attribute,
     context: &Context,
 ) -> Result<Vec<Finding>, Pending> {

@@ -40,13 +40,13 @@ pub fn key(fingerprint: &str, profile: Option<&str>) -> String {
 /// The entries, by their `key`.
 #[derive(Debug, Default)]
 pub struct Accepted {
-    pub entries: IndexMap<String, Entry>,
+    pub entries: IndexMap<String, AcceptedFinding>,
     /// The profile of this run.
     profile: Option<String>,
 }
 
 #[derive(Debug)]
-pub struct Entry {
+pub struct AcceptedFinding {
     pub span: Span,
     /// The file that makes the claim.
     file: Option<String>,
@@ -57,7 +57,7 @@ pub struct Entry {
     until: Option<Date>,
 }
 
-impl Entry {
+impl AcceptedFinding {
     fn read(fingerprint: &str, node: Node, notes: &mut Notes) -> Self {
         let span = node.span;
         let table = notes.expect_table(node, fingerprint);
@@ -122,7 +122,7 @@ impl Accepted {
         };
         let mut sections = parse_toml(FILE_NAME, text, notes).unwrap_or_default();
         for (fingerprint, node) in notes.take_section(&mut sections, SECTION) {
-            let entry = Entry::read(&fingerprint, node, notes);
+            let entry = AcceptedFinding::read(&fingerprint, node, notes);
             accepted.entries.insert(fingerprint, entry);
         }
         for (key, node) in sections {
@@ -134,7 +134,7 @@ impl Accepted {
     }
 
     /// An entry with no profile counts in all of them.
-    fn entry_for(&self, finding: &Finding) -> Option<&Entry> {
+    fn entry_for(&self, finding: &Finding) -> Option<&AcceptedFinding> {
         let profiles = [self.profile.as_deref(), None].into_iter();
         let entries =
             profiles.filter_map(|profile| self.entries.get(&key(&finding.fingerprint, profile)));
@@ -154,7 +154,7 @@ impl Accepted {
         for finding in findings.filter(|finding| finding.can_be_known()) {
             match self.entry_for(finding) {
                 Some(
-                    entry @ Entry {
+                    entry @ AcceptedFinding {
                         until: Some(until), ..
                     },
                 ) if entry.has_run_out() => {
@@ -170,7 +170,7 @@ impl Accepted {
     }
 
     /// The entries that match nothing. One is kept if this run could not have shown its finding.
-    pub fn unused(&self, report: &Report, project: &Project) -> Vec<(&String, &Entry)> {
+    pub fn unused(&self, report: &Report, project: &Project) -> Vec<(&String, &AcceptedFinding)> {
         if self.entries.is_empty() {
             return Vec::new();
         }
@@ -186,7 +186,7 @@ impl Accepted {
         });
         let unsettled: HashSet<String> = unsettled.map(|claim| claim.short_id()).collect();
         let files_read: HashSet<&str> = report.sources.names().collect();
-        let was_judged = |entry: &Entry| {
+        let was_judged = |entry: &AcceptedFinding| {
             let is_read_or_gone = |file: &String| {
                 files_read.contains(file.as_str())
                     || !project.workspace.exists(&project.folder.join(file))
@@ -205,7 +205,7 @@ impl Accepted {
     }
 
     pub(crate) fn note_unused(&self, report: &mut Report, project: &Project) {
-        let note = |(fingerprint, entry): (&String, &Entry)| {
+        let note = |(fingerprint, entry): (&String, &AcceptedFinding)| {
             let message = format!("the accepted finding {fingerprint} is gone");
             let of_claim = entry.claim.as_ref().map(|claim| format!(" from `{claim}`"));
             Finding::new(

@@ -16,7 +16,7 @@ use truth_observe::io_error::ReadError;
 use truth_observe::limits::MANIFEST_LIMIT;
 
 use crate::accepted::Accepted;
-use crate::expand::{Bequest, expand};
+use crate::expand::{InheritedVariables, expand};
 use crate::import::{Role, import};
 use crate::manifest::Manifest;
 use crate::not_loaded::NotLoaded;
@@ -70,7 +70,7 @@ struct Loader<'a> {
 struct Inherited {
     /// The manifests that lead to it, the root one first.
     includers: Vec<PathBuf>,
-    bequest: Option<Bequest>,
+    handed_down: Option<InheritedVariables>,
     support: SupportTables,
 }
 
@@ -178,15 +178,15 @@ impl<'a> Loader<'a> {
         let mut expanded = expand(
             parsed,
             folder,
-            inherited.bequest.as_ref(),
+            inherited.handed_down.as_ref(),
             self.setup,
             notes,
         );
-        let bequest = std::mem::take(&mut expanded.bequest);
+        let handed_down = std::mem::take(&mut expanded.handed_down);
         let imported = import(expanded, role, self.setup, notes);
         let mut validated = validate(imported, &inherited.support, self.setup, notes);
 
-        self.declared_vars.extend(bequest.vars.keys().cloned());
+        self.declared_vars.extend(handed_down.vars.keys().cloned());
         self.claims.append(&mut validated.claims);
         let includes = std::mem::take(&mut validated.settings.includes);
         if role != Role::Included {
@@ -194,7 +194,7 @@ impl<'a> Loader<'a> {
         }
         let passed_on = Inherited {
             includers: inherited.includers.clone(),
-            bequest: Some(bequest),
+            handed_down: Some(handed_down),
             support: validated.support,
         };
         (includes, passed_on)

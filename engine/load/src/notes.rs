@@ -59,7 +59,7 @@ impl Notes {
     }
 
     /// `note` is about text in this document that its agent never reads.
-    pub fn is_not_loaded(&mut self, name: String, span: Span, note: Finding) {
+    pub fn note_not_loaded(&mut self, name: String, span: Span, note: Finding) {
         let first = || NotLoaded {
             name: name.clone(),
             span,

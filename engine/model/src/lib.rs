@@ -10,6 +10,7 @@ pub mod dictionary;
 pub mod finding;
 pub mod hash;
 pub mod judgement;
+pub mod pairing;
 pub mod report;
 pub mod secret;
 pub mod snapshot;

@@ -6,6 +6,7 @@ use serde::Deserialize;
 use truth_checks::claim::{Keys, Setting};
 use truth_model::code::{Code, Severity};
 use truth_model::finding::Finding;
+use truth_model::pairing;
 use truth_model::span::Span;
 
 /// A finding that a test expects. What the test leaves out can be anything, except for the code.
@@ -83,36 +84,5 @@ pub fn all_match(expected: &[Expected], findings: &[Finding]) -> bool {
     if expected.len() != findings.len() {
         return false;
     }
-    let mut pairing = Pairing {
-        findings,
-        taken_by: vec![None; findings.len()],
-    };
-    expected
-        .iter()
-        .all(|expectation| pairing.pair(expectation, &mut vec![false; findings.len()]))
-}
-
-/// A bipartite matching. Giving each expectation its first match is not enough, because a loose one
-/// could take the only finding that a strict one matches.
-struct Pairing<'a> {
-    findings: &'a [Finding],
-    /// For each finding, the expectation that has it so far.
-    taken_by: Vec<Option<&'a Expected>>,
-}
-
-impl<'a> Pairing<'a> {
-    /// Gives the expectation a finding, and moves others to other findings if that helps.
-    fn pair(&mut self, expectation: &'a Expected, is_tried: &mut [bool]) -> bool {
-        for (index, finding) in self.findings.iter().enumerate() {
-            if is_tried[index] || !expectation.matches(finding) {
-                continue;
-            }
-            is_tried[index] = true;
-            if self.taken_by[index].is_none_or(|holder| self.pair(holder, is_tried)) {
-                self.taken_by[index] = Some(expectation);
-                return true;
-            }
-        }
-        false
-    }
+    pairing::each_has_own(expected, findings, Expected::matches)
 }

@@ -122,7 +122,7 @@ pub fn uninstall(name: Option<ClientName>) -> Ending {
     })
 }
 
-/// It covers only one of Claude Code's tools that run commands.
+/// The first release's entry, which matched only `Bash`. `install` replaces it.
 fn first_release_entry() -> Value {
     json!({ "matcher": "Bash", "hooks": [{ "type": "command", "command": "truth hook", "timeout": 15 }] })
 }

@@ -98,7 +98,7 @@ impl Session {
     /// Tells the agent which lines of its instructions not to trust.
     pub fn start(mut self) -> Option<String> {
         let report = self.check(|_| {});
-        // A session also starts when it is resumed or compacted, which forgives nothing.
+        // A resumed or compacted session keeps its first list of stale findings.
         if self.memory.start.is_none() {
             // What is stale in a clean checkout's docs is stale at its commit too.
             let is_clean = self.state.as_ref().is_some_and(|state| state.is_clean);

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use truth_checks::workload::WorkloadName;
-use truth_observe::cluster::Place;
+use truth_observe::cluster::ClusterScope;
 use truth_syntax::paths;
 
 use super::options::Options;
@@ -17,7 +17,7 @@ const PLAIN_OPTIONS: &[&str] = &[
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ClusterChange {
-    pub place: Place,
+    pub place: ClusterScope,
     pub workloads: Vec<WorkloadName>,
     /// The files and folders that it applies.
     pub paths: Vec<PathBuf>,
@@ -43,7 +43,7 @@ impl ClusterChange {
                 .collect::<Option<_>>()?,
         };
         let change = Self {
-            place: Place {
+            place: ClusterScope {
                 context: value(&["--context"]),
                 namespace: value(&["-n", "--namespace"]),
             },

@@ -6,11 +6,11 @@ use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_observe::Pending;
 use truth_observe::network::handshake::{Address, Greeting, Handshake, Protocol};
-use truth_observe::network::http::{BodyNeed, Extent, Request, Turn};
+use truth_observe::network::http::{BodyNeed, FailureScope, Request, Turn};
 use url::{Position, Url};
 
 use super::keys::DependencyClaim;
-use super::service_url::Place;
+use super::service_url::Destination;
 use super::whereabouts::Whereabouts;
 use crate::claim::{Check, Context};
 
@@ -37,7 +37,7 @@ impl Check for DependencyClaim {
 impl DependencyClaim {
     fn judge_at(
         &self,
-        places: &[Place],
+        places: &[Destination],
         shown: &str,
         context: &Context,
     ) -> Result<Judgement, Pending> {
@@ -58,7 +58,7 @@ impl DependencyClaim {
         Ok(judgement.with_evidence(Plane::Live, "handshake", evidence))
     }
 
-    fn handshake(&self, place: &Place) -> Handshake {
+    fn handshake(&self, place: &Destination) -> Handshake {
         Handshake {
             address: match &place.address {
                 Address::Unix(path) => Address::Unix(self.folder.join(path)),
@@ -92,9 +92,9 @@ impl DependencyClaim {
     /// One address that is ready is enough. If none is, the first one says why.
     fn greet_by_handshake<'p>(
         &self,
-        places: &'p [Place],
+        places: &'p [Destination],
         context: &Context,
-    ) -> Result<(&'p Place, Greeting), Pending> {
+    ) -> Result<(&'p Destination, Greeting), Pending> {
         let handshakes = places.iter().map(|place| self.handshake(place));
         let greetings = context.network.handshakes.get_all(handshakes)?;
         let chosen = greetings
@@ -107,7 +107,7 @@ impl DependencyClaim {
     fn greet_by_http(
         &self,
         request: &Request,
-        place: &Place,
+        place: &Destination,
         context: &Context,
     ) -> Result<Greeting, Pending> {
         let failure = match context.network.replies.get(request)? {
@@ -123,13 +123,13 @@ impl DependencyClaim {
             Some(remedy) => Greeting::Unusable(failure.cause.clone(), remedy),
             None => Greeting::Unreachable(failure.cause.clone()),
         };
-        if failure.extent == Extent::Server {
+        if failure.extent == FailureScope::Server {
             return Ok(unreachable);
         }
         // Something listens there, so it may be another kind of service.
         Ok(
             match context.network.protocols.get(&self.handshake(place))? {
-                Some(Protocol::Http) if failure.extent == Extent::Tls => Greeting::NoTls,
+                Some(Protocol::Http) if failure.extent == FailureScope::Tls => Greeting::NoTls,
                 Some(Protocol::Http) | None => unreachable,
                 Some(other) => Greeting::Other(*other),
             },

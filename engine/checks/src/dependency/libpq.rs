@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use truth_observe::network::handshake::{self, Address};
 
-use super::service_url::{Place, decode, options, split_port};
+use super::service_url::{Destination, decode, options, split_port};
 
 const DEFAULT_PORT: u16 = 5432;
 /// The options that say where to connect, each with the variable that stands in for it.
@@ -82,7 +82,7 @@ impl Connection {
     }
 
     /// `None` if libpq would refuse the options.
-    pub fn places(&self) -> Option<Vec<Place>> {
+    pub fn places(&self) -> Option<Vec<Destination>> {
         let (hosts, numeric_hosts, ports) =
             (self.list("host"), self.list("hostaddr"), self.list("port"));
         let count = hosts.len().max(numeric_hosts.len());
@@ -105,7 +105,7 @@ impl Connection {
                 },
                 port,
             )?;
-            Some(Place {
+            Some(Destination {
                 // TLS is never used on a socket.
                 tls: needs_tls && matches!(address, Address::Tcp(..)),
                 address,

@@ -67,7 +67,7 @@ pub struct ServiceUrl {
 
 pub enum Location {
     /// There is at least one. As for a driver, it is enough that one answers.
-    Places(Vec<Place>),
+    Places(Vec<Destination>),
     /// Variables may fill in what the URL leaves open.
     Libpq(Connection),
     /// A `+srv` URL names a DNS record that lists the hosts.
@@ -75,14 +75,14 @@ pub enum Location {
 }
 
 #[derive(Clone)]
-pub struct Place {
+pub struct Destination {
     pub address: Address,
     pub tls: bool,
 }
 
 impl Location {
     fn of(addresses: Vec<Address>, wants_tls: bool) -> Self {
-        let place = |address| Place {
+        let place = |address| Destination {
             tls: wants_tls && matches!(address, Address::Tcp(..)),
             address,
         };

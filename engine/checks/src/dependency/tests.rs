@@ -1,7 +1,7 @@
 use truth_model::judgement::Judgement;
 use truth_observe::Observations;
 use truth_observe::network::handshake::{Address, Greeting, Protocol};
-use truth_observe::network::http::{Answer, Extent, Failure, Reply};
+use truth_observe::network::http::{Answer, FailureScope, Failure, Reply};
 
 use crate::testing;
 
@@ -26,7 +26,7 @@ fn status(status: u16) -> Answer {
     })
 }
 
-fn failure(extent: Extent) -> Answer {
+fn failure(extent: FailureScope) -> Answer {
     Err(Failure::new(extent, "it failed"))
 }
 
@@ -73,10 +73,10 @@ fn an_http_service_is_judged_by_its_reply_or_else_by_its_protocol() {
         ("a success", status(200), None, HOLDS),
         ("an error of its own", status(500), None, HOLDS),
         ("a gateway's error", status(503), None, UNREACHABLE),
-        ("nothing listens", failure(Extent::Server), None, UNREACHABLE),
-        ("it stays silent", failure(Extent::Request), None, UNREACHABLE),
-        ("another service", failure(Extent::Request), Some(Protocol::Ssh), WRONG_SERVICE),
-        ("plain HTTP", failure(Extent::Tls), Some(Protocol::Http), WRONG_SERVICE),
+        ("nothing listens", failure(FailureScope::Server), None, UNREACHABLE),
+        ("it stays silent", failure(FailureScope::Request), None, UNREACHABLE),
+        ("another service", failure(FailureScope::Request), Some(Protocol::Ssh), WRONG_SERVICE),
+        ("plain HTTP", failure(FailureScope::Tls), Some(Protocol::Http), WRONG_SERVICE),
     ];
     for (name, reply, protocol, expected) in rows {
         let judgement = judge("https://search.test/health", |world| {

@@ -5,13 +5,13 @@ use truth_observe::{Pending, ask_all};
 
 use super::keys::DependencyClaim;
 use super::libpq::Connection;
-use super::service_url::{Location, Place};
+use super::service_url::{Location, Destination};
 use crate::claim::Context;
 use crate::env::{self, Defined};
 
 pub enum Whereabouts {
     /// At least one place, and words for them that hold no user, password or variable's value.
-    Known(Vec<Place>, String),
+    Known(Vec<Destination>, String),
     /// Why it is not known, worded to stand after a colon.
     Unknown(String),
     /// The variables make it a URL that drivers refuse. This has their names.
@@ -63,7 +63,7 @@ impl DependencyClaim {
         })
     }
 
-    fn known(&self, places: Vec<Place>, variables: &[&str]) -> Whereabouts {
+    fn known(&self, places: Vec<Destination>, variables: &[&str]) -> Whereabouts {
         let url = self.url.hidden_as().map(secret::mask_credentials);
         let shown = match (url, variables) {
             (Some(url), []) => url,

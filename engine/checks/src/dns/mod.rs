@@ -67,7 +67,7 @@ fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<DnsClaim> {
 }
 
 impl Resource for DnsClaim {
-    type Found<'a> = &'a [IpAddr];
+    type Item<'a> = &'a [IpAddr];
     const WORDING: Wording = Wording {
         kind: "resolver",
         noun: "",

@@ -5,7 +5,7 @@ use serde_json_path::{JsonPath, LocatedNode, PathElement};
 use truth_model::finding::Finding;
 use truth_model::span::Span;
 
-use super::{Expectation, Found, Subject};
+use super::{Expectation, SelectedValue, Subject};
 use crate::claim::{Keys, Scope};
 
 #[derive(Default)]
@@ -54,19 +54,19 @@ impl JsonExpectations {
     /// The subject's name is not used, as each path is one.
     pub fn judge(&self, root: &Value, subject: &Subject) -> Vec<Finding> {
         let judge_one = |(name, path, expectation): &(String, JsonPath, Expectation)| {
-            let found: Vec<Found> = path.query_located(root).iter().map(found).collect();
+            let found: Vec<SelectedValue> = path.query_located(root).iter().map(found).collect();
             expectation.judge(&found, &Subject { name, ..*subject })
         };
         self.entries.iter().flat_map(judge_one).collect()
     }
 }
 
-fn found<'a>(node: &LocatedNode<'a>) -> Found<'a> {
+fn found<'a>(node: &LocatedNode<'a>) -> SelectedValue<'a> {
     let step = |element: &PathElement| match element {
         PathElement::Name(name) => format!(".{name}"),
         PathElement::Index(index) => format!("[{index}]"),
     };
-    Found {
+    SelectedValue {
         name: format!("${}", node.location().iter().map(step).collect::<String>()),
         value: node.node(),
         is_untyped: false,

@@ -5,6 +5,7 @@ use std::fmt;
 
 use regex::Regex;
 use serde_json::Value;
+use truth_model::pairing;
 use truth_model::{secret, words};
 use truth_syntax::packages::{Bounds, Operator};
 use truth_syntax::version::Version;
@@ -165,30 +166,7 @@ fn at_path(root: Value, path: &str) -> Option<Value> {
 
 /// Whether each matcher can have an item to itself.
 fn can_pair(matchers: &[Matcher], items: &[Value]) -> bool {
-    let mut owners = vec![None; items.len()];
-    matchers
-        .iter()
-        .all(|matcher| take_item(matcher, items, &mut owners, &mut vec![false; items.len()]))
-}
-
-/// Takes a free item, or one whose owner can move on to another.
-fn take_item<'m>(
-    matcher: &'m Matcher,
-    items: &[Value],
-    owners: &mut [Option<&'m Matcher>],
-    tried: &mut [bool],
-) -> bool {
-    for (index, item) in items.iter().enumerate() {
-        if tried[index] || !matcher.holds(item) {
-            continue;
-        }
-        tried[index] = true;
-        if owners[index].is_none_or(|owner| take_item(owner, items, owners, tried)) {
-            owners[index] = Some(matcher);
-            return true;
-        }
-    }
-    false
+    pairing::each_has_own(matchers, items, Matcher::holds)
 }
 
 fn quoted(text: &str) -> String {

@@ -11,4 +11,4 @@ mod value;
 pub use self::json::JsonExpectations;
 pub use self::matcher::{LinePattern, Matcher};
 pub use self::text::{TextExpectations, TextMiss};
-pub use self::value::{Expectation, Found, Subject};
+pub use self::value::{Expectation, SelectedValue, Subject};

@@ -46,7 +46,7 @@ enum Test {
 }
 
 /// A value that was found, with the name of its place.
-pub struct Found<'a> {
+pub struct SelectedValue<'a> {
     pub name: String,
     pub value: &'a Value,
     /// Its source has only text, as a header does. So `"3"` stands for 3 too.
@@ -67,7 +67,7 @@ pub struct Subject<'a> {
 
 impl Subject<'_> {
     /// The name and the value, as a finding may have them.
-    fn show<'a>(&'a self, found: &'a Found, is_secret: bool) -> (&'a str, String) {
+    fn show<'a>(&'a self, found: &'a SelectedValue, is_secret: bool) -> (&'a str, String) {
         match (self.is_private, is_secret) {
             (true, _) => (
                 self.name,
@@ -109,7 +109,7 @@ impl Expectation {
     }
 
     /// It holds if all the values that its selector found do.
-    pub fn judge(&self, found: &[Found], subject: &Subject) -> Vec<Finding> {
+    pub fn judge(&self, found: &[SelectedValue], subject: &Subject) -> Vec<Finding> {
         let Subject {
             code, name, place, ..
         } = subject;

@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::words;
-use truth_observe::system::{Account, Digest, Entry, FileStatus};
+use truth_observe::system::{Account, Digest, PathStatus, FileStatus};
 use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::paths;
 
@@ -20,13 +20,13 @@ const CLOCK_TOLERANCE: Duration = Duration::from_secs(300);
 
 pub struct FoundFile<'a> {
     pub path: PathBuf,
-    pub entry: &'a Entry,
+    pub entry: &'a PathStatus,
     /// Of the link or of what it leads to, whichever the claim is about.
     status: &'a FileStatus,
 }
 
 impl Resource for FileClaim {
-    type Found<'a> = FoundFile<'a>;
+    type Item<'a> = FoundFile<'a>;
     const WORDING: Wording = Wording {
         kind: "file",
         noun: "",

@@ -69,7 +69,7 @@ impl FileClaim {
         }
     }
 
-    /// A file with no telling name is read as YAML, which takes JSON too.
+    /// With no known extension, it tries JSON, TOML, then YAML.
     pub(super) fn syntaxes(&self) -> Vec<Syntax> {
         let by_name = Syntax::of_file(self.expected.name.get());
         by_name.map_or(vec![Syntax::Json, Syntax::Toml, Syntax::Yaml], |syntax| {

@@ -29,7 +29,7 @@ fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<GroupClaim> {
 }
 
 impl Resource for GroupClaim {
-    type Found<'a> = &'a Group;
+    type Item<'a> = &'a Group;
     const WORDING: Wording = Wording {
         kind: "groups",
         noun: "the group ",

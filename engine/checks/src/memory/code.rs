@@ -2,7 +2,7 @@
 
 use truth_model::words;
 use truth_observe::Pending;
-use truth_observe::search::{Place, Search, SearchResult, Term};
+use truth_observe::search::{HitLocation, Search, SearchResult, Term};
 use truth_observe::workspace::Project;
 use truth_syntax::source_code::symbol::{split_owner, without_call};
 
@@ -81,8 +81,8 @@ fn presence(
     needs_definition: bool,
     project: &Project,
 ) -> Presence {
-    let file_of = |place: &Place| project.name_from_root(&place.file);
-    let show = |place: &Place| format!("{}:{}", file_of(place), place.line);
+    let file_of = |place: &HitLocation| project.name_from_root(&place.file);
+    let show = |place: &HitLocation| format!("{}:{}", file_of(place), place.line);
     let undecided = |why, help| Presence::Ambiguous { why, help };
 
     if let Some(first) = result.proofs.first() {

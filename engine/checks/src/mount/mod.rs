@@ -101,7 +101,7 @@ fn percent(part: u64, whole: u64) -> f64 {
 }
 
 impl Resource for MountClaim {
-    type Found<'a> = &'a Mount;
+    type Item<'a> = &'a Mount;
     const WORDING: Wording = Wording {
         kind: "mounts",
         noun: "",

@@ -104,7 +104,7 @@ impl Installed<'_> {
 }
 
 impl Resource for PackageClaim {
-    type Found<'a> = Installed<'a>;
+    type Item<'a> = Installed<'a>;
     const WORDING: Wording = Wording {
         kind: "packages",
         noun: "the package ",

@@ -17,7 +17,7 @@ use crate::sockets::holder_of;
 
 impl Resource for PortClaim {
     /// There is at least one.
-    type Found<'a> = Vec<&'a Listener>;
+    type Item<'a> = Vec<&'a Listener>;
     const WORDING: Wording = Wording {
         kind: "sockets",
         noun: "port ",

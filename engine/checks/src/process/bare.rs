@@ -17,7 +17,7 @@ use crate::resource::{Expected, Property, Resource, Stop, Wording, seen};
 pub struct ShortNameClaim(pub Expected);
 
 impl Resource for ShortNameClaim {
-    type Found<'a> = &'a Process;
+    type Item<'a> = &'a Process;
     const WORDING: Wording = Wording {
         kind: "processes",
         noun: "",

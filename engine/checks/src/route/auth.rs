@@ -4,11 +4,11 @@ use truth_model::code::Code;
 use truth_model::finding::Finding;
 
 use super::keys::RouteClaim;
-use super::probe::{Exchange, Probe, Stop};
+use super::probe::{Exchange, Probe, ProbeError};
 
 impl RouteClaim {
     /// `own` shows the target that the route is served at.
-    pub fn judge_auth(&self, own: &Exchange, probe: Probe) -> Result<Option<Finding>, Stop> {
+    pub fn judge_auth(&self, own: &Exchange, probe: Probe) -> Result<Option<Finding>, ProbeError> {
         let Some(span) = self.expected.auth_at else {
             return Ok(None);
         };

@@ -8,7 +8,7 @@ use truth_observe::network::http::Reply;
 
 use super::keys::RouteClaim;
 use super::probe::Exchange;
-use crate::expect::{Expectation, Found, Subject, TextMiss};
+use crate::expect::{Expectation, SelectedValue, Subject, TextMiss};
 
 const CUT: &str = "its body goes on past the part that was read (at most 1 MiB)";
 
@@ -133,9 +133,9 @@ impl RouteClaim {
                 lines = vec![lines.join(", ")];
             }
             let values: Vec<Value> = lines.into_iter().map(Value::from).collect();
-            let found: Vec<Found> = values
+            let found: Vec<SelectedValue> = values
                 .iter()
-                .map(|value| Found {
+                .map(|value| SelectedValue {
                     name: name.clone(),
                     value,
                     is_untyped: true,

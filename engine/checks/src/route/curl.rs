@@ -1,5 +1,6 @@
 //! The `curl` command that repeats a request.
 
+use super::keys::READ_METHODS;
 use super::request::OwnRequest;
 use super::server::{Server, is_public_header};
 use crate::claim::Setting;
@@ -20,7 +21,7 @@ pub fn command(server: &Server, own: &OwnRequest, method: &str, shown_target: &s
         .extras_of_write
         .as_ref()
         .is_some_and(|extras| extras.body.is_some());
-    let body = if has_body && !["GET", "HEAD", "OPTIONS"].contains(&method) {
+    let body = if has_body && !READ_METHODS.contains(&method) {
         " --data-binary @BODY"
     } else {
         ""

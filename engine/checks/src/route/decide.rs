@@ -3,13 +3,13 @@
 use truth_observe::network::http::{Failure, Turn};
 
 use super::keys::RouteClaim;
-use super::probe::{Comparison, Exchange, Probe, Stop, if_comparable};
+use super::probe::{Comparison, Exchange, Probe, ProbeError, if_comparable};
 use super::probe_path::ProbePath;
 use super::table;
 
 /// Whether the server has the route.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Presence {
+pub enum RouteState {
     Served,
     Broken,
     Ghost(Ghost),
@@ -47,7 +47,7 @@ pub enum Doubt {
     Write,
 }
 
-impl Presence {
+impl RouteState {
     /// Whether other values for the parameters could change nothing.
     fn is_final(self) -> bool {
         matches!(
@@ -70,7 +70,7 @@ impl Presence {
 }
 
 pub struct Decision<'a> {
-    pub presence: Presence,
+    pub presence: RouteState,
     /// The claim's own request, or for a write the GET of its path.
     pub read: Comparison<'a>,
     /// The OPTIONS request, if it had a say.
@@ -81,7 +81,7 @@ pub struct Decision<'a> {
 
 impl RouteClaim {
     /// Sends the claim's own request, or for a write the GET of its path.
-    pub fn send_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Exchange<'a>, Stop> {
+    pub fn send_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Exchange<'a>, ProbeError> {
         let method = if self.is_write() { "GET" } else { self.method };
         // The control is needed next, so it is asked for in the same round.
         let _ = probe.control(method);
@@ -90,9 +90,9 @@ impl RouteClaim {
 
     /// A made-up query may get a 404 from a route that is there. So without it, the route gets a
     /// second chance.
-    pub fn decide<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, Stop> {
+    pub fn decide<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, ProbeError> {
         let first = self.decide_among(&self.paths, probe)?;
-        if matches!(first.presence, Presence::Served | Presence::Broken)
+        if matches!(first.presence, RouteState::Served | RouteState::Broken)
             || self.paths_without_query.is_empty()
         {
             return Ok(first);
@@ -100,11 +100,11 @@ impl RouteClaim {
         let second = self.decide_among(&self.paths_without_query, probe)?;
         Ok(match second.presence {
             // What is expected of the reply is still judged on the one with the query.
-            Presence::Served => Decision {
-                presence: Presence::Served,
+            RouteState::Served => Decision {
+                presence: RouteState::Served,
                 ..first
             },
-            Presence::Broken => first,
+            RouteState::Broken => first,
             _ => second,
         })
     }
@@ -114,7 +114,7 @@ impl RouteClaim {
         &self,
         paths: &[ProbePath],
         probe: Probe<'a, '_>,
-    ) -> Result<Decision<'a>, Stop> {
+    ) -> Result<Decision<'a>, ProbeError> {
         let mut best = self.decide_for_path(probe.at(&paths[0]))?;
         if best.presence.is_final() {
             return Ok(best);
@@ -134,7 +134,7 @@ impl RouteClaim {
     }
 
     /// Follows one redirect, if it only adds or drops the final slash.
-    fn decide_for_path<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, Stop> {
+    fn decide_for_path<'a>(&self, probe: Probe<'a, '_>) -> Result<Decision<'a>, ProbeError> {
         let read = self.compare_read(probe)?;
         if let Some(twin) = probe.path.slash_twin()
             && read.differs
@@ -150,14 +150,14 @@ impl RouteClaim {
         self.apply_table(probe, read)
     }
 
-    fn compare_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Comparison<'a>, Stop> {
+    fn compare_read<'a>(&self, probe: Probe<'a, '_>) -> Result<Comparison<'a>, ProbeError> {
         let own = self.send_read(probe)?;
         let control = probe.control(own.method);
         let is_rate_limited = own.reply.status == 429;
         let is_gateway_down =
-            own.reply.is_transient() && matches!(control, Err(Stop::Incomparable(_)));
+            own.reply.is_transient() && matches!(control, Err(ProbeError::Incomparable(_)));
         if is_rate_limited || is_gateway_down {
-            return Err(Stop::Failed(Failure::turned_away(own.reply.status)));
+            return Err(ProbeError::Failed(Failure::turned_away(own.reply.status)));
         }
         probe.compare_with(own, control?)
     }
@@ -166,7 +166,7 @@ impl RouteClaim {
         &self,
         probe: Probe<'a, '_>,
         read: Comparison<'a>,
-    ) -> Result<Decision<'a>, Stop> {
+    ) -> Result<Decision<'a>, ProbeError> {
         let mut options = None;
         let presence = match table::decide_by_read(self, &read) {
             Some(presence) => presence,

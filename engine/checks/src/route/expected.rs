@@ -8,10 +8,10 @@ use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::network::http::{Failure, Reply, is_valid_header};
 
-use super::decide::{Doubt, Presence};
+use super::decide::{Doubt, RouteState};
 use super::keys::RouteClaim;
 use super::operation::{Operation, Replies};
-use super::probe::{Exchange, Probe, Stop, if_comparable};
+use super::probe::{Exchange, Probe, ProbeError, if_comparable};
 use crate::claim::values::{Between, Period};
 use crate::claim::{Declaration, Keys, List, Scope, Setting};
 use crate::expect::{Expectation, JsonExpectations, TextExpectations};
@@ -19,7 +19,7 @@ use crate::expect::{Expectation, JsonExpectations, TextExpectations};
 type Statuses = List<Between<100, 599>>;
 
 #[derive(Default)]
-pub struct Expected {
+pub struct ExpectedReply {
     pub status: Option<Statuses>,
     pub text: TextExpectations,
     pub json: JsonExpectations,
@@ -32,7 +32,7 @@ pub struct Expected {
     pub auth_at: Option<Span>,
 }
 
-impl Expected {
+impl ExpectedReply {
     /// The keys that need a reply to the claim's own request.
     pub const KEYS: [&str; 8] = [
         "status",
@@ -133,7 +133,7 @@ impl RouteClaim {
     }
 
     /// Judges a reply that decides the claim without the decision table.
-    pub fn judge_reply(&self, own: &Exchange, probe: Probe) -> Result<Vec<Finding>, Stop> {
+    pub fn judge_reply(&self, own: &Exchange, probe: Probe) -> Result<Vec<Finding>, ProbeError> {
         if let Some(claimed) = &self.expected.status
             && !claimed.values().any(|status| status.0 == own.reply.status)
         {
@@ -145,7 +145,7 @@ impl RouteClaim {
         Ok(findings)
     }
 
-    fn remark_on_catch_all(&self, own: &Exchange, probe: Probe) -> Result<Option<Finding>, Stop> {
+    fn remark_on_catch_all(&self, own: &Exchange, probe: Probe) -> Result<Option<Finding>, ProbeError> {
         if self.is_write() || own.reply.is_not_found() {
             return Ok(None);
         }
@@ -167,10 +167,10 @@ impl RouteClaim {
         claimed: &Statuses,
         own: &Exchange,
         probe: Probe,
-    ) -> Result<Finding, Stop> {
+    ) -> Result<Finding, ProbeError> {
         let status = own.reply.status;
         if status == 429 {
-            return Err(Stop::Failed(Failure::turned_away(status)));
+            return Err(ProbeError::Failed(Failure::turned_away(status)));
         }
         if status == 401 && self.has_credentials() {
             let control = if_comparable(probe.control("GET"))?;
@@ -181,7 +181,7 @@ impl RouteClaim {
         if self.may_reject_made_up_value(own.reply) {
             let decision = if_comparable(self.decide(probe))?;
             let is_ghost =
-                decision.is_some_and(|decision| matches!(decision.presence, Presence::Ghost(_)));
+                decision.is_some_and(|decision| matches!(decision.presence, RouteState::Ghost(_)));
             if !is_ghost {
                 return Ok(self.undecided(Doubt::MadeUpValue, status));
             }

@@ -5,9 +5,9 @@ use truth_model::finding::Finding;
 use truth_model::words;
 use truth_observe::network::http::{Failure, Reply};
 
-use super::decide::{Decision, Doubt, Ghost, Presence};
+use super::decide::{Decision, Doubt, Ghost, RouteState};
 use super::keys::RouteClaim;
-use super::probe::{Comparison, Exchange, Probe, Stop, if_comparable};
+use super::probe::{Comparison, Exchange, Probe, ProbeError, if_comparable};
 use super::probe_path::ProbePath;
 use super::{METHODS, curl};
 
@@ -20,21 +20,21 @@ struct NearPath {
 
 impl RouteClaim {
     /// The finding for a decision, unless it is just what was claimed.
-    pub fn explain(&self, decision: &Decision, probe: Probe) -> Result<Option<Finding>, Stop> {
+    pub fn explain(&self, decision: &Decision, probe: Probe) -> Result<Option<Finding>, ProbeError> {
         let status = decision.read.own.reply.status;
         let finding = match (decision.presence, self.unserved_at) {
-            (Presence::Served, None) => return Ok(self.redirected(decision)),
-            (Presence::Broken, None) => {
+            (RouteState::Served, None) => return Ok(self.redirected(decision)),
+            (RouteState::Broken, None) => {
                 self.with_excerpt(self.broken(status), decision.read.own.reply)
             }
-            (Presence::Ghost(ghost), None) => self.ghost(ghost, decision, probe)?,
-            (Presence::Ghost(_), Some(_)) => return Ok(None),
+            (RouteState::Ghost(ghost), None) => self.ghost(ghost, decision, probe)?,
+            (RouteState::Ghost(_), Some(_)) => return Ok(None),
             // An error that every path gets does not show that this one is served.
-            (Presence::Broken, Some(_)) if !decision.read.differs => {
+            (RouteState::Broken, Some(_)) if !decision.read.differs => {
                 self.undecided(Doubt::Guard, status)
             }
-            (Presence::Served | Presence::Broken, Some(span)) => self.unexpected().at(span),
-            (Presence::Undecided(doubt), _) => self.undecided(doubt, status),
+            (RouteState::Served | RouteState::Broken, Some(span)) => self.unexpected().at(span),
+            (RouteState::Undecided(doubt), _) => self.undecided(doubt, status),
         };
         Ok(Some(self.with_deciding_requests(finding, decision)))
     }
@@ -52,7 +52,7 @@ impl RouteClaim {
 
     fn with_deciding_requests(&self, finding: Finding, decision: &Decision) -> Finding {
         let is_about_allow =
-            self.is_write() || decision.presence == Presence::Ghost(Ghost::NotInAllow);
+            self.is_write() || decision.presence == RouteState::Ghost(Ghost::NotInAllow);
         let deciding = match &decision.options {
             Some(options) if is_about_allow => options,
             _ => &decision.read,
@@ -89,7 +89,7 @@ impl RouteClaim {
         ))
     }
 
-    fn ghost(&self, ghost: Ghost, decision: &Decision, probe: Probe) -> Result<Finding, Stop> {
+    fn ghost(&self, ghost: Ghost, decision: &Decision, probe: Probe) -> Result<Finding, ProbeError> {
         let listing = decision.options.as_ref().unwrap_or(&decision.read);
         let path_takes = allowed_methods(listing.own.reply)
             .map(|methods| format!("the path takes {}", words::all_of(methods)));
@@ -120,7 +120,7 @@ impl RouteClaim {
     }
 
     /// Help for a ghost whose path is served with a small difference.
-    fn help_from_near_path(&self, probe: Probe) -> Result<Option<String>, Stop> {
+    fn help_from_near_path(&self, probe: Probe) -> Result<Option<String>, ProbeError> {
         let near_paths = self.near_paths(probe.path);
         // All are collected before the first `?`, so that they are asked in one round.
         let reads: Vec<_> = near_paths

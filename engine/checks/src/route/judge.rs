@@ -10,13 +10,13 @@ use truth_observe::Pending;
 use truth_observe::network::http::Turn;
 use truth_observe::workspace::Project;
 
-use super::decide::{Decision, Doubt, Ghost, Presence};
+use super::decide::{Decision, Doubt, Ghost, RouteState};
 use super::keys::RouteClaim;
 use super::listed::{Listed, with_list_as_evidence};
 use super::listing::{self, LIST_LIMIT};
 use super::needs::BodyNeeds;
 use super::path_aware::ClaimedPaths;
-use super::probe::{Exchange, Probe, Stop};
+use super::probe::{Exchange, Probe, ProbeError};
 use super::review::Answered;
 use super::undocumented::ClaimedRoutes;
 use crate::claim::{Announcements, Check, Context};
@@ -114,9 +114,9 @@ impl RouteClaim {
         };
         match judged {
             Ok(judgement) => Ok(judgement),
-            Err(Stop::Pending(pending)) => Err(pending),
-            Err(Stop::Failed(failure)) => Ok(self.unreachable(&failure).into()),
-            Err(Stop::Incomparable(why)) => {
+            Err(ProbeError::Pending(pending)) => Err(pending),
+            Err(ProbeError::Failed(failure)) => Ok(self.unreachable(&failure).into()),
+            Err(ProbeError::Incomparable(why)) => {
                 let help = "claim its `status`, which needs no comparison";
                 Ok(self.cannot_tell(&why).help(help).into())
             }
@@ -124,7 +124,7 @@ impl RouteClaim {
     }
 
     /// Sends only GET, HEAD and OPTIONS.
-    fn judge_safely(&self, probe: Probe, listed: Option<&Listed>) -> Result<Judgement, Stop> {
+    fn judge_safely(&self, probe: Probe, listed: Option<&Listed>) -> Result<Judgement, ProbeError> {
         if !self.is_write() {
             let own = self.send_read(probe)?;
             let is_as_claimed = || {
@@ -143,14 +143,14 @@ impl RouteClaim {
         let own = decision.read.own.clone();
         let by_replies = decision.presence;
         // A list shows that a route is there, but not what a guard keeps from being seen.
-        let is_guarded = by_replies == Presence::Undecided(Doubt::Guard);
+        let is_guarded = by_replies == RouteState::Undecided(Doubt::Guard);
         let is_refused = is_guarded && own.reply.status == 401 && self.has_credentials();
         if let Some(listed) = listed.filter(|_| !is_refused) {
             decision.presence = self.settle(&decision, listed);
-            if decision.presence == Presence::Ghost(Ghost::Unlisted) && self.unserved_at.is_none() {
+            if decision.presence == RouteState::Ghost(Ghost::Unlisted) && self.unserved_at.is_none() {
                 return Ok(self.judgement(&own, vec![self.unlisted(listed)], probe));
             }
-            if decision.presence == Presence::Served
+            if decision.presence == RouteState::Served
                 && is_guarded
                 && self.expected.needs_reply()
                 && !self.may_reject_made_up_value(own.reply)
@@ -159,7 +159,7 @@ impl RouteClaim {
             }
         }
         // It is not known what answers a catch-all, but it is known that its content is wrong.
-        if decision.presence == Presence::Undecided(Doubt::CatchAll)
+        if decision.presence == RouteState::Undecided(Doubt::CatchAll)
             && !self.is_write()
             && self.expected.reads_content()
         {
@@ -169,7 +169,7 @@ impl RouteClaim {
             }
         }
         let mut findings = Vec::from_iter(self.explain(&decision, probe)?);
-        if decision.presence == Presence::Served && self.unserved_at.is_none() {
+        if decision.presence == RouteState::Served && self.unserved_at.is_none() {
             findings.extend(self.judge_served(&own));
             findings.extend(self.judge_auth(&own, probe)?);
         }
@@ -192,7 +192,7 @@ impl RouteClaim {
     }
 
     /// Sends a write once. Only safe requests are sent beside it.
-    fn judge_by_sending(&self, probe: Probe) -> Result<Judgement, Stop> {
+    fn judge_by_sending(&self, probe: Probe) -> Result<Judgement, ProbeError> {
         let turn = Turn::Write(self.span.start);
         let with_body = Probe {
             extras: self.request.extras_of_write.as_ref(),
@@ -207,7 +207,7 @@ impl RouteClaim {
         decision.read.own = own.clone();
         decision.options = None;
         let mut findings = Vec::from_iter(self.explain(&decision, probe)?);
-        if decision.presence == Presence::Served {
+        if decision.presence == RouteState::Served {
             findings.extend(self.judge_content(&own));
             findings.extend(self.judge_auth(&own, probe)?);
         }
@@ -220,23 +220,23 @@ impl RouteClaim {
         write: &Exchange,
         safe: &Decision,
         probe: Probe,
-    ) -> Result<Presence, Stop> {
+    ) -> Result<RouteState, ProbeError> {
         let status = write.reply.status;
         let control = &safe.read.control;
         let fails_like_control = !write.reply.is_success() && status == control.reply.status;
         let is_like_control = probe.matches(write.reply, control)? || fails_like_control;
-        let was_undecided = matches!(safe.presence, Presence::Undecided(_));
+        let was_undecided = matches!(safe.presence, RouteState::Undecided(_));
         Ok(match status {
-            405 | 501 => Presence::Ghost(Ghost::MethodRefused),
-            500.. => Presence::Broken,
+            405 | 501 => RouteState::Ghost(Ghost::MethodRefused),
+            500.. => RouteState::Broken,
             404 | 410 if was_undecided && self.has_made_up_values() => {
-                Presence::Undecided(Doubt::MadeUpValue)
+                RouteState::Undecided(Doubt::MadeUpValue)
             }
-            404 | 410 if was_undecided => Presence::Ghost(Ghost::NotFound { status }),
+            404 | 410 if was_undecided => RouteState::Ghost(Ghost::NotFound { status }),
             // A check that every write meets, such as one for CSRF, answers before any route does.
             401 | 403 | 404 | 410 | 429 => safe.presence,
             _ if is_like_control => safe.presence,
-            _ => Presence::Served,
+            _ => RouteState::Served,
         })
     }
 

@@ -7,7 +7,7 @@ use truth_model::secret::Secret;
 use truth_model::span::Span;
 use truth_model::words;
 
-use super::expected::Expected;
+use super::expected::ExpectedReply;
 use super::operation::Operation;
 use super::probe_path::ProbePath;
 use super::request::OwnRequest;
@@ -66,7 +66,7 @@ pub const ABOUT: About = About {
     ],
 };
 
-const READ_METHODS: [&str; 3] = ["GET", "HEAD", "OPTIONS"];
+pub const READ_METHODS: [&str; 3] = ["GET", "HEAD", "OPTIONS"];
 
 pub struct RouteClaim {
     pub name: Setting<String>,
@@ -88,7 +88,7 @@ pub struct RouteClaim {
     /// The parameters that the claim gives no value for.
     pub made_up_parameters: Vec<String>,
     pub promises_json: bool,
-    pub expected: Expected,
+    pub expected: ExpectedReply,
     /// The place of `served = false`.
     pub unserved_at: Option<Span>,
     pub send: bool,
@@ -135,7 +135,7 @@ impl RouteClaim {
 }
 
 pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim> {
-    let expected = Expected::read(keys, declaration);
+    let expected = ExpectedReply::read(keys, declaration);
     let request = OwnRequest::read(keys);
     let served = keys.take::<bool>("served");
     let send = keys.plain("send").unwrap_or(false);
@@ -224,7 +224,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<RouteClaim
     if let Some(reason) = claim.why_no_reply() {
         claim.expected.forget_reply();
         if !declaration.is_imported() {
-            keys.refuse(&reason, &Expected::KEYS);
+            keys.refuse(&reason, &ExpectedReply::KEYS);
         }
     }
     if !(claim.is_write() && claim.send) {

@@ -3,14 +3,14 @@
 use percent_encoding::percent_decode_str;
 use truth_observe::network::http::Reply;
 
-use super::probe::{Exchange, Probe, Stop};
+use super::probe::{Exchange, Probe, ProbeError};
 
 /// Enough words to tell two pages apart, and well short of where a kept body is cut.
 const MAX_WORDS: usize = 1500;
 
 impl Probe<'_, '_> {
     /// Whether the replies agree, apart from the echoed path and from what varies by itself.
-    pub fn matches(&self, own: &Reply, made_up: &Exchange) -> Result<bool, Stop> {
+    pub fn matches(&self, own: &Reply, made_up: &Exchange) -> Result<bool, ProbeError> {
         let other = made_up.reply;
         let has_same_head = own.status == other.status
             && own.allow == other.allow

@@ -8,7 +8,7 @@ use truth_model::judgement::{Judgement, Plane};
 use truth_model::words;
 use truth_syntax::route_list::{Shape, shapes};
 
-use super::decide::{Decision, Ghost, Presence};
+use super::decide::{Decision, Ghost, RouteState};
 use super::keys::RouteClaim;
 use super::listing::Listing;
 
@@ -65,23 +65,23 @@ impl RouteClaim {
     }
 
     /// The list settles what the replies do not.
-    pub fn settle(&self, decision: &Decision, listed: &Listed) -> Presence {
+    pub fn settle(&self, decision: &Decision, listed: &Listed) -> RouteState {
         let is_own_success = decision.read.own.reply.is_success() && !self.is_write();
-        let is_undecided = matches!(decision.presence, Presence::Undecided(_));
+        let is_undecided = matches!(decision.presence, RouteState::Undecided(_));
         match listed {
-            Listed::Yes if is_undecided => Presence::Served,
+            Listed::Yes if is_undecided => RouteState::Served,
             // Somebody who writes `GET /users/alice` means a value.
             Listed::OnlyAsValue(_) if !self.is_imported && (is_own_success || self.is_write()) => {
-                Presence::Served
+                RouteState::Served
             }
             // Any other reply, and the `Allow` of a write, is that of the route with parameters.
             Listed::OnlyAsValue(_)
                 if !(is_own_success && decision.read.differs)
-                    && decision.presence != Presence::Broken =>
+                    && decision.presence != RouteState::Broken =>
             {
-                Presence::Ghost(Ghost::Unlisted)
+                RouteState::Ghost(Ghost::Unlisted)
             }
-            Listed::No(_) if is_undecided => Presence::Ghost(Ghost::Unlisted),
+            Listed::No(_) if is_undecided => RouteState::Ghost(Ghost::Unlisted),
             _ => decision.presence,
         }
     }

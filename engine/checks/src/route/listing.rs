@@ -154,10 +154,10 @@ impl Listing {
 }
 
 /// The list, or the finding that says why it cannot be used.
-pub type Outcome = Result<Arc<Listing>, Box<Finding>>;
+pub type ListingResult = Result<Arc<Listing>, Box<Finding>>;
 
 /// `None` if the server names no list.
-pub fn of_server(server: &Server, context: &Context) -> Result<Option<Outcome>, Pending> {
+pub fn of_server(server: &Server, context: &Context) -> Result<Option<ListingResult>, Pending> {
     let Some(source) = &server.list else {
         return Ok(None);
     };

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use indexmap::IndexSet;
 use truth_observe::{Pending, ask_all};
 
-use super::probe::{Probe, Stop};
+use super::probe::{Probe, ProbeError};
 use super::probe_path::ProbePath;
 use super::server::Server;
 
@@ -51,14 +51,14 @@ pub fn is_path_aware(probe: Probe) -> Result<bool, Pending> {
         .cached(CacheKey { server_id }, || -> Result<bool, Pending> {
             let signs = ask_all(paths.iter().map(|path| match sign_of(probe.at(path)) {
                 Ok(sign) => Ok(sign),
-                Err(Stop::Pending(pending)) => Err(pending),
-                Err(Stop::Failed(_) | Stop::Incomparable(_)) => Ok(Sign::Nothing),
+                Err(ProbeError::Pending(pending)) => Err(pending),
+                Err(ProbeError::Failed(_) | ProbeError::Incomparable(_)) => Ok(Sign::Nothing),
             }))?;
             Ok(signs.contains(&Sign::Tells) && !signs.contains(&Sign::Misses))
         })
 }
 
-fn sign_of(probe: Probe) -> Result<Sign, Stop> {
+fn sign_of(probe: Probe) -> Result<Sign, ProbeError> {
     // Both comparisons come before the first `?`, so that they are asked in one round.
     let read = probe.compare("GET");
     let options = probe.compare("OPTIONS");

@@ -11,23 +11,23 @@ use super::server::Server;
 use crate::claim::Context;
 
 /// Why a decision does not go on.
-pub enum Stop {
+pub enum ProbeError {
     Pending(Pending),
     Failed(Failure),
     /// A request that only serves to compare got no usable reply.
     Incomparable(String),
 }
 
-impl From<Pending> for Stop {
+impl From<Pending> for ProbeError {
     fn from(pending: Pending) -> Self {
         Self::Pending(pending)
     }
 }
 
 /// Lets a decision go on without a comparison that could not be made.
-pub fn if_comparable<T>(result: Result<T, Stop>) -> Result<Option<T>, Stop> {
+pub fn if_comparable<T>(result: Result<T, ProbeError>) -> Result<Option<T>, ProbeError> {
     match result {
-        Err(Stop::Incomparable(_)) => Ok(None),
+        Err(ProbeError::Incomparable(_)) => Ok(None),
         other => other.map(Some),
     }
 }
@@ -82,7 +82,7 @@ impl<'a> Probe<'a, '_> {
         turn: Turn,
         method: &'static str,
         target: &str,
-    ) -> Result<Exchange<'a>, Stop> {
+    ) -> Result<Exchange<'a>, ProbeError> {
         self.answer(self.request(turn, method, target), target)
     }
 
@@ -90,7 +90,7 @@ impl<'a> Probe<'a, '_> {
         &self,
         extras: &Option<Arc<Extras>>,
         target: &str,
-    ) -> Result<Exchange<'a>, Stop> {
+    ) -> Result<Exchange<'a>, ProbeError> {
         let request = Request {
             target: self.server.anonymous_target(target),
             extras: extras.clone(),
@@ -114,7 +114,7 @@ impl<'a> Probe<'a, '_> {
         }
     }
 
-    fn answer(&self, request: Request, target: &str) -> Result<Exchange<'a>, Stop> {
+    fn answer(&self, request: Request, target: &str) -> Result<Exchange<'a>, ProbeError> {
         match self.context.network.replies.get(&request)? {
             Ok(reply) => Ok(Exchange {
                 method: request.method,
@@ -122,7 +122,7 @@ impl<'a> Probe<'a, '_> {
                 shown_target: request.shown_target,
                 reply,
             }),
-            Err(failure) => Err(Stop::Failed(failure.clone())),
+            Err(failure) => Err(ProbeError::Failed(failure.clone())),
         }
     }
 
@@ -132,33 +132,33 @@ impl<'a> Probe<'a, '_> {
         turn: Turn,
         method: &'static str,
         target: &str,
-    ) -> Result<Exchange<'a>, Stop> {
+    ) -> Result<Exchange<'a>, ProbeError> {
         let why = match self.send(turn, method, target) {
             Ok(exchange) if exchange.reply.is_transient() => {
                 format!("got {}", exchange.reply.status)
             }
-            Err(Stop::Failed(failure)) if !failure.is_of_server() => {
+            Err(ProbeError::Failed(failure)) if !failure.is_of_server() => {
                 format!("failed: {}", failure.cause)
             }
             other => return other,
         };
         let shown_target = self.path.show(target);
-        Err(Stop::Incomparable(format!("{method} {shown_target} {why}")))
+        Err(ProbeError::Incomparable(format!("{method} {shown_target} {why}")))
     }
 
-    pub fn control(&self, method: &'static str) -> Result<Exchange<'a>, Stop> {
+    pub fn control(&self, method: &'static str) -> Result<Exchange<'a>, ProbeError> {
         let target = self.path.control(&self.server.made_up_word);
         self.send_to_compare(Turn::Control, method, &target)
     }
 
-    pub fn second_control(&self, method: &'static str) -> Result<Exchange<'a>, Stop> {
+    pub fn second_control(&self, method: &'static str) -> Result<Exchange<'a>, ProbeError> {
         let target = self.path.control(&self.server.second_made_up_word);
         self.send_to_compare(Turn::Control, method, &target)
     }
 
     /// Whether a made-up value early in the path is turned away before the rest is routed. Then the
     /// control gets that reply too, and shows nothing.
-    pub fn stops_at_made_up_value(&self, own: &Exchange) -> Result<bool, Stop> {
+    pub fn stops_at_made_up_value(&self, own: &Exchange) -> Result<bool, ProbeError> {
         let Some(target) = self.path.earlier_control(&self.server.made_up_word) else {
             return Ok(false);
         };
@@ -166,13 +166,13 @@ impl<'a> Probe<'a, '_> {
         Ok(!self.matches(own.reply, &earlier)?)
     }
 
-    pub fn deeper(&self, method: &'static str) -> Result<Exchange<'a>, Stop> {
+    pub fn deeper(&self, method: &'static str) -> Result<Exchange<'a>, ProbeError> {
         let target = self.path.deeper(&self.server.made_up_word);
         self.send_to_compare(Turn::Read, method, &target)
     }
 
     /// Sends a safe request and its control in one round, and compares them.
-    pub fn compare(&self, method: &'static str) -> Result<Comparison<'a>, Stop> {
+    pub fn compare(&self, method: &'static str) -> Result<Comparison<'a>, ProbeError> {
         let own = self.send_to_compare(Turn::Read, method, &self.path.target());
         let control = self.control(method);
         self.compare_with(own?, control?)
@@ -182,7 +182,7 @@ impl<'a> Probe<'a, '_> {
         &self,
         own: Exchange<'a>,
         control: Exchange<'a>,
-    ) -> Result<Comparison<'a>, Stop> {
+    ) -> Result<Comparison<'a>, ProbeError> {
         if self.matches(own.reply, &control)? {
             return Ok(Comparison {
                 own,

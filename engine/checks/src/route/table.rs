@@ -1,44 +1,44 @@
 //! The decision table of `docs/routes.md`. The first row that applies gives the result.
 
-use super::decide::{Doubt, Ghost, Presence};
+use super::decide::{Doubt, Ghost, RouteState};
 use super::keys::RouteClaim;
 use super::path_aware::is_path_aware;
-use super::probe::{Comparison, Probe, Stop};
+use super::probe::{Comparison, Probe, ProbeError};
 
 /// Rows 1 to 6, which need no OPTIONS request.
-pub fn decide_by_read(claim: &RouteClaim, read: &Comparison) -> Option<Presence> {
+pub fn decide_by_read(claim: &RouteClaim, read: &Comparison) -> Option<RouteState> {
     let reply = read.own.reply;
     // Row 1.
     if claim.is_write() {
         return read
             .only_own_allows(claim.method)
-            .then_some(Presence::Served);
+            .then_some(RouteState::Served);
     }
     // Row 2.
     let is_refused = reply.status == 405 && reply.allows(claim.method) == Some(false);
     if is_refused || (reply.status == 501 && !read.differs) {
-        return Some(Presence::Ghost(Ghost::MethodRefused));
+        return Some(RouteState::Ghost(Ghost::MethodRefused));
     }
     if is_unexplained_405(claim, read) {
         return None;
     }
     // Row 3.
     if reply.status >= 500 {
-        return Some(Presence::Broken);
+        return Some(RouteState::Broken);
     }
     // Row 4. Some frameworks check who is asking before they check the method.
     let is_denied = matches!(reply.status, 401 | 403);
     if is_denied && read.differs && reply.allows(claim.method) == Some(false) {
-        return Some(Presence::Ghost(Ghost::NotInAllow));
+        return Some(RouteState::Ghost(Ghost::NotInAllow));
     }
     // Row 5. Without a parameter, there is no record that a served route could be missing.
     if read.differs && (claim.has_parameters || !reply.is_not_found()) {
-        return Some(Presence::Served);
+        return Some(RouteState::Served);
     }
     // Row 6.
     let is_fallback_page = !read.differs && reply.is_success() && reply.media_type == "text/html";
     if is_fallback_page && claim.promises_json {
-        return Some(Presence::Ghost(Ghost::FallbackPage));
+        return Some(RouteState::Ghost(Ghost::FallbackPage));
     }
     None
 }
@@ -56,7 +56,7 @@ pub fn decide_by_options(
     probe: Probe,
     read: &Comparison,
     options: Option<&Comparison>,
-) -> Result<Presence, Stop> {
+) -> Result<RouteState, ProbeError> {
     let facts = Facts::new(claim, read, options);
     let is_missing_read = !facts.is_write && facts.is_not_found;
 
@@ -67,31 +67,31 @@ pub fn decide_by_options(
             reply.status == 405 && reply.allows(claim.method) == Some(true)
         });
         return Ok(if router_lists_method || facts.options_lists_method {
-            Presence::Served
+            RouteState::Served
         } else {
-            Presence::Ghost(Ghost::MethodRefused)
+            RouteState::Ghost(Ghost::MethodRefused)
         });
     }
     // Row 7.
     if facts.is_guarded && !facts.options_differs {
-        return Ok(Presence::Undecided(Doubt::Guard));
+        return Ok(RouteState::Undecided(Doubt::Guard));
     }
     // Row 8.
     if facts.options_differs && facts.options_lists_method {
-        return Ok(Presence::Served);
+        return Ok(RouteState::Served);
     }
     // Row 9.
     if is_missing_read && facts.options_differs && facts.options_is_bare_405 {
-        return Ok(Presence::Served);
+        return Ok(RouteState::Served);
     }
     // Row 10. An `Allow` that every path gets may come from a layer in front of the routes.
     if facts.options_omits_method && (facts.options_differs || is_path_aware(probe)?) {
-        return Ok(Presence::Ghost(Ghost::NotInAllow));
+        return Ok(RouteState::Ghost(Ghost::NotInAllow));
     }
     // Row 11.
     let is_documented = claim.documents(read.own.reply.status);
     if is_missing_read && !facts.read_differs && !claim.has_made_up_values() && !is_documented {
-        return Ok(Presence::Ghost(Ghost::NotFound {
+        return Ok(RouteState::Ghost(Ghost::NotFound {
             status: read.own.reply.status,
         }));
     }
@@ -104,12 +104,12 @@ pub fn decide_by_options(
         && !probe.stops_at_made_up_value(&options.own)?
     {
         let deciding = if facts.is_write { options } else { read };
-        return Ok(Presence::Ghost(Ghost::NotFound {
+        return Ok(RouteState::Ghost(Ghost::NotFound {
             status: deciding.own.reply.status,
         }));
     }
     // Row 13.
-    Ok(Presence::Undecided(match facts.doubt() {
+    Ok(RouteState::Undecided(match facts.doubt() {
         Doubt::MadeUpValue if !claim.has_made_up_values() => Doubt::DocumentedNotFound,
         doubt => doubt,
     }))
@@ -176,7 +176,7 @@ fn options_shows_absence(
     claim: &RouteClaim,
     probe: Probe,
     options: &Comparison,
-) -> Result<bool, Stop> {
+) -> Result<bool, ProbeError> {
     if options.differs {
         return Ok(false);
     }

@@ -8,7 +8,7 @@ use truth_model::report::Outcome;
 use truth_model::source_map::SourceMap;
 use truth_model::span::Span;
 use truth_observe::Pending;
-use truth_observe::network::http::{Answer, Extent, Failure, Reply, Request};
+use truth_observe::network::http::{Answer, FailureScope, Failure, Reply, Request};
 use truth_observe::workspace::Project;
 use truth_syntax::document::Node;
 
@@ -56,7 +56,7 @@ fn redirect(location: &str) -> Answer {
     })
 }
 
-fn failure(extent: Extent) -> Answer {
+fn failure(extent: FailureScope) -> Answer {
     Err(Failure::new(extent, "it failed"))
 }
 
@@ -248,7 +248,7 @@ fn rows_7_to_12_decide_by_options() {
         .gives(UNDECIDED);
     row("7: a guard, and OPTIONS fails", "POST /books")
         .on("GET *", status(403))
-        .on("OPTIONS *", failure(Extent::Request))
+        .on("OPTIONS *", failure(FailureScope::Request))
         .gives(UNDECIDED);
     row("8: Allow lists the write", "POST /books")
         .on("OPTIONS /books", allow(204, &["GET", "POST"]))
@@ -305,10 +305,10 @@ fn row_13_leaves_the_rest_undecided() {
 #[test]
 fn a_server_that_cannot_answer_has_no_ghosts() {
     row("nothing listens", "GET /books")
-        .on("*", failure(Extent::Server))
+        .on("*", failure(FailureScope::Server))
         .gives(UNREACHABLE);
     row("the route times out", "GET /books")
-        .on("GET /books", failure(Extent::Request))
+        .on("GET /books", failure(FailureScope::Request))
         .gives(UNREACHABLE);
     row("a gateway's error for every path", "GET /books")
         .on("*", status(502))
@@ -321,7 +321,7 @@ fn a_server_that_cannot_answer_has_no_ghosts() {
         .gives(UNREACHABLE);
     row("only the control fails", "GET /books")
         .on("GET /books", status(200))
-        .on("*", failure(Extent::Request))
+        .on("*", failure(FailureScope::Request))
         .gives(UNDECIDED);
 }
 

@@ -15,6 +15,7 @@ use truth_observe::network::tls::{Certificates, Identity, Verify};
 use truth_observe::threads::OnceMap;
 pub use url::Url;
 
+use super::keys::READ_METHODS;
 use super::server::basic_authorization;
 use crate::claim::{Check, Context};
 use crate::resource::{Attribute, Property};
@@ -25,7 +26,6 @@ pub const BODY: &str = "body";
 
 const MAX_REDIRECTS: usize = 10;
 const BODY_LIMIT: usize = 16 << 20;
-const SAFE_METHODS: [&str; 3] = ["GET", "HEAD", "OPTIONS"];
 
 pub struct UrlClaim {
     /// As in `GET http://localhost/health`, without any secret.
@@ -50,7 +50,7 @@ pub struct UrlClaim {
 
 impl Check for UrlClaim {
     fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
-        if !SAFE_METHODS.contains(&self.method) && !context.allow_writes {
+        if !READ_METHODS.contains(&self.method) && !context.allow_writes {
             return Ok(self
                 .undecided("it is a write, and was not sent", "pass --allow-writes")
                 .into());
@@ -115,7 +115,7 @@ impl UrlClaim {
             .any(|attribute| attribute.name == BODY);
         Request {
             endpoint,
-            turn: if SAFE_METHODS.contains(&method) {
+            turn: if READ_METHODS.contains(&method) {
                 Turn::Read
             } else {
                 Turn::Write(self.position)

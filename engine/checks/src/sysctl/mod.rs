@@ -7,7 +7,7 @@ use truth_observe::Pending;
 use truth_syntax::document::Node;
 
 use crate::claim::{About, Context, Declaration, Keys, Kind, Setting};
-use crate::expect::{Expectation, Found, Subject, shown};
+use crate::expect::{Expectation, SelectedValue, Subject, shown};
 use crate::resource::{Expected, Property, Resource, Stop, Wording, seen};
 
 const ABOUT: About = About {
@@ -90,7 +90,7 @@ fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<SysctlClaim> {
 }
 
 impl Resource for SysctlClaim {
-    type Found<'a> = &'a str;
+    type Item<'a> = &'a str;
     const WORDING: Wording = Wording {
         kind: "sysctl",
         noun: "the kernel parameter ",
@@ -122,7 +122,7 @@ impl Resource for SysctlClaim {
 
     fn judge_more(&self, value: &&str, _: &Context) -> Result<Vec<Finding>, Pending> {
         let name = self.expected.name.to_string();
-        let found = Found {
+        let found = SelectedValue {
             name: name.clone(),
             value: &single_spaced(value).into(),
             is_untyped: true,

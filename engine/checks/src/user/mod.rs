@@ -37,7 +37,7 @@ fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<UserClaim> {
 }
 
 impl Resource for UserClaim {
-    type Found<'a> = &'a User;
+    type Item<'a> = &'a User;
     const WORDING: Wording = Wording {
         kind: "users",
         noun: "the user ",

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use truth_model::words;
-use truth_observe::cluster::{Place, Resource};
+use truth_observe::cluster::{ClusterScope, Resource};
 
 use crate::claim::{About, Declaration, Keys, List, Setting};
 use crate::connection;
@@ -61,7 +61,7 @@ pub struct DeclaredWorkload {
 #[derive(Clone)]
 pub struct WorkloadFacts {
     pub name: WorkloadName,
-    pub place: Place,
+    pub place: ClusterScope,
     /// The file that it was imported from.
     pub file: Option<PathBuf>,
     /// What chooses its place in a `kubectl` command, each option with a space before it.
@@ -121,7 +121,7 @@ pub fn read(keys: &mut Keys, declaration: &mut Declaration) -> Option<WorkloadCl
         |setting: &Option<Setting<String>>| setting.as_ref().map(|setting| setting.get().clone());
     let facts = WorkloadFacts {
         name,
-        place: Place {
+        place: ClusterScope {
             context: value(&context),
             namespace: value(&namespace),
         },

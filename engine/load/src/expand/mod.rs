@@ -30,12 +30,12 @@ pub struct Expanded {
     pub support: HashMap<&'static str, Table>,
     /// The rest: `name`, `include`, `[gate]` and `[hook]`.
     pub settings: Table,
-    pub bequest: Bequest,
+    pub handed_down: InheritedVariables,
 }
 
 /// What the manifests that one includes inherit from it.
 #[derive(Clone, Default)]
-pub struct Bequest {
+pub struct InheritedVariables {
     /// Its own and its inherited `[vars]`, as written.
     pub vars: Table,
     env_files: EnvFiles,
@@ -45,12 +45,12 @@ pub struct Bequest {
 pub fn expand(
     parsed: Parsed,
     folder: PathBuf,
-    inherited: Option<&Bequest>,
+    inherited: Option<&InheritedVariables>,
     setup: &Setup,
     notes: &mut Notes,
 ) -> Expanded {
     let mut sections = parsed.sections;
-    let Bequest {
+    let InheritedVariables {
         mut vars,
         env_files,
     } = inherited.cloned().unwrap_or_default();
@@ -89,7 +89,7 @@ pub fn expand(
         imports,
         support,
         settings: sections,
-        bequest: Bequest { vars, env_files },
+        handed_down: InheritedVariables { vars, env_files },
     }
 }
 

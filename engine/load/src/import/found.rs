@@ -69,7 +69,7 @@ impl Importer<'_> {
             let Loading { imports, notes } = Loading::of(&path, &real, source, project);
             let name = source.name.clone();
             for (span, note) in notes {
-                self.notes.is_not_loaded(name.clone(), span, note);
+                self.notes.note_not_loaded(name.clone(), span, note);
             }
             waiting.extend(imports.into_iter().map(|path| AgentFile {
                 path,

@@ -126,7 +126,7 @@ fn by_kind(snapshot: &Snapshot, is_whole: bool) -> RecordsByKind<'_> {
         if is_whole {
             Some(record.whole())
         } else {
-            record.first_part()
+            record.as_in_version_1()
         }
     };
     let records = snapshot.evidence.iter();

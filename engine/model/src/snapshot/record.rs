@@ -24,7 +24,7 @@ pub struct Record {
     /// `data` as the first release would have stored it, where that differs. It has plain hashes,
     /// and is never written.
     #[serde(skip)]
-    first_form: Option<Value>,
+    version_1_data: Option<Value>,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -45,7 +45,7 @@ impl Record {
             source,
             data,
             rest: None,
-            first_form: None,
+            version_1_data: None,
         }
     }
 
@@ -57,9 +57,9 @@ impl Record {
         }
     }
 
-    pub fn with_first_form(self, first_form: Value) -> Self {
+    pub fn with_version_1_data(self, version_1_data: Value) -> Self {
         Self {
-            first_form: Some(first_form),
+            version_1_data: Some(version_1_data),
             ..self
         }
     }
@@ -78,9 +78,9 @@ impl Record {
     }
 
     /// What the first release would have recorded. `None` if it had no record of this kind.
-    pub(super) fn first_part(&self) -> Option<Value> {
+    pub(super) fn as_in_version_1(&self) -> Option<Value> {
         let is_new_kind = self.data.is_null() && self.has_rest();
-        (!is_new_kind).then(|| self.first_form.as_ref().unwrap_or(&self.data).clone())
+        (!is_new_kind).then(|| self.version_1_data.as_ref().unwrap_or(&self.data).clone())
     }
 
     /// What a claim observed, filed under `id`.

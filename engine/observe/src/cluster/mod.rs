@@ -15,7 +15,7 @@ const MAX_CALLS_AT_ONCE: usize = 8;
 
 /// `None` leaves it to kubectl's own settings.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Place {
+pub struct ClusterScope {
     pub context: Option<String>,
     pub namespace: Option<String>,
 }
@@ -23,7 +23,7 @@ pub struct Place {
 /// All the objects of one resource in one place.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct ListQuery {
-    pub place: Place,
+    pub place: ClusterScope,
     pub resource: Resource,
     pub timeout: Duration,
 }

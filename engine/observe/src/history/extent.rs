@@ -7,7 +7,7 @@ const FETCH_ALL: &str =
     "fetch the whole history: `git fetch --unshallow`, or `fetch-depth: 0` in GitHub Actions";
 
 #[derive(Clone, Debug)]
-pub struct Extent {
+pub struct CloneDepth {
     pub is_shallow: bool,
     /// The id of the commit from which history is read.
     pub head: String,
@@ -15,7 +15,7 @@ pub struct Extent {
     pub parent: Option<String>,
 }
 
-impl Extent {
+impl CloneDepth {
     /// The error says why there is no history to read.
     pub fn of(repository: Option<&Repository>) -> Result<Self, ObserveError> {
         let Some(Repository { root, head, .. }) = repository else {

@@ -34,7 +34,7 @@ pub struct OldFile<'a> {
 pub fn old_files<'a>(git: &GitQuery<'a>, positions: &BTreeSet<usize>) -> Vec<OldFile<'a>> {
     let edited = git
         .uncommitted()
-        .filter(|change| change.was_regular && is_source(change.path));
+        .filter(|change| change.was_regular && is_handwritten_code(change.path));
     let mut files: Vec<OldFile> = edited
         .filter_map(|change| {
             Some(OldFile {
@@ -61,7 +61,7 @@ pub fn old_files<'a>(git: &GitQuery<'a>, positions: &BTreeSet<usize>) -> Vec<Old
             })
         });
         let mut compared = compared.peekable();
-        if compared.peek().is_some() && is_source(path) {
+        if compared.peek().is_some() && is_handwritten_code(path) {
             files.extend(compared);
         }
     }
@@ -99,7 +99,7 @@ pub fn batches<'f, 'a>(git: &GitQuery, files: &'f [OldFile<'a>]) -> Vec<&'f [Old
     batches
 }
 
-fn is_source(path: &str) -> bool {
+fn is_handwritten_code(path: &str) -> bool {
     // Data declares nothing, and is often large.
     let is_data = matches!(
         paths::extension(path),

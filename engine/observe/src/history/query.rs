@@ -8,7 +8,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use super::changes::{Blob, Changes, RawChange};
-use super::extent::{Extent, partial_clone_gap};
+use super::extent::{CloneDepth, partial_clone_gap};
 use super::walk;
 use crate::cache::Cache;
 use crate::git::{self, BlobReader, Repository};
@@ -65,7 +65,7 @@ impl Question for Commit {
 /// What the queries of one run find out about the clone, each thing once.
 #[derive(Default)]
 pub struct CloneFacts {
-    extent: OnceLock<Result<Extent, ObserveError>>,
+    extent: OnceLock<Result<CloneDepth, ObserveError>>,
     changes: OnceLock<Partial<Changes>>,
     /// In git's raw format.
     uncommitted: OnceLock<Partial<String>>,
@@ -101,10 +101,10 @@ impl<'a> GitQuery<'a> {
         Partial::new(found, gap)
     }
 
-    pub fn extent(&self) -> &'a Result<Extent, ObserveError> {
+    pub fn extent(&self) -> &'a Result<CloneDepth, ObserveError> {
         self.facts
             .extent
-            .get_or_init(|| Extent::of(self.repository.as_ref()))
+            .get_or_init(|| CloneDepth::of(self.repository.as_ref()))
     }
 
     /// The commit from which history is read.

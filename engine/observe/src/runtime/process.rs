@@ -29,7 +29,7 @@ pub fn collect(pid: u32, folder: &CapturedFolder) -> Result<Record, CaptureError
     let mut first_form = data.clone();
     first_form["command"] = digest(&command);
     let record = Record::new(Plane::Live, "linux.process", "procfs", "read", data);
-    Ok(record.with_first_form(first_form).with_rest(json!({})))
+    Ok(record.with_version_1_data(first_form).with_rest(json!({})))
 }
 
 fn listening_ports(pid: u32) -> Result<BTreeSet<u16>, ObserveError> {

@@ -21,7 +21,7 @@ use self::code_files::read_code;
 pub use self::code_files::{is_code, is_source};
 pub(crate) use self::declarations::Declarations;
 pub use self::own_output::is_own_output;
-pub use self::question::{Place, Search, SearchResult, Term};
+pub use self::question::{HitLocation, Search, SearchResult, Term};
 use self::quiet::QuietFiles;
 use self::scope::Selection;
 pub use self::scope::{Bare, SearchScope};

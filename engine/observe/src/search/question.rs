@@ -53,7 +53,7 @@ impl Question for Search {
 }
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Place {
+pub struct HitLocation {
     /// The path from the root.
     pub file: String,
     pub line: usize,
@@ -65,15 +65,15 @@ pub struct Place {
 
 #[derive(Clone, Debug, Default)]
 pub struct SearchResult {
-    pub proofs: Vec<Place>,
+    pub proofs: Vec<HitLocation>,
     /// The first hit in code that may or may not be what is claimed.
-    pub perhaps: Option<Place>,
+    pub perhaps: Option<HitLocation>,
     /// The first hit in code that is not what is claimed.
-    pub other_use: Option<Place>,
+    pub other_use: Option<HitLocation>,
     /// The first hit in a comment.
-    pub comment: Option<Place>,
+    pub comment: Option<HitLocation>,
     /// The first definition of a longer name that contains this one.
-    pub longer: Option<Place>,
+    pub longer: Option<HitLocation>,
     pub files_searched: usize,
     /// Why some files in scope were not searched.
     pub cut_short: Option<ObserveError>,
@@ -86,7 +86,7 @@ impl SearchResult {
     }
 
     /// Returns whether the hit is kept.
-    pub(super) fn add(&mut self, sight: Sight, place: Place, search: &Search) -> bool {
+    pub(super) fn add(&mut self, sight: Sight, place: HitLocation, search: &Search) -> bool {
         if self.settles(search) {
             return false;
         }

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 
-use super::{Place, Search, SearchResult};
+use super::{HitLocation, Search, SearchResult};
 use crate::cache::{Cache, hash_of};
 use crate::workspace::Project;
 
@@ -20,20 +20,20 @@ pub struct QuietFiles {
     searches: u64,
     /// The hash of each file's path and stamp, and of the scopes that it is in.
     pub files: HashSet<u64>,
-    reaches: Vec<Reach>,
+    first_hits: Vec<FirstHits>,
 }
 
-/// The files of a search's first hits. A later file with such a hit only seems to be quiet.
+/// The files of a search's first hits. If one moves later or goes, skipped files are read again.
 #[derive(Serialize, Deserialize)]
-struct Reach {
+struct FirstHits {
     proof: Option<String>,
     /// These do not matter if there is a proof.
     weaker_hits: [Option<String>; 4],
 }
 
-impl Reach {
+impl FirstHits {
     fn of((search, result): (&Search, &SearchResult)) -> Self {
-        let file_of = |place: &Place| place.file.clone();
+        let file_of = |place: &HitLocation| place.file.clone();
         let weaker_hits = [
             &result.perhaps,
             &result.other_use,
@@ -71,7 +71,7 @@ impl QuietFiles {
         Self {
             searches: hash_of(&searches),
             files,
-            reaches: searches.iter().zip(results).map(Reach::of).collect(),
+            first_hits: searches.iter().zip(results).map(FirstHits::of).collect(),
         }
     }
 
@@ -87,7 +87,7 @@ impl QuietFiles {
 
     /// Whether every search ended no later than it did when the earlier files were noted.
     pub fn is_within(&self, earlier: &Self) -> bool {
-        let mut pairs = self.reaches.iter().zip(&earlier.reaches);
+        let mut pairs = self.first_hits.iter().zip(&earlier.first_hits);
         pairs.all(|(now, then)| now.is_within(then))
     }
 }

@@ -13,7 +13,7 @@ use indexmap::IndexMap;
 use truth_syntax::source_code::flag::{self, Spelling};
 use truth_syntax::source_code::{Certainty, Hit, Language, definition, is_in_sentence};
 
-use super::{Place, Search, Term};
+use super::{HitLocation, Search, Term};
 
 /// A shorter name is part of so many others that finding it in one means nothing.
 const MIN_LENGTH_INSIDE_LONGER_NAME: usize = 6;
@@ -31,7 +31,7 @@ pub enum Sight {
 }
 
 /// A file's first hit for each search and each kind of hit.
-pub type Sightings = BTreeMap<(usize, Sight), Place>;
+pub type Sightings = BTreeMap<(usize, Sight), HitLocation>;
 
 /// A search that wants one of the automaton's patterns.
 #[derive(Clone, Copy)]
@@ -206,8 +206,8 @@ fn patterns_of(searches: &[Search]) -> IndexMap<String, Vec<Wanted>> {
     patterns
 }
 
-fn place_of(hit: &Hit) -> Place {
-    Place {
+fn place_of(hit: &Hit) -> HitLocation {
+    HitLocation {
         file: hit.path.to_owned(),
         line: hit.line(),
         hits: 0,

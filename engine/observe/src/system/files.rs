@@ -19,7 +19,7 @@ pub use crate::os::FileType;
 
 /// What is at a path.
 #[derive(Clone, Debug)]
-pub struct Entry {
+pub struct PathStatus {
     pub own: FileStatus,
     /// For a link, what it says.
     pub link: Option<PathBuf>,
@@ -46,7 +46,7 @@ impl FileStatus {
     }
 }
 
-pub fn entry(path: &Path) -> Result<Option<Entry>, ObserveError> {
+pub fn entry(path: &Path) -> Result<Option<PathStatus>, ObserveError> {
     let status = |read| {
         if_present(read)
             .map(|found| found.map(FileStatus::of))
@@ -62,7 +62,7 @@ pub fn entry(path: &Path) -> Result<Option<Entry>, ObserveError> {
         }
         _ => (None, Observed::Seen(Some(own.clone()))),
     };
-    Ok(Some(Entry {
+    Ok(Some(PathStatus {
         own,
         link,
         followed,

@@ -15,7 +15,7 @@ use truth_model::secret::Secret;
 use truth_syntax::mounts::Mount;
 
 pub use self::accounts::{Account, Group, User};
-pub use self::files::{Digest, Entry, FileStatus, FileType};
+pub use self::files::{Digest, FileStatus, FileType, PathStatus};
 pub use self::kernel::Space;
 pub use self::packages::Packages;
 use crate::limits::TIMEOUT;
@@ -27,7 +27,7 @@ use crate::threads;
 /// In each source, `None` or an empty list means that there is no such thing.
 #[derive(Default)]
 pub struct System {
-    pub files: Source<PathBuf, Observed<Option<Entry>>>,
+    pub files: Source<PathBuf, Observed<Option<PathStatus>>>,
     /// A regular file's text, with plain line ends.
     pub contents: Source<PathBuf, Observed<Secret>>,
     pub digests: Source<(PathBuf, Digest), Observed<String>>,

@@ -22,7 +22,7 @@ use toml_edit::{Document, Item};
 pub use self::entry_list::EntryList;
 pub use self::in_place::apply_fixes;
 pub use self::json::JsonFile;
-use self::place::{Destination, Place};
+use self::place::{Destination, InsertionPoint};
 use self::render::{dotted_key, quoted_like};
 pub use self::render::{quoted, quoted_verbatim};
 use crate::document::{Node, Syntax};
@@ -180,19 +180,19 @@ impl ManifestEditor {
         }
         for (place, entries) in self.new_entries_by_place() {
             match place {
-                Place::InsideBraces { offset, is_empty } => {
+                InsertionPoint::InsideBraces { offset, is_empty } => {
                     let ending = if *is_empty { " " } else { "," };
                     let text = format!(" {}{ending}", entries.join(", "));
                     splices.push(Splice::insertion(*offset, text));
                 }
-                Place::AfterLine { offset } => {
+                InsertionPoint::AfterLine { offset } => {
                     let text = format!("{newline}{}", entries.join(newline));
                     splices.push(Splice::insertion(line_end(original, *offset), text));
                 }
-                Place::StartOfFile => {
+                InsertionPoint::StartOfFile => {
                     splices.push(Splice::insertion(0, entries.join(newline) + newline));
                 }
-                Place::NewTable { header } => {
+                InsertionPoint::NewTable { header } => {
                     let lines = entries.join(newline);
                     new_tables.push(format!("[{header}]{newline}{lines}{newline}"));
                 }
@@ -206,7 +206,7 @@ impl ManifestEditor {
     }
 
     /// Writes each new entry as `key = "value"`. Several tables may share one place.
-    fn new_entries_by_place(&self) -> IndexMap<&Place, Vec<String>> {
+    fn new_entries_by_place(&self) -> IndexMap<&InsertionPoint, Vec<String>> {
         let mut by_place: IndexMap<_, Vec<_>> = IndexMap::new();
         for (table_path, additions) in &self.additions {
             let destination = &additions.destination;

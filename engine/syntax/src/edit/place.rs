@@ -5,7 +5,7 @@ use toml_edit::{Document, InlineTable, Item, Table, Value};
 use super::render::dotted_key;
 
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub enum Place {
+pub enum InsertionPoint {
     /// Right after the `{` of an inline table.
     InsideBraces { offset: usize, is_empty: bool },
     /// On new lines after the line that holds this offset.
@@ -18,7 +18,7 @@ pub enum Place {
 
 #[derive(Debug)]
 pub struct Destination {
-    pub place: Place,
+    pub place: InsertionPoint,
     /// How many steps of a key's path the enclosing header or braces already stand for. The other
     /// steps are written as a dotted key.
     pub implied_steps: usize,
@@ -47,7 +47,7 @@ pub fn destination(document: &Document<String>, table_path: &[&str]) -> Option<D
         // Nothing outside an inline table may add to it.
         (Some(table), _) => inside_braces(table)?,
         (None, Some(root)) if table_path.is_empty() => {
-            after_last_value(root).unwrap_or(Place::StartOfFile)
+            after_last_value(root).unwrap_or(InsertionPoint::StartOfFile)
         }
         (None, Some(table)) if table.is_dotted() || !table.is_implicit() => {
             after_last_value(table).or_else(|| after_header(table))?
@@ -56,7 +56,7 @@ pub fn destination(document: &Document<String>, table_path: &[&str]) -> Option<D
         (None, _) => {
             implied_steps = table_path.len();
             let header = dotted_key(table_path);
-            Place::NewTable { header }
+            InsertionPoint::NewTable { header }
         }
     };
     Some(Destination {
@@ -65,21 +65,21 @@ pub fn destination(document: &Document<String>, table_path: &[&str]) -> Option<D
     })
 }
 
-fn inside_braces(table: &InlineTable) -> Option<Place> {
-    Some(Place::InsideBraces {
+fn inside_braces(table: &InlineTable) -> Option<InsertionPoint> {
+    Some(InsertionPoint::InsideBraces {
         offset: table.span()?.start + "{".len(),
         is_empty: table.is_empty(),
     })
 }
 
-fn after_last_value(table: &Table) -> Option<Place> {
+fn after_last_value(table: &Table) -> Option<InsertionPoint> {
     let values = table.get_values();
     let spans = values.iter().filter_map(|(_, value)| value.span());
     let offset = spans.map(|span| span.end).max()?;
-    Some(Place::AfterLine { offset })
+    Some(InsertionPoint::AfterLine { offset })
 }
 
-fn after_header(table: &Table) -> Option<Place> {
+fn after_header(table: &Table) -> Option<InsertionPoint> {
     let offset = table.span()?.start;
-    Some(Place::AfterLine { offset })
+    Some(InsertionPoint::AfterLine { offset })
 }

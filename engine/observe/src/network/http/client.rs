@@ -11,7 +11,7 @@ use ureq::{Agent, Body};
 
 use super::failure::is_hang_up;
 use super::pace::Pace;
-use super::{Answer, Endpoint, Extent, Extras, Failure, Reply, Request, agent};
+use super::{Answer, Endpoint, Extras, Failure, FailureScope, Reply, Request, agent};
 use crate::Cancellation;
 use crate::source::Timed;
 use crate::threads::map_on_threads;
@@ -87,7 +87,7 @@ impl Client {
         match &answer {
             Err(failure) => self.count_failure(failure.clone()),
             Ok(Reply { status: 429, .. }) => self.count_failure(Failure {
-                extent: Extent::Request,
+                extent: FailureScope::Request,
                 ..Failure::turned_away(429)
             }),
             Ok(_) => self.failures_in_a_row.store(0, Relaxed),
@@ -106,7 +106,7 @@ impl Client {
         let count = self.failures_in_a_row.fetch_add(1, Relaxed) + 1;
         if count >= limit || failure.is_of_server() {
             self.given_up.get_or_init(|| Failure {
-                extent: Extent::Server,
+                extent: FailureScope::Server,
                 ..failure
             });
         }
@@ -119,7 +119,7 @@ impl Client {
         loop {
             self.pace.wait();
             if self.cancellation.is_cancelled() {
-                return Err(Failure::new(Extent::Server, Cancellation::CAUSE));
+                return Err(Failure::new(FailureScope::Server, Cancellation::CAUSE));
             }
             let reply = self.exchange(request)?;
             self.pace.note(&reply);

@@ -11,14 +11,14 @@ use crate::network::tls;
 #[derive(Clone, Debug)]
 pub struct Failure {
     pub cause: String,
-    pub extent: Extent,
+    pub extent: FailureScope,
     /// What to do, unless that is to start the server or to wait for it.
     pub remedy: Option<&'static str>,
 }
 
 /// How much of the server a failure affects.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Extent {
+pub enum FailureScope {
     /// Only this request failed.
     Request,
     /// Nothing on the server can be reached.
@@ -28,7 +28,7 @@ pub enum Extent {
 }
 
 impl Failure {
-    pub fn new(extent: Extent, cause: impl Into<String>) -> Self {
+    pub fn new(extent: FailureScope, cause: impl Into<String>) -> Self {
         Self {
             cause: cause.into(),
             extent,
@@ -46,29 +46,34 @@ impl Failure {
     /// The failure of a server whose rate limiter or gateway answers in its place.
     pub fn turned_away(status: u16) -> Self {
         if status == 429 {
-            return Self::new(Extent::Server, "it keeps answering 429").with_remedy(
+            return Self::new(FailureScope::Server, "it keeps answering 429").with_remedy(
                 "lower the server's `concurrency`, check fewer routes, or wait for its quota to renew",
             );
         }
         let cause =
             format!("it answers {status} to any path, as a gateway does whose upstream is down");
-        Self::new(Extent::Server, cause)
+        Self::new(FailureScope::Server, cause)
     }
 
     pub fn is_of_server(&self) -> bool {
-        self.extent != Extent::Request
+        self.extent != FailureScope::Request
     }
 
     pub(super) fn of_error(error: &ureq::Error, timeout: Duration) -> Self {
         match error {
             ureq::Error::Timeout(_) => {
                 let timeout = words::duration(timeout);
-                Self::new(Extent::Request, format!("no reply came within {timeout}"))
+                Self::new(
+                    FailureScope::Request,
+                    format!("no reply came within {timeout}"),
+                )
             }
-            ureq::Error::HostNotFound => Self::new(Extent::Server, "its name does not resolve"),
+            ureq::Error::HostNotFound => {
+                Self::new(FailureScope::Server, "its name does not resolve")
+            }
             ureq::Error::Protocol(ureq_proto::Error::HttpParseTooManyHeaders)
             | ureq::Error::LargeResponseHeader(..) => Self::new(
-                Extent::Request,
+                FailureScope::Request,
                 "its reply has more than 128 headers, or more than 64 KiB of them",
             )
             .with_remedy(
@@ -76,11 +81,11 @@ impl Failure {
             ),
             ureq::Error::Io(error) => Self::of_io_error(error),
             ureq::Error::ConnectProxyFailed(_) => {
-                Self::new(Extent::Server, "the proxy refused the connection")
+                Self::new(FailureScope::Server, "the proxy refused the connection")
             }
-            ureq::Error::Protocol(_) => Self::new(Extent::Request, "its reply is not HTTP")
+            ureq::Error::Protocol(_) => Self::new(FailureScope::Request, "its reply is not HTTP")
                 .with_remedy("correct the URL's scheme or port"),
-            _ => Self::new(Extent::Request, "the request could not be sent"),
+            _ => Self::new(FailureScope::Request, "the request could not be sent"),
         }
     }
 
@@ -94,7 +99,7 @@ impl Failure {
             _ => "breaks off".to_owned(),
         };
         Self::new(
-            Extent::Request,
+            FailureScope::Request,
             format!("the body of its {status} reply {what}"),
         )
     }
@@ -104,20 +109,23 @@ impl Failure {
             return Self::of_tls_error(error);
         }
         if is_hang_up(error) {
-            return Self::new(Extent::Request, "it closed the connection without a reply");
+            return Self::new(
+                FailureScope::Request,
+                "it closed the connection without a reply",
+            );
         }
         // Any other text than the system's own might name the host.
         let cause = match error.raw_os_error() {
             Some(_) => io_error::cause(error),
             None => error.kind().to_string(),
         };
-        Self::new(Extent::Server, cause)
+        Self::new(FailureScope::Server, cause)
     }
 
     fn of_tls_error(error: &rustls::Error) -> Self {
         let extent = match error {
-            rustls::Error::InvalidCertificate(_) => Extent::Server,
-            _ => Extent::Tls,
+            rustls::Error::InvalidCertificate(_) => FailureScope::Server,
+            _ => FailureScope::Tls,
         };
         let (cause, remedy) = tls::explain(error);
         Self::new(extent, cause).with_remedy(remedy)

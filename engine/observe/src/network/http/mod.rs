@@ -11,7 +11,7 @@ mod socket_transport;
 mod tls_transport;
 
 pub(super) use self::client::Clients;
-pub use self::failure::{Extent, Failure};
+pub use self::failure::{Failure, FailureScope};
 pub use self::reply::{READ_LIMIT, Reply};
 pub use self::request::{BodyNeed, Endpoint, Extras, Request, Turn, is_valid_header};
 pub use ureq::http::{HeaderMap, HeaderName, HeaderValue};

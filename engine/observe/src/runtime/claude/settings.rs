@@ -119,7 +119,7 @@ pub fn permissions(layers: &Layers, folder: &CapturedFolder) -> Record {
         )
     });
     declared(KIND, summary(rules::stored))
-        .with_first_form(summary(rules::masked))
+        .with_version_1_data(summary(rules::masked))
         .with_rest(rest)
 }
 
@@ -145,7 +145,7 @@ pub fn hooks(layers: &Layers, folder: &CapturedFolder) -> Record {
             .collect()
     });
     declared(KIND, data)
-        .with_first_form(first_form)
+        .with_version_1_data(first_form)
         .with_rest(rest)
 }
 

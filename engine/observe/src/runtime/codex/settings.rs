@@ -39,7 +39,7 @@ impl Settings {
         let record = Record::new(Plane::Resolved, KIND, "codex", READ_CONFIG, data);
         let first_form = self.summary(folder, &digest)?;
         let rest = folder.fingerprints(KIND, &self.not_in_summary(folder));
-        Ok(record.with_first_form(first_form).with_rest(rest))
+        Ok(record.with_version_1_data(first_form).with_rest(rest))
     }
 
     fn not_in_summary(&self, folder: &CapturedFolder) -> Value {

@@ -21,14 +21,14 @@ const IGNORED_KEYS: &[&str] = &[
 /// For these, a list is one of patterns, which are each looked for in the lines of a text.
 const PATTERN_KEYS: &[&str] = &["contents", "contains", "body", "headers"];
 
-pub struct Entry<'a> {
+pub struct ResourceReader<'a> {
     pub key: &'a str,
     pub node: &'a Node,
     taken: Vec<&'static str>,
     refused: Vec<(String, Span, Unsupported)>,
 }
 
-impl<'a> Entry<'a> {
+impl<'a> ResourceReader<'a> {
     pub fn new(key: &'a str, node: &'a Node) -> Self {
         Self {
             key,

@@ -12,12 +12,12 @@ use truth_syntax::document::Node;
 use truth_syntax::paths;
 
 use super::Unsupported;
-use super::entry::Entry;
+use super::entry::ResourceReader;
 use super::resources::Translated;
 
 const TIMEOUT: u32 = 5000;
 
-pub fn translate(entry: &mut Entry, project: &Project) -> Result<Translated, Unsupported> {
+pub fn translate(entry: &mut ResourceReader, project: &Project) -> Result<Translated, Unsupported> {
     if entry.text("proxy").is_some() {
         return Err(Unsupported::new(
             "truth takes a proxy only from its environment",
@@ -88,7 +88,7 @@ pub fn translate(entry: &mut Entry, project: &Project) -> Result<Translated, Uns
     })
 }
 
-fn url_with_login(entry: &mut Entry) -> Option<Url> {
+fn url_with_login(entry: &mut ResourceReader) -> Option<Url> {
     let mut url = Url::parse(&entry.subject("url"))
         .ok()
         .filter(|url| matches!(url.scheme(), "http" | "https"))?;
@@ -102,7 +102,7 @@ fn url_with_login(entry: &mut Entry) -> Option<Url> {
     Some(url)
 }
 
-fn request_headers(entry: &mut Entry) -> Result<BTreeMap<String, Option<String>>, Unsupported> {
+fn request_headers(entry: &mut ResourceReader) -> Result<BTreeMap<String, Option<String>>, Unsupported> {
     let header = |line: &Node| {
         let (name, value) = line.as_str()?.split_once(':')?;
         is_valid_header(name, value.trim())
@@ -116,7 +116,7 @@ fn request_headers(entry: &mut Entry) -> Result<BTreeMap<String, Option<String>>
 }
 
 fn certificates(
-    entry: &mut Entry,
+    entry: &mut ResourceReader,
     project: &Project,
 ) -> Result<(tls::Certificates, Option<Identity>), PemError> {
     let workspace = &project.workspace;

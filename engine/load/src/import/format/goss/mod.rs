@@ -18,7 +18,7 @@ use truth_model::{secret, words};
 use truth_observe::Pending;
 use truth_syntax::document::Node;
 
-use self::entry::Entry;
+use self::entry::ResourceReader;
 use self::files::Written;
 use super::definition::{Definition, Document, Drafts};
 use super::reader::Reader;
@@ -73,7 +73,7 @@ fn draft(written: &Written, reader: &Reader) -> Draft {
         node,
         is_templated,
     } = written;
-    let mut entry = Entry::new(key, node);
+    let mut entry = ResourceReader::new(key, node);
     let translated = match is_templated {
         true => Err(Unsupported::new(
             "a template decides it, and truth runs none",

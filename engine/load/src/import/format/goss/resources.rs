@@ -15,7 +15,7 @@ use truth_checks::user::UserClaim;
 use truth_observe::host::Transport;
 use truth_observe::workspace::Project;
 
-use super::entry::Entry;
+use super::entry::ResourceReader;
 use super::{SECTIONS, Unsupported, http};
 
 /// Each of goss's keys, with the kind's name for that attribute.
@@ -45,7 +45,7 @@ pub struct Translated {
 
 pub fn translate(
     section: &str,
-    entry: &mut Entry,
+    entry: &mut ResourceReader,
     project: &Project,
 ) -> Result<Translated, Unsupported> {
     let folder = &project.folder;
@@ -134,7 +134,7 @@ pub fn translate(
 }
 
 /// goss tells `tcp:80` from `tcp6:80`, and a bare `80` is the former.
-fn port(name: String, entry: &mut Entry) -> Result<PortClaim, Unsupported> {
+fn port(name: String, entry: &mut ResourceReader) -> Result<PortClaim, Unsupported> {
     let malformed =
         || Unsupported::because("it is not written as `tcp:80`, `tcp6:80`, `udp:53` or `udp6:53`");
     let (network, number) = name.split_once(':').unwrap_or(("tcp", &name));
@@ -150,7 +150,7 @@ fn port(name: String, entry: &mut Entry) -> Result<PortClaim, Unsupported> {
     Ok(PortClaim::new(expected, number, transport, family))
 }
 
-fn service(name: String, entry: &mut Entry) -> Result<UnitClaim, Unsupported> {
+fn service(name: String, entry: &mut ResourceReader) -> Result<UnitClaim, Unsupported> {
     let running = entry.switch("running")?;
     let enabled = entry.switch("enabled")?;
     if running.is_none() && enabled.is_none() {
@@ -165,7 +165,7 @@ fn service(name: String, entry: &mut Entry) -> Result<UnitClaim, Unsupported> {
     })
 }
 
-fn kernel_parameter(name: String, entry: &mut Entry) -> Result<SysctlClaim, Unsupported> {
+fn kernel_parameter(name: String, entry: &mut ResourceReader) -> Result<SysctlClaim, Unsupported> {
     let span = entry.node.span;
     let expected = Expected {
         name: Setting::new(name, span),
@@ -176,7 +176,7 @@ fn kernel_parameter(name: String, entry: &mut Entry) -> Result<SysctlClaim, Unsu
         .ok_or_else(|| Unsupported::because("it is not the name of a kernel parameter"))
 }
 
-fn dns(name: String, entry: &mut Entry) -> Result<DnsClaim, Unsupported> {
+fn dns(name: String, entry: &mut ResourceReader) -> Result<DnsClaim, Unsupported> {
     if entry.text("server").is_some() || name.contains(':') {
         return Err(Unsupported::because(
             "truth asks only this host's resolver, and only for addresses",
@@ -195,7 +195,7 @@ fn dns(name: String, entry: &mut Entry) -> Result<DnsClaim, Unsupported> {
     )?))
 }
 
-fn address(written: &str, entry: &mut Entry) -> Result<AddressClaim, Unsupported> {
+fn address(written: &str, entry: &mut ResourceReader) -> Result<AddressClaim, Unsupported> {
     if entry.text("local-address").is_some() {
         return Err(Unsupported::because(
             "truth does not choose a `local-address`",
