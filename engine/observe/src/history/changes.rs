@@ -22,7 +22,7 @@ impl Blob {
 }
 
 /// What a path holds from one commit on.
-#[derive(Clone, Copy, Debug, Hash, Serialize, Deserialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Version {
     pub position: usize,
     /// `None` if the commit removed it.

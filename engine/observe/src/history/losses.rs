@@ -3,11 +3,10 @@
 use truth_model::words;
 use truth_syntax::diff::Diff;
 use truth_syntax::encoding::decode;
-use truth_syntax::markdown::Anchors;
-use truth_syntax::paths;
 use truth_syntax::tasks::Tool;
 
 use super::changes::Version;
+use super::listings::{Listed, Listing, Listings};
 use super::moves::moves_in;
 use super::query::{Commit, GitQuery};
 use super::removals::birth;
@@ -75,8 +74,8 @@ impl Item {
                 Declarations::new(&searches)
                     .is_ok_and(|wanted| !wanted.in_file(file, text.as_bytes()).is_empty())
             }
-            Self::Task(tool, name) => tool.tasks_in(paths::file_name(file), text).contains(name),
-            Self::Anchor(anchor) => Anchors::of(text).has_on_site(anchor),
+            Self::Task(tool, name) => Listing::of(Some(*tool), file, text).has(name),
+            Self::Anchor(anchor) => Listing::of(None, file, text).has(anchor),
         }
     }
 
@@ -107,8 +106,17 @@ impl Item {
 }
 
 /// `None` if the file still has it, or is not known to have had it.
-pub fn loss(git: GitQuery, project: &Project, lost: &ItemInFile) -> Partial<Option<Loss>> {
-    let trail = Trail { git: &git, project };
+pub fn loss(
+    git: GitQuery,
+    project: &Project,
+    listings: &Listings,
+    lost: &ItemInFile,
+) -> Partial<Option<Loss>> {
+    let trail = Trail {
+        git: &git,
+        project,
+        listings,
+    };
     if trail.is_there_today(lost) {
         return git.answer(None);
     }
@@ -132,6 +140,7 @@ struct Step {
 struct Trail<'a> {
     git: &'a GitQuery<'a>,
     project: &'a Project,
+    listings: &'a Listings,
 }
 
 impl Trail<'_> {
@@ -157,9 +166,28 @@ impl Trail<'_> {
         )
     }
 
-    fn is_there_today(&self, ItemInFile { item, file }: &ItemInFile) -> bool {
-        self.text_at(file, &Commit::UNCOMMITTED)
-            .is_some_and(|text| item.is_in(file, &text))
+    fn is_there_today(&self, wanted: &ItemInFile) -> bool {
+        self.is_there(wanted, None)
+    }
+
+    /// Whether this version of the file has it. With no version, whether today's does.
+    fn is_there(&self, ItemInFile { item, file }: &ItemInFile, version: Option<Version>) -> bool {
+        let read = || match &version {
+            Some(version) => self.text_of(version),
+            None => self.text_at(file, &Commit::UNCOMMITTED),
+        };
+        let tool = match item {
+            Item::Declared(_) => return read().is_some_and(|text| item.is_in(file, &text)),
+            Item::Task(tool, _) => Some(*tool),
+            Item::Anchor(_) => None,
+        };
+        let listed = Listed {
+            tool,
+            file: file.clone(),
+            version,
+        };
+        let listing = self.listings.get(listed, read);
+        listing.is_some_and(|listing| listing.has(item.name()))
     }
 
     fn under_former_name(&self, lost: &ItemInFile) -> Option<ItemInFile> {
@@ -176,10 +204,7 @@ impl Trail<'_> {
             Item::Declared(_) => versions.len(),
             Item::Task(..) | Item::Anchor(_) => MAX_VERSIONS_ON_A_GUESS,
         };
-        let has_it = |index: &usize| {
-            self.text_of(&versions[*index])
-                .is_some_and(|text| lost.item.is_in(&lost.file, &text))
-        };
+        let has_it = |index: &usize| self.is_there(lost, Some(versions[*index]));
         let index = self.git.cached(&(lost, versions), || {
             (0..versions.len()).rev().take(depth).find(has_it)
         })?;

@@ -4,6 +4,7 @@
 mod changes;
 mod citations;
 mod extent;
+mod listings;
 mod losses;
 mod moves;
 mod names;
@@ -49,6 +50,7 @@ impl History {
     pub(crate) fn jobs<'a>(&'a mut self, project: &'a Project) -> impl Iterator<Item = Job<'a>> {
         let facts = &self.facts;
         let git = move || GitQuery::new(project.repository(), facts);
+        let listings = listings::Listings::default();
         let jobs = [
             self.removals
                 .waiting("git removals", move |()| removals::removals(git())),
@@ -74,8 +76,9 @@ impl History {
             self.former_homes.batch("git former homes", move |names| {
                 names::former_homes(git(), names)
             }),
-            self.losses
-                .waiting("git losses", move |lost| losses::loss(git(), project, lost)),
+            self.losses.waiting("git losses", move |lost| {
+                losses::loss(git(), project, &listings, lost)
+            }),
         ];
         jobs.into_iter().flatten()
     }
