@@ -1,7 +1,7 @@
 use truth_model::judgement::Judgement;
 use truth_observe::Observations;
 use truth_observe::network::handshake::{Address, Greeting, Protocol};
-use truth_observe::network::http::{Answer, FailureScope, Failure, Reply};
+use truth_observe::network::http::{Answer, Failure, FailureScope, Reply};
 
 use crate::testing;
 

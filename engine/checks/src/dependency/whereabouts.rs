@@ -5,7 +5,7 @@ use truth_observe::{Pending, ask_all};
 
 use super::keys::DependencyClaim;
 use super::libpq::Connection;
-use super::service_url::{Location, Destination};
+use super::service_url::{Destination, Location};
 use crate::claim::Context;
 use crate::env::{self, Defined};
 

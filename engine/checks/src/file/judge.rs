@@ -7,7 +7,7 @@ use serde_json::{Value, json};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::words;
-use truth_observe::system::{Account, Digest, PathStatus, FileStatus};
+use truth_observe::system::{Account, Digest, FileStatus, PathStatus};
 use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::paths;
 

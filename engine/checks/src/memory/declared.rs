@@ -27,7 +27,9 @@ impl Check for MemoryClaim {
                 new_text = edit::apply(&gone.edits, &self.reference.text);
                 Presence::Gone(gone)
             }
-            presence if self.name.hidden_as().is_some() && self.reference.kind == MemoryKind::Path => {
+            presence
+                if self.name.hidden_as().is_some() && self.reference.kind == MemoryKind::Path =>
+            {
                 presence.without_paths()
             }
             presence => presence,

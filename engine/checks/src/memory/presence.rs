@@ -96,7 +96,10 @@ impl Presence {
     /// For a path from the environment, which its matches and near misses would give away.
     pub(super) fn without_paths(self) -> Self {
         match self {
-            Self::There(sighting) => Self::There(Sighting { files: Vec::new(), ..sighting }),
+            Self::There(sighting) => Self::There(Sighting {
+                files: Vec::new(),
+                ..sighting
+            }),
             Self::Gone(gone) => Self::Gone(Gone { help: None, ..gone }),
             other => other,
         }

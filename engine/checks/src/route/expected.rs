@@ -145,7 +145,11 @@ impl RouteClaim {
         Ok(findings)
     }
 
-    fn remark_on_catch_all(&self, own: &Exchange, probe: Probe) -> Result<Option<Finding>, ProbeError> {
+    fn remark_on_catch_all(
+        &self,
+        own: &Exchange,
+        probe: Probe,
+    ) -> Result<Option<Finding>, ProbeError> {
         if self.is_write() || own.reply.is_not_found() {
             return Ok(None);
         }

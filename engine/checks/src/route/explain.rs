@@ -20,7 +20,11 @@ struct NearPath {
 
 impl RouteClaim {
     /// The finding for a decision, unless it is just what was claimed.
-    pub fn explain(&self, decision: &Decision, probe: Probe) -> Result<Option<Finding>, ProbeError> {
+    pub fn explain(
+        &self,
+        decision: &Decision,
+        probe: Probe,
+    ) -> Result<Option<Finding>, ProbeError> {
         let status = decision.read.own.reply.status;
         let finding = match (decision.presence, self.unserved_at) {
             (RouteState::Served, None) => return Ok(self.redirected(decision)),
@@ -89,7 +93,12 @@ impl RouteClaim {
         ))
     }
 
-    fn ghost(&self, ghost: Ghost, decision: &Decision, probe: Probe) -> Result<Finding, ProbeError> {
+    fn ghost(
+        &self,
+        ghost: Ghost,
+        decision: &Decision,
+        probe: Probe,
+    ) -> Result<Finding, ProbeError> {
         let listing = decision.options.as_ref().unwrap_or(&decision.read);
         let path_takes = allowed_methods(listing.own.reply)
             .map(|methods| format!("the path takes {}", words::all_of(methods)));

@@ -147,7 +147,8 @@ impl RouteClaim {
         let is_refused = is_guarded && own.reply.status == 401 && self.has_credentials();
         if let Some(listed) = listed.filter(|_| !is_refused) {
             decision.presence = self.settle(&decision, listed);
-            if decision.presence == RouteState::Ghost(Ghost::Unlisted) && self.unserved_at.is_none() {
+            if decision.presence == RouteState::Ghost(Ghost::Unlisted) && self.unserved_at.is_none()
+            {
                 return Ok(self.judgement(&own, vec![self.unlisted(listed)], probe));
             }
             if decision.presence == RouteState::Served

@@ -143,7 +143,9 @@ impl<'a> Probe<'a, '_> {
             other => return other,
         };
         let shown_target = self.path.show(target);
-        Err(ProbeError::Incomparable(format!("{method} {shown_target} {why}")))
+        Err(ProbeError::Incomparable(format!(
+            "{method} {shown_target} {why}"
+        )))
     }
 
     pub fn control(&self, method: &'static str) -> Result<Exchange<'a>, ProbeError> {

@@ -8,7 +8,7 @@ use truth_model::report::Outcome;
 use truth_model::source_map::SourceMap;
 use truth_model::span::Span;
 use truth_observe::Pending;
-use truth_observe::network::http::{Answer, FailureScope, Failure, Reply, Request};
+use truth_observe::network::http::{Answer, Failure, FailureScope, Reply, Request};
 use truth_observe::workspace::Project;
 use truth_syntax::document::Node;
 

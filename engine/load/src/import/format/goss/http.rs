@@ -102,7 +102,9 @@ fn url_with_login(entry: &mut ResourceReader) -> Option<Url> {
     Some(url)
 }
 
-fn request_headers(entry: &mut ResourceReader) -> Result<BTreeMap<String, Option<String>>, Unsupported> {
+fn request_headers(
+    entry: &mut ResourceReader,
+) -> Result<BTreeMap<String, Option<String>>, Unsupported> {
     let header = |line: &Node| {
         let (name, value) = line.as_str()?.split_once(':')?;
         is_valid_header(name, value.trim())
