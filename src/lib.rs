@@ -13,7 +13,7 @@ mod reference;
 mod snapshot;
 mod text;
 
-pub use truth_checks::memory::MemoryKind;
+pub use truth_checks::references::MemoryKind;
 pub use truth_model::code::{Code, Severity};
 pub use truth_model::finding::{Finding, Fix, Known};
 pub use truth_model::judgement::{Evidence, Plane};

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use serde::Serialize;
 use truth_checks::claim::Context;
-use truth_checks::memory::{Presence, Reference, Sighting};
+use truth_checks::references::{Presence, Reference, Sighting};
 use truth_model::words;
 use truth_observe::ObserveError;
 use truth_observe::workspace::{Project, Workspace};

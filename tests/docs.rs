@@ -147,6 +147,7 @@ fn the_page_on_changes_shows_real_output() {
     project.git(&["rm", "-q", "src/old.ts"]);
     project.commit();
     project.git(&["mv", "src/cart.ts", "src/basket.ts"]);
+    project.write("AGENTS.md", "`src/cart.ts`\nSee `src/old.ts`\n");
     let shown = blocks(&page("docs/changes.md"), "text");
     assert!(
         shown[0].contains(
@@ -176,9 +177,16 @@ fn the_page_on_goss_shows_real_output() {
 
 #[test]
 fn the_readme_shows_a_real_diagnostic() {
+    crate::need!("git");
     let project = Project::new();
     let readme = page("README.md");
     project.write("AGENTS.md", "Totals are in `src/cart.ts`.\n");
-    project.write("src/cart/cart.ts", "");
-    assert!(blocks(&readme, "text")[0].contains(project.truth(&["check"]).timeless()));
+    project.write("src/cart.ts", "cart");
+    project.commit();
+    project.change("mkdir src/cart && mv src/cart.ts src/cart");
+    let commit = regex::Regex::new("in [0-9a-f]{7}").unwrap();
+    assert!(
+        blocks(&readme, "text")[0]
+            .contains(&*commit.replace(project.truth(&["check"]).timeless(), "in 2855d0b"))
+    );
 }

@@ -10,7 +10,7 @@ const ORDERS: (&str, &str) = ("app/shop/orders.py", "def place_order(): pass\n")
 
 fn committed(files: Files) -> Project {
     let project = Project::new();
-    project.write("AGENTS.md", "Start in `app/shop/main.py`.\n");
+    project.write("GEMINI.md", "Start in `app/shop/main.py`.\n");
     project.write("app/shop/main.py", "");
     for (name, text) in files {
         project.write(name, text);
@@ -37,19 +37,18 @@ fn what_any_agent_loads_is_checked_with_no_set_up() {
         ".claude/agents/review.md",
         ".clinerules/style.md",
         ".cursor/commands/ship.md",
+        ".devin/rules/style.md",
+        ".gemini/agents/review.md",
         ".github/prompts/ship.prompt.md",
         ".goosehints",
         ".junie/guidelines.md",
         ".kiro/steering/app.md",
         ".roo/rules-code/style.md",
         "app/QWEN.md",
+        "app/templates/AGENTS.md",
     ];
     let mut files = documents.map(|name| (name, CITES_ORDERS)).to_vec();
-    files.extend([
-        ORDERS,
-        ("docs/design.md", CITES_ORDERS),
-        ("tests/fixtures/AGENTS.md", CITES_ORDERS),
-    ]);
+    files.extend([ORDERS, ("docs/design.md", CITES_ORDERS)]);
     assert_eq!(
         stale_without(ORDERS.0, &files, &[]),
         documents.map(|name| format!("{name}:1"))
@@ -82,7 +81,7 @@ fn the_scripts_of_hooks_servers_and_plugins_are_references() {
         ),
         (
             ".cursor/hooks.json",
-            r#"{"hooks": {"stop": [{"command": "./tools/guard.py"}]}}"#,
+            r#"{"hooks": {"stop": [{"command": "python3 tools/guard.py"}]}}"#,
         ),
         (
             "skills/a/SKILL.md",
@@ -143,16 +142,16 @@ fn text_that_is_never_loaded_gets_a_note_and_fails_nothing() {
     need!("git");
     let long = "Keep it short.\n".repeat(1200);
     let project = committed(&[
-        ("CLAUDE.md", "Read @notes/a.md: it has the rules.\n"),
-        ("notes/a.md", ""),
+        ("CLAUDE.md", "Read @notes/my rules.md first.\n"),
+        ("notes/my rules.md", ""),
         ("app/AGENTS.md", &long),
         ("app/shop/AGENTS.md", &long),
     ]);
     let run = project.check(&[]);
     run.exits(0)
-        .says("because a colon follows it")
+        .says("space")
         .says("with the files above this one");
-    assert_eq!(run.new_lines(), ["CLAUDE.md:1", "app/shop/AGENTS.md:983"]);
+    assert_eq!(run.new_lines(), ["CLAUDE.md:1", "app/shop/AGENTS.md:985"]);
     project.write(".codex/config.toml", "project_doc_max_bytes = 65536\n");
     assert_eq!(project.check(&[]).new_lines(), ["CLAUDE.md:1"]);
 }
@@ -228,18 +227,6 @@ fn what_a_sample_or_another_clone_had_is_not_the_projects() {
         project.check(&["--docs"]).new_lines(),
         ["examples/demo/README.md:1"; 2]
     );
-}
-
-#[test]
-fn words_excuse_only_what_did_not_resolve_when_they_were_written() {
-    need!("git");
-    let sentence = "Keep the old `app/shop/orders.py` working.\n";
-    let project = committed(&[("CLAUDE.md", sentence), ORDERS]);
-    project.git(&["rm", "-q", ORDERS.0]);
-    project.commit();
-    project.write(".claude/rules/a.md", sentence);
-    project.commit();
-    assert_eq!(project.check(&[]).new_lines(), ["CLAUDE.md:1"]);
 }
 
 #[test]

@@ -71,8 +71,6 @@ fn folders_links_and_scripts_are_followed() {
     assert_fixed(&[("AGENTS.md", "[a](a%20b.md#c)"), ("a b.md", "# C")], &["mv 'a b.md' 'c d.md'"], "[a](c%20d.md#c)");
     assert_fixed(&[("docs/a.md", "[a](app/orders.py)")], &["touch x"], "[a](../app/orders.py)");
     assert_fixed(&[("AGENTS.md", "[a](app/Orders.py)")], &["touch x"], "[a](app/orders.py)");
-    assert_fixed(&[("AGENTS.md", "`app/orders.py`")], &["mkdir lib; rm app/orders.py; echo new > lib/orders.py"], "`lib/orders.py`");
-    assert_fixed(&[("AGENTS.md", "![a](logo.png)"), ("logo.png", "a")], &["rm logo.png; echo b > logo.svg"], "![a](logo.svg)");
     let hooks = r#"{"hooks": {"Stop": [{"command": "python \"$CLAUDE_PROJECT_DIR\"/app/orders.py"}]}}"#;
     assert_fixed(&[(".claude/settings.json", hooks)], &["mv app/orders.py app/sales.py"], &hooks.replace("orders", "sales"));
     let site = [("docs/index.md", "[a](/guide/setup.html)"), ("docs/.vitepress/config.ts", ""), ("docs/guide/setup.md", "# Setup")];
@@ -129,6 +127,8 @@ fn what_is_merely_similar_is_left() {
     left(&[("AGENTS.md", "`app/orders.py`"), ("app/order.py", "x")], "rm app/orders.py");
     left(&[("AGENTS.md", "`app/orders.py`"), ("tests/orders.py", "x")], "rm app/orders.py");
     left(&[("AGENTS.md", "`app/orders.py`"), ("app/orders.js", "x")], "rm app/orders.py");
+    left(&[("AGENTS.md", "`app/orders.py`")], "mkdir lib; rm app/orders.py; echo new > lib/orders.py");
+    left(&[("AGENTS.md", "![a](logo.png)"), ("logo.png", "a")], "rm logo.png; echo b > logo.svg");
     left(&[("AGENTS.md", "`app/orders.py:4`")], "sed -i 4d app/orders.py; mv app/orders.py app/a.py");
     left(&[("AGENTS.md", "`make worker`"), ("Makefile", "worker:\n\t./run jobs\n")], r"printf 'lint:\n\truff check\n' > Makefile");
     left(&[("truth.toml", "[memory]\n'app/orders.py' = 'path'\n'app/a.py' = 'path'\n")], "mv app/orders.py app/a.py");

@@ -78,7 +78,7 @@ fn history_says_where_each_thing_went() {
 }
 
 #[test]
-fn without_history_the_shape_of_a_reference_decides_if_it_is_a_claim() {
+fn without_history_only_near_misses_and_what_a_program_follows_are_decided() {
     let project = shop(
         "`src/cart.ts`, `src/card.ts`, `CartStore.dropItem`, `CartStor`, `structuredClone()`, `other.ts`, \
          @docs/none.md\n\n\
@@ -101,7 +101,7 @@ fn without_history_the_shape_of_a_reference_decides_if_it_is_a_claim() {
     assert_eq!(
         run.statuses(),
         [
-            "pass", "fail", "fail", "fail", "unknown", "unknown", "fail", "unknown"
+            "pass", "fail", "unknown", "fail", "unknown", "unknown", "fail", "unknown"
         ]
     );
 }
@@ -116,7 +116,7 @@ fn what_is_no_claim_is_left_out_with_its_reason() {
          `src/basket.ts`.\n",
         "Read `docs/notes.md` if it exists. Create `docs/plan.md`. Name it well (e.g. `src/orders.ts`), as \
          `src/myFeature.ts`.\n",
-        "~~`src/struck.ts`~~ [site](https://shop.test/a.md) `npm run dev` `yarn tsc` `make <target>`\n\n",
+        "~~`src/struck.ts`~~ [site](https://shop.test/a.md) `yarn tsc` `make <target>`\n\n",
         "```sh\nmkdir src/made/ && git checkout feat/x.ts  # make real calls\ncat > a <<EOF\nmake believe\nEOF\n```\n",
     ));
     project.commit();
@@ -124,11 +124,12 @@ fn what_is_no_claim_is_left_out_with_its_reason() {
     project
         .truth(&["check", "-v"])
         .says("`src/gen.ts` at AGENTS.md:2:2: git ignores it")
-        .says("`web/package.json` has it");
+        .says("`src/old.ts` at AGENTS.md:2:52: the text says that it is gone");
 }
 
 #[test]
 fn a_drawn_tree_is_checked_unless_it_shows_something_else() {
+    need!("git");
     let own = "```\n\
         shop/\n\
         ├── src/\n\
@@ -140,10 +141,10 @@ fn a_drawn_tree_is_checked_unless_it_shows_something_else() {
         ```\n";
     let indented = "```\nsrc/\n  cart.ts    the cart\n  totals.ts  the sums\n```\n";
     let foreign = "```\nplugin/\n├── main.py\n├── config.yaml\n└── run.sh\n```\n";
+    let project = shop(&[own, indented, foreign].join("\n"));
+    project.commit();
     assert_eq!(
-        shop(&[own, indented, foreign].join("\n"))
-            .check(&[])
-            .places(),
+        project.check(&[]).places(),
         [
             "AGENTS.md:6:9",  // `orders/`
             "AGENTS.md:14:3", // `totals.ts`
@@ -165,7 +166,6 @@ fn every_agents_files_are_found_once() {
     ] {
         project.write(file, "`src/a.ts`");
     }
-    project.write("tests/fixtures/AGENTS.md", "`src/a.ts`");
     project.write("README.md", "`src/a.ts`");
     std::os::unix::fs::symlink("AGENTS.md", project.root.join("CLAUDE.md")).unwrap();
     assert_eq!(project.check(&[]).statuses(), ["fail"; 8]);

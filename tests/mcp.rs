@@ -147,6 +147,7 @@ fn drift_lists_only_what_is_new_and_stays_small() {
         .map(|number| format!("[a]({}{number}.md)\n", "ж".repeat(60)))
         .collect();
     project.write("src/CLAUDE.md", links);
+    project.write("AGENTS.md", "Taxes live in `app/taxes.py`.\n");
     let calls = serde_json::json!([["drift", { "since": "HEAD" }]]);
     let run = project.run("mcp-python", &["-c", CLIENT, TRUTH, &calls.to_string()]);
     let answer = &run.exits(0).json()[1];

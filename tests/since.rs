@@ -11,6 +11,11 @@ fn since(project: &Project, revision: &str) -> Run {
 fn only_what_the_change_made_stale_fails_and_the_rest_is_counted() {
     need!("git");
     let project = Project::with_old_drift();
+    assert_eq!(since(&project, "HEAD").exits(0).statuses(), ["skip"; 2]);
+    project.write(
+        "AGENTS.md",
+        project.read("AGENTS.md").replace(" are ", " live "),
+    );
     let run = since(&project, "HEAD");
     assert_eq!(run.exits(0).statuses(), ["pass", "fail"]);
     assert_eq!(run.claims()[1]["findings"][0]["known"], "since");
@@ -185,6 +190,10 @@ fn sarif_has_fingerprints_fixes_and_suppressions() {
     need!("git");
     let project = Project::with_old_drift();
     project.git(&["mv", "app/orders.py", "app/sales.py"]);
+    project.write(
+        "AGENTS.md",
+        project.read("AGENTS.md").replace(" are ", " live "),
+    );
     let log = project
         .truth(&["check", "--since", "HEAD", "--format", "sarif"])
         .json();

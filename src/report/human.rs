@@ -354,6 +354,9 @@ impl Human {
         if let count @ 1.. = report.known_findings().count() {
             parts.push(words::count(count, "known finding"));
         }
+        if !report.left_out.is_empty() {
+            parts.push(format!("{} left out", report.left_out.len()));
+        }
         if report.verdict == Verdict::Pass && summary.fail > 0 {
             parts.push("allowed by the gate".to_owned());
         }

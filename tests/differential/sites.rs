@@ -7,7 +7,7 @@ use regex::Regex;
 use crate::need;
 use crate::support::Project;
 
-const SETUP: &str = "# Setup\n\n## The database (v2)\n\n## Café & more\n";
+const SETUP: &str = "# Setup\n\n## The database (v2)\n\n## Café & more\n\n## 安装\n";
 
 struct Site<'a> {
     files: &'a [(&'a str, &'a str)],
@@ -69,6 +69,7 @@ fn links_lead_where_mkdocs_sends_them() {
     assert_agrees(&Site {
         files: &[
             ("mkdocs.yml", "site_name: Shop\ndocs_dir: manual\n"),
+            ("README.md", "# Shop\n"),
             ("manual/index.md", "# Shop\n"),
             ("manual/guide/setup.md", SETUP),
             ("manual/img/a.svg", "<svg/>"),
@@ -88,6 +89,10 @@ fn links_lead_where_mkdocs_sends_them() {
             "setup.md#the-database-v2",
             "setup.md#cafe-more",
             "setup.md#storage",
+            "setup.md#_1",
+            "setup.md#安装",
+            "../../README.md",
+            "../Setup/",
             "#links",
             "#gone",
         ],
@@ -136,6 +141,7 @@ fn links_lead_where_mdbook_sends_them() {
                 "- [Guide](guide/README.md)\n- [Setup](guide/setup.md)\n- [Links](links.md)\n",
             ),
             ("src/guide/README.md", "# Guide\n"),
+            ("src/guide/unlisted.md", "# Not in the summary\n"),
             ("src/guide/setup.md", SETUP),
         ],
         build: "mdbook build -d out",
@@ -147,6 +153,9 @@ fn links_lead_where_mdbook_sends_them() {
             "guide/",
             "guide/gone.md",
             "guide/gone.html",
+            "guide/README.md",
+            "guide/unlisted.md",
+            "guide/Setup.html",
             "print.html",
             "guide/setup.md#the-database-v2",
             "guide/setup.html#café--more",
@@ -180,6 +189,9 @@ fn links_lead_where_hugo_sends_them() {
             "/guide/gone/",
             "/guide/tuning/",
             "/guide/faster/",
+            "/guide/more/",
+            "/guide/Setup/",
+            "setup.md",
             "/img/a.svg",
             "/img/b.svg",
             "/guide/setup/#the-database-v2",

@@ -12,7 +12,8 @@ use std::os::unix::fs::PermissionsExt;
 use std::os::unix::process::CommandExt;
 use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
-use std::time::{Duration, Instant};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::time::{Duration, Instant, SystemTime};
 
 use serde_json::Value;
 
@@ -247,6 +248,39 @@ impl Project {
         self.git(&["commit", "-qm", "change"]);
     }
 
+    /// Runs shell commands, and commits what they change. Each change is a minute after the last.
+    pub fn change(&self, script: &str) {
+        static MINUTES: AtomicU64 = AtomicU64::new(0);
+        let now = SystemTime::UNIX_EPOCH.elapsed().unwrap().as_secs();
+        let date = format!(
+            "{} +0000",
+            now + 60 * (1 + MINUTES.fetch_add(1, Ordering::Relaxed))
+        );
+        let script =
+            format!("({script})\ngit add -A\ngit diff --cached --quiet || git commit -qm change");
+        let mut command = self.command("sh", &["-ec", &script]);
+        for role in ["AUTHOR", "COMMITTER"] {
+            for (key, value) in [
+                ("NAME", "test"),
+                ("EMAIL", "test@example.test"),
+                ("DATE", &date),
+            ] {
+                command.env(format!("GIT_{role}_{key}"), value);
+            }
+        }
+        Run::of(&mut command).exits(0);
+    }
+
+    pub fn add_empty_commits(&self, count: usize) {
+        self.change(&format!(
+            r#"branch=$(git symbolic-ref HEAD) from=$(git rev-parse HEAD)
+            for number in $(seq {count}); do
+                printf 'commit %s\ncommitter test <test@example.test> %s\ndata 0\n' $branch "$GIT_COMMITTER_DATE"
+                if [ $number = 1 ]; then echo from $from; fi
+            done | git fast-import --quiet"#
+        ));
+    }
+
     pub fn truth(&self, arguments: &[&str]) -> Run {
         self.run(TRUTH, arguments)
     }
@@ -318,6 +352,14 @@ impl Project {
             &format!("server = socket.create_server(('127.0.0.1', {port}))"),
         )
     }
+}
+
+fn line_of(location: &Value) -> String {
+    format!(
+        "{}:{}",
+        location["file"].as_str().unwrap_or_default(),
+        location["line"]
+    )
 }
 
 #[derive(Debug)]
@@ -416,11 +458,18 @@ impl Run {
             .unwrap()
             .iter()
             .chain(findings);
-        let line =
-            |at: &Value| format!("{}:{}", at["file"].as_str().unwrap_or_default(), at["line"]);
         all.filter(|finding| finding["known"].is_null())
-            .map(|finding| line(&finding["location"]))
+            .map(|finding| line_of(&finding["location"]))
             .collect()
+    }
+
+    /// `file:line` of each claim that has this status.
+    pub fn lines_with(&self, status: &str) -> Vec<String> {
+        let claims = self
+            .claims()
+            .into_iter()
+            .filter(|claim| claim["status"] == status);
+        claims.map(|claim| line_of(&claim["location"])).collect()
     }
 
     #[track_caller]

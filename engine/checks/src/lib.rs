@@ -40,7 +40,7 @@ kinds! {
     dns,
     workload,
     instruction,
-    memory,
+    references,
     agent,
     baseline,
 }

@@ -65,11 +65,16 @@ impl Notes {
             span,
             notes: Vec::new(),
         };
-        self.not_loaded
+        let notes = &mut self
+            .not_loaded
             .entry(name.clone())
             .or_insert_with(first)
-            .notes
-            .push(note.at(span));
+            .notes;
+        let note = note.at(span);
+        // Two agents may come to one document.
+        if !notes.contains(&note) {
+            notes.push(note);
+        }
     }
 
     pub fn could_not_list(&mut self, folder: &Unlisted, project: &Project, span: Span) {

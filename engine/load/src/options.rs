@@ -2,7 +2,9 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use truth_checks::references::Touched;
 use truth_observe::Cancellation;
 use truth_observe::workspace::{Project, Workspace};
 use truth_syntax::paths;
@@ -29,6 +31,8 @@ pub struct Options {
     pub agents: bool,
     /// A change is judged: documents that are not tracked yet count, and there may be no claim.
     pub is_change: bool,
+    /// What that change may have touched. The other references in documents are skipped.
+    pub touched: Option<Arc<Touched>>,
     /// Of the docs and the skills, only these are read.
     pub only_documents: Option<HashSet<PathBuf>>,
     pub no_accepted: bool,

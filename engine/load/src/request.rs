@@ -6,6 +6,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use truth_checks::claim::Kind;
+use truth_checks::references::Touched;
 use truth_model::report::{FailOn, Gate, Report};
 use truth_observe::workspace::{Base, Workspace};
 
@@ -70,6 +71,9 @@ impl Request {
             options.workspace = Workspace::after(base);
             options.docs = true;
             options.is_change = true;
+            // If the change cannot be listed, nothing is skipped.
+            let changes = base.changes().ok().filter(|_| self.unsaved.is_empty());
+            options.touched = changes.map(|changes| Arc::new(Touched::by(&changes)));
             run.selection.static_only |= !self.keeps_live;
         }
         options.workspace = options.workspace.with_contents(self.unsaved.clone());

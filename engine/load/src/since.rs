@@ -228,6 +228,7 @@ impl Comparison<'_> {
             manifest: manifest.filter(|path| workspace.exists(path)),
             no_manifest: true,
             no_accepted: true,
+            touched: None,
             // They are for live claims, and are in no revision.
             env_files: Vec::new(),
             only_documents: Some(documents),

@@ -21,6 +21,8 @@ pub struct Observations {
     pub runtimes: Runtimes,
     pub system: System,
     pub clusters: Clusters,
+    /// The submodules whose documents are judged, each by its own files and history.
+    pub submodules: Vec<(Project, Observations)>,
 }
 
 impl Observations {
@@ -28,6 +30,10 @@ impl Observations {
     ///
     /// Returns false if there was no question.
     pub fn observe(&mut self, project: &Project) -> bool {
+        let mut has_observed = false;
+        for (project, observations) in &mut self.submodules {
+            has_observed |= observations.observe(project);
+        }
         let mut jobs: Vec<Job> = Vec::new();
         jobs.extend(self.files.jobs(project));
         jobs.extend(self.history.jobs(project));
@@ -38,7 +44,7 @@ impl Observations {
         jobs.extend(self.system.jobs());
         jobs.extend(self.clusters.jobs());
         if jobs.is_empty() {
-            return false;
+            return has_observed;
         }
         let (slow, quick): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|job| job.is_slow);
         std::thread::scope(|scope| {

@@ -9,11 +9,27 @@ pub enum Loaded {
     /// It is always read, and is about the project.
     Instructions,
     /// Instructions whose front matter may say which files they apply to.
-    Rule,
+    Rule(Globs),
     /// A skill, command or subagent. Many are written to work in any project.
     Skill,
     /// JSON or TOML that names the scripts of hooks and MCP servers.
     Settings,
+}
+
+/// How an agent reads the globs that say when a rule applies.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Globs {
+    /// Their key in the front matter.
+    pub key: &'static str,
+    /// They are read as lines of a `.gitignore`, in which `./src` matches nothing.
+    pub are_ignore_patterns: bool,
+}
+
+const fn rule(key: &'static str) -> Loaded {
+    Rule(Globs {
+        key,
+        are_ignore_patterns: false,
+    })
 }
 
 /// A row matches at any depth. One that ends in `/` stands for the Markdown files in that folder,
@@ -24,7 +40,7 @@ pub const FILES: &[(&str, Loaded)] = &[
     ("CLAUDE.md", Instructions),
     ("CLAUDE.local.md", Instructions),
     (".claude/agent-memory/", Instructions),
-    (".claude/rules/", Rule),
+    (".claude/rules/", Rule(Globs { key: "paths", are_ignore_patterns: true })),
     (".claude/skills/", Skill),
     (".claude/commands/", Skill),
     (".claude/agents/", Skill),
@@ -35,7 +51,7 @@ pub const FILES: &[(&str, Loaded)] = &[
     // Codex
     ("AGENTS.md", Instructions),
     ("AGENTS.override.md", Instructions),
-    (".codex/rules/", Rule),
+    (".codex/rules/", Instructions),
     (".agents/skills/", Skill),
     (".codex/skills/", Skill),
     (".codex/agents/", Skill),
@@ -44,7 +60,7 @@ pub const FILES: &[(&str, Loaded)] = &[
     (".codex/hooks.json", Settings),
     // Copilot
     (".github/copilot-instructions.md", Instructions),
-    (".github/instructions/", Rule),
+    (".github/instructions/", rule("applyTo")),
     (".github/skills/", Skill),
     (".github/prompts/", Skill),
     (".github/agents/", Skill),
@@ -53,7 +69,7 @@ pub const FILES: &[(&str, Loaded)] = &[
     // Cursor
     (".cursorrules", Instructions),
     (".cursor/BUGBOT.md", Instructions),
-    (".cursor/rules/", Rule),
+    (".cursor/rules/", rule("globs")),
     (".cursor/skills/", Skill),
     (".cursor/commands/", Skill),
     (".cursor/agents/", Skill),
@@ -62,20 +78,23 @@ pub const FILES: &[(&str, Loaded)] = &[
     // Gemini CLI and Qwen Code
     ("GEMINI.md", Instructions),
     ("QWEN.md", Instructions),
+    (".gemini/skills/", Skill),
+    (".gemini/agents/", Skill),
     (".gemini/commands/*.toml", Settings),
     (".gemini/settings.json", Settings),
-    // Windsurf
+    // Windsurf and Devin
     (".windsurfrules", Instructions),
-    (".windsurf/rules/", Rule),
+    (".windsurf/rules/", rule("globs")),
+    (".devin/rules/", rule("globs")),
     // Cline
     (".clinerules", Instructions),
-    (".clinerules/", Rule),
+    (".clinerules/", rule("paths")),
     // Kiro
-    (".kiro/steering/", Rule),
+    (".kiro/steering/", rule("fileMatchPattern")),
     (".kiro/skills/", Skill),
     (".kiro/settings/mcp.json", Settings),
     // Roo
-    (".roo/rules*/", Rule),
+    (".roo/rules*/", Instructions),
     (".roo/mcp.json", Settings),
     // Junie, Zed, Goose and Augment
     (".junie/guidelines.md", Instructions),
@@ -101,6 +120,26 @@ pub fn is_markdown_without_extension(name: &str) -> bool {
         && FILES.contains(&(name, Instructions))
 }
 
+/// Whether an `@` import in this file starts at the file's folder, as Claude Code and Gemini have it.
+/// Other agents take it as a path in the project.
+pub fn imports_from_own_folder(path: &str) -> bool {
+    matches!(
+        paths::file_name(path),
+        "CLAUDE.md" | "CLAUDE.local.md" | "GEMINI.md"
+    ) || path.contains(".claude/rules/")
+}
+
+/// The order in which files are read: those that the table names at the top come first.
+pub fn rank(path: &str) -> usize {
+    let position = FILES.iter().position(|(row, _)| *row == path);
+    position.unwrap_or(FILES.len())
+}
+
+/// Whether it is Markdown, with any of its endings or with none.
+pub fn is_document(path: &str) -> bool {
+    paths::is_markdown(path) || is_markdown_without_extension(paths::file_name(path))
+}
+
 /// What a file of the project is to an agent, and the folder that the agent works in to load it.
 pub fn loaded_as(path: &str) -> Option<(Loaded, &str)> {
     let may_match = paths::is_markdown(path) || path.starts_with('.') || path.contains("/.");
@@ -113,6 +152,20 @@ pub fn loaded_as(path: &str) -> Option<(Loaded, &str)> {
         let loaded = first_match(FILES, &path[start..])?;
         Some((loaded, path[..start].trim_end_matches('/')))
     })
+}
+
+/// Whether a folder may hold files that are loaded. The path starts where the agent works.
+pub fn may_load_from(folder: &str) -> bool {
+    let leads_to = |(row, _): &(&str, Loaded)| {
+        let Some((row_folder, _)) = row.rsplit_once('/') else {
+            return false;
+        };
+        let mut pairs = row_folder.split('/').zip(folder.split('/'));
+        let is_too_deep = folder.matches('/').count() > row_folder.matches('/').count();
+        pairs.all(|(wanted, name)| wildcard::matches(wanted, name))
+            && (row.ends_with('/') || !is_too_deep)
+    };
+    folder.starts_with('.') && FILES.iter().any(leads_to)
 }
 
 /// As `loaded_as`, for a path from the top of a plugin.
@@ -153,10 +206,10 @@ mod tests {
         for (path, expected) in [
             ("AGENTS.md", Some((Instructions, ""))),
             ("web/app/CLAUDE.md", Some((Instructions, "web/app"))),
-            ("web/.cursor/rules/a/b.mdc", Some((Rule, "web"))),
-            (".roo/rules-code/a.md", Some((Rule, ""))),
+            ("web/.cursor/rules/a/b.mdc", Some((rule("globs"), "web"))),
+            (".roo/rules-code/a.md", Some((Instructions, ""))),
             (".clinerules", Some((Instructions, ""))),
-            (".clinerules/a.md", Some((Rule, ""))),
+            (".clinerules/a.md", Some((rule("paths"), ""))),
             (".claude/skills/a/AGENTS.md", Some((Skill, ""))),
             (".github/hooks/guard.json", Some((Settings, ""))),
             (".claude/skills/a/run.sh", None),

@@ -1,11 +1,12 @@
-//! What became of a name, a heading or a line, between two versions of a text.
+//! What became of a name or a heading between two versions of a text.
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
+use std::sync::{Mutex, PoisonError};
 
 use similar::{Algorithm, DiffOp, TextDiff, capture_diff_slices};
 
-use crate::markdown::{Anchors, explicit_ids};
+use crate::markdown::{Anchors, SlugStyle};
 
 /// So many lines below a declaration or a heading are compared.
 const BODY_LINES: usize = 8;
@@ -13,20 +14,23 @@ const BODY_LINES: usize = 8;
 const MIN_DECLARATION_LIKENESS: f64 = 0.6;
 const MIN_SECTION_LIKENESS: f64 = 0.3;
 
-pub struct Diff<'a> {
-    before: Vec<&'a str>,
-    after: Vec<&'a str>,
+pub struct Diff {
+    before: Vec<String>,
+    after: Vec<String>,
     operations: Vec<DiffOp>,
+    /// The new anchor of each heading that was replaced, by its old one.
+    anchors: Mutex<HashMap<SlugStyle, HashMap<String, String>>>,
 }
 
-impl<'a> Diff<'a> {
-    pub fn between(before: &'a str, after: &'a str) -> Self {
-        let before: Vec<&str> = before.lines().collect();
-        let after: Vec<&str> = after.lines().collect();
+impl Diff {
+    pub fn between(before: &str, after: &str) -> Self {
+        let before: Vec<String> = before.lines().map(str::to_owned).collect();
+        let after: Vec<String> = after.lines().map(str::to_owned).collect();
         Self {
             operations: capture_diff_slices(Algorithm::Patience, &before, &after),
             before,
             after,
+            anchors: Mutex::default(),
         }
     }
 
@@ -39,20 +43,9 @@ impl<'a> Diff<'a> {
         replacements.map(|operation| (operation.old_range(), operation.new_range()))
     }
 
-    /// The number that a line has afterwards, if it was kept. The first line is 1.
-    pub fn line_after(&self, number: usize) -> Option<usize> {
-        let index = number.checked_sub(1)?;
-        let operation = self
-            .operations
-            .iter()
-            .find(|operation| operation.old_range().contains(&index))?;
-        let is_kept = matches!(operation, DiffOp::Equal { .. });
-        is_kept.then(|| number - operation.old_range().start + operation.new_range().start)
-    }
-
     /// The name that took this one's place in the same hunk. `is_new` says whether only the later
     /// version declares a name.
-    pub fn name_after(&self, name: &str, is_new: impl Fn(&str) -> bool) -> Option<&'a str> {
+    pub fn name_after(&self, name: &str, is_new: impl Fn(&str) -> bool) -> Option<&str> {
         let mut candidates = Vec::new();
         for (removed, added) in self.hunks() {
             for old_index in removed {
@@ -85,29 +78,33 @@ impl<'a> Diff<'a> {
     }
 
     /// The anchor of the heading that took the place of this one's in the same hunk.
-    pub fn anchor_after(&self, anchor: &str) -> Option<String> {
-        let (old_index, new_index) = self.hunks().find_map(|(removed, added)| {
-            let old: Vec<usize> = removed
-                .filter(|index| is_heading(self.before[*index]))
-                .collect();
-            let new: Vec<usize> = added
-                .filter(|index| is_heading(self.after[*index]))
-                .collect();
-            let nth = old
-                .iter()
-                .position(|index| Anchors::of(self.before[*index]).has_on_site(anchor))?;
-            (old.len() == new.len()).then(|| (old[nth], new[nth]))
-        })?;
-        let (old, new) = (&self.before[old_index..], &self.after[new_index..]);
-        let of_titles = likeness(&words(old[0]).collect(), &words(new[0]).collect());
-        if of_titles.max(likeness(&section_words(old), &section_words(new))) < MIN_SECTION_LIKENESS
-        {
-            return None;
+    pub fn anchor_after(&self, anchor: &str, style: SlugStyle) -> Option<String> {
+        let mut anchors = self.anchors.lock().unwrap_or_else(PoisonError::into_inner);
+        let replaced = anchors
+            .entry(style)
+            .or_insert_with(|| self.replaced_anchors(style));
+        replaced.get(&style.comparable(anchor)).cloned()
+    }
+
+    fn replaced_anchors(&self, style: SlugStyle) -> HashMap<String, String> {
+        let [old_page, new_page] =
+            [&self.before, &self.after].map(|lines| Anchors::of(&lines.join("\n"), style));
+        let mut replaced = HashMap::new();
+        for (removed, added) in self.hunks() {
+            let (old, new) = (old_page.headings_in(removed), new_page.headings_in(added));
+            for (old, new) in old.iter().zip(new).filter(|_| old.len() == new.len()) {
+                let (old_lines, new_lines) = (&self.before[old.line..], &self.after[new.line..]);
+                let of_titles = likeness(
+                    &words(&old_lines[0]).collect(),
+                    &words(&new_lines[0]).collect(),
+                );
+                let of_sections = likeness(&section_words(old_lines), &section_words(new_lines));
+                if of_titles.max(of_sections) >= MIN_SECTION_LIKENESS {
+                    replaced.insert(style.comparable(&old.anchor), new.anchor.clone());
+                }
+            }
         }
-        let own_id = explicit_ids(new[0]).next().map(str::to_owned);
-        // A repeated heading gets a number, so those above it count too.
-        let page_so_far = Anchors::of(&self.after[..=new_index].join("\n"));
-        own_id.or_else(|| page_so_far.slugs().last().map(str::to_owned))
+        replaced
     }
 }
 
@@ -146,17 +143,17 @@ fn leading_names(text: &str) -> impl Iterator<Item = &str> {
         .filter(|name| name.ends_with(is_in_word))
 }
 
-fn words(text: &str) -> impl Iterator<Item = &str> {
+pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
     text.split(|char: char| !char.is_alphanumeric())
         .filter(|word| !word.is_empty())
 }
 
 /// The words in the rest of the first line, and in the lines that are indented below it.
-fn words_below<'t>(rest: &'t str, lines: &[&'t str]) -> HashSet<&'t str> {
+fn words_below<'t>(rest: &'t str, lines: &'t [String]) -> HashSet<&'t str> {
     let indentation = |line: &str| line.len() - line.trim_start().len();
     let body = lines[1..]
         .iter()
-        .take_while(|line| indentation(line) > indentation(lines[0]));
+        .take_while(|line| indentation(line) > indentation(&lines[0]));
     body.take(BODY_LINES)
         .flat_map(|line| words(line))
         .chain(words(rest))
@@ -167,13 +164,13 @@ fn is_heading(line: &str) -> bool {
     line.starts_with('#') && line.trim_start_matches('#').starts_with(' ')
 }
 
-fn section_words<'t>(lines: &[&'t str]) -> HashSet<&'t str> {
+fn section_words(lines: &[String]) -> HashSet<&str> {
     let body = lines[1..].iter().take_while(|line| !is_heading(line));
     body.take(BODY_LINES).flat_map(|line| words(line)).collect()
 }
 
 /// From 0 to 1.
-fn likeness(left: &HashSet<&str>, right: &HashSet<&str>) -> f64 {
+pub(crate) fn likeness(left: &HashSet<&str>, right: &HashSet<&str>) -> f64 {
     match left.len() + right.len() {
         0 => 1.0,
         total => 2.0 * left.intersection(right).count() as f64 / total as f64,
@@ -197,7 +194,8 @@ mod tests {
             ("old-ish:\n\tx", "new-ish:\n\tx", None),
             ("kept()\nold()", "kept()\nkept()", None),
         ] {
-            let found = Diff::between(before, after).name_after("old", |name| !before.contains(name));
+            let diff = Diff::between(before, after);
+            let found = diff.name_after("old", |name| !before.contains(name));
             assert_eq!(found, expected, "{after}");
         }
     }
@@ -213,16 +211,7 @@ mod tests {
             ("# Notes\n", None),
         ] {
             let diff = Diff::between("# Notes\n\n## Database\n\nIt keeps orders.", after);
-            assert_eq!(diff.anchor_after("database").as_deref(), expected, "{after}");
+            assert_eq!(diff.anchor_after("database", SlugStyle::GitHub).as_deref(), expected, "{after}");
         }
-    }
-
-    #[test]
-    fn a_line_that_was_kept_has_a_new_number() {
-        let diff = Diff::between("a\nb\nc", "x\ny\na\nB\nc");
-        assert_eq!(
-            [1, 2, 3, 4].map(|number| diff.line_after(number)),
-            [Some(3), None, Some(5), None]
-        );
     }
 }

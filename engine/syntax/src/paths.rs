@@ -101,6 +101,37 @@ pub fn is_markdown(path: &str) -> bool {
     extension(path).is_some_and(is)
 }
 
+pub fn without_extension(path: &str) -> &str {
+    extension(path).map_or(path, |extension| {
+        &path[..path.trim_end_matches('/').len() - extension.len() - 1]
+    })
+}
+
+/// Whether a relative path is this file or folder, or is inside it. The empty folder is the root.
+pub fn is_within(path: &str, folder: &str) -> bool {
+    let rest = path.strip_prefix(folder);
+    folder.is_empty() || rest.is_some_and(|rest| rest.is_empty() || rest.starts_with('/'))
+}
+
+/// Whether the path ends in these whole names.
+pub fn has_tail(path: &str, tail: &str) -> bool {
+    let head = path.strip_suffix(tail);
+    head.is_some_and(|head| head.is_empty() || head.ends_with('/'))
+}
+
+/// Where a path leads from a folder, both relative to the root. `None` if it leaves the root.
+pub fn join(folder: &str, path: &str) -> Option<String> {
+    let mut names: Vec<&str> = Vec::new();
+    for name in folder.split('/').chain(path.split('/')) {
+        match name {
+            "" | "." => {}
+            ".." => _ = names.pop()?,
+            _ => names.push(name),
+        }
+    }
+    Some(names.join("/"))
+}
+
 /// The folders that a relative path is in, from its own up to the empty one.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |folder| {

@@ -118,11 +118,9 @@ impl Session {
             .map(|(_, finding)| finding)
             .collect();
         stale.sort_by_key(|finding| {
-            finding
-                .location
-                .as_ref()
-                .and_then(|at| agents::loaded_as(&at.file))
-                .map_or(u8::MAX, |(loaded, _)| loaded as u8)
+            let location = finding.location.as_ref();
+            let loaded = location.and_then(|at| Some(agents::loaded_as(&at.file)?.0));
+            (loaded.is_none(), loaded)
         });
         listing(
             "truth: these lines of your instructions are out of date.",

@@ -33,6 +33,8 @@ pub struct Context<'a> {
     /// The outcomes of the other kinds. Only a kind that `reads_outcomes` gets any.
     pub outcomes: &'a [Outcome],
     pub allow_writes: bool,
+    /// The same for each submodule whose documents are judged.
+    pub submodules: Vec<Context<'a>>,
     /// Holds a `OnceMap` for each type of key and value.
     cache: OnceMap<TypeId, Arc<dyn Any + Send + Sync>>,
 }
@@ -56,6 +58,9 @@ impl<'a> Context<'a> {
             announcements,
             outcomes: &[],
             allow_writes: false,
+            submodules: (observations.submodules.iter())
+                .map(|(project, observations)| Self::new(project, observations, announcements))
+                .collect(),
             cache: OnceMap::default(),
         }
     }

@@ -11,6 +11,7 @@ use truth_model::span::Span;
 use truth_observe::Pending;
 use truth_syntax::document::{Node, Table, Value};
 
+use super::kind::ReadCheck;
 use super::{
     About, Check, Claim, Context, Declaration, Keys, Kind, Scope, Setting, SupportClaim,
     SupportEntry,
@@ -42,6 +43,8 @@ pub struct Draft {
     pub hint: Attachment,
     /// A check that the importer has made itself, because the kind's keys cannot say it.
     pub prepared: Option<Arc<dyn Check>>,
+    /// Reads the keys in place of the kind's reader, where the importer knows what is claimed.
+    pub read: Option<Arc<ReadCheck>>,
 }
 
 impl Draft {
@@ -55,6 +58,7 @@ impl Draft {
             import: None,
             hint: Attachment::default(),
             prepared: None,
+            read: None,
         }
     }
 
@@ -195,7 +199,7 @@ impl Draft {
             hint: &self.hint,
             imported_at,
         };
-        let check = (kind.read)(keys, &mut declaration);
+        let check = self.read.as_ref().unwrap_or(&kind.read)(keys, &mut declaration);
         let header = ClaimHeader {
             id: self.id.clone(),
             former_id: self.former_id.clone(),

@@ -10,7 +10,7 @@ use truth_model::span::Span;
 
 use super::{Check, Keys, Scope, Setting};
 
-type ReadCheck = dyn Fn(&mut Keys, &mut Declaration) -> Option<Box<dyn Check>> + Send + Sync;
+pub type ReadCheck = dyn Fn(&mut Keys, &mut Declaration) -> Option<Box<dyn Check>> + Send + Sync;
 
 /// A table of the manifest whose entries are claims.
 #[derive(Clone)]

@@ -37,6 +37,7 @@ fn stat(path: &Path) -> Observed<Option<PathInfo>> {
         is_only_in_git: false,
         real: path.to_owned(),
         is_folder: true,
+        is_executable: None,
         modified: None,
     };
     Observed::Seen(path.ends_with("data").then_some(info))

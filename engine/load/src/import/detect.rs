@@ -8,7 +8,7 @@ use truth_observe::workspace::Project;
 use truth_syntax::agents::Loaded;
 use truth_syntax::paths;
 
-use super::sets;
+use super::agent_files;
 
 /// In this order, these get the short id of a claim that several documents make.
 const INSTRUCTION_FILES: [&str; 7] = [
@@ -47,9 +47,9 @@ pub fn env_example(project: &Project) -> Option<PathBuf> {
 }
 
 pub fn instruction_files(project: &Project) -> Vec<PathBuf> {
-    let files = sets::agent_files(&project.list_ahead(), &project.folder, project).into_iter();
+    let files = agent_files::find(&project.list_ahead(), &project.folder, project).into_iter();
     let instructions =
-        files.filter(|file| matches!(file.loaded, Loaded::Instructions | Loaded::Rule));
+        files.filter(|file| matches!(file.loaded, Loaded::Instructions | Loaded::Rule(_)));
     instructions.map(|file| file.path).collect()
 }
 

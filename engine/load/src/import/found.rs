@@ -1,30 +1,31 @@
 //! Imports the documents that nobody named: what agents load, and the docs.
 
 use std::collections::{HashSet, VecDeque};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use rayon::prelude::*;
 use truth_checks::claim::Draft;
-use truth_checks::memory::Genre;
-use truth_model::source_map::Quote;
+use truth_checks::references::{DocumentKind, Reading};
+use truth_model::source_map::{Quote, SourceFile};
 use truth_model::span::Span;
 use truth_observe::ObserveError;
 use truth_observe::limits::DOCUMENT_LIMIT;
 use truth_observe::workspace::Tree;
-use truth_syntax::agents::Loaded;
+use truth_syntax::agents::{self, Loaded};
 use truth_syntax::document::{self, Node, Syntax, Table};
 use truth_syntax::markdown::mentions_in_settings;
+use truth_syntax::paths;
 
+use super::agent_files::{self, AgentFile, KnownFiles};
 use super::format::markdown;
 use super::ids::DocumentDrafts;
-use super::loading::Loading;
-use super::sets::{self, AgentFile};
-use super::{Importer, format, records};
+use super::loading::{self, Loading};
+use super::{Importer, docs, format, records};
 
 #[derive(PartialEq)]
 enum Set {
-    Agents,
+    Agents { has_strict_imports: bool },
     Docs,
 }
 
@@ -33,57 +34,133 @@ pub(super) struct Unparsed {
     /// Its position among the importer's documents.
     document: usize,
     start: Span,
-    genre: Genre,
+    kind: DocumentKind,
+    has_strict_imports: bool,
     asked_at: Span,
 }
 
-impl Importer<'_> {
+/// A file that waits to be read, and how it came to.
+struct Waiting {
+    file: AgentFile,
+    /// How many imports lead to it, if Claude Code's rules for them apply.
+    hops: Option<usize>,
+}
+
+impl<'a> Importer<'a> {
     /// `asked_at` is the line that asks for them, if one does.
-    pub(super) fn import_agent_files(&mut self, tree: &Tree, asked_at: Span) {
+    pub(super) fn import_agent_files(&mut self, tree: &Tree, known: &KnownFiles, asked_at: Span) {
         let project = &self.scope.project;
-        let mut waiting = VecDeque::from(sets::agent_files(tree, &self.scope.folder, project));
+        let files = agent_files::find(tree, &self.scope.folder, project);
+        let mut imported = HashSet::new();
+        let instructions = files
+            .iter()
+            .filter(|file| file.kind == DocumentKind::Instructions);
+        let instructions: Vec<PathBuf> = instructions.map(|file| file.path.clone()).collect();
+        let first = |file: AgentFile| Waiting {
+            hops: agents::imports_from_own_folder(&paths::with_slashes(&file.path)).then_some(0),
+            file,
+        };
+        let mut waiting: VecDeque<Waiting> = files.into_iter().map(first).collect();
         let mut seen = HashSet::new();
-        while let Some(AgentFile {
-            path,
-            loaded,
-            genre,
+        while let Some(Waiting {
+            file: AgentFile { path, loaded, kind },
+            hops,
         }) = waiting.pop_front()
         {
             let is_unwanted = loaded == Loaded::Skill && !self.is_wanted(&path);
-            if !seen.insert(path.clone()) || is_unwanted {
+            if !seen.insert((path.clone(), hops.is_some()))
+                || is_unwanted
+                || self.leaves_out_as_installed(&path, known)
+            {
                 continue;
             }
             if loaded == Loaded::Settings {
-                self.import_settings(&path, asked_at);
+                self.import_settings(&path, kind, asked_at);
                 continue;
             }
-            self.import_markdown(&path, genre, Set::Agents, asked_at);
+            self.import_markdown(
+                &path,
+                kind,
+                Set::Agents {
+                    has_strict_imports: hops.is_some(),
+                },
+                asked_at,
+            );
             let real = project.workspace.real_path(&path);
-            let source = self
-                .markdown_read
-                .get(&real)
-                .and_then(|start| self.notes.sources.file(*start));
-            let Some(source) = source.filter(|_| loaded != Loaded::Skill) else {
+            let Some(source) = self.source_of(&real).filter(|_| loaded != Loaded::Skill) else {
                 continue;
             };
-            let Loading { imports, notes } = Loading::of(&path, &real, source, project);
+            let Loading { imports, notes } = Loading::of(&path, &real, source, hops, project);
             let name = source.name.clone();
             for (span, note) in notes {
                 self.notes.note_not_loaded(name.clone(), span, note);
             }
-            waiting.extend(imports.into_iter().map(|path| AgentFile {
-                path,
-                loaded,
-                genre,
+            if hops.is_some() {
+                imported.extend(
+                    imports
+                        .iter()
+                        .chain([&real])
+                        .map(|path| project.workspace.real_path(path)),
+                );
+            }
+            let hops = hops.map(|hops| hops + 1);
+            waiting.extend(imports.into_iter().map(|path| Waiting {
+                file: AgentFile { path, loaded, kind },
+                hops,
             }));
+        }
+        self.note_unloaded(tree, &instructions, &imported);
+    }
+
+    fn source_of(&self, real_path: &Path) -> Option<&SourceFile> {
+        self.notes.sources.file(*self.markdown_read.get(real_path)?)
+    }
+
+    /// Notes the files that look as if an agent loaded them. Claude Code loads those in `imported`.
+    fn note_unloaded(
+        &mut self,
+        tree: &Tree,
+        instructions: &[PathBuf],
+        imported: &HashSet<PathBuf>,
+    ) {
+        let project = &self.scope.project;
+        let top = paths::relative(&self.scope.folder, &project.root);
+        let misplaced = tree
+            .under(top.trim_start_matches('.'))
+            .iter()
+            .filter_map(|file| Some((project.root.join(file), loading::misplaced(file, tree)?)));
+        let shadowed = instructions.iter().filter_map(|path| {
+            Some((
+                project.workspace.real_path(path),
+                loading::shadowed(path, imported, project)?,
+            ))
+        });
+        for (path, note) in Vec::from_iter(misplaced.chain(shadowed)) {
+            let span = self
+                .source_of(&path)
+                .map_or(Span::NOWHERE, |source| Span::new(source.base, source.base));
+            self.notes.note_not_loaded(project.name(&path), span, note);
         }
     }
 
-    pub(super) fn import_docs(&mut self, tree: &Tree, asked_at: Span) {
+    fn leaves_out_as_installed(&mut self, path: &Path, known: &KnownFiles) -> bool {
+        let project = &self.scope.project;
+        let is_installed = known.is_installed(&paths::relative(path, &project.root));
+        if is_installed && self.unless_read(path).is_some() {
+            self.notes.leave_out(
+                project.name(path),
+                Span::NOWHERE,
+                "it was installed from another project",
+            );
+        }
+        is_installed
+    }
+
+    pub(super) fn import_docs(&mut self, tree: &Tree, known: &KnownFiles, asked_at: Span) {
         let scope = self.scope;
-        for (path, genre) in sets::docs(tree, scope, self.options.is_change, self.notes) {
-            if self.options.wants_document(&path) {
-                self.import_markdown(&path, genre, Set::Docs, asked_at);
+        for (path, kind) in docs::find(tree, scope, self.options.is_change, known, self.notes) {
+            if self.options.wants_document(&path) && !self.leaves_out_as_installed(&path, known) {
+                self.import_markdown(&path, kind, Set::Docs, asked_at);
             }
         }
     }
@@ -96,7 +173,7 @@ impl Importer<'_> {
                 .wants_document(&self.scope.project.workspace.real_path(path))
     }
 
-    fn import_markdown(&mut self, path: &Path, genre: Genre, set: Set, asked_at: Span) {
+    fn import_markdown(&mut self, path: &Path, kind: DocumentKind, set: Set, asked_at: Span) {
         let Some(path) = self.unless_read(path) else {
             return;
         };
@@ -104,7 +181,7 @@ impl Importer<'_> {
             return;
         };
         if set == Set::Docs
-            && matches!(genre, Genre::Notes | Genre::Guide)
+            && matches!(kind, DocumentKind::Notes | DocumentKind::Guide)
             && records::starts_as_record(&text)
         {
             return self.notes.leave_out(
@@ -120,7 +197,11 @@ impl Importer<'_> {
         self.unparsed.push(Unparsed {
             document: self.documents.len(),
             start: Span::new(source.base, source.base),
-            genre,
+            kind,
+            has_strict_imports: set
+                == Set::Agents {
+                    has_strict_imports: true,
+                },
             asked_at,
         });
         self.note_start_of(&path);
@@ -133,8 +214,9 @@ impl Importer<'_> {
         let parse = |found: &Unparsed| {
             let path = &self.documents[found.document].path;
             let source = self.notes.sources.file(found.start);
+            let reading = self.reading(found.kind, found.has_strict_imports);
             source
-                .map(|source| markdown::parse(path, found.genre, source, &self.scope.project))
+                .map(|source| markdown::parse(path, &reading, source, &self.scope.project))
                 .unwrap_or_default()
         };
         let parsed: Vec<_> = unparsed.par_iter().map(parse).collect();
@@ -144,7 +226,15 @@ impl Importer<'_> {
         }
     }
 
-    fn import_settings(&mut self, path: &Path, asked_at: Span) {
+    fn reading(&self, kind: DocumentKind, has_strict_imports: bool) -> Reading<'a> {
+        Reading {
+            kind,
+            has_strict_imports,
+            touched: self.options.touched.as_deref(),
+        }
+    }
+
+    fn import_settings(&mut self, path: &Path, kind: DocumentKind, asked_at: Span) {
         let Some(text) = self
             .text_of(path, asked_at)
             .filter(|text| !text.trim().is_empty())
@@ -152,6 +242,7 @@ impl Importer<'_> {
             return;
         };
         let project = &self.scope.project;
+        let reading = self.reading(kind, false);
         let source = self
             .notes
             .sources
@@ -167,7 +258,7 @@ impl Importer<'_> {
         match parsed {
             Ok(root) => {
                 let mentions = mentions_in_settings(&root, source);
-                let drafts = markdown::drafts(path, Genre::Instructions, source, mentions, project);
+                let drafts = markdown::drafts(path, &reading, source, mentions, project);
                 self.keep_found(path, drafts, asked_at);
             }
             Err(error) => {

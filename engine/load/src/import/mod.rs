@@ -1,19 +1,19 @@
 //! Phase 3: the documents that a manifest imports add their drafts to its own.
 
+mod agent_files;
 pub mod detect;
+mod docs;
 mod entry;
 mod format;
 mod found;
 mod ids;
 mod loading;
 mod records;
-mod sets;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 
 use truth_checks::claim::{Draft, Scope};
-use truth_checks::memory::Genre;
 use truth_checks::route::SERVERS;
 use truth_model::claim::ClaimId;
 use truth_model::span::Span;
@@ -141,12 +141,13 @@ impl Importer<'_> {
         }
         let project = &self.scope.project;
         let tree = project.list_ahead();
-        sets::note_unlisted(&tree, project, self.notes);
+        docs::note_unlisted(&tree, project, self.notes);
+        let known = agent_files::KnownFiles::of(&tree, project);
         if let Some(span) = agents_at {
-            self.import_agent_files(&tree, span);
+            self.import_agent_files(&tree, &known, span);
         }
         if let Some(span) = docs_at {
-            self.import_docs(&tree, span);
+            self.import_docs(&tree, &known, span);
         }
         self.parse_found();
     }
@@ -162,8 +163,7 @@ impl Importer<'_> {
     fn import_text(&mut self, text: &str) {
         let path = self.scope.folder.join("(text)");
         let reader = &mut self.reader(Span::NOWHERE);
-        let drafts =
-            format::markdown::read_text(&path, text.to_owned(), Genre::Instructions, reader);
+        let drafts = format::markdown::read_text(&path, text.to_owned(), reader);
         let import = Import::unwritten(path.clone(), Table::new());
         self.keep(path, drafts, &import);
     }
@@ -324,6 +324,7 @@ impl Importer<'_> {
             notes: self.notes,
             named_at,
             wants_schemas: self.wants_schemas,
+            touched: self.options.touched.as_deref(),
         }
     }
 }

@@ -1,79 +1,58 @@
 //! Documents that tell of another time, and so rightly cite what is not there.
 
 use truth_model::words;
+use truth_syntax::markdown::front_matter;
 use truth_syntax::paths;
 
 pub const WHY: &str = "it is a record of the past";
 
-/// A file or a folder with one of these words in its name is a record.
+/// A file or a folder whose name starts with one of these words is a record.
 #[rustfmt::skip]
-const WORDS: &[&str] = &[
+const FIRST_WORDS: &[&str] = &[
     "changelog", "changelogs", "changeset", "changesets", "migration", "migrating", "upgrade",
-    "upgrading", "adr", "adrs", "decisions", "rfc", "rfcs", "proposal", "proposals", "plan",
-    "plans", "planning", "roadmap", "prd", "archive", "archived", "archives", "postmortem",
-    "postmortems", "retrospective", "blog", "posts", "versioned", "deprecated", "deprecations",
-    "breaking", "chats", "phase", "spike", "spikes", "prp", "prps", "brainstorm", "brainstorms",
-    "retro", "retros", "scratch", "scratchpad", "worklog", "devlog", "wip", "backlog", "sprint",
+    "upgrading", "adr", "adrs", "rfc", "rfcs", "prd", "prp", "prps", "phase", "breaking", "versioned",
+];
+/// So is one whose name ends with one of these, as `CART_FIX_PLAN.md` does.
+#[rustfmt::skip]
+const LAST_WORDS: &[&str] = &[
+    "changelog", "migration", "plan", "proposal", "roadmap", "prd", "postmortem", "retrospective",
+    "spike", "audit", "report", "analysis", "investigation", "findings", "progress", "improvements",
 ];
 /// These say so only as a whole name.
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
-    "changes", "change log", "updates", "history", "news", "releases", "release notes", "releasenotes", "whats new",
-    "migrations", "migrate", "specs", "reports", "completed", "done", "old", "legacy", "todo",
-    "issues", "tickets", "drafts", "research", "investigations", "audits", "reviews", "thoughts",
-    "journal", "ideas", "designs",
+    "changes", "updates", "history", "news", "releases", "release notes", "whats new", "migrations",
+    "migrate", "blog", "blogs", "posts", "plans", "planning", "proposals", "decisions", "specs",
+    "designs", "reports", "research", "brainstorms", "ideas", "thoughts", "journal", "issues", "todo",
+    "backlog", "chats", "drafts", "archive", "archived", "completed", "done", "old", "legacy", "deprecated",
 ];
-
-/// These say so at the end of a longer name, as in `CART_FIX_SUMMARY.md`.
-#[rustfmt::skip]
-const ENDINGS: &[&str] = &[
-    "summary", "audit", "report", "fix", "fixes", "analysis", "investigation", "findings",
-    "improvements", "progress", "complete", "notes",
-];
-
-/// With a number after it, as in `issue-12.md`, one of these names a piece of work.
-#[rustfmt::skip]
-const NUMBERED: [&str; 11] =
-    ["issue", "pr", "ticket", "task", "story", "bug", "ep", "kep", "pep", "sep", "rfd"];
 
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
-const TITLE_ENDINGS: [&str; 6] = [
-    "plan",
-    "proposal",
-    "postmortem",
-    "retrospective",
-    "investigation",
-    "spike",
-];
-const DATE_LABELS: [&str; 6] = [
-    "date",
-    "created",
-    "written",
-    "investigated",
-    "completed",
-    "generated",
-];
+const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
-    "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved", "implemented",
-    "complete", "completed", "done", "shipped", "superseded", "historical", "archived", "progress",
+    "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved", 
+    "complete", "completed", "done",  "superseded", "historical", "archived", "progress",
 ];
 
-/// Whether it starts as a report or a plan does, with a line such as `**Date:** 2025-03-14`.
+/// Whether it is a dated post, or starts as a report or a plan does: `**Date:** 2025-03-14`.
 pub fn starts_as_record(text: &str) -> bool {
-    // The front matter of a site's pages has dates too.
-    let after_front_matter = ["---", "+++"]
-        .iter()
-        .find_map(|fence| Some(text.strip_prefix(fence)?.split_once(fence)?.1));
-    let head = after_front_matter.unwrap_or(text).lines().take(HEAD_LINES);
+    let has_key = |keys: &[&str]| !front_matter::values(text, keys).is_empty();
+    // Hugo gives every page a date. A page of a manual also has a place among the others.
+    if has_key(&["date", "pubDate", "publishedAt"]) && !has_key(&["weight", "lastmod", "draft"]) {
+        return true;
+    }
+    let head = text[front_matter::body(text).end..]
+        .lines()
+        .take(HEAD_LINES);
     head.enumerate().any(|(number, line)| {
         let words = words::in_name(line);
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         let is_year = |word: &&str| word.len() >= 4 && word.starts_with("20");
         match &words[..] {
-            [.., kind] if number == 0 && line.starts_with("# ") => {
-                TITLE_ENDINGS.contains(kind) || words.ends_with(&["implementation", "log"])
+            [.., last] if number == 0 && line.starts_with("# ") => {
+                matches!(*last, "plan" | "proposal" | "postmortem")
             }
             ["status", rest @ ..] => {
                 line.contains(':') && rest.iter().take(3).any(|word| STAGES.contains(word))
@@ -86,19 +65,18 @@ pub fn starts_as_record(text: &str) -> bool {
 
 /// The path is from the root.
 pub fn is_record(path: &str) -> bool {
-    let extension_length = paths::extension(path).map_or(0, |extension| extension.len() + 1);
-    path[..path.len() - extension_length]
-        .split('/')
-        .any(|name| {
-            let words = words::in_name(name);
-            let words: Vec<&str> = words.iter().map(String::as_str).collect();
-            words.iter().any(|word| WORDS.contains(word))
-                || NAMES.contains(&words.join(" ").as_str())
-                || matches!(words[..], [_, .., last] if ENDINGS.contains(&last))
-                || matches!(words[..], [first, number, ..] if NUMBERED.contains(&first) && number.parse::<u32>().is_ok())
-                || has_date(&words)
-                || is_version(name)
-        })
+    paths::without_extension(path).split('/').any(|name| {
+        let words = words::in_name(name);
+        let words: Vec<&str> = words.iter().map(String::as_str).collect();
+        words.first().is_some_and(|word| FIRST_WORDS.contains(word))
+            || words.last().is_some_and(|word| LAST_WORDS.contains(word))
+            || NAMES.contains(&words.join(" ").as_str())
+            || matches!(words[..], [_, .., "fix" | "notes"])
+|| words.iter().skip(1).any(|word| *word == "summary")
+            || matches!(words[..], ["issue" | "pr" | "task", number, ..] if number.parse::<u32>().is_ok())
+            || has_date(&words)
+            || is_version(name)
+    })
 }
 
 /// As in `2025-03-14` and `20250314`.
@@ -125,9 +103,10 @@ mod tests {
             ("# Cart\n\n**Date:** 2025-03-14", true),
             ("# Context\n\nGenerated on 2025-03-14", true),
             ("# Cart: implementation plan", true),
-            ("# Cart\n\n> Status: ✅ Implemented", true),
+            ("# Cart\n\n> Status: ✅ Complete", true),
             ("# Cart\n\nStatus: stable\nLast updated: 2025-03-14", false),
-            ("---\ndate: 2025-03-14\n---\n# Cart", false),
+            ("---\ndate: 2025-03-14\n---\n# Cart", true),
+            ("---\ndate: 2025-03-14\nweight: 2\n---\n# Cart", false),
         ] {
             assert_eq!(super::starts_as_record(text), expected, "{text}");
         }
@@ -146,6 +125,7 @@ mod tests {
             ("work/issue-12-cart.md", true),
             ("book/src/SUMMARY.md", false),
             ("docs/release.md", false),
+            ("docs/billing-plans.md", false),
             ("docs/shell-history.md", false),
             ("docs/explanation.md", false),
             ("docs/v2/setup.md", false),

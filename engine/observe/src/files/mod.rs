@@ -42,6 +42,8 @@ pub struct PathInfo {
     /// It is only known from git, as a file outside a sparse checkout is.
     pub is_only_in_git: bool,
     pub modified: Option<SystemTime>,
+    /// `None` where that is not known.
+    pub is_executable: Option<bool>,
 }
 
 impl Question for FileGlob {
@@ -108,6 +110,7 @@ fn path_info(project: &Project, path: &Path) -> Result<Option<PathInfo>, Observe
         is_folder: stat.kind == FileKind::Folder,
         is_only_in_git: stat.size.is_none(),
         modified: stat.modified,
+        is_executable: stat.is_executable,
     }))
 }
 

@@ -9,7 +9,7 @@ use std::time::Duration;
 
 use truth_model::words;
 
-pub use self::objects::{BlobReader, objects};
+pub use self::objects::{BlobReader, read_blobs};
 use crate::observed::ObserveError;
 use crate::os::child::{self, Input, Patience};
 
@@ -37,6 +37,8 @@ pub struct Repository {
     pub root: PathBuf,
     /// `HEAD`, or the id of a commit.
     pub head: String,
+    /// The id of the commit that a change is compared with, if one is.
+    pub base: Option<String>,
     /// The files on disk belong to it, so changes that are not committed count too.
     pub has_work_tree: bool,
 }

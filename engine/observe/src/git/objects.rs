@@ -12,6 +12,9 @@ use super::SILENCE_LIMIT;
 use crate::limits::OUTPUT_LIMIT;
 use crate::observed::ObserveError;
 
+/// When many objects are read, they are handed over in groups of about so many bytes.
+const GROUP_BYTES: usize = 1 << 20;
+
 /// The size in a header line, or `None` if the object is missing.
 fn size_in(header: &[u8]) -> Option<usize> {
     let last_word = str::from_utf8(header)
@@ -19,21 +22,6 @@ fn size_in(header: &[u8]) -> Option<usize> {
         .split_whitespace()
         .next_back()?;
     last_word.parse().ok()
-}
-
-/// The content of each object in the output, in order, with `None` for a missing one. It ends
-/// where the output breaks off.
-pub fn objects(mut output: &[u8]) -> impl Iterator<Item = Option<&[u8]>> {
-    std::iter::from_fn(move || {
-        let header_length = memchr::memchr(b'\n', output)? + 1;
-        let header = output.split_off(..header_length)?;
-        let Some(size) = size_in(header) else {
-            return Some(None);
-        };
-        let content = output.split_off(..size)?;
-        output.split_off_first();
-        Some(Some(content))
-    })
 }
 
 /// One `git cat-file` that stays up, because starting git for each file would be slow.
@@ -47,13 +35,8 @@ pub struct BlobReader {
 
 impl BlobReader {
     pub fn start(root: &Path) -> io::Result<Self> {
-        let mut git = super::command(root)
-            .args(["cat-file", "--batch"])
-            .stdin(Stdio::piped())
-            .stdout(Stdio::piped())
-            .stderr(Stdio::null())
-            .spawn()?;
-        let mut output = BufReader::new(git.stdout.take().ok_or_else(stopped)?);
+        let mut git = spawn(root, &["cat-file", "--batch"])?;
+        let mut output = BufReader::with_capacity(1 << 16, git.stdout.take().ok_or_else(stopped)?);
         let (sender, replies) = mpsc::channel();
         std::thread::spawn(move || {
             while let Some(reply) = read_reply(&mut output) {
@@ -81,6 +64,89 @@ impl BlobReader {
         self.requests = Some(requests);
         reply
     }
+
+    /// As `read_blobs`, for as many requests as fit in a pipe.
+    pub fn read_few(
+        &mut self,
+        names: Vec<String>,
+        visit: &mut impl FnMut(usize, Vec<u8>),
+    ) -> io::Result<()> {
+        let mut requests = self.requests.take().ok_or_else(stopped)?;
+        requests
+            .write_all(as_lines(&names).as_bytes())
+            .map_err(|_| stopped())?;
+        for position in 0..names.len() {
+            let reply = self.replies.recv_timeout(SILENCE_LIMIT);
+            if let Ok(content) = reply.map_err(|_| stopped())? {
+                visit(position, content);
+            }
+        }
+        self.requests = Some(requests);
+        Ok(())
+    }
+}
+
+/// Gives `visit` the position and the content of each object, but for those that the clone lacks or
+/// that are too large. Only a few are in memory at a time.
+pub fn read_blobs(
+    root: &Path,
+    names: Vec<String>,
+    visit: &mut impl FnMut(usize, Vec<u8>),
+) -> io::Result<()> {
+    let mut git = spawn(root, &["cat-file", "--batch", "--buffer"])?;
+    let (mut requests, output) = git
+        .stdin
+        .take()
+        .zip(git.stdout.take())
+        .ok_or_else(stopped)?;
+    let lines = as_lines(&names);
+    std::thread::spawn(move || requests.write_all(lines.as_bytes()));
+    let (sender, groups) = mpsc::sync_channel(2);
+    std::thread::spawn(move || {
+        let mut output = BufReader::with_capacity(1 << 16, output);
+        let (mut group, mut size) = (Vec::new(), 0);
+        while let Some(reply) = read_reply(&mut output) {
+            size += reply.as_ref().map_or(0, Vec::len);
+            group.push(reply.ok());
+            if size > GROUP_BYTES {
+                size = 0;
+                sender.send(std::mem::take(&mut group))?;
+            }
+        }
+        sender.send(group)
+    });
+    let mut count = 0;
+    for content in std::iter::from_fn(|| groups.recv_timeout(SILENCE_LIMIT).ok()).flatten() {
+        content
+            .into_iter()
+            .for_each(|content| visit(count, content));
+        count += 1;
+    }
+    // Both fail only if git has exited already.
+    let _ = git.kill();
+    let _ = git.wait();
+    if count < names.len() {
+        Err(stopped())
+    } else {
+        Ok(())
+    }
+}
+
+fn as_lines(names: &[String]) -> String {
+    names
+        .iter()
+        .map(|name| name.replace('\n', "") + "\n")
+        .collect()
+}
+
+fn spawn(root: &Path, arguments: &[&str]) -> io::Result<Child> {
+    let mut command = super::command(root);
+    command
+        .args(arguments)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        .stderr(Stdio::null());
+    command.spawn()
 }
 
 impl Drop for BlobReader {
@@ -115,14 +181,4 @@ fn read_reply(output: &mut impl BufRead) -> Option<io::Result<Vec<u8>>> {
     output.read_exact(&mut content).ok()?;
     content.pop();
     Some(Ok(content))
-}
-
-#[cfg(test)]
-mod tests {
-    #[test]
-    fn a_missing_object_keeps_its_place_and_a_broken_one_ends_the_list() {
-        let output = b"a blob 3\nx\ny\nb missing\nc blob 0\n\nd blob 9\ncut";
-        let objects: Vec<_> = super::objects(output).collect();
-        assert_eq!(objects, [Some(&b"x\ny"[..]), None, Some(b"")]);
-    }
 }

@@ -1,5 +1,6 @@
 //! How much of its history a clone has.
 
+use super::commit::{Commit, CommitId};
 use crate::git::{self, Repository};
 use crate::observed::ObserveError;
 
@@ -9,44 +10,47 @@ const FETCH_ALL: &str =
 #[derive(Clone, Debug)]
 pub struct CloneDepth {
     pub is_shallow: bool,
-    /// The id of the commit from which history is read.
-    pub head: String,
-    /// The id of the commit before it, if the clone has one.
-    pub parent: Option<String>,
+    /// The commit from which history is read.
+    pub head: Commit,
+    /// The commit that a change is compared with, if one is.
+    pub base: Option<Commit>,
 }
 
 impl CloneDepth {
     /// The error says why there is no history to read.
     pub fn of(repository: Option<&Repository>) -> Result<Self, ObserveError> {
-        let Some(Repository { root, head, .. }) = repository else {
+        let Some(Repository {
+            root, head, base, ..
+        }) = repository
+        else {
             return Err(
                 ObserveError::unavailable("there is no git history here").with_remedy(
                     "run truth in a git clone with its whole history (`fetch-depth: 0`)",
                 ),
             );
         };
-        let parent = format!("{head}~1");
         // `--revs-only` passes over a revision that does not exist.
-        let arguments = [
-            "rev-parse",
-            "--is-shallow-repository",
-            "--revs-only",
-            head,
-            &parent,
-        ];
+        let arguments = ["rev-parse", "--is-shallow-repository", "--revs-only", head];
         let output = git::run(root, &arguments)?;
-        let mut lines = output.lines().map(str::to_owned);
-        let is_shallow = match lines.next().as_deref() {
+        let mut lines = output.lines();
+        let is_shallow = match lines.next() {
             Some("true") => true,
             Some("false") => false,
             _ => return Err(ObserveError::failed("`git rev-parse` printed no answer")),
         };
         let no_commit =
             || ObserveError::unavailable("git has no commit yet").with_remedy("commit the project");
+        // Their dates are not worth another git. They count as newer than all others.
+        let newest = |id: &str| {
+            Some(Commit {
+                time: i64::MAX,
+                id: CommitId::parse(id)?,
+            })
+        };
         Ok(Self {
             is_shallow,
-            head: lines.next().ok_or_else(no_commit)?,
-            parent: lines.next(),
+            head: lines.next().and_then(newest).ok_or_else(no_commit)?,
+            base: base.as_deref().and_then(newest),
         })
     }
 

@@ -1,248 +1,269 @@
-//! When a file lost a declaration, a task or a heading, and what took its place.
+//! When a path, a declaration, a task or a heading went, and what became of it.
+//!
+//! The commit is found by bisection, between one that had the thing and the head.
 
-use truth_model::words;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
 use truth_syntax::diff::Diff;
 use truth_syntax::encoding::decode;
-use truth_syntax::tasks::Tool;
+use truth_syntax::paths;
 
-use super::changes::Version;
-use super::listings::{Listed, Listing, Listings};
-use super::moves::moves_in;
-use super::query::{Commit, GitQuery};
-use super::removals::birth;
+use super::commit::{Commit, CommitId};
+use super::item::{Item, Listing, Place};
+use super::moves::{self, Moves};
+use super::query::GitQuery;
+use super::raw::Blob;
 use crate::limits::DOCUMENT_LIMIT;
 use crate::observed::Partial;
-use crate::search::{Declarations, Term};
 use crate::source::Question;
+use crate::threads::{OnceMap, map_on_threads};
 use crate::workspace::Project;
 
 /// How many renames and moves of one thing are followed.
-const MAX_STEPS: usize = 8;
-/// A heading or a task may never have been in the file, so its history is read only this far.
-const MAX_VERSIONS_ON_A_GUESS: usize = 100;
+const MAX_STEPS: usize = 12;
+const MAX_THREADS: usize = 3;
 
-/// Something that a file has.
+/// Something that a commit had, and that is not there today.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub enum Item {
-    Declared(Term),
-    Task(Tool, String),
-    Anchor(String),
-}
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct ItemInFile {
+pub struct Lost {
     pub item: Item,
     /// From the root.
-    pub file: String,
+    pub path: String,
+    pub held_at: Commit,
 }
 
-impl Question for ItemInFile {
+impl Question for Lost {
     fn describe(&self) -> String {
-        format!("{} in {}", self.item.name(), self.file)
+        format!("{} {}", self.path, self.item.name())
     }
 }
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Loss {
-    pub commit: Commit,
-    /// The name that it has today.
-    pub successor: Option<String>,
+    /// `None` if the loss is not committed.
+    pub commit: Option<CommitId>,
+    /// Where it is today, and under which name.
+    pub successor: Option<Place>,
+    /// The paths that came as this one went, and that have its name or its stem.
+    pub replacements: Vec<String>,
 }
 
-impl Item {
-    pub fn name(&self) -> &str {
-        match self {
-            Self::Declared(term) => term.word(),
-            Self::Task(_, name) | Self::Anchor(name) => name,
-        }
-    }
+/// A point in history. `None` stands for the files on disk.
+type Point = Option<CommitId>;
 
-    fn renamed(&self, name: &str) -> Self {
-        let name = name.to_owned();
-        match self {
-            Self::Declared(Term::Flag(_)) => Self::Declared(Term::Flag(name)),
-            Self::Declared(Term::Symbol { .. }) => Self::Declared(Term::definition_of(name)),
-            Self::Task(tool, _) => Self::Task(*tool, name),
-            Self::Anchor(_) => Self::Anchor(name),
-        }
-    }
-
-    fn is_in(&self, file: &str, text: &str) -> bool {
-        match self {
-            Self::Declared(term) => {
-                let searches = Declarations::searches_for([term]);
-                Declarations::new(&searches)
-                    .is_ok_and(|wanted| !wanted.in_file(file, text.as_bytes()).is_empty())
-            }
-            Self::Task(tool, name) => Listing::of(Some(*tool), file, text).has(name),
-            Self::Anchor(anchor) => Listing::of(None, file, text).has(anchor),
-        }
-    }
-
-    /// What replaced it between these two texts of the file.
-    fn successor(&self, file: &str, before: &str, after: &str) -> Option<Self> {
-        let diff = Diff::between(before, after);
-        let is_new = |item: Self| item.is_in(file, after) && !item.is_in(file, before);
-        match self {
-            Self::Anchor(anchor) => diff.anchor_after(anchor).map(Self::Anchor),
-            // A parser may make `--dry-run` of `dry-run` or of `dry_run`.
-            Self::Declared(Term::Flag(flag)) => {
-                let bare = flag.trim_start_matches('-');
-                let dashes = &flag[..flag.len() - bare.len()];
-                let as_flag = |name: &str| {
-                    self.renamed(&format!("{dashes}{}", words::in_name(name).join("-")))
-                };
-                let spellings = [bare.to_owned(), bare.replace('-', "_")];
-                let renamed =
-                    |spelling: &String| diff.name_after(spelling, |name| is_new(as_flag(name)));
-                spellings.iter().find_map(renamed).map(as_flag)
-            }
-            _ => {
-                let name = diff.name_after(self.name(), |name| is_new(self.renamed(name)))?;
-                Some(self.renamed(name))
-            }
-        }
-    }
-}
-
-/// `None` if the file still has it, or is not known to have had it.
-pub fn loss(
-    git: GitQuery,
-    project: &Project,
-    listings: &Listings,
-    lost: &ItemInFile,
-) -> Partial<Option<Loss>> {
-    let trail = Trail {
-        git: &git,
+/// `None` stands for a thing that is still there.
+pub fn losses(git: GitQuery, project: &Project, lost: &[Lost]) -> Vec<Partial<Option<Loss>>> {
+    let shared = Shared::default();
+    let trail = |git| Trail {
+        git,
         project,
-        listings,
+        shared: &shared,
     };
-    if trail.is_there_today(lost) {
-        return git.answer(None);
-    }
-    let names = std::iter::successors(Some(lost.clone()), |later| trail.under_former_name(later));
-    let loss = names.take(MAX_STEPS).find_map(|lost| {
-        let step = trail.last_step(&lost)?;
-        Some(Loss {
-            commit: step.commit.clone(),
-            successor: trail.successor(&lost, step),
+    let committed: Vec<Followed> = git.remembered(lost, |open| {
+        let since = open.iter().map(|lost| lost.held_at.time).min();
+        let graph = git.graph(since.unwrap_or_default());
+        map_on_threads(open, MAX_THREADS, |lost| {
+            // With wrong dates, a commit may lie behind an older one.
+            let way = graph.way_to_head(lost.held_at.id);
+            let way = way.or_else(|| git.graph(0).way_to_head(lost.held_at.id));
+            let way: Vec<Point> = way.into_iter().flatten().map(Some).collect();
+            trail(&git).follow(&lost.item, Followed::start(lost), &way)
         })
     });
-    git.answer(loss)
+    let edited: Vec<&str> = git.uncommitted().map(|change| change.path).collect();
+    let to_disk = |(lost, mut followed): (&Lost, Followed)| {
+        let is_edited = |place: &Place| {
+            edited
+                .iter()
+                .any(|file| paths::is_within(file, &place.path))
+        };
+        if followed.place.as_ref().is_some_and(is_edited) {
+            let way = [git.head().map(|head| head.id), None];
+            followed = trail(&git).follow(&lost.item, followed, &way);
+        }
+        let Followed { loss, place } = followed;
+        git.answer(loss.map(|loss| Loss {
+            successor: place,
+            ..loss
+        }))
+    };
+    lost.iter().zip(committed).map(to_disk).collect()
 }
 
-/// The commit at which a file stopped having something, and the file's version before it.
-struct Step {
-    commit: Commit,
-    before: Version,
+/// How far a thing has been followed.
+#[derive(Serialize, Deserialize)]
+struct Followed {
+    /// The first time that it went.
+    loss: Option<Loss>,
+    /// `None` once its trail has ended.
+    place: Option<Place>,
+}
+
+impl Followed {
+    fn start(lost: &Lost) -> Self {
+        let place = Place {
+            path: lost.path.clone(),
+            name: lost.item.name().to_owned(),
+        };
+        Self {
+            loss: None,
+            place: Some(place),
+        }
+    }
+}
+
+/// A version of a file. It has no blob on the disk.
+type FileVersion = (String, Option<Blob>);
+
+/// The work that many lost things share.
+#[derive(Default)]
+struct Shared {
+    folders: OnceMap<(CommitId, String), Option<Arc<[u8]>>>,
+    moves: OnceMap<(Point, Point), Arc<Moves>>,
+    /// By the item without its name.
+    listings: OnceMap<(Item, FileVersion), Option<Arc<Listing>>>,
+    diffs: OnceMap<(FileVersion, FileVersion), Option<Arc<Diff>>>,
 }
 
 struct Trail<'a> {
     git: &'a GitQuery<'a>,
     project: &'a Project,
-    listings: &'a Listings,
+    shared: &'a Shared,
 }
 
 impl Trail<'_> {
-    fn text_of(&self, version: &Version) -> Option<String> {
-        self.git
-            .blob(version.blob.filter(|_| version.is_regular)?)
-            .map(decode)
+    /// Follows it from the first of these points, which has it, to the last.
+    fn follow(&self, item: &Item, mut followed: Followed, mut way: &[Point]) -> Followed {
+        for _ in 0..MAX_STEPS {
+            let Some((place, end)) = followed.place.as_ref().zip(way.last()) else {
+                return followed;
+            };
+            let item = item.renamed(&place.name);
+            let is_at = |point: &Point| self.has(&item, &place.path, *point);
+            if is_at(end) || way.len() < 2 {
+                return followed;
+            }
+            let first_without = 1 + way[1..way.len() - 1].partition_point(is_at);
+            let (before, after) = (way[first_without - 1], way[first_without]);
+            let next = self.after(&item, &place.path, before, after);
+            // A declaration whose file has only moved is not lost yet.
+            let is_loss =
+                item == Item::Path || next.as_ref().is_none_or(|next| next.name != place.name);
+            if is_loss && followed.loss.is_none() {
+                followed.loss = Some(Loss {
+                    commit: after,
+                    successor: None,
+                    replacements: match item {
+                        Item::Path => self.moves(before, after).replacements(&place.path),
+                        _ => Vec::new(),
+                    },
+                });
+            }
+            followed.place = next;
+            way = &way[first_without..];
+        }
+        followed.place = None;
+        followed
     }
 
-    fn text_at(&self, file: &str, commit: &Commit) -> Option<String> {
-        if commit.id.is_none() {
-            return self
+    /// Where it is after one step of history, and under which name.
+    fn after(&self, item: &Item, path: &str, before: Point, after: Point) -> Option<Place> {
+        let new_path = match self.version(path, after) {
+            Some(_) => path.to_owned(),
+            None => {
+                let moves = self.moves(before, after);
+                let closer = || moves::look_closer(self.git, [before?, after?], &moves, path);
+                moves.destination(path).or_else(closer)?
+            }
+        };
+        let name = if self.has(item, &new_path, after) {
+            item.name().to_owned()
+        } else {
+            let (old, new) = (self.version(path, before)?, self.version(&new_path, after)?);
+            let compare = || {
+                Some(Arc::new(Diff::between(
+                    &self.text(&old)?,
+                    &self.text(&new)?,
+                )))
+            };
+            let diff = self.shared.diffs.get((old.clone(), new.clone()), compare)?;
+            item.successor(&diff, |other| {
+                self.is_in(&other, &new) && !self.is_in(&other, &old)
+            })?
+        };
+        Some(Place {
+            path: new_path,
+            name,
+        })
+    }
+
+    fn moves(&self, before: Point, after: Point) -> Arc<Moves> {
+        self.shared.moves.get((before, after), || {
+            Arc::new(match before.zip(after) {
+                Some((before, after)) => moves::between(self.git, before, after),
+                None => moves::uncommitted(self.git, self.project),
+            })
+        })
+    }
+
+    fn has(&self, item: &Item, path: &str, point: Point) -> bool {
+        let version = self.version(path, point);
+        version.is_some_and(|version| self.is_in(item, &version))
+    }
+
+    fn is_in(&self, item: &Item, version: &FileVersion) -> bool {
+        let file = &version.0;
+        match item {
+            Item::Path => true,
+            Item::Declared(_) => self
+                .text(version)
+                .is_some_and(|text| item.is_declared_in(file, &text)),
+            Item::Task(tool, name) if tool.is_script_of(file, name) => true,
+            Item::Task(..) | Item::Anchor(..) => {
+                let list = || item.listing(file, &self.text(version)?).map(Arc::new);
+                let listing = self
+                    .shared
+                    .listings
+                    .get((item.renamed(""), version.clone()), list);
+                listing.is_some_and(|listing| listing.has(item.name()))
+            }
+        }
+    }
+
+    /// The folder is read, and not the file, because a clone may lack a large file's content.
+    fn version(&self, path: &str, point: Point) -> Option<FileVersion> {
+        let Some(commit) = point else {
+            let is_there = self
                 .project
                 .workspace
-                .read_text(&self.project.root.join(file), DOCUMENT_LIMIT)
-                .ok();
-        }
-        let versions = self.git.changes().versions(file);
-        self.text_of(
-            versions
-                .iter()
-                .rfind(|version| version.position <= commit.position)?,
-        )
-    }
-
-    fn is_there_today(&self, wanted: &ItemInFile) -> bool {
-        self.is_there(wanted, None)
-    }
-
-    /// Whether this version of the file has it. With no version, whether today's does.
-    fn is_there(&self, ItemInFile { item, file }: &ItemInFile, version: Option<Version>) -> bool {
-        let read = || match &version {
-            Some(version) => self.text_of(version),
-            None => self.text_at(file, &Commit::UNCOMMITTED),
+                .is_taken(&self.project.root.join(path));
+            return is_there.then(|| (path.to_owned(), None));
         };
-        let tool = match item {
-            Item::Declared(_) => return read().is_some_and(|text| item.is_in(file, &text)),
-            Item::Task(tool, _) => Some(*tool),
-            Item::Anchor(_) => None,
+        let folder = paths::parent(path);
+        let read = || self.git.object(format!("{commit}:{folder}")).map(Arc::from);
+        let entries = self.shared.folders.get((commit, folder.to_owned()), read)?;
+        let blob = entry_named(&entries, paths::file_name(path), commit.length())?;
+        Some((path.to_owned(), Some(blob)))
+    }
+
+    fn text(&self, (path, blob): &FileVersion) -> Option<String> {
+        let Some(blob) = blob else {
+            let path = self.project.root.join(path);
+            return self.project.workspace.read_text(&path, DOCUMENT_LIMIT).ok();
         };
-        let listed = Listed {
-            tool,
-            file: file.clone(),
-            version,
-        };
-        let listing = self.listings.get(listed, read);
-        listing.is_some_and(|listing| listing.has(item.name()))
+        self.git.blob(*blob).map(decode)
     }
+}
 
-    fn under_former_name(&self, lost: &ItemInFile) -> Option<ItemInFile> {
-        let moves = moves_in(self.git, self.project, &birth(self.git, &lost.file));
-        Some(ItemInFile {
-            item: lost.item.clone(),
-            file: moves.into_iter().find(|moved| moved.to == lost.file)?.from,
-        })
-    }
-
-    fn last_step(&self, lost: &ItemInFile) -> Option<Step> {
-        let versions = self.git.changes().versions(&lost.file);
-        let depth = match lost.item {
-            Item::Declared(_) => versions.len(),
-            Item::Task(..) | Item::Anchor(_) => MAX_VERSIONS_ON_A_GUESS,
-        };
-        let has_it = |index: &usize| self.is_there(lost, Some(versions[*index]));
-        let index = self.git.cached(&(lost, versions), || {
-            (0..versions.len()).rev().take(depth).find(has_it)
-        })?;
-        Some(Step {
-            commit: match versions.get(index + 1) {
-                Some(next) => self.git.commit_at(next.position),
-                None => Commit::UNCOMMITTED,
-            },
-            before: versions[index],
-        })
-    }
-
-    fn successor(&self, lost: &ItemInFile, first_step: Step) -> Option<String> {
-        let mut current = lost.clone();
-        let mut step = first_step;
-        for _ in 0..MAX_STEPS {
-            current = self.after(current, &step)?;
-            if self.is_there_today(&current) {
-                return (current.item != lost.item).then(|| current.item.name().to_owned());
-            }
-            step = self.last_step(&current)?;
+/// Each entry of a tree object is `<mode> <name>\0<id>`.
+fn entry_named(mut entries: &[u8], name: &str, id_length: usize) -> Option<Blob> {
+    loop {
+        let (head, rest) = entries.split_at(memchr::memchr(0, entries)?);
+        let (id, rest) = rest[1..].split_at_checked(id_length)?;
+        if &head[memchr::memchr(b' ', head)? + 1..] == name.as_bytes() {
+            return Blob::from_bytes(id);
         }
-        None
-    }
-
-    /// Where it is after the step, and under which name.
-    fn after(&self, ItemInFile { item, mut file }: ItemInFile, step: &Step) -> Option<ItemInFile> {
-        let mut text = self.text_at(&file, &step.commit);
-        if text.is_none() {
-            let moves = moves_in(self.git, self.project, &step.commit);
-            file = moves.into_iter().find(|moved| moved.from == file)?.to;
-            text = self.text_at(&file, &step.commit);
-        }
-        let text = text?;
-        if item.is_in(&file, &text) {
-            return Some(ItemInFile { item, file });
-        }
-        let item = item.successor(&file, &self.text_of(&step.before)?, &text)?;
-        Some(ItemInFile { item, file })
+        entries = rest;
     }
 }

@@ -1,48 +1,50 @@
-//! What git's history shows of things that are gone. Where the history is missing or incomplete,
-//! each answer says so.
+//! What git's history shows of things that are gone. Each question is narrow, so no run reads all
+//! of history. Where history is missing or incomplete, the answer says so.
 
-mod changes;
-mod citations;
+mod commit;
+mod document_log;
 mod extent;
-mod listings;
+mod graph;
+mod item;
+mod keyed;
 mod losses;
+mod memo;
 mod moves;
-mod names;
 mod old_code;
 mod old_texts;
 mod query;
+mod raw;
 mod remotes;
-mod removals;
-mod scans;
-mod walk;
+mod snapshots;
+mod written;
 
-pub use self::citations::{Additions, LineKey};
-pub use self::losses::{Item, ItemInFile, Loss};
+pub use self::commit::{Commit, CommitId};
+pub use self::item::{Item, Place};
+pub use self::keyed::Keyed;
+pub use self::losses::{Loss, Lost};
 pub use self::moves::Move;
-pub use self::names::LostName;
-pub use self::old_texts::FileAt;
-pub use self::query::Commit;
+pub use self::old_code::{Declaration, Declared};
 use self::query::{CloneFacts, GitQuery};
+pub use self::raw::Blob;
 pub use self::remotes::Remotes;
-pub use self::removals::{Life, Removals};
-use crate::observed::Partial;
+pub use self::snapshots::{Snapshot, Version};
+pub use self::written::{Cited, CitingDocument, DocumentHistory, Moment, Role, line_key};
+use crate::observed::{Observed, Partial};
 use crate::source::{Job, Source};
 use crate::workspace::Project;
 
 #[derive(Default)]
 pub struct History {
-    pub removals: Source<(), Partial<Removals>>,
-    /// The files that a commit moved.
-    pub moves: Source<Commit, Partial<Vec<Move>>>,
-    /// By a document's path from the root.
-    pub additions: Source<String, Partial<Additions>>,
-    pub old_texts: Source<FileAt, Partial<Option<String>>>,
+    /// When a document's references were written.
+    pub documents: Source<CitingDocument, Partial<DocumentHistory>>,
+    /// The files of a commit.
+    pub snapshots: Source<Commit, Observed<Snapshot>>,
+    pub old_texts: Source<Blob, Observed<String>>,
+    /// The old files that declare a name.
+    pub declarations: Source<Declared, Partial<Vec<Declaration>>>,
+    /// When a thing went, and what became of it.
+    pub losses: Source<Lost, Partial<Option<Loss>>>,
     pub remotes: Source<(), Partial<Remotes>>,
-    /// A file that once declared the name.
-    pub former_homes: Source<LostName, Partial<Option<String>>>,
-    pub losses: Source<ItemInFile, Partial<Option<Loss>>>,
-    /// The commit that last added a file that is there, by its path from the root.
-    pub births: Source<String, Partial<Commit>>,
     facts: CloneFacts,
 }
 
@@ -50,35 +52,24 @@ impl History {
     pub(crate) fn jobs<'a>(&'a mut self, project: &'a Project) -> impl Iterator<Item = Job<'a>> {
         let facts = &self.facts;
         let git = move || GitQuery::new(project.repository(), facts);
-        let listings = listings::Listings::default();
         let jobs = [
-            self.removals
-                .waiting("git removals", move |()| removals::removals(git())),
-            self.moves.waiting("git moves", move |commit| {
-                let git = git();
-                git.answer(moves::moves_in(&git, project, commit))
+            self.documents.batch("git documents", move |documents| {
+                written::histories(git(), project, documents)
             }),
-            self.births.batch("git births", move |files| {
-                let git = git();
-                files
-                    .iter()
-                    .map(|file| git.answer(removals::birth(&git, file)))
-                    .collect()
+            self.snapshots.batch("git snapshots", move |commits| {
+                snapshots::snapshots(git(), commits)
             }),
-            self.additions.batch("git additions", move |documents| {
-                citations::additions(git(), documents)
+            self.old_texts.batch("git old texts", move |blobs| {
+                old_texts::old_texts(git(), blobs)
             }),
-            self.old_texts.batch("git old texts", move |files| {
-                old_texts::old_texts(git(), files)
+            self.declarations.batch("git declarations", move |names| {
+                old_code::declarations(git(), names)
+            }),
+            self.losses.batch("git losses", move |lost| {
+                losses::losses(git(), project, lost)
             }),
             self.remotes
                 .waiting("git remotes", move |()| remotes::remotes(git())),
-            self.former_homes.batch("git former homes", move |names| {
-                names::former_homes(git(), names)
-            }),
-            self.losses.waiting("git losses", move |lost| {
-                losses::loss(git(), project, &listings, lost)
-            }),
         ];
         jobs.into_iter().flatten()
     }
@@ -94,5 +85,5 @@ pub fn moves_since(project: &Project, commit: &str) -> Partial<Vec<Move>> {
             ..repository
         });
     let git = GitQuery::new(repository, &facts);
-    git.answer(moves::uncommitted_moves(&git, project))
+    git.answer(moves::uncommitted(&git, project).moves)
 }

@@ -2,57 +2,203 @@
 
 use std::collections::HashSet;
 
-use serde::{Deserialize, Serialize};
+use indexmap::IndexMap;
 use truth_syntax::encoding::decode;
 use truth_syntax::paths;
 
-use super::query::{Commit, GitQuery};
+use super::commit::CommitId;
+use super::query::GitQuery;
+use super::raw;
 use crate::limits::MANIFEST_LIMIT;
 use crate::workspace::Project;
 
-const ONLY_RENAMED: &[&str] = &["-M", "-l5000", "--diff-filter=R", "--name-status"];
+const FIND_RENAMES: &[&str] = &["-M", "-l5000", "--diff-filter=ADR"];
+/// Beyond the square of this many pairs, git finds only moves that keep the content or the name.
+const QUICK_LIMIT: usize = 20;
+/// So many of a folder's files show where it went.
+const SAMPLE_SIZE: usize = 20;
+/// They must fit on a command line.
+const MAX_CANDIDATES: usize = 1000;
 /// With more pairs than this, only files of the same name are compared.
 const MAX_PAIRS: usize = 10_000;
 
 /// Paths from the root.
-#[derive(Clone, Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug)]
 pub struct Move {
     pub from: String,
     pub to: String,
 }
 
-pub fn moves_in(git: &GitQuery, project: &Project, commit: &Commit) -> Vec<Move> {
-    let Some(id) = &commit.id else {
-        return uncommitted_moves(git, project);
-    };
-    if commit.position == 0 {
-        return Vec::new();
+#[derive(Default)]
+pub struct Moves {
+    pub moves: Vec<Move>,
+    /// The files that went or came, and are in no move.
+    removed: Vec<String>,
+    added: Vec<String>,
+}
+
+impl Moves {
+    fn parse(listing: &str) -> Self {
+        let mut all = Self::default();
+        for change in raw::changes(listing) {
+            let path = change.path.to_owned();
+            match change.moved_to.map(str::to_owned) {
+                // All empty files are alike, so git pairs any two.
+                Some(to) if change.old_blob().is_some_and(raw::Blob::is_empty) => {
+                    all.removed.push(path);
+                    all.added.push(to);
+                }
+                Some(to) => all.moves.push(Move { from: path, to }),
+                None if change.is_removal => all.removed.push(path),
+                None => all.added.push(path),
+            }
+        }
+        all
     }
-    git.cached(&("moves", id), || {
-        parse(&git.text(&[&["diff-tree", "-r"], ONLY_RENAMED, &[&format!("{id}^"), id]].concat()))
+
+    /// A folder went where most of its files did.
+    pub fn destination(&self, path: &str) -> Option<String> {
+        if let Some(moved) = self.moves.iter().find(|moved| moved.from == path) {
+            return Some(moved.to.clone());
+        }
+        let mut counts: IndexMap<&str, usize> = IndexMap::new();
+        let mut total = self
+            .removed
+            .iter()
+            .filter(|file| paths::is_within(file, path))
+            .count();
+        for moved in self
+            .moves
+            .iter()
+            .filter(|moved| paths::is_within(&moved.from, path))
+        {
+            total += 1;
+            if let Some(folder) = moved.to.strip_suffix(&moved.from[path.len()..]) {
+                *counts.entry(folder).or_default() += 1;
+            }
+        }
+        let (folder, count) = counts.into_iter().max_by_key(|(_, count)| *count)?;
+        (2 * count > total).then(|| folder.to_owned())
+    }
+
+    /// The new paths of this one's name, and those that differ from it only in their ending. So
+    /// `logo.svg` may replace `logo.png`, and `cart/` may replace `cart.rs`.
+    pub fn replacements(&self, path: &str) -> Vec<String> {
+        let stem = paths::without_extension(path);
+        let new_files = self
+            .added
+            .iter()
+            .chain(self.moves.iter().map(|moved| &moved.to));
+        let new_paths =
+            new_files.flat_map(|file| paths::folders_above(file).chain([file.as_str()]));
+        let is_alike = |new: &&str| {
+            paths::file_name(new) == paths::file_name(path) || paths::without_extension(new) == stem
+        };
+        let alike: IndexMap<&str, ()> = new_paths.filter(is_alike).map(|new| (new, ())).collect();
+        alike.into_keys().map(str::to_owned).collect()
+    }
+}
+
+/// The moves that git finds quickly.
+pub fn between(git: &GitQuery, before: CommitId, after: CommitId) -> Moves {
+    compare(git, [before, after], &[&format!("-l{QUICK_LIMIT}")])
+}
+
+/// Where a path went, if `quick` was too large a change for git to compare all of its files.
+pub fn look_closer(
+    git: &GitQuery,
+    commits: [CommitId; 2],
+    quick: &Moves,
+    path: &str,
+) -> Option<String> {
+    let removed = quick
+        .removed
+        .iter()
+        .filter(|file| paths::is_within(file, path));
+    let removed: Vec<&String> = removed.take(SAMPLE_SIZE).collect();
+    let may_be_one = |added: &&String| {
+        removed
+            .iter()
+            .any(|file| paths::extension(file) == paths::extension(added))
+    };
+    let added: Vec<&String> = quick
+        .added
+        .iter()
+        .filter(may_be_one)
+        .take(MAX_CANDIDATES)
+        .collect();
+    if added.is_empty() || quick.removed.len() * quick.added.len() <= QUICK_LIMIT * QUICK_LIMIT {
+        return None;
+    }
+    let with_files = |files: &[&String]| {
+        let files = files.iter().map(|file| file.as_str());
+        compare(
+            git,
+            commits,
+            &Vec::from_iter(std::iter::once("--").chain(files)),
+        )
+    };
+    let new_path = with_files(&[removed, added].concat()).destination(path)?;
+    // Another file that went may be more like the new one.
+    let rivals = quick
+        .removed
+        .iter()
+        .filter(|file| paths::extension(file) == paths::extension(&new_path));
+    let rivals: Vec<&String> = rivals.take(MAX_CANDIDATES).chain([&new_path]).collect();
+    let is_folder = !quick.added.contains(&new_path);
+    (is_folder || with_files(&rivals).destination(path).is_some()).then_some(new_path)
+}
+
+fn compare(git: &GitQuery, commits: [CommitId; 2], more: &[&str]) -> Moves {
+    let commits = commits.map(|id| id.to_string());
+    let commits = commits.each_ref().map(String::as_str);
+    let run = |git: &GitQuery, similarity| {
+        git.text(
+            &[
+                &["diff-tree"],
+                raw::OPTIONS,
+                FIND_RENAMES,
+                &[similarity],
+                &commits,
+                more,
+            ]
+            .concat(),
+        )
+    };
+    // Without a large file's content git cannot compare files, and then still finds exact moves.
+    let first_try = git.sibling();
+    let listing = run(&first_try, "-M");
+    Moves::parse(&if first_try.failure().is_none() {
+        listing
+    } else {
+        run(git, "-M100%")
     })
 }
 
 /// The moves between the commit from which history is read and the files on disk.
-pub fn uncommitted_moves(git: &GitQuery, project: &Project) -> Vec<Move> {
+pub fn uncommitted(git: &GitQuery, project: &Project) -> Moves {
     let mut removed: Vec<_> = git
         .uncommitted()
         .filter(|change| change.is_removal)
         .collect();
-    if removed.is_empty() {
-        return Vec::new();
-    }
-    let mut moves =
-        parse(&git.text(&[&["diff-index"], ONLY_RENAMED, &[git.head(), "--"]].concat()));
-    let moved: HashSet<&str> = moves.iter().map(|moved| moved.from.as_str()).collect();
+    let Some(head) = git.head().filter(|_| !removed.is_empty()) else {
+        return Moves::default();
+    };
+    let head = head.id.to_string();
+    let mut all = Moves::parse(
+        &git.text(&[&["diff-index"], raw::OPTIONS, FIND_RENAMES, &[&head, "--"]].concat()),
+    );
+    let moved: HashSet<&str> = all.moves.iter().map(|moved| moved.from.as_str()).collect();
     removed.retain(|change| change.was_regular && !moved.contains(change.path));
     if removed.is_empty() {
-        return moves;
+        return all;
     }
 
     // git does not see where a plain `mv` went until that file is staged.
     let listing = git.text(crate::git::LIST_UNTRACKED);
     let untracked: Vec<&str> = listing.split_terminator('\0').collect();
+    all.added
+        .extend(untracked.iter().map(|file| (*file).to_owned()));
     let compares_all = removed.len() * untracked.len() <= MAX_PAIRS;
     for change in removed {
         let may_be_it = |path: &&&str| {
@@ -61,18 +207,19 @@ pub fn uncommitted_moves(git: &GitQuery, project: &Project) -> Vec<Move> {
         };
         let candidates: Vec<&str> = untracked.iter().filter(may_be_it).copied().collect();
         let old_text = change
-            .old_blob
+            .old_blob()
             .filter(|_| !candidates.is_empty())
             .and_then(|blob| git.blob(blob))
             .map(decode);
         if let Some(path) = old_text.and_then(|text| most_alike(&text, &candidates, project)) {
-            moves.push(Move {
+            all.removed.retain(|file| file != change.path);
+            all.moves.push(Move {
                 from: change.path.to_owned(),
                 to: path.to_owned(),
             });
         }
     }
-    moves
+    all
 }
 
 /// The one file that shares the most lines with the text, and at least half of them, as for git.
@@ -95,17 +242,4 @@ fn most_alike<'p>(text: &str, paths: &[&'p str], project: &Project) -> Option<&'
     let (best, path) = scored.pop()?;
     let has_rival = scored.last().is_some_and(|(second, _)| *second == best);
     (best >= 50 && !has_rival).then_some(path)
-}
-
-/// Each line is `R<score>\t<from>\t<to>`.
-fn parse(listing: &str) -> Vec<Move> {
-    let parse_line = |line: &str| {
-        let (_status, both) = line.split_once('\t')?;
-        let (from, to) = both.split_once('\t')?;
-        Some(Move {
-            from: from.to_owned(),
-            to: to.to_owned(),
-        })
-    };
-    listing.lines().filter_map(parse_line).collect()
 }

@@ -1,36 +1,30 @@
 //! The text that a file had at an earlier commit.
 
+use std::collections::HashMap;
+
+use indexmap::IndexSet;
+use truth_syntax::encoding::decode;
+
 use super::query::GitQuery;
-use crate::git;
-use crate::observed::Partial;
-use crate::os::child::Input;
-use crate::source::Question;
+use super::raw::Blob;
+use crate::observed::Observed;
 
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct FileAt {
-    /// The commit's id.
-    pub commit: String,
-    /// From the root.
-    pub file: String,
+pub fn old_texts(git: GitQuery, blobs: &[Blob]) -> Vec<Observed<String>> {
+    let mut texts = HashMap::new();
+    read_texts(&git, blobs.iter().copied(), |blob, text| {
+        texts.insert(blob, text);
+    });
+    let text_of = |blob| texts.remove(blob).ok_or_else(|| git.lacks_blob()).into();
+    blobs.iter().map(text_of).collect()
 }
 
-impl Question for FileAt {
-    const MAY_HOLD_SECRET: bool = false;
-
-    fn describe(&self) -> String {
-        format!("{} at {}", self.file, self.commit)
-    }
-}
-
-/// `None` stands for a file that the commit does not have.
-pub fn old_texts(git: GitQuery, files: &[FileAt]) -> Vec<Partial<Option<String>>> {
-    let request = |at: &FileAt| format!("{}:{}\n", at.commit, at.file.replace('\n', ""));
-    let requests: String = files.iter().map(request).collect();
-    let output = git.bytes(
-        &["cat-file", "--batch", "--buffer"],
-        Input::Closed(requests.into_bytes()),
-    );
-    let mut contents = git::objects(&output);
-    let mut next_text = || Some(truth_syntax::encoding::decode(contents.next()??.to_vec()));
-    files.iter().map(|_| git.answer(next_text())).collect()
+/// Gives `visit` the text of each blob that the clone has, once.
+pub fn read_texts(
+    git: &GitQuery,
+    blobs: impl Iterator<Item = Blob>,
+    mut visit: impl FnMut(Blob, String),
+) {
+    let blobs: IndexSet<Blob> = blobs.collect();
+    let names = blobs.iter().map(|blob| blob.name()).collect();
+    git.read_objects(names, |index, bytes| visit(blobs[index], decode(bytes)));
 }

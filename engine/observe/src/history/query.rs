@@ -1,76 +1,37 @@
-//! The git commands behind one question about history.
+//! The git commands behind one batch of questions about history.
 
 use std::hash::Hash;
 use std::io::ErrorKind;
-use std::sync::{Mutex, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock};
 
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
-use super::changes::{Blob, Changes, RawChange};
+use super::commit::{Commit, CommitId};
 use super::extent::{CloneDepth, partial_clone_gap};
-use super::walk;
-use crate::cache::Cache;
+use super::graph::Graph;
+use super::memo::Memo;
+use super::raw::{self, Blob, Change};
+use crate::cache::hash_of;
 use crate::git::{self, BlobReader, Repository};
 use crate::observed::{ObserveError, Partial};
 use crate::os::child::{self, Input};
-use crate::source::Question;
-use crate::threads::lock;
+use crate::threads::{OnceMap, lock};
 
-const COMMIT_MARK: char = '\u{1}';
-const SHOWN_ID_LENGTH: usize = 7;
-
-/// Every setting of git's that changes what a log holds is overridden here.
-#[rustfmt::skip]
-const LOG: &[&str] = &[
-    "-c", "log.diffMerges=separate", "-c", "log.follow=false", "-c", "diff.algorithm=myers",
-    "-c", "diff.interHunkContext=0", "-c", "diff.submodule=short",
-    "log", "--first-parent", "-m", "--root", "--no-show-signature", "--no-ext-diff",
-    "--no-textconv", "--text", "--no-color", "--ignore-submodules=none", "-O/dev/null",
-    "--encoding=UTF-8", "--format=%x01%H", "--no-renames", "--no-walk=unsorted", "--stdin",
-];
-
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Commit {
-    /// How many commits come before it. Dates would not do: two commits may share a second.
-    /// A change that is not committed is later than every commit.
-    pub position: usize,
-    /// `None` for the changes that are not committed.
-    pub id: Option<String>,
-}
-
-impl Commit {
-    pub const UNCOMMITTED: Self = Self {
-        position: usize::MAX,
-        id: None,
-    };
-
-    /// As in "in 3f2a1c9".
-    pub fn when(&self) -> String {
-        match &self.id {
-            Some(id) => format!("in {id:.SHOWN_ID_LENGTH$}"),
-            None => "since the last commit".to_owned(),
-        }
-    }
-}
-
-impl Question for Commit {
-    const MAY_HOLD_SECRET: bool = false;
-
-    fn describe(&self) -> String {
-        self.when()
-    }
-}
+/// So many requests fit in a pipe. More get a git of their own.
+const MAX_FOR_SHARED_READER: usize = 100;
 
 /// What the queries of one run find out about the clone, each thing once.
 #[derive(Default)]
 pub struct CloneFacts {
     extent: OnceLock<Result<CloneDepth, ObserveError>>,
-    changes: OnceLock<Partial<Changes>>,
+    commits: OnceMap<CommitId, Option<(i64, Option<CommitId>)>>,
+    graph: Mutex<Option<Arc<Graph>>>,
     /// In git's raw format.
     uncommitted: OnceLock<Partial<String>>,
-    cache: OnceLock<Option<Cache>>,
-    blobs: Mutex<Option<BlobReader>>,
+    memo: OnceLock<Option<Memo>>,
+    /// The readers that no thread is using.
+    idle_readers: Mutex<Vec<BlobReader>>,
     partial_clone_gap: OnceLock<Option<ObserveError>>,
     /// Once git has hung, it is not waited for again.
     hang: OnceLock<ObserveError>,
@@ -93,12 +54,20 @@ impl<'a> GitQuery<'a> {
         }
     }
 
+    /// Another query, whose failures are its own.
+    pub fn sibling(&self) -> Self {
+        Self::new(self.repository.clone(), self.facts)
+    }
+
     pub fn answer<T>(&self, found: T) -> Partial<T> {
-        let gap = match self.extent() {
-            Ok(extent) => self.failure.get().cloned().or_else(|| extent.gap()),
+        Partial::new(found, self.failure())
+    }
+
+    pub fn failure(&self) -> Option<ObserveError> {
+        match self.extent() {
+            Ok(_) => self.failure.get().cloned(),
             Err(error) => Some(error.clone()),
-        };
-        Partial::new(found, gap)
+        }
     }
 
     pub fn extent(&self) -> &'a Result<CloneDepth, ObserveError> {
@@ -108,135 +77,176 @@ impl<'a> GitQuery<'a> {
     }
 
     /// The commit from which history is read.
-    pub fn head(&self) -> &str {
-        self.repository
-            .as_ref()
-            .map_or("HEAD", |repository| &repository.head)
+    pub fn head(&self) -> Option<Commit> {
+        Some(self.extent().as_ref().ok()?.head)
     }
 
-    /// What these commits changed, in the form that `entries` reads. With no paths, in all files.
-    pub fn show(&self, options: &[&str], ids: &[String], paths: &[&str]) -> String {
-        if ids.is_empty() {
-            return String::new();
+    /// The commits from the head back to this date, and perhaps older ones.
+    pub fn graph(&self, since: i64) -> Arc<Graph> {
+        let mut kept = lock(&self.facts.graph);
+        if let Some(graph) = kept.as_ref().filter(|graph| graph.since <= since) {
+            return graph.clone();
         }
-        // So many might not fit on a command line.
-        let ids = ids.iter().map(String::as_str);
-        let lines = ids.chain(["--"]).chain(paths.iter().copied());
-        self.text_for(
-            &[LOG, options].concat(),
-            lines.flat_map(|line| [line, "\n"]).collect(),
-        )
-    }
-
-    /// Each commit's id in the output of `show`, with the lines that follow it.
-    pub fn entries(log: &str) -> impl Iterator<Item = (&str, &str)> {
-        log.split(COMMIT_MARK)
-            .filter_map(|entry| entry.split_once('\n'))
-    }
-
-    pub fn commit_at(&self, position: usize) -> Commit {
-        Commit {
-            position,
-            id: Some(self.changes().ids[position].clone()),
+        let graph = Arc::new(Graph::read(self, since));
+        if self.failure.get().is_none() {
+            *kept = Some(graph.clone());
         }
-    }
-
-    pub fn changes(&self) -> &'a Changes {
-        self.once_for_all(&self.facts.changes, walk::changes)
+        graph
     }
 
     /// The changes that are not committed. A revision has none.
-    pub fn uncommitted(&self) -> impl Iterator<Item = RawChange<'a>> + use<'a> {
-        let listing = self.once_for_all(&self.facts.uncommitted, |git| match &git.repository {
-            Some(repository) if repository.has_work_tree => {
-                git.text(&["diff-index", git.head(), "--"])
-            }
-            _ => String::new(),
-        });
-        listing.lines().filter_map(RawChange::parse)
-    }
-
-    /// Asks git once in a run. If that fails, so does each query that uses the answer.
-    fn once_for_all<T>(
-        &self,
-        fact: &'a OnceLock<Partial<T>>,
-        ask: impl FnOnce(&GitQuery) -> T,
-    ) -> &'a T {
-        let ask_anew = || {
-            let git = GitQuery::new(self.repository.clone(), self.facts);
-            Partial::new(ask(&git), git.failure.into_inner())
+    pub fn uncommitted(&self) -> impl Iterator<Item = Change<'a>> + use<'a> {
+        let ask = || {
+            let git = self.sibling();
+            let listing = match &self.repository {
+                Some(repository) if repository.has_work_tree => {
+                    git.text(&[&["diff-index"], raw::OPTIONS, &[&repository.head, "--"]].concat())
+                }
+                _ => String::new(),
+            };
+            git.answer(listing)
         };
-        let (found, failure) = fact.get_or_init(ask_anew).with_gap();
+        let (listing, failure) = self.facts.uncommitted.get_or_init(ask).with_gap();
         if let Some(failure) = failure {
             self.failure.get_or_init(|| failure.clone());
         }
+        raw::changes(listing)
+    }
+
+    /// A shallow clone has none, as its answers change when it is deepened.
+    pub fn memo(&self) -> Option<&'a Memo> {
+        let open = || {
+            let extent = self.extent().as_ref().ok()?;
+            let root = &self
+                .repository
+                .as_ref()
+                .filter(|_| !extent.is_shallow)?
+                .root;
+            Memo::open(root, extent.head.id)
+        };
+        self.facts.memo.get_or_init(open).as_ref()
+    }
+
+    /// For answers that follow from their question and the head alone. `work` gets the questions
+    /// that no earlier run has answered.
+    pub fn remembered<Q: Hash, A: Serialize + DeserializeOwned>(
+        &self,
+        questions: &[Q],
+        work: impl FnOnce(&[&Q]) -> Vec<A>,
+    ) -> Vec<A> {
+        let memo = self.memo();
+        let key_of = |question| hash_of(&(std::any::type_name::<A>(), question));
+        let known: Vec<Option<A>> = questions
+            .iter()
+            .map(|question| memo?.get(key_of(question)))
+            .collect();
+        let open = questions.iter().zip(&known);
+        let open: Vec<&Q> = open
+            .filter_map(|(question, known)| known.is_none().then_some(question))
+            .collect();
+        let new = if open.is_empty() {
+            Vec::new()
+        } else {
+            work(&open)
+        };
+        if let Some(memo) = memo.filter(|_| self.failure.get().is_none()) {
+            for (question, answer) in open.into_iter().zip(&new) {
+                memo.put(key_of(question), answer);
+            }
+        }
+        let mut new = new.into_iter();
+        known
+            .into_iter()
+            .filter_map(|known| known.or_else(|| new.next()))
+            .collect()
+    }
+
+    /// As `remembered`, for one question.
+    pub fn remembered_one<A: Serialize + DeserializeOwned + Default>(
+        &self,
+        question: impl Hash,
+        work: impl FnOnce() -> A,
+    ) -> A {
+        let mut answers = self.remembered(&[question], |_| vec![work()]);
+        answers.pop().unwrap_or_default()
+    }
+
+    /// Gives `visit` the position and the content of each object that the clone has.
+    pub fn read_objects(&self, names: Vec<String>, mut visit: impl FnMut(usize, Vec<u8>)) {
+        let Some(repository) = self.repository.as_ref().filter(|_| !names.is_empty()) else {
+            return;
+        };
+        let read = if names.len() > MAX_FOR_SHARED_READER {
+            git::read_blobs(&repository.root, names, &mut visit)
+        } else {
+            let idle = lock(&self.facts.idle_readers).pop();
+            let reader = idle.map_or_else(|| BlobReader::start(&repository.root), Ok);
+            reader.and_then(|mut reader| {
+                reader.read_few(names, &mut visit)?;
+                lock(&self.facts.idle_readers).push(reader);
+                Ok(())
+            })
+        };
+        if let Err(error) = read {
+            self.note_failure(git::explain(&error, &repository.root));
+        }
+    }
+
+    pub fn object(&self, name: String) -> Option<Vec<u8>> {
+        let mut found = None;
+        self.read_objects(vec![name], |_, content| found = Some(content));
         found
     }
 
-    pub fn has_failed(&self) -> bool {
-        self.failure.get().is_some()
+    /// A commit's date and its first parent.
+    pub fn date_and_parent(&self, id: CommitId) -> Option<(i64, Option<CommitId>)> {
+        self.facts.commits.get(id, || {
+            let object = self.object(id.to_string())?;
+            let text = String::from_utf8_lossy(&object);
+            let mut header = text.lines().take_while(|line| !line.is_empty());
+            let parent = header
+                .clone()
+                .find_map(|line| CommitId::parse(line.strip_prefix("parent ")?));
+            // The line ends in the date and its time zone.
+            let date = header
+                .find(|line| line.starts_with("committer "))?
+                .rsplit(' ')
+                .nth(1)?;
+            Some((date.parse().ok()?, parent))
+        })
     }
 
-    /// A shallow clone has none, as its commits get other positions when it is deepened.
-    pub fn cache_of_clone(&self) -> Option<&'a Cache> {
-        let open = || {
-            let is_whole = !self.extent().as_ref().ok()?.is_shallow;
-            Cache::about(&self.repository.as_ref()?.root).filter(|_| is_whole && Cache::is_wanted())
-        };
-        self.facts.cache.get_or_init(open).as_ref()
-    }
-
-    /// `None` where a cache is not worth its files.
-    pub fn cache(&self) -> Option<&'a Cache> {
-        let is_long = self.changes().ids.len() >= walk::MIN_COMMITS_TO_CACHE;
-        self.cache_of_clone().filter(|_| is_long)
-    }
-
-    /// For work whose result follows from the key alone.
-    pub fn cached<T: Serialize + DeserializeOwned>(
-        &self,
-        key: &impl Hash,
-        work: impl FnOnce() -> T,
-    ) -> T {
-        let cache = self.cache();
-        if let Some(value) = cache.and_then(|cache| cache.load(key)) {
-            return value;
-        }
-        let value = work();
-        if let Some(cache) = cache.filter(|_| !self.has_failed()) {
-            cache.save(key, &value);
-        }
-        value
-    }
-
-    /// The content of one blob. For many, `cat-file --batch --buffer` is faster.
     pub fn blob(&self, blob: Blob) -> Option<Vec<u8>> {
-        let root = &self.repository.as_ref()?.root;
-        let read = match &mut *lock(&self.facts.blobs) {
-            Some(reader) => reader.read(&blob.name()),
-            unstarted => BlobReader::start(root)
-                .and_then(|reader| unstarted.insert(reader).read(&blob.name())),
+        self.object(blob.name())
+    }
+
+    /// Why an old file could not be read.
+    pub fn lacks_blob(&self) -> ObserveError {
+        let damaged = || {
+            ObserveError::unavailable("this clone lacks the content of an old file")
+                .with_remedy("run `git fsck`, or clone the repository again")
         };
-        read.map_err(|error| self.note_failure(error.into())).ok()
+        let gap = self.failure().or_else(|| self.partial_clone_gap());
+        gap.unwrap_or_else(damaged)
     }
 
     pub fn text(&self, arguments: &[&str]) -> String {
-        String::from_utf8_lossy(&self.bytes(arguments, Input::None)).into_owned()
+        self.run(arguments, Input::None)
     }
 
-    /// As `text`, for a command that reads its input.
-    pub fn text_for(&self, arguments: &[&str], input: String) -> String {
-        let output = self.bytes(arguments, Input::Closed(input.into_bytes()));
-        String::from_utf8_lossy(&output).into_owned()
+    /// As `text`, for a command that reads these lines.
+    pub fn text_for(&self, arguments: &[&str], lines: impl Iterator<Item = String>) -> String {
+        let input: String = lines.map(|line| line + "\n").collect();
+        self.run(arguments, Input::Closed(input.into_bytes()))
     }
 
-    pub fn bytes(&self, arguments: &[&str], input: Input) -> Vec<u8> {
+    fn run(&self, arguments: &[&str], input: Input) -> String {
         let (Some(repository), Ok(_)) = (&self.repository, self.extent()) else {
-            return Vec::new();
+            return String::new();
         };
         if let Some(hang) = self.facts.hang.get() {
             self.failure.get_or_init(|| hang.clone());
-            return Vec::new();
+            return String::new();
         }
         let mut command = git::command(&repository.root);
         let (output, failure) = match child::capture(command.args(arguments), input, git::PATIENCE)
@@ -253,16 +263,17 @@ impl<'a> GitQuery<'a> {
                 self.note_failure(error);
             }
         }
-        output
+        String::from_utf8_lossy(&output).into_owned()
     }
 
     /// In a partial clone, git is expected to miss objects, so that is no failure there.
     pub fn note_failure(&self, error: ObserveError) {
-        let partial_clone_gap = self
-            .facts
-            .partial_clone_gap
-            .get_or_init(|| partial_clone_gap(self.repository.as_ref()?));
         self.failure
-            .get_or_init(|| partial_clone_gap.clone().unwrap_or(error));
+            .get_or_init(|| self.partial_clone_gap().unwrap_or(error));
+    }
+
+    fn partial_clone_gap(&self) -> Option<ObserveError> {
+        let ask = || partial_clone_gap(self.repository.as_ref()?);
+        self.facts.partial_clone_gap.get_or_init(ask).clone()
     }
 }

@@ -37,6 +37,10 @@ pub fn ownership(metadata: &Metadata) -> Option<Ownership> {
     })
 }
 
+pub fn is_executable(metadata: &Metadata) -> Option<bool> {
+    Some(metadata.mode() & 0o111 != 0)
+}
+
 /// The inode, and when it last changed. No program can set that time.
 pub fn last_change(metadata: &Metadata) -> Option<(u64, SystemTime)> {
     let seconds = metadata.ctime().try_into().ok()?;

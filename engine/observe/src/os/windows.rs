@@ -12,6 +12,10 @@ pub fn ownership(_: &Metadata) -> Option<Ownership> {
     None
 }
 
+pub fn is_executable(_: &Metadata) -> Option<bool> {
+    None
+}
+
 pub fn last_change(_: &Metadata) -> Option<(u64, std::time::SystemTime)> {
     None
 }

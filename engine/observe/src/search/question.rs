@@ -19,6 +19,8 @@ pub enum Term {
         defined: bool,
     },
     Flag(String),
+    /// The definition of a name that is one slip away from this one.
+    NearMiss(String),
 }
 
 impl Term {
@@ -32,7 +34,7 @@ impl Term {
 
     pub fn word(&self) -> &str {
         match self {
-            Self::Symbol { name, .. } => name,
+            Self::Symbol { name, .. } | Self::NearMiss(name) => name,
             Self::Flag(flag) => flag,
         }
     }

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use truth_syntax::glob::PathFilter;
+use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 
 use super::{SearchResult, is_source};
@@ -26,6 +27,8 @@ pub struct SearchScope {
     pub extensions: Option<Vec<String>>,
     pub bare: Bare,
     pub max_files: Option<usize>,
+    /// Leaves out fixtures, and submodules that are not checked out.
+    pub only_own: bool,
 }
 
 /// The files of a tree that are in a scope.
@@ -59,6 +62,7 @@ impl SearchScope {
             extensions: None,
             bare: Bare::All,
             max_files: None,
+            only_own: false,
         }
     }
 
@@ -77,6 +81,7 @@ impl SearchScope {
             is_source(file, tree)
                 && self.accepts_file_type(file)
                 && !manifests.contains(file)
+                && !(self.only_own && Origin::of(file) == Origin::Fixture)
                 && (covers_all_candidates || covers(&project.root.join(file)))
         };
         let candidates = tree.range_under(only_folder.as_deref().unwrap_or_default());
@@ -87,6 +92,7 @@ impl SearchScope {
         let unlisted = tree
             .unlisted
             .iter()
+            .filter(|unlisted| !(self.only_own && unlisted.is_submodule))
             .filter(|unlisted| self.may_reach_into(&unlisted.folder));
         let mut gaps = Vec::from_iter(project.gap_in(unlisted));
         gaps.extend(tree.tracked_gap());

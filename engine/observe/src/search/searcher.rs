@@ -10,8 +10,10 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
 use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError};
 use indexmap::IndexMap;
+use truth_model::words;
+use truth_syntax::origin::Origin;
 use truth_syntax::source_code::flag::{self, Spelling};
-use truth_syntax::source_code::{Certainty, Hit, Language, definition, is_in_sentence};
+use truth_syntax::source_code::{Certainty, Hit, Language, definition, is_in_sentence, symbol};
 
 use super::{HitLocation, Search, Term};
 
@@ -135,13 +137,14 @@ impl<'a> Searcher<'a> {
     }
 
     fn classify_symbol(&self, search: usize, hit: &Hit, file: &ScannedFile) -> Option<Sight> {
-        let Term::Symbol {
-            name,
-            owner,
-            defined,
-        } = &self.searches[search].term
-        else {
-            return None;
+        let (name, owner, defined) = match &self.searches[search].term {
+            Term::Symbol {
+                name,
+                owner,
+                defined,
+            } => (name, owner, defined),
+            Term::NearMiss(name) => return near_miss(name, hit),
+            Term::Flag(_) => return None,
         };
         if !hit.is_whole(name.contains('-')) {
             let is_first = file.index < self.progress[search].longer_name_in.load(Relaxed);
@@ -151,10 +154,9 @@ impl<'a> Searcher<'a> {
                 && definition::certainty(&hit.widened()) == Certainty::Yes;
             return is_longer_name.then_some(Sight::LongerName);
         }
-        if self.wants_declarations && definition::is_registered(hit) {
-            return Some(Sight::Code(Certainty::Yes));
-        }
-        let mut certainty = if *defined {
+        let mut certainty = if self.wants_declarations {
+            declaration(hit)
+        } else if *defined {
             definition::certainty(hit)
         } else {
             Certainty::Yes
@@ -182,6 +184,30 @@ impl<'a> Searcher<'a> {
     }
 }
 
+fn near_miss(name: &str, hit: &Hit) -> Option<Sight> {
+    let whole = hit.widened();
+    let is_near = whole.range.len().abs_diff(name.len()) <= 1
+        && symbol::is_near_miss(name, &whole.word())
+        && Origin::of(hit.path) == Origin::Own
+        && declaration(&whole) == Certainty::Yes;
+    is_near.then_some(Sight::Code(Certainty::Yes))
+}
+
+/// The strings, fields and variables of a test are its own, or another program's.
+fn declaration(hit: &Hit) -> Certainty {
+    let is_declared = match Origin::of(hit.path) {
+        Origin::Test => definition::is_function_or_type(hit),
+        // A string or a key of one word is as likely to be any word.
+        _ if words::in_name(&hit.word()).len() > 1 && definition::is_registered(hit) => true,
+        _ => definition::certainty(hit) == Certainty::Yes,
+    };
+    if is_declared {
+        Certainty::Yes
+    } else {
+        Certainty::No
+    }
+}
+
 /// Each text to look for, with the searches that want it.
 fn patterns_of(searches: &[Search]) -> IndexMap<String, Vec<Wanted>> {
     let mut patterns: IndexMap<String, Vec<Wanted>> = IndexMap::new();
@@ -196,6 +222,11 @@ fn patterns_of(searches: &[Search]) -> IndexMap<String, Vec<Wanted>> {
         };
         match term {
             Term::Symbol { name, .. } => add(name.clone(), None),
+            Term::NearMiss(name) => {
+                for half in symbol::halves(name).into_iter().flatten() {
+                    add(half.to_owned(), None);
+                }
+            }
             Term::Flag(flag) => {
                 for (pattern, spelling) in flag::spellings(flag) {
                     add(pattern, Some(spelling));

@@ -24,6 +24,8 @@ pub struct Stat {
     /// Only the disk knows a size without reading the file, and only the disk knows a time.
     pub size: Option<u64>,
     pub modified: Option<SystemTime>,
+    /// Only a disk with Unix modes knows this.
+    pub is_executable: Option<bool>,
 }
 
 /// A walk over everything below a folder, whether git ignores it or not. It follows no link.
@@ -42,6 +44,8 @@ pub struct Unlisted {
     /// An absolute path.
     pub folder: PathBuf,
     pub error: ObserveError,
+    /// It is a submodule whose files are not here.
+    pub is_submodule: bool,
 }
 
 impl Unlisted {
@@ -49,6 +53,7 @@ impl Unlisted {
         Self {
             folder: folder.to_owned(),
             error: error.into(),
+            is_submodule: false,
         }
     }
 }
@@ -79,6 +84,9 @@ pub trait Backend: Debug + Send + Sync + RefUnwindSafe {
     fn open(&self, path: &Path) -> io::Result<Box<dyn Read>>;
 
     fn walk(&self, walk: &Walk) -> Vec<Unlisted>;
+
+    /// The names in a folder, whether git ignores them or not.
+    fn names_in(&self, folder: &Path) -> io::Result<Vec<String>>;
 
     /// The files that are neither ignored by git nor in a generated folder. It may add tracked
     /// ones.

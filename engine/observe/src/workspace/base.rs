@@ -2,6 +2,10 @@
 
 use std::path::{Path, PathBuf};
 
+use truth_syntax::agents;
+use truth_syntax::encoding::decode;
+use truth_syntax::source_code::Language;
+
 use super::revision::{self, RevisionError};
 use crate::cache::hash_of;
 use crate::git;
@@ -14,6 +18,16 @@ pub struct Base {
     pub commit: String,
     /// The clone may lack the commits between this one and `HEAD`.
     pub is_shallow: bool,
+}
+
+/// A file that differs from the base's.
+pub struct Change {
+    /// From the root.
+    pub path: String,
+    /// `None` for a new file.
+    pub old_text: Option<String>,
+    /// Only its content has changed.
+    pub is_edit: bool,
 }
 
 impl Base {
@@ -37,6 +51,77 @@ impl Base {
             commit,
             is_shallow,
         })
+    }
+
+    /// The files that differ from this commit's, whether git tracks them or not.
+    pub fn changes(&self) -> Result<Vec<Change>, ObserveError> {
+        let run = |arguments: &[&str]| git::run(&self.root, arguments);
+        let (raw, untracked, flagged) = std::thread::scope(|scope| {
+            let untracked = scope.spawn(|| run(git::LIST_UNTRACKED));
+            let flagged = scope.spawn(|| run(&["ls-files", "-z", "-v"]));
+            let options = [
+                "-z",
+                "--raw",
+                "--no-abbrev",
+                "--no-renames",
+                "--ignore-submodules=none",
+            ];
+            (
+                run(&[&["diff-index"], &options[..], &[&self.commit, "--"]].concat()),
+                join(untracked),
+                join(flagged),
+            )
+        });
+        let (raw, untracked, flagged) = (raw?, untracked?, flagged?);
+        let fields: Vec<&str> = raw.split_terminator('\0').collect();
+        // Each change is `:<old mode> <new mode> <old id> <new id> <status>`, then its path.
+        let listed = fields.as_chunks().0.iter().map(|[meta, path]| {
+            let mut modes = meta.trim_start_matches(':').split(' ');
+            (*path, modes.next() == modes.next())
+        });
+        let unwatched = revision::unwatched(&flagged).map(|path| (path, false));
+        let untracked = untracked
+            .split_terminator('\0')
+            .map(|path| (path.trim_end_matches('/'), false));
+        let mut changes: Vec<Change> = (listed.chain(unwatched).chain(untracked))
+            .map(|(path, is_edit)| Change {
+                path: path.to_owned(),
+                old_text: None,
+                is_edit,
+            })
+            .collect();
+        let names = changes
+            .iter()
+            .map(|change| format!("{}:{}", self.commit, change.path))
+            .collect();
+        let mut is_same = vec![false; changes.len()];
+        let mut note = |index: usize, bytes: Vec<u8>| {
+            // git also lists a file that was only saved again.
+            let path = self.root.join(&changes[index].path);
+            is_same[index] =
+                changes[index].is_edit && std::fs::read(path).is_ok_and(|now| now == bytes);
+            changes[index].old_text = Some(decode(bytes));
+        };
+        let read = git::read_blobs(&self.root, names, &mut note);
+        // A picture or a large data file that a clone lacks declared nothing.
+        let may_have_names = |path: &str| {
+            let is_data = path.ends_with(".json") && !path.ends_with("package.json");
+            agents::is_document(path) || (Language::of(path).is_known() && !is_data)
+        };
+        let is_unread = |change: &Change| {
+            change.is_edit && change.old_text.is_none() && may_have_names(&change.path)
+        };
+        read.map_err(|error| git::explain(&error, &self.root))?;
+        if changes.iter().any(is_unread) {
+            return Err(ObserveError::unavailable(
+                "this clone lacks the content of an old file",
+            ));
+        }
+        let changed = changes
+            .into_iter()
+            .zip(is_same)
+            .filter(|(_, is_same)| !is_same);
+        Ok(changed.map(|(change, _)| change).collect())
     }
 
     /// Those of the files that git ignores and does not track, as paths from the root.

@@ -7,7 +7,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::backend::{Backend, FileKind, FileList, Stat, Unlisted, Walk};
-use super::disk::Disk;
+use super::base::Base;
+use super::disk::{Disk, submodules};
 use super::indexed::{Indexed, Item};
 use super::revision::{Blobs, item_of};
 use crate::git::{self, Repository};
@@ -21,14 +22,14 @@ type Omitted = Result<Option<Arc<Indexed<Blobs>>>, ObserveError>;
 #[derive(Debug, Default)]
 pub struct Checkout {
     by_root: OnceMap<PathBuf, Omitted>,
-    /// The commit from which history is read, in place of `HEAD`.
-    head: Option<String>,
+    /// The commit that a change is compared with, if one is.
+    base: Option<Base>,
 }
 
 impl Checkout {
-    pub fn on_top_of(commit: &str) -> Self {
+    pub fn on_top_of(base: &Base) -> Self {
         Self {
-            head: Some(commit.to_owned()),
+            base: Some(base.clone()),
             ..Self::default()
         }
     }
@@ -84,6 +85,10 @@ impl Backend for Checkout {
         unlisted
     }
 
+    fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.ask(folder, |backend| backend.names_in(folder))
+    }
+
     fn unignored_files(&self, root: &Path) -> FileList {
         let mut list = Disk.unignored_files(root);
         match self.omitted_around(root) {
@@ -105,7 +110,10 @@ impl Backend for Checkout {
 
     fn repository(&self, root: &Path) -> Option<Repository> {
         let mut repository = Disk.repository(root)?;
-        repository.head = self.head.clone().unwrap_or(repository.head);
+        match self.base.as_ref().filter(|base| base.root == root) {
+            Some(base) if base.is_shallow => repository.head.clone_from(&base.commit),
+            base => repository.base = base.map(|base| base.commit.clone()),
+        }
         Some(repository)
     }
 }
@@ -141,14 +149,9 @@ fn parse_skipped(line: &str) -> Option<(String, Item<String>)> {
 
 /// git leaves an empty folder for a submodule that is not checked out.
 fn empty_submodules(root: &Path) -> Vec<(String, Item<String>)> {
-    let settings = fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
-    let assignments = settings.lines().filter_map(|line| line.split_once('='));
-    let is_empty =
-        |path: &&str| fs::read_dir(root.join(path)).is_ok_and(|mut inside| inside.next().is_none());
-    assignments
-        .filter(|(key, _)| key.trim() == "path")
-        .map(|(_, path)| path.trim().trim_matches('"'))
-        .filter(is_empty)
-        .map(|path| (path.to_owned(), Item::Submodule))
-        .collect()
+    let is_empty = |path: &String| {
+        fs::read_dir(root.join(path)).is_ok_and(|mut inside| inside.next().is_none())
+    };
+    let empty = submodules(root).into_iter().filter(is_empty);
+    empty.map(|path| (path, Item::Submodule)).collect()
 }

@@ -41,6 +41,7 @@ impl Backend for Disk {
             kind: kind_of(metadata.file_type()),
             size: Some(metadata.len()),
             modified: metadata.modified().ok(),
+            is_executable: os::is_executable(&metadata),
         })
     }
 
@@ -79,7 +80,9 @@ impl Backend for Disk {
             match walked {
                 Ok(entry) if entry.depth() > 0 => {
                     (walk.visit)(entry.path());
-                    if entry.file_name().to_str().is_some_and(walk.skips) {
+                    // Only a glob without `**` is meant to reach into another project.
+                    let is_foreign = walk.max_depth == usize::MAX && is_other_checkout(&entry);
+                    if is_foreign || entry.file_name().to_str().is_some_and(walk.skips) {
                         return WalkState::Skip;
                     }
                 }
@@ -91,6 +94,12 @@ impl Backend for Disk {
         std::mem::take(&mut lock(&unlisted))
     }
 
+    fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let name_of =
+            |entry: io::Result<fs::DirEntry>| Ok(entry?.file_name().to_string_lossy().into_owned());
+        fs::read_dir(folder)?.map(name_of).collect()
+    }
+
     fn unignored_files(&self, root: &Path) -> FileList {
         let has_generated_folder = Arc::new(AtomicBool::new(false));
         let seen_by_walker = has_generated_folder.clone();
@@ -99,7 +108,7 @@ impl Backend for Disk {
             if is_generated {
                 seen_by_walker.store(true, Relaxed);
             }
-            entry.file_name() != ".git" && !is_generated
+            entry.file_name() != ".git" && !is_generated && !is_other_checkout(entry)
         };
         let mut walker = WalkBuilder::new(root);
         walker
@@ -147,6 +156,7 @@ impl Backend for Disk {
         root.join(".git").exists().then(|| Repository {
             root: root.to_owned(),
             head: "HEAD".to_owned(),
+            base: None,
             has_work_tree: true,
         })
     }
@@ -174,6 +184,32 @@ fn is_generated_folder(entry: &DirEntry) -> bool {
         .file_type()
         .is_some_and(|file_type| file_type.is_dir());
     is_folder && name != ".git" && GENERATED_FOLDERS.contains(&name)
+}
+
+/// A folder with a `.git` of its own is another project, unless it is a submodule.
+fn is_other_checkout(entry: &DirEntry) -> bool {
+    let folder = entry.path();
+    let is_checkout = |folder: &Path| folder.join(".git").exists();
+    if !entry.file_type().is_some_and(|kind| kind.is_dir()) || !is_checkout(folder) {
+        return false;
+    }
+    // Outside git, a folder of clones is one project.
+    let outer = folder.ancestors().skip(1).find(|above| is_checkout(above));
+    outer.is_some_and(|outer| {
+        !submodules(outer)
+            .iter()
+            .any(|path| outer.join(path) == folder)
+    })
+}
+
+/// The paths that `.gitmodules` names.
+pub fn submodules(root: &Path) -> Vec<String> {
+    let settings = fs::read_to_string(root.join(".gitmodules")).unwrap_or_default();
+    let assignments = settings.lines().filter_map(|line| line.split_once('='));
+    assignments
+        .filter(|(key, _)| key.trim() == "path")
+        .map(|(_, path)| path.trim().trim_matches('"').to_owned())
+        .collect()
 }
 
 fn add_if_file(list: &mut FileList, entry: &DirEntry, root: &Path) {

@@ -215,6 +215,7 @@ impl<S: Store> Backend for Indexed<S> {
                 kind: item.kind(),
                 size: None,
                 modified: None,
+                is_executable: None,
             }),
             Resolved::Outside(real, disk) => disk.stat(&real),
         }
@@ -280,6 +281,19 @@ impl<S: Store> Backend for Indexed<S> {
         unlisted
     }
 
+    fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        let real = match self.resolve(folder)? {
+            Resolved::Inside(real, _) => real,
+            Resolved::Outside(real, disk) => return disk.names_in(&real),
+        };
+        let children = self
+            .below(&real)
+            .filter(|(path, _)| path.iter().nth(1).is_none());
+        Ok(children
+            .map(|(name, _)| paths::with_slashes(name))
+            .collect())
+    }
+
     fn unignored_files(&self, root: &Path) -> FileList {
         let mut list = FileList::default();
         for (relative, item) in self.below(root) {
@@ -290,8 +304,10 @@ impl<S: Store> Backend for Indexed<S> {
                     list.links.push(paths::with_slashes(relative));
                 }
                 Item::Submodule => {
-                    let unlisted = Unlisted::new(&root.join(relative), self.absent_submodule());
-                    list.unlisted.push(unlisted);
+                    list.unlisted.push(Unlisted {
+                        is_submodule: true,
+                        ..Unlisted::new(&root.join(relative), self.absent_submodule())
+                    });
                 }
                 Item::Folder => {}
             }

@@ -27,7 +27,7 @@ use truth_syntax::encoding;
 
 use self::backend::Backend;
 pub use self::backend::{FileKind, Stat, Unlisted};
-pub use self::base::{Base, WorkState};
+pub use self::base::{Base, Change, WorkState};
 pub use self::globs::Matches;
 pub use self::project::Project;
 pub use self::revision::RevisionError;
@@ -70,11 +70,7 @@ impl Workspace {
     /// The disk. If the clone lacks the commits that follow the base, all that differs from the
     /// base counts as not yet committed. So history still shows what the change removed.
     pub fn after(base: &Base) -> Self {
-        if base.is_shallow {
-            Self(Arc::new(checkout::Checkout::on_top_of(&base.commit)))
-        } else {
-            Self::disk()
-        }
+        Self(Arc::new(checkout::Checkout::on_top_of(base)))
     }
 
     /// The same, with other contents in the files at these real paths.
@@ -131,6 +127,11 @@ impl Workspace {
     /// As `follow_links`, but a path that leads nowhere stays as it is.
     pub fn real_path(&self, path: &Path) -> PathBuf {
         self.follow_links(path).unwrap_or_else(|_| path.to_owned())
+    }
+
+    /// The names in a folder, whether git ignores them or not.
+    pub fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.0.names_in(folder)
     }
 
     /// The top of the git checkout that holds this folder.

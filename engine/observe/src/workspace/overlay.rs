@@ -40,6 +40,10 @@ impl Backend for Overlay {
         self.below.walk(walk)
     }
 
+    fn names_in(&self, folder: &Path) -> io::Result<Vec<String>> {
+        self.below.names_in(folder)
+    }
+
     fn unignored_files(&self, root: &Path) -> FileList {
         self.below.unignored_files(root)
     }

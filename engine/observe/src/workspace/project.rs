@@ -52,6 +52,15 @@ impl Project {
         }
     }
 
+    /// The checkout inside this one whose top is this folder. Reports name its files as before.
+    pub fn inner(&self, root: &Path) -> Self {
+        Self {
+            root: root.to_owned(),
+            loaders_tree: Arc::default(),
+            ..self.clone()
+        }
+    }
+
     pub fn with_manifests(&self, manifests: Vec<PathBuf>) -> Self {
         Self {
             manifests,

@@ -118,7 +118,7 @@ pub fn open_base(
 
 /// git sees no change in a file that is marked `assume-unchanged` or `skip-worktree`. `ls-files -v`
 /// tags all others with `H`.
-fn unwatched(listing: &str) -> impl Iterator<Item = &str> {
+pub fn unwatched(listing: &str) -> impl Iterator<Item = &str> {
     let entries = listing
         .split_terminator('\0')
         .filter_map(|entry| entry.split_once(' '));
@@ -137,6 +137,7 @@ fn indexed(blobs: Blobs, items: Vec<(String, Item<String>)>, commit: String) -> 
     let repository = Repository {
         root: blobs.root.clone(),
         head: commit,
+        base: None,
         has_work_tree: false,
     };
     Indexed::new(&repository.root, blobs, items).of_repository(repository)

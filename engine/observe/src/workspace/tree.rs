@@ -116,9 +116,21 @@ impl Tree {
     }
 
     fn range_starting_with(&self, prefix: &str) -> Range<usize> {
-        let start = self.files.partition_point(|file| file.as_str() < prefix);
-        let count = self.files[start..].partition_point(|file| file.starts_with(prefix));
-        start..start + count
+        range_in(&self.files, prefix)
+    }
+
+    pub fn tracks(&self, file: &str) -> bool {
+        self.tracked_under(file)
+            .first()
+            .is_some_and(|first| first == file)
+    }
+
+    /// The tracked files whose paths start so.
+    pub(crate) fn tracked_under(&self, prefix: &str) -> &[String] {
+        match &self.tracked {
+            Observed::Seen(tracked) => &tracked[range_in(tracked, prefix)],
+            Observed::Unseen(_) => self.starting_with(prefix),
+        }
     }
 
     /// Whether there is such a file, or a folder with files in it.
@@ -126,7 +138,7 @@ impl Tree {
         self.has_file(path) || !self.under(path).is_empty()
     }
 
-    fn has_file(&self, path: &str) -> bool {
+    pub fn has_file(&self, path: &str) -> bool {
         contains_sorted(&self.files, path)
     }
 
@@ -164,6 +176,12 @@ impl Tree {
         }
         index
     }
+}
+
+fn range_in(sorted: &[String], prefix: &str) -> Range<usize> {
+    let start = sorted.partition_point(|path| path.as_str() < prefix);
+    let count = sorted[start..].partition_point(|path| path.starts_with(prefix));
+    start..start + count
 }
 
 fn contains_sorted(paths: &[String], wanted: &str) -> bool {

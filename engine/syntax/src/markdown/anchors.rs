@@ -1,14 +1,13 @@
 //! The anchors that a Markdown page has.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::ops::Range;
 
-use indexmap::IndexSet;
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
-use unicode_normalization::UnicodeNormalization;
-use unicode_normalization::char::is_combining_mark;
 
 use super::admonitions::Unindented;
 use super::html;
+use super::slug::SlugStyle;
 use super::walk::EXTENSIONS;
 use crate::text::contains_any;
 
@@ -21,32 +20,43 @@ const INCLUDES: &[&str] = &[
     "\n::: ", "\nimport ", "<script setup", "[[autodoc]]",
 ];
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
+pub struct Heading {
+    pub anchor: String,
+    /// The first line is 0.
+    pub(crate) line: usize,
+}
+
+#[derive(Debug)]
 pub struct Anchors {
-    /// As a forge makes them, in lower case.
-    slugs: IndexSet<String>,
-    /// What a site generator makes of `{#id}` and `(id)=`, or of a heading without them.
-    site_ids: Vec<String>,
+    style: SlugStyle,
+    pub headings: Vec<Heading>,
+    /// The anchors of the headings and all other ids, as the style compares them.
+    ids: HashSet<String>,
     repeats: HashMap<String, usize>,
     /// On a site, the page has more than this file shows.
     pub has_includes: bool,
 }
 
 impl Anchors {
-    pub fn of(document: &str) -> Self {
+    pub fn of(document: &str, style: SlugStyle) -> Self {
         let text = &Unindented::of(document).text;
         let mut anchors = Self {
+            style,
+            headings: Vec::new(),
+            ids: explicit_ids(text).map(|id| style.comparable(id)).collect(),
+            repeats: HashMap::new(),
             has_includes: contains_any(text, INCLUDES) || text.starts_with("::: "),
-            site_ids: explicit_ids(text).map(str::to_owned).collect(),
-            ..Self::default()
         };
         let mut heading: Option<String> = None;
         let mut image_depth = 0;
+        let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
         for (event, range) in Parser::new_ext(text, EXTENSIONS).into_offset_iter() {
+            let line = || line_ends.partition_point(|end| *end < range.start);
             match event {
                 Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
                 Event::End(TagEnd::Heading(_)) => {
-                    anchors.add_heading(&heading.take().unwrap_or_default());
+                    anchors.add_heading(&heading.take().unwrap_or_default(), line());
                 }
                 Event::Start(Tag::Image { .. }) => image_depth += 1,
                 Event::End(TagEnd::Image) => image_depth -= 1,
@@ -56,7 +66,7 @@ impl Anchors {
                         .for_each(|heading| heading.push_str(&words));
                 }
                 Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                    anchors.add_html(&text[range])
+                    anchors.add_html(&text[range.clone()], line())
                 }
                 _ => {}
             }
@@ -64,67 +74,51 @@ impl Anchors {
         anchors
     }
 
-    fn add_heading(&mut self, heading: &str) {
-        let slug = forge_slug(heading);
-        let count = self.repeats.entry(slug.clone()).or_default();
-        let suffix = match *count {
-            0 => String::new(),
-            number => format!("-{number}"),
+    fn add_heading(&mut self, heading: &str, line: usize) {
+        let style = self.style;
+        let (title, attributes) = match heading.rfind('{') {
+            Some(brace) if heading.ends_with('}') => heading.split_at(brace),
+            _ => (heading, ""),
         };
+        // An id of its own replaces the slug, except on a forge, which shows the braces.
+        if let Some(id) = explicit_ids(attributes).next()
+            && !matches!(style, SlugStyle::Forge | SlugStyle::Unknown)
+        {
+            let anchor = id.to_owned();
+            return self.headings.push(Heading { anchor, line });
+        }
+        if !attributes.is_empty() {
+            self.ids.insert(style.comparable(&style.slug(title.trim())));
+        }
+        let slug = match style {
+            SlugStyle::Forge => style.slug(heading),
+            _ => style.slug(heading.trim()),
+        };
+        let count = self.repeats.entry(slug.clone()).or_default();
+        let anchor = style.numbered(&slug, *count);
         *count += 1;
-        self.slugs.insert(format!("{slug}{suffix}"));
-        let without_attributes = heading.rsplit_once('{').map(|(words, _)| words.to_owned());
-        self.site_ids.extend(without_attributes);
+        self.ids.insert(style.comparable(&anchor));
+        self.headings.push(Heading { anchor, line });
     }
 
-    fn add_html(&mut self, html: &str) {
-        self.slugs
-            .extend(html::ids(html).map(|id| id.to_lowercase()));
+    fn add_html(&mut self, html: &str, line: usize) {
+        let style = self.style;
+        self.ids
+            .extend(html::ids(html).map(|id| style.comparable(&id)));
         for heading in html::headings(html) {
-            self.add_heading(heading.trim());
+            self.add_heading(heading.trim(), line);
         }
     }
 
-    pub fn has_on_forge(&self, anchor: &str) -> bool {
-        let lower_case = anchor.to_lowercase();
-        let slug = lower_case.trim_start_matches("user-content-");
-        BUILT_IN.contains(&slug)
-            || self.slugs.contains(&slug.replace(EMOJI_MARKS, ""))
-            || self.site_ids.iter().any(|id| id == anchor)
+    pub fn has(&self, anchor: &str) -> bool {
+        let anchor = self.style.comparable(anchor);
+        BUILT_IN.contains(&anchor.as_str()) || self.ids.contains(&anchor)
     }
 
-    /// Each generator treats punctuation in its own way, and most can be set to another. So only
-    /// letters and digits are compared.
-    pub fn has_on_site(&self, anchor: &str) -> bool {
-        let wanted = letters_of(anchor);
-        let mut ids = self.slugs.iter().chain(&self.site_ids);
-        self.has_on_forge(anchor) || ids.any(|id| letters_of(id) == wanted)
+    pub(crate) fn headings_in(&self, lines: Range<usize>) -> &[Heading] {
+        let position_of = |line| self.headings.partition_point(|heading| heading.line < line);
+        &self.headings[position_of(lines.start)..position_of(lines.end)]
     }
-
-    pub fn slugs(&self) -> impl Iterator<Item = &str> {
-        self.slugs.iter().map(String::as_str)
-    }
-}
-
-/// The variation selector and the keycap. Whether they are kept differs from forge to forge.
-const EMOJI_MARKS: [char; 2] = ['\u{fe0f}', '\u{20e3}'];
-
-fn forge_slug(heading: &str) -> String {
-    let is_kept = |&char: &char| {
-        let is_part_of_letter = is_combining_mark(char) && !EMOJI_MARKS.contains(&char);
-        char.is_alphanumeric() || is_part_of_letter || matches!(char, '-' | '_' | ' ')
-    };
-    let kept: String = heading.to_lowercase().chars().filter(is_kept).collect();
-    kept.replace(' ', "-")
-}
-
-/// Most generators spell `é` as `e`, so accents are split off and dropped.
-fn letters_of(text: &str) -> String {
-    let lower_case = text.to_lowercase();
-    lower_case
-        .nfkd()
-        .filter(|char| char.is_alphanumeric())
-        .collect()
 }
 
 /// The ids in `{#id}`, `{: #id }`, `[#id]` and MyST's `(id)=`.
@@ -162,20 +156,23 @@ mod tests {
             ("## Limits {#caps}", "caps", true),
             ("```sh\n# Install\n```", "install", false),
         ] {
-            assert_eq!(Anchors::of(page).has_on_forge(anchor), expected, "{page} {anchor}");
+            assert_eq!(Anchors::of(page, SlugStyle::Forge).has(anchor), expected, "{page} {anchor}");
         }
     }
 
     #[test]
-    fn a_site_may_treat_punctuation_otherwise() {
-        let anchors = Anchors::of("(setup)=\n## 1. Q & A\n## Keys { .wide }");
+    fn an_unknown_site_may_treat_punctuation_otherwise() {
+        let anchors = Anchors::of(
+            "(setup)=\n## 1. Q & A\n## Keys { .wide }",
+            SlugStyle::Unknown,
+        );
         for (anchor, expected) in [
             ("_1-q-a", true),
             ("setup", true),
             ("keys", true),
             ("q", false),
         ] {
-            assert_eq!(anchors.has_on_site(anchor), expected, "{anchor}");
+            assert_eq!(anchors.has(anchor), expected, "{anchor}");
         }
     }
 }

@@ -40,6 +40,18 @@ impl Label {
     }
 }
 
+/// The file that a site or a script fills the block from, as in `ts source="../a.ts#setup"`.
+pub fn included_file<'k>(kind: &'k CodeBlockKind) -> Option<&'k str> {
+    let CodeBlockKind::Fenced(info) = kind else {
+        return None;
+    };
+    let value = info
+        .split(' ')
+        .find_map(|word| word.strip_prefix("source=").or(word.strip_prefix("file=")))?;
+    let file = value.trim_matches(['"', '\'']).split('#').next()?;
+    file.starts_with("../").then_some(file)
+}
+
 /// A line without the white space at its end.
 #[derive(Clone, Copy)]
 pub struct Line<'a> {
@@ -56,10 +68,12 @@ impl Line<'_> {
     /// The environment variable that the line starts by setting.
     pub fn variable(&self) -> Option<&str> {
         let command = self.text.trim_start().trim_start_matches(PROMPT);
-        let (name, _) = command.trim_start_matches("export ").split_once('=')?;
+        let (name, value) = command.trim_start_matches("export ").split_once('=')?;
         let is_in_name =
             |char: char| char.is_ascii_uppercase() || char.is_ascii_digit() || char == '_';
-        (name.contains('_') && name.chars().all(is_in_name)).then_some(name)
+        // A script keeps what it works out in variables of its own.
+        let is_computed = value.trim_start_matches('"').starts_with("$(");
+        (name.contains('_') && name.chars().all(is_in_name) && !is_computed).then_some(name)
     }
 }
 

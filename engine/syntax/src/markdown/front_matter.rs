@@ -4,10 +4,8 @@
 
 use std::ops::Range;
 
-use crate::text::before_first;
+use crate::text::{before_first, first_line};
 
-/// The keys with which a rule says which files it applies to.
-const GLOB_KEYS: &[&str] = &["paths", "globs", "applyTo", "fileMatchPattern"];
 /// With one of these, a rule loads whatever its globs say.
 const ALWAYS: &[(&str, &str)] = &[
     ("alwaysApply", "true"),
@@ -15,8 +13,20 @@ const ALWAYS: &[(&str, &str)] = &[
     ("inclusion", "always"),
 ];
 
-/// The places of a rule's globs.
-pub fn rule_globs(document: &str) -> Vec<Range<usize>> {
+/// The place of the keys, between the fences. It is empty if there are none.
+pub fn body(document: &str) -> Range<usize> {
+    let fence = first_line(document);
+    let start = fence.len() + 1;
+    let is_fence = matches!(fence.trim(), "---" | "+++");
+    let closing = format!("\n{}", fence.trim());
+    let length = is_fence.then(|| document[fence.len()..].find(&closing));
+    length
+        .flatten()
+        .map_or(0..0, |length| start..start + length)
+}
+
+/// The places of a rule's globs, which its agent looks for under this key.
+pub fn rule_globs(document: &str, key: &str) -> Vec<Range<usize>> {
     let has = |(key, wanted): &(&str, &str)| {
         let mut places = values(document, &[key]).into_iter();
         places.any(|place| &document[place] == *wanted)
@@ -24,25 +34,16 @@ pub fn rule_globs(document: &str) -> Vec<Range<usize>> {
     if ALWAYS.iter().any(has) {
         return Vec::new();
     }
-    values(document, GLOB_KEYS)
+    values(document, &[key])
 }
 
 /// The places of the values of these keys. Each may have a list, or values with commas between.
 pub fn values(document: &str, keys: &[&str]) -> Vec<Range<usize>> {
-    let mut lines = document.split_inclusive('\n');
-    let Some(fence) = lines
-        .next()
-        .filter(|line| matches!(line.trim(), "---" | "+++"))
-    else {
-        return Vec::new();
-    };
+    let body = body(document);
     let mut places = Vec::new();
-    let mut offset = fence.len();
+    let mut offset = body.start;
     let mut is_wanted = false;
-    for line in lines {
-        if line.trim() == fence.trim() {
-            return places;
-        }
+    for line in document[body].split_inclusive('\n') {
         let mut value = line.trim_start().trim_start_matches("- ");
         if line.starts_with(char::is_alphabetic) {
             let (key, rest) = line.split_once([':', '=']).unwrap_or_default();
@@ -55,7 +56,7 @@ pub fn values(document: &str, keys: &[&str]) -> Vec<Range<usize>> {
         }
         offset += line.len();
     }
-    Vec::new()
+    places
 }
 
 /// Splits at the commas that are outside braces. The text is at `offset` in the document.
@@ -88,7 +89,7 @@ mod tests {
             ("globs: a/**\nalwaysApply: true", &[]),
         ] {
             let document = format!("---\n{keys}\n---\npaths: c\n");
-            let places = super::rule_globs(&document).into_iter();
+            let places = super::rule_globs(&document, keys.split(':').next().unwrap()).into_iter();
             let globs: Vec<_> = places.map(|place| &document[place]).collect();
             assert_eq!(globs, expected, "{keys}");
         }

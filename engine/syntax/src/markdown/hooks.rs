@@ -5,9 +5,9 @@ use std::path::PathBuf;
 use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 
-use super::mention::{Mention, Mentioned, PathForm, Stance, Start};
-use super::{mentions_within, shape};
-use crate::document::Node;
+use super::mention::{Mention, Mentioned, PathForm, Start, Wording};
+use super::{front_matter, mentions_within, shape};
+use crate::document::{Node, Syntax};
 use crate::paths::has_file_extension;
 use crate::shell::{self, Runs, names};
 use crate::tasks::Invocation;
@@ -29,6 +29,21 @@ pub fn mentions_in_settings(root: &Node, source: &SourceFile) -> Vec<Mention> {
         let quoted = &source.text[part.clone()];
         part.start += quoted.len() - quoted.trim_start_matches(['"', '\'']).len();
         mentions.extend(mentions_within(source, part, Vec::new()));
+    }
+    mentions
+}
+
+/// The scripts that `hooks` in the front matter of a skill or a subagent run.
+pub(super) fn mentions_in_front_matter(source: &SourceFile) -> Vec<Mention> {
+    let mut mentions = Vec::new();
+    let place = front_matter::body(&source.text);
+    let keys = &source.text[place.clone()];
+    // Front matter that is not YAML has no hooks for its agent either.
+    if keys.contains("hooks:")
+        && let Ok(root) = Syntax::Yaml.parse(keys, source.base + place.start)
+        && let Some(hooks) = root.get("hooks")
+    {
+        add_scripts(hooks, source, &mut mentions);
     }
     mentions
 }
@@ -105,10 +120,18 @@ fn in_command(words: &[&str], folder: &mut PathBuf, depth: usize) -> Vec<(String
     let is_known = |script: &&str| {
         Start::split(script).is_some() || !(is_elsewhere || script.starts_with('/'))
     };
-    if let Some(script) = script.filter(is_known)
-        && let Some(what) = shape::path_mention(script, PathForm::Hook)
-    {
-        return vec![(script.to_owned(), what.after_cd(folder))];
+    if let Some(script) = script.filter(is_known) {
+        let form = PathForm::Hook {
+            must_be_executable: words.first() == Some(&script),
+        };
+        // A hook's script keeps its form behind the project's variable, as it starts there anyway.
+        let what = match Start::split(script) {
+            Some((Start::Project, path)) => Some(Mentioned::path(path, form)),
+            _ => shape::path_mention(script, form).map(|what| what.after_cd(folder.clone())),
+        };
+        if let Some(what) = what {
+            return vec![(script.to_owned(), what)];
+        }
     }
     let words: Vec<String> = words.iter().map(|word| (*word).to_owned()).collect();
     let task = Invocation::of(&words, &folder).filter(|_| !is_elsewhere);
@@ -142,7 +165,7 @@ fn locate(text: String, what: Mentioned, values: &[&Node], source: &SourceFile) 
     Mention {
         text: needle.clone(),
         what,
-        stance: Stance::Plain,
+        wording: Wording::Plain,
         span,
         line: source.locate(span).line,
         is_for_developers: true,
@@ -157,7 +180,6 @@ mod tests {
     use truth_model::source_map::{Quote, SourceMap};
 
     use super::*;
-    use crate::document::Syntax;
 
     #[test]
     #[rustfmt::skip]

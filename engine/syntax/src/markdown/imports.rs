@@ -1,4 +1,4 @@
-//! The `@path` imports of Claude Code's memory files.
+//! The `@path` imports of agents' instructions, and the `import` statements of MDX.
 
 use std::ops::Range;
 
@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeWithOffset};
 
 use super::shape::TRAILING_PUNCTUATION;
 use crate::paths::has_file_extension;
-use crate::text::before_first;
+use crate::text::{before_first, starts_with_any};
 
 /// How many more words a path with spaces in it may have.
 const MAX_FURTHER_WORDS: usize = 4;
@@ -17,21 +17,25 @@ pub struct AtImport {
     pub path: String,
     /// The place of the `@` and the word after it.
     pub range: Range<usize>,
-    /// Why Claude Code does not read it as meant.
-    pub flaw: Option<Flaw>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Flaw {
-    Colon,
-    Space,
+    /// The path goes on after a space, where Claude Code stops reading.
+    pub has_space: bool,
 }
 
 /// Returns the path of each import that is followed.
 pub fn at_imports(text: &str) -> Vec<String> {
     let sound = written_imports(text).into_iter();
-    let sound = sound.filter(|import| import.flaw.is_none());
+    let sound = sound.filter(|import| !import.has_space);
     sound.map(|import| import.path).collect()
+}
+
+/// Returns the files of the project that a paragraph of MDX imports. Packages are left out.
+pub(super) fn modules(paragraph: &str) -> impl Iterator<Item = &str> {
+    let statements = paragraph.starts_with("import ").then_some(paragraph);
+    let strings = statements.unwrap_or_default().split(['"', '\'']);
+    let modules = strings.skip(1).step_by(2);
+    modules
+        .map(|module| before_first(module, "?"))
+        .filter(|module| starts_with_any(module, &["./", "../", "/", "@site/", "@/", "~/"]))
 }
 
 /// Returns each `@path` outside code. One word may give two, if the path may go on after a space.
@@ -63,21 +67,21 @@ fn imports_in(prose: &str, offset: usize) -> Vec<AtImport> {
         let rest = &prose[at + 1..];
         let mut ends = word_ends(rest);
         let word = &rest[..ends.next().unwrap_or_default()];
-        let mut add = |written: &str, flaw| {
+        let mut add = |written: &str, has_space| {
             let path = before_first(written, "#").trim_end_matches(TRAILING_PUNCTUATION);
             imports.push(AtImport {
                 path: path.replace("\\ ", " ").replace("\\_", "_"),
                 range: offset + at..offset + at + 1 + written.len(),
-                flaw,
+                has_space,
             });
         };
-        add(word, word.ends_with(':').then_some(Flaw::Colon));
+        add(word, false);
 
         let is_whole =
             |path: &&str| has_file_extension(path.trim_end_matches(TRAILING_PUNCTUATION));
         let mut longer = ends.take(MAX_FURTHER_WORDS).map(|end| &rest[..end]);
         if let Some(spaced) = longer.find(is_whole).filter(|_| !is_whole(&word)) {
-            add(spaced, Some(Flaw::Space));
+            add(spaced, true);
         }
     }
     imports
@@ -103,17 +107,13 @@ mod tests {
     }
 
     #[test]
-    fn a_colon_or_a_space_spoils_an_import() {
+    fn a_space_spoils_an_import_and_a_colon_does_not() {
         let imports = written_imports("@a.md: rules\n@my notes.md is next");
         let found: Vec<_> = imports
             .iter()
-            .map(|one| (one.path.as_str(), one.flaw))
+            .map(|one| (one.path.as_str(), one.has_space))
             .collect();
-        let expected = [
-            ("a.md", Some(Flaw::Colon)),
-            ("my", None),
-            ("my notes.md", Some(Flaw::Space)),
-        ];
+        let expected = [("a.md", false), ("my", false), ("my notes.md", true)];
         assert_eq!(found, expected);
     }
 }

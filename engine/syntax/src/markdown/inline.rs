@@ -40,7 +40,7 @@ fn may_be_command(code: &str) -> bool {
 }
 
 /// Prose mentions a file by an `@path` import, by its path, or by its name.
-pub fn in_word(word: &str) -> Option<(&str, Mentioned)> {
+pub fn in_word(word: &str, is_in_heading: bool) -> Option<(&str, Mentioned)> {
     let word = word.trim_start_matches('(').trim_end();
     let word = word.trim_end_matches(TRAILING_PUNCTUATION);
     if let Some(imported) = word.strip_prefix('@') {
@@ -54,7 +54,7 @@ pub fn in_word(word: &str) -> Option<(&str, Mentioned)> {
         (true, true) => PathForm::CodeSpan,
         // `Node.js` is a product, and `Makefile` a kind of file.
         (false, true) if path.contains('.') && !path.ends_with(".js") => PathForm::Word,
-        (true, false) if is_plainly_folder(path) => PathForm::Word,
+        (true, false) if is_in_heading || is_plainly_folder(path) => PathForm::Word,
         _ => return None,
     };
     let text = if shape::lines(word).is_some() {

@@ -23,7 +23,7 @@ pub fn mentions(url: &str) -> Vec<(&str, Mentioned)> {
     } else if let Some((start, path)) = Start::split(&decoded) {
         (path, PathForm::Behind(start))
     } else if is_for_cursor {
-        (&*decoded, PathForm::Import)
+        (&*decoded, PathForm::RuleLink)
     } else {
         (&*decoded, PathForm::Link)
     };

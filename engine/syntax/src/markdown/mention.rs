@@ -14,7 +14,7 @@ pub struct Mention {
     /// The words as the document has them.
     pub text: String,
     pub what: Mentioned,
-    pub stance: Stance,
+    pub wording: Wording,
     pub span: Span,
     pub line: usize,
     /// Its section is for a reader who has a clone of the project.
@@ -54,6 +54,8 @@ pub enum Mentioned {
 pub enum Part {
     Anchor(String),
     Lines(RangeInclusive<usize>),
+    /// A test or a function, as in `test_cart.py::test_total`.
+    Name(String),
 }
 
 /// The variables that agents put before a path, and the folder that each stands for.
@@ -142,14 +144,21 @@ pub enum PathForm {
     Link,
     /// A link to a file on a forge, which may be in this very repository.
     Url(Arc<ForgeUrl>),
-    /// An `@` import, or a link that starts with `mdc:`.
+    /// An `@` import.
     Import,
+    /// A link in a rule of Cursor's, which starts with `mdc:`.
+    RuleLink,
+    /// What an `import` in MDX loads.
+    Module,
     /// It follows a variable that an agent sets.
     Behind(Start),
     /// The script that a command runs.
     Program,
     /// The script that a hook or an MCP server runs.
-    Hook,
+    Hook {
+        /// It is run by its path, and not given to an interpreter.
+        must_be_executable: bool,
+    },
     /// A word of a command that reads files.
     Argument,
     /// A word in prose or in a command that may or may not name a file.
@@ -165,7 +174,13 @@ impl PathForm {
     pub fn is_followed(&self) -> bool {
         matches!(
             self,
-            Self::Link | Self::Url(_) | Self::Import | Self::Behind(_) | Self::Hook
+            Self::Link
+                | Self::Url(_)
+                | Self::Import
+                | Self::RuleLink
+                | Self::Module
+                | Self::Behind(_)
+                | Self::Hook { .. }
         )
     }
 }
@@ -178,19 +193,20 @@ pub struct ForgeUrl {
 }
 
 /// What the words around a mention say about it. Where several apply, the greatest wins.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Stance {
-    /// Nothing suggests that it does not exist.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Wording {
     #[default]
     Plain,
-    /// It is an illustration, and a claim only if history shows that it was real.
+    /// Its sentence or its heading has a word such as "if" or "add", or is not in English.
+    Tentative,
+    /// It is called an example, or is still to be made: "such as `X`", "create `X`".
     Example,
-    /// It is still to be created or generated.
-    ToBeMade,
-    /// It is old. That does not say whether it is still there.
-    Discouraged,
-    /// It may be missing.
+    /// Its sentence or its heading has a word such as "not" or "legacy", perhaps about it.
+    Negated,
+    /// It is called old: "the old `X`".
+    Old,
+    /// It may well be missing: "`X`, if it exists".
     Optional,
-    /// It is gone, or must not be used.
-    Denied,
+    /// It is said to be gone: "`X` was removed".
+    Gone,
 }

@@ -15,8 +15,9 @@ mod links;
 mod mention;
 mod shape;
 mod silence;
-mod stance;
+mod slug;
 mod walk;
+mod wording;
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -27,21 +28,24 @@ use truth_model::span::Span;
 use self::admonitions::Unindented;
 pub use self::anchors::{Anchors, explicit_ids};
 pub use self::hooks::mentions_in_settings;
-pub use self::imports::{AtImport, Flaw, at_imports, written_imports};
-pub use self::mention::{ForgeUrl, Mention, Mentioned, Part, PathForm, Stance, Start};
+pub use self::imports::{AtImport, at_imports, written_imports};
+pub use self::mention::{ForgeUrl, Mention, Mentioned, Part, PathForm, Start, Wording};
 use self::silence::Silence;
-pub use self::stance::is_about_development;
+pub use self::slug::SlugStyle;
 use self::walk::{RawMention, Walk};
+pub use self::wording::is_about_development;
 
 /// Returns everything that the document mentions, in the order of the text.
 pub fn mentions(source: &SourceFile) -> Vec<Mention> {
-    mentions_within(source, 0..source.text.len(), Vec::new())
+    let mut mentions = hooks::mentions_in_front_matter(source);
+    mentions.extend(mentions_within(source, 0..source.text.len(), Vec::new()));
+    mentions
 }
 
-/// As `mentions`, and first the globs that say when the rule applies.
-pub fn mentions_in_rule(source: &SourceFile) -> Vec<Mention> {
+/// As `mentions`, and first the globs under this key, which say when the rule applies.
+pub fn mentions_in_rule(source: &SourceFile, glob_key: &str) -> Vec<Mention> {
     let text = &source.text;
-    let mut places = front_matter::rule_globs(text);
+    let mut places = front_matter::rule_globs(text, glob_key);
     places.retain(|place| !text[place.clone()].starts_with('!'));
     let all: Arc<[String]> = places
         .iter()
@@ -57,7 +61,7 @@ pub fn mentions_in_rule(source: &SourceFile) -> Vec<Mention> {
                 all: all.clone(),
             },
             range,
-            stance: Stance::Plain,
+            wording: Wording::Plain,
             is_for_developers: true,
             cloned: None,
         });
@@ -90,7 +94,7 @@ fn mentions_within(
             is_silenced: silence.covers(&found.text, line),
             text: found.text,
             what: found.what,
-            stance: found.stance,
+            wording: found.wording,
             is_for_developers: found.is_for_developers,
             cloned: found.cloned,
             span,
@@ -131,6 +135,10 @@ mod tests {
             ("Call `addItem()` on `cart`.", &["addItem()"]),
             ("```sh\n$ make test\nwrote out/a.txt\n```", &["make test"]),
             ("```sh\ncat <<E\nsrc/a.rs\nE\n./run\n```", &["./run"]),
+            (
+                "import A from './a.png?url'\nimport B from 'b'",
+                &["./a.png"],
+            ),
             ("```rust\ninclude!(\"src/a.rs\");\n```", &[]),
         ] {
             let found = mentions_in(text);
@@ -140,14 +148,17 @@ mod tests {
     }
 
     #[test]
-    fn a_stance_is_inherited_from_what_encloses_a_mention() {
+    fn a_wording_is_inherited_from_what_encloses_a_mention() {
         for (text, expected) in [
-            ("## Examples\n### One\n`a.md`", Stance::Example),
-            ("## Examples\n## Files\n`a.md`", Stance::Plain),
-            ("Removed files:\n\n- `a.md`", Stance::Denied),
-            ("~~`a.md`~~", Stance::Denied),
+            ("## Examples\n### One\n`a.md`", Wording::Tentative),
+            ("## Examples\n## Files\n`a.md`", Wording::Plain),
+            ("Removed files:\n\n- `a.md`", Wording::Old),
+            ("## Removed files\n\n- `a.md`", Wording::Negated),
+            ("|Old name|Name|\n|-|-|\n|`a.md`||", Wording::Old),
+            ("|Old name|Name|\n|-|-|\n||`a.md`|", Wording::Plain),
+            ("~~`a.md`~~", Wording::Gone),
         ] {
-            assert_eq!(mentions_in(text)[0].stance, expected, "{text}");
+            assert_eq!(mentions_in(text)[0].wording, expected, "{text}");
         }
     }
 

@@ -32,7 +32,14 @@ pub fn path_mention(text: &str, form: PathForm) -> Option<Mentioned> {
         }
         None => Mentioned::path(path(text)?, form),
     };
-    Some(mention.with_part(lines(text)))
+    Some(mention.with_part(lines(text).or_else(|| name_in_file(text))))
+}
+
+/// The last name in `test_cart.py::TestCart::test_total`.
+fn name_in_file(text: &str) -> Option<Part> {
+    let (file, names) = text.split_once("::")?;
+    let name = names.rsplit("::").next()?.split(['[', '(']).next()?;
+    (has_file_extension(file) && is_identifier(name)).then(|| Part::Name(name.to_owned()))
 }
 
 /// The lines in `a.ts:61`, `a.ts:61-70`, `a.ts:61:5` or `a.ts#L61-L70`.
@@ -82,6 +89,11 @@ pub fn flag(text: &str) -> Option<&str> {
 /// decorator, macro or tag.
 pub fn symbol(text: &str) -> Option<&str> {
     let text = text.trim_start_matches(['@', '&', '<']);
+    // `$store` is a name in JavaScript, and `$HOME_DIR` reads a variable.
+    let text = text
+        .strip_prefix('$')
+        .filter(|name| !name.contains(char::is_lowercase))
+        .unwrap_or(text);
     let (name, suffix) = match text.find(['(', '<', '!', '[', ' ']) {
         Some(name_end) => text.split_at(name_end),
         None => (text.strip_suffix('>').unwrap_or(text), ""),

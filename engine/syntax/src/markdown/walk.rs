@@ -1,4 +1,4 @@
-//! One pass over a document's events, which collects each mention and its stance.
+//! One pass over a document's events, which collects each mention and its wording.
 
 use std::collections::HashMap;
 use std::mem;
@@ -8,19 +8,19 @@ use std::sync::Arc;
 
 use pulldown_cmark::{Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
 
-use super::code_block::{CodeBlock, Label};
+use super::code_block::{self, CodeBlock, Label};
 use super::drawing::{self, TreeEntry};
-use super::mention::{Mentioned, PathForm, Stance};
+use super::mention::{Mentioned, PathForm, Wording};
 use super::silence::Directive;
-use super::stance::MENTION_MARK;
-use super::{commands, html, inline, links, stance};
+use super::wording::MENTION_MARK;
+use super::{commands, html, imports, inline, links, wording};
 use crate::text::{after_last, ends_with_any};
 
 pub const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
-/// How many bytes of prose on each side of a mention can affect its stance.
+/// How many bytes of prose on each side of a mention can affect its wording.
 const CONTEXT_LENGTH: usize = 200;
 
 /// A mention whose line, and whether it is silenced, are not known yet.
@@ -28,7 +28,7 @@ pub struct RawMention {
     pub text: String,
     pub what: Mentioned,
     pub range: Range<usize>,
-    pub stance: Stance,
+    pub wording: Wording,
     pub is_for_developers: bool,
     pub cloned: Option<Arc<str>>,
 }
@@ -41,7 +41,7 @@ struct Passage {
     mentions: Vec<PendingMention>,
 }
 
-/// A mention whose stance depends on the rest of its passage.
+/// A mention whose wording depends on the rest of its passage.
 struct PendingMention {
     /// Its index in `Walk::mentions`.
     index: usize,
@@ -49,19 +49,19 @@ struct PendingMention {
 }
 
 impl Passage {
-    fn stance_at(&self, offset: usize) -> Stance {
+    fn wording_at(&self, offset: usize) -> Wording {
         let prose = &self.prose;
         let start = prose.ceil_char_boundary(offset.saturating_sub(CONTEXT_LENGTH));
         let end = prose.floor_char_boundary(offset + CONTEXT_LENGTH);
         let from_mention = &prose[offset..end];
         let after = from_mention.strip_prefix(MENTION_MARK);
-        stance::in_sentence(&prose[start..offset], after.unwrap_or(from_mention))
+        wording::in_sentence(&prose[start..offset], after.unwrap_or(from_mention))
     }
 }
 
 struct Heading {
     level: HeadingLevel,
-    stance: Stance,
+    wording: Wording,
     is_about_development: bool,
 }
 
@@ -74,15 +74,21 @@ pub struct Walk<'a> {
     code_block: Option<CodeBlock<'a>>,
     /// The headings of the sections that are open, the outermost first.
     headings: Vec<Heading>,
-    /// The stance of the line that introduced the current list or code block with a colon.
-    introduction: Stance,
+    /// The wording of the line that introduced the current list or code block with a colon.
+    introduction: Wording,
     /// The targets of the links and images whose text is being read.
     open_links: Vec<String>,
     /// Where each `[label]: target` is, by its target.
     definitions: HashMap<String, Range<usize>>,
     /// The name of the repository that the reader was told to clone, since the last main heading.
     cloned: Option<Arc<str>>,
+    /// The wording that each column's title gives, in the table that is being read.
+    columns: Vec<Wording>,
+    column: usize,
+    /// Where the cell starts in the passage's prose, while a table's head is being read.
+    title_start: Option<usize>,
     list_depth: usize,
+    is_in_heading: bool,
     is_struck_through: bool,
 }
 
@@ -129,6 +135,14 @@ impl<'a> Walk<'a> {
             Tag::CodeBlock(kind) => {
                 self.end_passage();
                 self.code_block = Some(CodeBlock::new(Label::of(&kind)));
+                if let Some(file) = code_block::included_file(&kind) {
+                    self.add(
+                        file,
+                        Mentioned::path(file, PathForm::Module),
+                        range,
+                        Wording::Plain,
+                    );
+                }
             }
             Tag::MetadataBlock(_) => self.code_block = Some(CodeBlock::new(Label::Other)),
             Tag::HtmlBlock => self.read_html(range),
@@ -147,15 +161,20 @@ impl<'a> Walk<'a> {
             }
             Tag::Strikethrough => self.is_struck_through = !self.is_struck_through,
             Tag::Heading { level, .. } => {
+                self.is_in_heading = true;
                 self.headings.retain(|heading| heading.level < level);
                 self.cloned.take_if(|_| level <= HeadingLevel::H2);
-                self.introduction = Stance::Plain;
+                self.introduction = Wording::Plain;
             }
             Tag::List(_) => {
                 self.end_passage();
                 self.list_depth += 1;
             }
-            Tag::Paragraph if self.list_depth == 0 => self.introduction = Stance::Plain,
+            Tag::Paragraph if self.list_depth == 0 => {
+                self.introduction = Wording::Plain;
+                self.read_module_imports(range);
+            }
+            Tag::TableHead => self.title_start = Some(0),
             _ => {}
         }
     }
@@ -165,28 +184,51 @@ impl<'a> Walk<'a> {
             TagEnd::CodeBlock | TagEnd::MetadataBlock(_) => self.end_code_block(),
             TagEnd::Strikethrough => self.is_struck_through = !self.is_struck_through,
             TagEnd::Link | TagEnd::Image => drop(self.open_links.pop()),
-            TagEnd::TableCell => self.passage.prose.push(' '),
+            TagEnd::TableCell => self.end_cell(),
+            TagEnd::Table => self.columns.clear(),
             TagEnd::Heading(level) => {
+                self.is_in_heading = false;
                 self.headings.push(Heading {
                     level,
-                    stance: stance::of_introduction(&self.passage.prose),
-                    is_about_development: stance::is_about_development(&self.passage.prose),
+                    wording: wording::of_introduction(&self.passage.prose),
+                    is_about_development: wording::is_about_development(&self.passage.prose),
                 });
                 self.end_passage();
             }
             TagEnd::List(_) => {
                 self.list_depth = self.list_depth.saturating_sub(1);
-                self.introduction = Stance::Plain;
+                self.introduction = Wording::Plain;
             }
-            TagEnd::Paragraph | TagEnd::Item | TagEnd::TableRow | TagEnd::TableHead => {
+            TagEnd::TableRow | TagEnd::TableHead => {
+                (self.column, self.title_start) = (0, None);
                 self.end_passage();
             }
+            TagEnd::Paragraph | TagEnd::Item => self.end_passage(),
             _ => {}
         }
     }
 
+    fn end_cell(&mut self) {
+        let prose = &mut self.passage.prose;
+        if let Some(start) = &mut self.title_start {
+            self.columns.push(wording::of_label(&prose[*start..]));
+            *start = prose.len();
+        }
+        prose.push(' ');
+        self.column += 1;
+    }
+
+    /// In MDX, a paragraph that starts with `import` is JavaScript.
+    fn read_module_imports(&mut self, paragraph: Range<usize>) {
+        let text = &self.document[paragraph.clone()];
+        for module in imports::modules(text) {
+            let what = Mentioned::path(module, PathForm::Module);
+            self.add(module, what, paragraph.clone(), Wording::Plain);
+        }
+    }
+
     /// Adds a mention that is somewhere in this range of the document.
-    fn add(&mut self, text: &str, what: Mentioned, within: Range<usize>, own_stance: Stance) {
+    fn add(&mut self, text: &str, what: Mentioned, within: Range<usize>, own_wording: Wording) {
         let range = match self.offset_of(text, &within) {
             Some(start) => start..start + text.len(),
             None => within,
@@ -195,7 +237,7 @@ impl<'a> Walk<'a> {
             text: text.to_owned(),
             what,
             range,
-            stance: own_stance.max(self.inherited_stance()),
+            wording: own_wording.max(self.inherited_wording()),
             cloned: self.cloned.clone(),
             is_for_developers: self.cloned.is_some()
                 || self
@@ -205,35 +247,29 @@ impl<'a> Walk<'a> {
         });
     }
 
-    /// Adds a mention that gets its stance from the sentence around it.
+    /// Adds a mention that gets its wording from the sentence around it.
     fn add_to_passage(&mut self, text: &str, what: Mentioned, within: Range<usize>) {
         self.passage.mentions.push(PendingMention {
             index: self.mentions.len(),
             prose_offset: self.passage.prose.len(),
         });
-        // The text of a link to another site may name a file of that site.
-        let is_of_other_site = self.open_links.iter().any(|url| url.contains("//"));
-        let stance = if is_of_other_site && matches!(what, Mentioned::Path { .. }) {
-            Stance::Optional
-        } else {
-            Stance::Plain
-        };
-        self.add(text, what, within, stance);
+        let of_column = self.columns.get(self.column).copied();
+        self.add(text, what, within, of_column.unwrap_or_default());
     }
 
     fn offset_of(&self, text: &str, within: &Range<usize>) -> Option<usize> {
         Some(within.start + self.document[within.clone()].find(text)?)
     }
 
-    fn inherited_stance(&self) -> Stance {
+    fn inherited_wording(&self) -> Wording {
         if self.is_struck_through {
-            return Stance::Denied;
+            return Wording::Gone;
         }
-        let of_headings = self.headings.iter().map(|heading| heading.stance);
-        of_headings.fold(self.introduction, Stance::max)
+        let of_headings = self.headings.iter().map(|heading| heading.wording);
+        of_headings.fold(self.introduction, Wording::max)
     }
 
-    /// Whether this is a path in a link's text that only repeats the link's target.
+    /// Whether this is a path in a link's text that repeats the target, or is another site's.
     fn repeats_target(&self, what: &Mentioned) -> bool {
         let Mentioned::Path { path, .. } = what else {
             return false;
@@ -241,18 +277,20 @@ impl<'a> Walk<'a> {
         let tail = path.trim_start_matches(['.', '/']).trim_end_matches('/');
         let is_one_name = !tail.contains('/');
         let mut targets = self.open_links.iter();
-        targets.any(|target| is_one_name || target.contains(tail))
+        targets.any(|target| is_one_name || target.contains(tail) || target.contains("//"))
     }
 
     fn end_passage(&mut self) {
         let passage = mem::take(&mut self.passage);
         for pending in &passage.mentions {
             let mention = &mut self.mentions[pending.index];
-            mention.stance = mention.stance.max(passage.stance_at(pending.prose_offset));
+            mention.wording = mention
+                .wording
+                .max(passage.wording_at(pending.prose_offset));
         }
         if passage.prose.trim_end().ends_with(':') {
             let last_sentence = after_last(&passage.prose, ". ");
-            self.introduction = stance::of_introduction(last_sentence);
+            self.introduction = wording::of_label(last_sentence);
         }
     }
 
@@ -272,7 +310,7 @@ impl<'a> Walk<'a> {
 
     fn read_prose(&mut self, text: &str, range: Range<usize>) {
         for word in text.split_inclusive(char::is_whitespace) {
-            if let Some((path, what)) = inline::in_word(word)
+            if let Some((path, what)) = inline::in_word(word, self.is_in_heading)
                 && self.is_whole_word(path, &range)
                 && !self.repeats_target(&what)
             {
@@ -324,7 +362,7 @@ impl<'a> Walk<'a> {
 
     fn add_target(&mut self, url: &str, within: Range<usize>) {
         for (text, what) in links::mentions(url) {
-            self.add(text, what, within.clone(), Stance::Plain);
+            self.add_to_passage(text, what, within.clone());
         }
     }
 
@@ -346,7 +384,7 @@ impl<'a> Walk<'a> {
             }
         }
         if self.list_depth == 0 {
-            self.introduction = Stance::Plain;
+            self.introduction = Wording::Plain;
         }
     }
 
@@ -354,8 +392,8 @@ impl<'a> Walk<'a> {
         let all_paths: Arc<[String]> = tree.iter().map(|entry| entry.path.clone()).collect();
         for entry in tree {
             let what = Mentioned::path(&entry.path, PathForm::Drawn(all_paths.clone()));
-            let stance = stance::in_sentence("", &entry.remark.replace('#', " "));
-            self.add(entry.name, what, entry.range.clone(), stance);
+            let wording = wording::in_sentence("", &entry.remark.replace('#', " "));
+            self.add(entry.name, what, entry.range.clone(), wording);
         }
     }
 
@@ -363,7 +401,7 @@ impl<'a> Walk<'a> {
         for line in &block.lines {
             if let Some(name) = line.variable() {
                 let what = Mentioned::Symbol(name.to_owned());
-                self.add(name, what, line.range(), Stance::Example);
+                self.add(name, what, line.range(), Wording::Tentative);
             }
         }
     }
@@ -391,12 +429,12 @@ impl<'a> Walk<'a> {
             mentions.retain(|mention| whole == command || command.contains(&mention.text));
             for mention in mentions {
                 // A block without a label may hold anything, and its lines are often templates.
-                let stance = if block.label == Label::Shell || is_one_task(&mention.what) {
-                    Stance::Plain
+                let wording = if block.label == Label::Shell || is_one_task(&mention.what) {
+                    Wording::Plain
                 } else {
-                    Stance::Example
+                    Wording::Tentative
                 };
-                self.add(&mention.text, mention.what, line.range(), stance);
+                self.add(&mention.text, mention.what, line.range(), wording);
             }
         }
     }

@@ -11,6 +11,7 @@ const DEFINING_KEYWORDS: &[&str] = &[
     "record", "object", "type", "typealias", "mod", "module", "namespace", "const", "let", "var",
     "val", "local", "macro_rules!", "#define", "message", "service", "rpc",
 ];
+const VARIABLE_KEYWORDS: &[&str] = &["const", "let", "var", "val", "local", "mut"];
 /// After these words a name is being used.
 const USING_KEYWORDS: &[&str] = &[
     "return", "new", "await", "if", "else", "while", "for", "in", "match", "switch", "case",
@@ -18,6 +19,8 @@ const USING_KEYWORDS: &[&str] = &[
 ];
 /// What may follow the parameters of a function, but not the arguments of a call.
 const SIGNATURE_SUFFIXES: &[&str] = &[":", "->", "throws", "const", "noexcept", "override"];
+/// After these, a name is that of a variable, a secret or a table.
+const REGISTRIES: &[&str] = &["env.", "secrets.", "CREATE TABLE ", "IF NOT EXISTS "];
 const DATA_FILE_ENDINGS: &[&str] = &[".json", ".yaml", ".yml", ".toml"];
 
 /// Says whether the hit is the definition of its name.
@@ -144,22 +147,33 @@ fn after_parentheses(text: &str) -> Option<&str> {
     None
 }
 
-/// Whether the name is a field or a whole string, which is how tools, events and settings are
-/// declared.
+/// Whether the name is a field, a setting's key or a whole string, which is how tools, events and
+/// settings are declared.
 pub fn is_registered(hit: &Hit) -> bool {
-    // Tests set the environment variables of other programs that they run.
-    let is_foreign_variable = hit.path.contains("test") && !hit.word().contains(char::is_lowercase);
-    if is_foreign_variable || ends_with_any(hit.path, DATA_FILE_ENDINGS) {
-        return false;
-    }
-    is_field(hit) || is_whole_string(hit)
+    is_field(hit)
+        || ends_with_any(&hit.before(), REGISTRIES)
+        || (!ends_with_any(hit.path, DATA_FILE_ENDINGS) && is_whole_string(hit))
 }
 
 fn is_field(hit: &Hit) -> bool {
-    let after = &hit.text[hit.range.end..];
-    after.starts_with(b":")
-        && !after.starts_with(b"::")
-        && matches!(last_line(&hit.before()).trim(), "" | "pub")
+    let (before, after) = (hit.before(), &hit.text[hit.range.end..]);
+    let before = last_line(&before);
+    let has_colon =
+        (after.starts_with(b":") || after.starts_with(b"?:")) && !after.starts_with(b"::");
+    // Go writes a field's type after a space.
+    let has_go_type = hit.extension() == "go" && before == "\t" && after.starts_with(b" ");
+    has_go_type || (has_colon && matches!(before.trim(), "" | "pub"))
+}
+
+/// Whether the hit defines a function or a type, as against a variable.
+pub fn is_function_or_type(hit: &Hit) -> bool {
+    let before = hit.before();
+    let mut words = last_line(&before).split_whitespace();
+    let is_variable = !words.clone().any(|word| word == "export")
+        && words
+            .next_back()
+            .is_none_or(|keyword| VARIABLE_KEYWORDS.contains(&keyword));
+    !is_variable && certainty(hit) == Certainty::Yes
 }
 
 fn is_whole_string(hit: &Hit) -> bool {
@@ -208,7 +222,10 @@ mod tests {
             ("a.rs", "NAME::new()", false),
             ("a.ts", "'the NAME'", false),
             ("a.json", "\"NAME\"", false),
-            ("test_a.py", "\"NAME\"", false),
+            ("a.yaml", "  NAME: 3", true),
+            ("a.go", "\tNAME string", true),
+            ("a.ts", "process.env.NAME", true),
+            ("a.sql", "CREATE TABLE NAME (", true),
         ] {
             let hit = Hit::first(path, text, "NAME").unwrap();
             assert_eq!(is_registered(&hit), expected, "{text} in {path}");

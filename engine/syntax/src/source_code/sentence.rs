@@ -1,7 +1,7 @@
-//! Sentences in YAML files, such as a prompt or a description. They are prose, as a comment is.
+//! Sentences in YAML and JSON files, such as a prompt or a description. They are prose, as a comment is.
 
 use super::hit::Hit;
-use crate::text::{ends_with_any, first_line, last_line};
+use crate::text::{after_last, before_first, ends_with_any, first_line, last_line};
 
 /// A line with fewer words is a value or a command.
 const MIN_WORDS: usize = 4;
@@ -15,11 +15,17 @@ const SMALL_WORDS: &[&str] = &[
 ];
 
 pub fn is_in_sentence(hit: &Hit) -> bool {
-    if !ends_with_any(hit.path, &[".yaml", ".yml"]) {
+    let is_json = hit.path.ends_with(".json");
+    if !is_json && !ends_with_any(hit.path, &[".yaml", ".yml"]) {
         return false;
     }
     let (before, after) = (hit.before(), hit.after());
     let (before, after) = (last_line(&before), first_line(&after));
+    // In JSON, only the string that the hit is in counts.
+    let (before, after) = match is_json {
+        true => (after_last(before, "\""), before_first(after, "\"")),
+        false => (before, after),
+    };
     let is_key = before.trim_matches([' ', '-', '"', '\'']).is_empty()
         && after.trim_start_matches(['"', '\'']).starts_with(':');
     let words: Vec<&str> = before
@@ -50,6 +56,16 @@ mod tests {
             ("a.yaml", "handler: NAME", false),
             ("a.yaml", "run: echo the value is $NAME", false),
             ("a.yaml", "run: python tools/gen.py NAME out", false),
+            (
+                "a.json",
+                r#"{"description": "Gives a NAME of tasks"}"#,
+                true,
+            ),
+            (
+                "a.json",
+                r#"{"about": "It is a thing", "use": "NAME"}"#,
+                false,
+            ),
             ("a.py", "x(\"Check that NAME is awaited.\")", false),
         ] {
             let hit = Hit::first(path, text, "NAME").unwrap();

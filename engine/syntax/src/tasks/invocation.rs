@@ -3,8 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::{
-    Justfile, Makefile, Package, Runner, just_arguments, make_arguments, package_arguments,
+    Justfile, MISE_TASK_FOLDERS, Makefile, Package, Runner, just_arguments, make_arguments,
+    package_arguments,
 };
+use crate::paths;
 use crate::shell::{self, Runs};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +49,34 @@ impl Tool {
             Self::Package(_) => &["package.json"],
             Self::Runner(runner) => runner.habits().files,
         }
+    }
+
+    /// Whether a file may hold its tasks, or be included by one that does.
+    pub fn may_have_tasks(self, file: &str) -> bool {
+        let is_included = match self {
+            Self::Make => file.ends_with(".mk"),
+            Self::Just => file.ends_with(".just"),
+            _ => self.script_name(file).is_some(),
+        };
+        is_included
+            || self
+                .file_names()
+                .iter()
+                .any(|name| paths::has_tail(file, name))
+    }
+
+    /// Whether the file is itself the task, as mise's scripts are.
+    pub fn is_script_of(self, file: &str, task: &str) -> bool {
+        let name = self.script_name(file);
+        name.is_some_and(|name| paths::without_extension(name).replace('/', ":") == task)
+    }
+
+    fn script_name(self, file: &str) -> Option<&str> {
+        let below = |folder: &&str| file.split_once(folder)?.1.strip_prefix('/');
+        let mut folders = MISE_TASK_FOLDERS
+            .iter()
+            .filter(|_| self == Self::Runner(Runner::Mise));
+        folders.find_map(below)
     }
 
     /// The tasks that one file names, without those that it includes. A broken file has none.

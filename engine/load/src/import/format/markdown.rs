@@ -5,12 +5,10 @@
 use std::path::Path;
 
 use truth_checks::claim::Draft;
-use truth_checks::memory::{Citations, Genre, MemoryKind};
-use truth_model::attachment::Attachment;
+use truth_checks::references::{self, DocumentKind, Reading};
 use truth_model::source_map::{Quote, SourceFile};
 use truth_observe::workspace::Project;
 use truth_syntax::agents::{self, Loaded};
-use truth_syntax::document::{Node, Value};
 use truth_syntax::markdown::{Mention, mentions, mentions_in_rule};
 use truth_syntax::paths;
 
@@ -32,16 +30,22 @@ pub const DEFINITION: Definition = Definition {
 
 fn read(document: Document, reader: &mut Reader) -> Drafts {
     let text = reader.text(document.path)?;
-    Ok(read_text(document.path, text, Genre::Instructions, reader))
+    Ok(read_text(document.path, text, reader))
 }
 
-pub fn read_text(path: &Path, text: String, genre: Genre, reader: &mut Reader) -> Vec<Draft> {
+/// For a document that is imported by name.
+pub fn read_text(path: &Path, text: String, reader: &mut Reader) -> Vec<Draft> {
     let project = reader.project;
+    let reading = Reading {
+        kind: DocumentKind::Instructions,
+        has_strict_imports: agents::imports_from_own_folder(&paths::with_slashes(path)),
+        touched: reader.touched,
+    };
     let source = reader
         .notes
         .sources
         .add(project.name(path), text, Quote::Prose);
-    let (drafts, silenced) = parse(path, genre, source, project);
+    let (drafts, silenced) = parse(path, &reading, source, project);
     note_silenced(silenced, reader.notes);
     drafts
 }
@@ -49,18 +53,18 @@ pub fn read_text(path: &Path, text: String, genre: Genre, reader: &mut Reader) -
 /// The drafts, and the mentions that a comment silences.
 pub fn parse(
     path: &Path,
-    genre: Genre,
+    reading: &Reading,
     source: &SourceFile,
     project: &Project,
 ) -> (Vec<Draft>, Vec<Mention>) {
     let mentions = match agents::loaded_as(&paths::relative(path, &project.root)) {
-        Some((Loaded::Rule, _)) => mentions_in_rule(source),
+        Some((Loaded::Rule(globs), _)) => mentions_in_rule(source, globs.key),
         _ => mentions(source),
     };
     let (silenced, cited) = mentions
         .into_iter()
         .partition(|mention| mention.is_silenced);
-    (drafts(path, genre, source, cited, project), silenced)
+    (drafts(path, reading, source, cited, project), silenced)
 }
 
 pub fn note_silenced(silenced: Vec<Mention>, notes: &mut Notes) {
@@ -69,10 +73,10 @@ pub fn note_silenced(silenced: Vec<Mention>, notes: &mut Notes) {
     }
 }
 
-/// A draft for each thing that the document mentions.
+/// A draft for each thing that the document mentions, with the document's folder in its id.
 pub fn drafts(
     path: &Path,
-    genre: Genre,
+    reading: &Reading,
     source: &SourceFile,
     mentions: Vec<Mention>,
     project: &Project,
@@ -81,18 +85,9 @@ pub fn drafts(
         .parent()
         .filter(|folder| folder.starts_with(&project.folder));
     let prefix = project.id_prefix(own_folder.unwrap_or(&project.folder));
-    Citations::by_key(path, genre, source, mentions)
-        .into_iter()
-        .map(|(key, citations)| draft(&prefix, key, citations))
-        .collect()
-}
-
-fn draft(prefix: &str, key: String, citations: Citations) -> Draft {
-    let span = citations.first().span;
-    let kind = MemoryKind::of(&citations.first().what).name();
-    let mut draft =
-        Draft::new("memory", key, span).with_key("kind", Value::Text(kind.to_owned()), span);
-    draft.id.prefix = prefix.to_owned();
-    draft.subject = Node::text(citations.text.clone(), span);
-    draft.with_hint(Attachment::new(citations))
+    let mut drafts = references::drafts(path, source, mentions, reading, project);
+    for draft in &mut drafts {
+        draft.id.prefix.clone_from(&prefix);
+    }
+    drafts
 }

@@ -2,6 +2,7 @@
 
 use std::path::Path;
 
+use truth_checks::references::Touched;
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::source_map::Quote;
@@ -22,6 +23,8 @@ pub struct Reader<'a> {
     pub named_at: Span,
     /// Schemas are large, so they are read only for a manifest that has a `schema` key.
     pub wants_schemas: bool,
+    /// If a change is judged, what it may have touched.
+    pub touched: Option<&'a Touched>,
 }
 
 impl Reader<'_> {

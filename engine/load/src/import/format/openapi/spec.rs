@@ -122,6 +122,7 @@ impl<'a> Spec<'a> {
                 files.entry(path).or_insert_with_key(|path| {
                     unvisited.push(path.clone());
                     let mut reader = Reader {
+                        touched: None,
                         project: reader.project,
                         notes: reader.notes,
                         named_at,

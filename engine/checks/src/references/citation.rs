@@ -1,0 +1,80 @@
+//! A document, and the places where it cites something.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use truth_model::source_map::SourceFile;
+use truth_observe::history::{Cited, CitingDocument, Keyed, line_key};
+use truth_observe::workspace::Project;
+use truth_syntax::markdown::Mention;
+use truth_syntax::paths;
+
+/// Whom a document is written for, which says how much of what it names is this project's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DocumentKind {
+    /// For an agent that works on the project. A document that is imported by name counts as this.
+    Instructions,
+    /// For people who work on the project.
+    Notes,
+    /// A skill, command or subagent, which may have been written for any project.
+    Skill,
+    /// For the project's users, who have projects of their own.
+    Guide,
+    /// An agent's file in a template or a fixture, which may describe a project still to be made.
+    Template,
+}
+
+pub struct Document {
+    pub path: PathBuf,
+    pub kind: DocumentKind,
+    /// Its `@` imports start at its own folder alone, as in the files that Claude Code loads.
+    pub has_strict_imports: bool,
+    /// The submodule that it is in, whose own files and history judge it.
+    pub submodule: Option<Project>,
+    /// What history is asked about it.
+    pub citing: CitingDocument,
+}
+
+/// One place where a document cites something.
+pub struct Citation {
+    pub mention: Mention,
+    /// Its position among all of the document's.
+    pub position: usize,
+    /// The document's text at the mention, with any backticks or link marks.
+    pub written: Box<str>,
+}
+
+impl Document {
+    pub fn new(path: &Path, kind: DocumentKind, cited: Vec<Cited>, project: &Project) -> Self {
+        let checkout = path
+            .parent()
+            .and_then(|folder| project.workspace.checkout_root(folder));
+        let is_inner = |top: &&Path| *top != project.root && top.starts_with(&project.root);
+        let submodule = checkout.filter(is_inner).map(|top| project.inner(top));
+        let root = &submodule.as_ref().unwrap_or(project).root;
+        let from_root = path.strip_prefix(root).ok().map(paths::with_slashes);
+        Self {
+            path: path.to_owned(),
+            kind,
+            has_strict_imports: false,
+            citing: CitingDocument {
+                path: from_root.map(Arc::from),
+                cited: Keyed::new(cited),
+            },
+            submodule,
+        }
+    }
+
+    /// Its path from the root, if it is in the project.
+    pub fn name(&self) -> Option<&str> {
+        self.citing.path.as_deref()
+    }
+}
+
+/// What history needs to find a mention in the document's earlier versions.
+pub fn as_cited(mention: &Mention, source: &SourceFile) -> Cited {
+    Cited {
+        text: mention.text.clone(),
+        line_key: line_key(&source.text[source.line(mention.line).unwrap_or_default()]),
+    }
+}

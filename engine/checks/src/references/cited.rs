@@ -1,0 +1,304 @@
+//! The claim that a document makes by citing something.
+
+use std::path::Path;
+use std::sync::Arc;
+
+use indexmap::IndexMap;
+use truth_model::code::Severity;
+use truth_model::finding::Finding;
+use truth_model::judgement::Judgement;
+use truth_model::source_map::SourceFile;
+use truth_observe::workspace::Project;
+use truth_observe::{Observations, Pending, ask_all};
+use truth_syntax::document::{Node, Value};
+use truth_syntax::markdown::{Mention, Mentioned, Part, PathForm};
+use truth_syntax::paths;
+
+use super::citation::{Citation, Document, DocumentKind, as_cited};
+use super::decide::{Decision, decide};
+use super::gather::{Gathered, gather};
+use super::keys::SearchKeys;
+use super::kinds::{self, CitedPath};
+use super::reason::Reason;
+use super::target::{Citing, Target};
+use super::view::View;
+use super::{KIND, Presence, Touched, edit};
+use crate::claim::{Check, Context, Draft};
+
+const UNTOUCHED: &str = "the change cannot have touched it";
+
+/// Every place where one document cites one thing.
+struct CitedClaim {
+    document: Arc<Document>,
+    /// Never empty.
+    citations: Arc<[Citation]>,
+    search: SearchKeys,
+}
+
+/// How a document is read.
+pub struct Reading<'a> {
+    pub kind: DocumentKind,
+    pub has_strict_imports: bool,
+    /// If a change is judged, what it may have touched.
+    pub touched: Option<&'a Touched>,
+}
+
+/// A draft for each thing that the document mentions.
+pub fn drafts(
+    path: &Path,
+    source: &SourceFile,
+    mentions: Vec<Mention>,
+    reading: &Reading,
+    project: &Project,
+) -> Vec<Draft> {
+    let cited = mentions
+        .iter()
+        .map(|mention| as_cited(mention, source))
+        .collect();
+    let document = Arc::new(Document {
+        has_strict_imports: reading.has_strict_imports,
+        ..Document::new(path, reading.kind, cited, project)
+    });
+    let mut by_key: IndexMap<String, Vec<Citation>> = IndexMap::new();
+    for (position, mention) in mentions.into_iter().enumerate() {
+        let key = mention.what.key().unwrap_or(&mention.text).to_owned();
+        by_key.entry(key).or_default().push(Citation {
+            written: source.text[source.range(mention.span)].into(),
+            position,
+            mention,
+        });
+    }
+    let touched = reading
+        .touched
+        .map(|touched| touched.in_document(&paths::relative(path, &project.root), source));
+    let draft = |(key, citations): (String, Vec<Citation>)| {
+        let Mention { text, span, .. } = &citations[0].mention;
+        let mut draft = Draft::new(KIND, key, *span);
+        draft.subject = Node::text(text.clone(), *span);
+        if touched.as_ref().is_some_and(|is_touched| {
+            !citations
+                .iter()
+                .any(|citation| is_touched(&citation.mention))
+        }) {
+            draft = draft.with_key("skip", Value::Text(UNTOUCHED.to_owned()), *span);
+        }
+        let (document, citations) = (document.clone(), Arc::<[Citation]>::from(citations));
+        draft.read = Some(Arc::new(move |keys, declaration| {
+            // The root is searched, so the manifest's own folder changes no result.
+            let project = document
+                .submodule
+                .as_ref()
+                .unwrap_or(&declaration.scope.project);
+            Some(Box::new(CitedClaim {
+                search: SearchKeys::of_cited(keys, &declaration.scope.folder, &project.root),
+                document: document.clone(),
+                citations: citations.clone(),
+            }))
+        }));
+        draft
+    };
+    by_key.into_iter().map(draft).collect()
+}
+
+/// One citation's result.
+type Verdict = Result<Presence, Reason>;
+
+impl Check for CitedClaim {
+    fn foresee(&self, observations: &mut Observations) {
+        let Some(submodule) = &self.document.submodule else {
+            // Agents' files are few, and most have a reference in doubt. So one walk reads all.
+            if matches!(
+                self.document.kind,
+                DocumentKind::Instructions | DocumentKind::Skill
+            ) {
+                observations
+                    .history
+                    .documents
+                    .foresee(self.document.citing.clone());
+            }
+            return;
+        };
+        if !observations
+            .submodules
+            .iter()
+            .any(|(known, _)| known.root == submodule.root)
+        {
+            observations
+                .submodules
+                .push((submodule.clone(), Observations::default()));
+        }
+    }
+
+    fn judge(&self, context: &Context) -> Result<Judgement, Pending> {
+        let is_own = |inner: &&Context| {
+            self.document
+                .submodule
+                .as_ref()
+                .is_some_and(|own| own.root == inner.project.root)
+        };
+        let context = context.submodules.iter().find(is_own).unwrap_or(context);
+        let project = context.project;
+        let outside = || paths::relative(&project.folder.join("_"), &project.root);
+        let document = self.document.name().map_or_else(outside, str::to_owned);
+        let today = View {
+            context,
+            tree: context.files.tree.get(&())?,
+            document: &document,
+            past: None,
+        };
+        let verdicts = ask_all(
+            self.citations
+                .iter()
+                .map(|citation| self.judge_one(citation, &today)),
+        )?;
+
+        // What one line shows to be stale is stale on the others too, unless their words excuse it.
+        let stale = verdicts
+            .iter()
+            .flatten()
+            .find(|presence| matches!(presence, Presence::Gone(_)));
+        let claimed = self
+            .citations
+            .iter()
+            .zip(&verdicts)
+            .filter_map(|(citation, verdict)| match verdict {
+                Ok(presence) => Some((citation, presence)),
+                Err(Reason::NeverHeld) => Some((citation, stale?)),
+                Err(_) => None,
+            });
+        let Some((_, worst)) = claimed
+            .clone()
+            .min_by_key(|(_, presence)| presence.is_there())
+        else {
+            let reason = verdicts.iter().find_map(|verdict| verdict.as_ref().err());
+            return Ok(Judgement::no_claim(
+                reason.map(Reason::to_string).unwrap_or_default(),
+            ));
+        };
+        let mut failing: Vec<_> = claimed
+            .filter(|(_, presence)| !presence.is_there())
+            .collect();
+        failing.dedup_by_key(|(citation, _)| citation.mention.line);
+        let findings = failing
+            .into_iter()
+            .filter_map(|(citation, presence)| self.finding(citation, presence));
+        Ok(worst.evidence().with(findings))
+    }
+}
+
+impl CitedClaim {
+    fn judge_one(&self, citation: &Citation, today: &View) -> Result<Verdict, Pending> {
+        let citing = Citing {
+            mention: &citation.mention,
+            document: &self.document,
+            today,
+        };
+        let judge = |target: &dyn Target| {
+            verdict(target, &gather(target, citing, citation.position)?, today)
+        };
+        match &citation.mention.what {
+            Mentioned::Path {
+                path,
+                form,
+                folder,
+                part,
+            } => {
+                let file = CitedPath::new(citing, path, form, folder);
+                match part.as_deref() {
+                    Some(part) => judge_part(&file, part, citing, citation.position),
+                    None => judge(&file),
+                }
+            }
+            Mentioned::Glob { pattern, all } => judge(&kinds::RuleGlob::new(citing, pattern, all)),
+            Mentioned::Symbol(name) | Mentioned::Flag { name, .. } => {
+                judge(&kinds::Symbol::new(citing, name, &self.search))
+            }
+            Mentioned::Command(invocation) => judge(&kinds::Task { citing, invocation }),
+        }
+    }
+
+    fn finding(&self, citation: &Citation, presence: &Presence) -> Option<Finding> {
+        let span = citation.mention.span;
+        let mut finding = presence
+            .finding(&self.citations[0].mention.text, true)?
+            .at(span);
+        // A submodule is another repository, which is not edited from here.
+        if let (Presence::Gone(gone), None) = (presence, &self.document.submodule)
+            && let Some(new_text) = edit::apply(&gone.edits, &citation.written)
+        {
+            finding = finding.replace_within(span, &citation.written, new_text);
+        }
+        Some(if finding.is_drift() {
+            finding.severity(Severity::Warning)
+        } else {
+            finding
+        })
+    }
+}
+
+/// A place inside a file is judged once the file is found.
+fn judge_part(
+    file: &CitedPath,
+    part: &Part,
+    citing: Citing,
+    position: usize,
+) -> Result<Verdict, Pending> {
+    let judge =
+        |target: &dyn Target| verdict(target, &gather(target, citing, position)?, citing.today);
+    let gathered = gather(file, citing, position)?;
+    let mut of_file = verdict(file, &gathered, citing.today)?;
+    // A link's file is a claim of its own, which says what is wrong with it.
+    let has_own_claim = file.is_link() && citing.mention.text.contains('#');
+    match (&mut of_file, part) {
+        (Ok(Presence::There(_)), _)
+            if gathered
+                .found
+                .as_ref()
+                .is_some_and(|found| found.files.len() > 1) => {}
+        (Ok(Presence::There(_)), Part::Anchor(anchor)) => {
+            return judge(&kinds::Anchor::new(file, anchor)?);
+        }
+        // In a code block, a line number shows how to run one test, or what a run prints.
+        (Ok(Presence::There(_)), Part::Lines(_))
+            if matches!(file.form, PathForm::Argument | PathForm::Listed) => {}
+        (Ok(Presence::There(_)), Part::Lines(lines)) => {
+            return judge(&kinds::Lines { file, lines });
+        }
+        (Ok(Presence::There(_)), Part::Name(name)) => {
+            return judge(&kinds::NameInFile { file, name });
+        }
+        // Once a moved file's path is corrected, the line is newly written and history no longer
+        // knows what its part meant. So the part is corrected with it.
+        (Ok(Presence::Gone(gone)), Part::Lines(_) | Part::Anchor(_)) if !gone.edits.is_empty() => {
+            let edit = match part {
+                Part::Anchor(anchor) => kinds::Anchor::new(file, anchor)?.follow_move(position)?,
+                Part::Lines(lines) => kinds::Lines { file, lines }.follow_move(gone, position)?,
+                Part::Name(_) => None,
+            };
+            match edit {
+                Some(edit) if has_own_claim => gone.edits = vec![edit],
+                None if has_own_claim => return Ok(Err(Reason::InMissingParent)),
+                _ => gone.edits.extend(edit),
+            }
+        }
+        _ if has_own_claim => return Ok(Err(Reason::InMissingParent)),
+        _ => {}
+    }
+    Ok(of_file)
+}
+
+fn verdict(target: &dyn Target, gathered: &Gathered, today: &View) -> Result<Verdict, Pending> {
+    Ok(Ok(match decide(&gathered.facts) {
+        Decision::Pass => {
+            let files = gathered.found.iter().flat_map(|found| found.files.first());
+            Presence::in_file(files.map(|file| today.name(file)).collect())
+        }
+        Decision::Stale => Presence::Gone(target.describe(gathered.held.as_ref())?),
+        Decision::Unseen(error) => Presence::Unseen(error),
+        Decision::Unclear => Presence::Ambiguous {
+            why: "it is gone, and the text already called it old while it was there".to_owned(),
+            help: "say that it was removed, or correct the line",
+        },
+        Decision::LeftOut(reason) => return Ok(Err(reason)),
+    }))
+}

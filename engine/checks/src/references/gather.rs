@@ -1,0 +1,234 @@
+//! Gathers the facts about one reference. Each question is asked only if its answer can matter.
+
+use std::cmp::Reverse;
+use std::collections::HashMap;
+
+use truth_model::source_map::{Quote, SourceMap};
+use truth_observe::history::{CitingDocument, Keyed, Moment, Role, Snapshot};
+use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
+use truth_syntax::markdown::{Mention, Mentioned, Wording, mentions};
+
+use super::citation::DocumentKind;
+use super::decide::{Facts, Now};
+use super::own_repository::is_in_other_clone;
+use super::reason::Reason;
+use super::target::{Citing, Fit, Found, Held, Resolution, Target};
+use super::view::{Past, View};
+
+pub struct Gathered<'a> {
+    pub facts: Facts,
+    /// What it resolves to today.
+    pub found: Option<Found>,
+    /// The newest commit at which it meant something that is gone.
+    pub held: Option<Held<'a>>,
+}
+
+/// `position` is the mention's among all of its document's.
+pub fn gather<'a>(
+    target: &dyn Target,
+    citing: Citing<'a>,
+    position: usize,
+) -> Result<Gathered<'a>, Pending> {
+    let (now, found) = match no_claim_by_wording(citing.mention) {
+        Some(reason) => (Now::NoClaim(reason), None),
+        None => match target.resolve(citing.today)? {
+            Resolution::Found(found) if found.fit == Fit::Doubtful => (Now::Doubtful, Some(found)),
+            Resolution::Found(found) => (Now::Found, Some(found)),
+            Resolution::Missing => (Now::Missing, None),
+            Resolution::NoClaim(reason) => (Now::NoClaim(reason), None),
+            Resolution::Unseen(error) => (Now::Unseen(error), None),
+        },
+    };
+    let is_missing = matches!(now, Now::Missing);
+    let mut facts = Facts {
+        now,
+        wording: citing.mention.wording,
+        ..Facts::default()
+    };
+    if !is_missing && found.as_ref().is_none_or(|found| found.fit == Fit::Exact) {
+        return Ok(Gathered {
+            facts,
+            found,
+            held: None,
+        });
+    }
+
+    // Clues that do not depend on history are asked for beside it.
+    let early_clues = is_missing.then(|| target.clues(None));
+    let resolve = |view: &View| match target.may_differ(view) {
+        true => target.resolve(view),
+        false => Ok(Resolution::Missing),
+    };
+    let (mut held, mut gaps) =
+        held_while_line_stood(&resolve, &citing.document.citing, position, citing.today)?;
+    // A line that is written as its thing goes mostly tells of that. An agent's rule does not.
+    let is_rule = citing.kind() == DocumentKind::Instructions && facts.wording == Wording::Plain;
+    held.retain(|held| {
+        is_rule
+            || held
+                .view
+                .past
+                .as_ref()
+                .is_some_and(|past| past.role != Role::BeforeLine)
+    });
+    let held = match &found {
+        Some(found) => first_with_other_meaning(target, held, found, &mut gaps)?,
+        None => held.into_iter().next(),
+    };
+    let clues = match (&held, early_clues) {
+        (Some(held), _) => Some(target.clues(Some(held))?),
+        (None, early_clues) => early_clues.transpose()?,
+    };
+    if let Some((clues, gap)) = clues.as_ref().map(Partial::with_gap) {
+        facts.clues = clues.clone();
+        // An excuse that could not be looked for might have applied.
+        if let Some(gap) = gap {
+            facts.now = Now::Unseen(gap.clone());
+        }
+        if is_in_other_clone(citing)? {
+            facts.clues.excuse = Some(Reason::InOtherClone);
+        }
+    }
+    if let Some(held) = &held {
+        facts.held = true;
+        facts.is_reworded = is_reworded(citing.mention, held)?;
+    }
+    facts.gap = ObserveError::worst(gaps);
+    if let (Now::Found, Some(failure)) = (
+        &facts.now,
+        facts.gap.as_ref().filter(|gap| gap.is_failure()),
+    ) {
+        facts.now = Now::Unseen(failure.clone());
+    }
+    Ok(Gathered { facts, found, held })
+}
+
+/// Such a sentence is true whether the thing is there or not. No words excuse a link.
+fn no_claim_by_wording(mention: &Mention) -> Option<Reason> {
+    match (mention.wording, &mention.what) {
+        (_, Mentioned::Path { form, .. }) if form.is_followed() => None,
+        (Wording::Gone, _) => Some(Reason::SaidToBeGone),
+        (Wording::Optional, Mentioned::Path { .. }) => Some(Reason::Optional),
+        _ => None,
+    }
+}
+
+/// For a hint or an edit: the newest commit at which it resolved.
+pub fn last_held<'a>(
+    target: &dyn Target,
+    citing: Citing<'a>,
+    position: usize,
+) -> Result<Option<Held<'a>>, Pending> {
+    let resolve = |view: &View| target.resolve(view);
+    let (held, _) =
+        held_while_line_stood(&resolve, &citing.document.citing, position, citing.today)?;
+    Ok(held.into_iter().next())
+}
+
+/// The commits at which it resolved, the newest first, and why there may be more.
+pub fn held_while_line_stood<'a>(
+    resolve: &dyn Fn(&View) -> Result<Resolution, Pending>,
+    document: &CitingDocument,
+    position: usize,
+    today: &View<'a>,
+) -> Result<(Vec<Held<'a>>, Vec<ObserveError>), Pending> {
+    let source = today.context.history;
+    let (history, gap) = source.documents.get(document)?.with_gap();
+    let mut gaps = Vec::from_iter(gap.cloned());
+    let written = history.moments(position);
+    let commits = written
+        .iter()
+        .map(|moment| moment.commit)
+        .chain(history.recent.iter().copied());
+
+    let mut moments: Vec<(Moment<&str>, &Snapshot)> = Vec::new();
+    for (nth, snapshot) in source.snapshots.get_all(commits)?.into_iter().enumerate() {
+        match snapshot {
+            Observed::Seen(snapshot) => {
+                let moment = match written.get(nth) {
+                    Some(moment) => Some(moment.as_ref()),
+                    None => history.moment_at(position, snapshot),
+                };
+                moments.extend(moment.map(|moment| (moment, snapshot)));
+            }
+            Observed::Unseen(error) => gaps.push(error.clone()),
+        }
+    }
+    moments.sort_by_key(|(moment, snapshot)| (Reverse(moment.commit.time), snapshot.distance()));
+
+    let compared = Keyed::new(
+        moments
+            .iter()
+            .map(|(_, snapshot)| (*snapshot).clone())
+            .collect(),
+    );
+    let view_at = |(moment, snapshot): (Moment<&'a str>, &'a Snapshot)| View {
+        document: moment.former_path.unwrap_or(today.document),
+        past: Some(Past {
+            snapshot,
+            role: moment.role,
+            compared: compared.clone(),
+        }),
+        ..*today
+    };
+    let views: Vec<View> = moments.into_iter().map(view_at).collect();
+    let resolutions = ask_all(views.iter().map(resolve))?;
+    let mut held = Vec::new();
+    for (view, resolution) in views.into_iter().zip(resolutions) {
+        match resolution {
+            Resolution::Found(found) => held.push(Held { view, found }),
+            Resolution::Unseen(error) => gaps.push(error),
+            Resolution::Missing | Resolution::NoClaim(_) => {}
+        }
+    }
+    Ok((held, gaps))
+}
+
+fn first_with_other_meaning<'a>(
+    target: &dyn Target,
+    held: Vec<Held<'a>>,
+    now: &Found,
+    gaps: &mut Vec<ObserveError>,
+) -> Result<Option<Held<'a>>, Pending> {
+    for held in held {
+        match target.means_the_same(&held, now)?.with_gap() {
+            (true, _) => {}
+            (false, Some(gap)) => gaps.push(gap.clone()),
+            (false, None) => return Ok(Some(held)),
+        }
+    }
+    Ok(None)
+}
+
+/// Whether words such as "not" or "old" came after the last commit at which it held.
+fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
+    let view = &held.view;
+    let is_followed = matches!(&mention.what, Mentioned::Path { form, .. } if form.is_followed());
+    if mention.wording < Wording::Negated || is_followed {
+        return Ok(false);
+    }
+    // Without the old text, the finding stands.
+    let Observed::Seen(text) = view.text(view.document)? else {
+        return Ok(false);
+    };
+    let wordings = text.map(|text| view.parsed(text, (), || strongest_wordings(text)));
+    let then = wordings.and_then(|wordings| wordings.get(&mention.text).copied());
+    // The author of a rebased line saw a commit that does not have it.
+    let is_as_authored = view
+        .past
+        .as_ref()
+        .is_some_and(|past| past.role == Role::WroteLine);
+    Ok(then.map_or(!is_as_authored, |then| {
+        then < mention.wording.min(Wording::Old)
+    }))
+}
+
+fn strongest_wordings(text: &str) -> HashMap<String, Wording> {
+    let mut sources = SourceMap::default();
+    let mut wordings = HashMap::new();
+    for mention in mentions(sources.add(String::new(), text.to_owned(), Quote::Prose)) {
+        let strongest: &mut Wording = wordings.entry(mention.text).or_default();
+        *strongest = mention.wording.max(*strongest);
+    }
+    wordings
+}

@@ -1,0 +1,67 @@
+//! Whether git would ignore a path that is not there.
+
+use ignore::Match;
+use ignore::gitignore::GitignoreBuilder;
+use truth_observe::{Observed, Pending, ask_all};
+use truth_syntax::{glob, paths};
+
+use super::view::View;
+
+/// Whether one of these paths would be ignored, as a file or as a folder.
+pub fn is_ignored(places: &[String], view: &View) -> Result<Observed<bool>, Pending> {
+    let mut result = Observed::Seen(false);
+    for ignored in ask_all(places.iter().map(|place| is_one_ignored(place, view)))? {
+        match ignored {
+            Observed::Seen(true) => return Ok(ignored),
+            Observed::Seen(false) => {}
+            Observed::Unseen(_) => result = ignored,
+        }
+    }
+    Ok(result)
+}
+
+fn is_one_ignored(path: &str, view: &View) -> Result<Observed<bool>, Pending> {
+    let file_in = |folder| paths::inside(folder, ".gitignore");
+    let folders: Vec<&str> = paths::folders_above(path)
+        .filter(|folder| view.has(&file_in(folder)))
+        .collect();
+    let texts = ask_all(folders.iter().map(|folder| view.text(&file_in(folder))))?;
+    // The nearest file that has a rule for the path decides.
+    let decision = folders
+        .iter()
+        .zip(texts)
+        .find_map(|(folder, text)| match text {
+            Observed::Seen(text) => {
+                ignores(text?, path[folder.len()..].trim_start_matches('/')).map(Observed::Seen)
+            }
+            Observed::Unseen(error) => Some(Observed::Unseen(error)),
+        });
+    Ok(decision.unwrap_or(Observed::Seen(false)))
+}
+
+/// What one `.gitignore` says of a path in its folder. `None` if it has no rule for it.
+fn ignores(gitignore: &str, path: &str) -> Option<bool> {
+    // Compiling a whole file for each path is slow, and few lines can bear on it.
+    let may_apply = |line: &&str| {
+        let line = line.trim();
+        !line.is_empty()
+            && !line.starts_with('#')
+            && path.contains(glob::longest_literal(line.trim_start_matches('!')))
+    };
+    let mut lines = gitignore.lines().filter(may_apply).peekable();
+    lines.peek()?;
+    let mut builder = GitignoreBuilder::new("");
+    for line in lines {
+        // git passes over an invalid line too.
+        let _ = builder.add_line(None, line);
+    }
+    match builder
+        .build()
+        .ok()?
+        .matched_path_or_any_parents(path, true)
+    {
+        Match::Ignore(_) => Some(true),
+        Match::Whitelist(_) => Some(false),
+        Match::None => None,
+    }
+}

@@ -1,0 +1,164 @@
+//! A line number, or a range of lines.
+
+use std::ops::RangeInclusive;
+use std::sync::Arc;
+
+use truth_model::words;
+use truth_observe::history::{CommitId, Role};
+use truth_observe::{Observed, Partial, Pending};
+use truth_syntax::line_map::LineMap;
+use truth_syntax::markdown::Wording;
+
+use super::path::CitedPath;
+use crate::references::citation::DocumentKind;
+use crate::references::decide::Clues;
+use crate::references::edit::Edit;
+use crate::references::gather::last_held;
+use crate::references::presence::Gone;
+use crate::references::target::{Fit, Found, Held, Resolution, Target, seen};
+use crate::references::view::View;
+
+pub struct Lines<'a> {
+    pub file: &'a CitedPath<'a>,
+    pub lines: &'a RangeInclusive<usize>,
+}
+
+impl Lines<'_> {
+    fn today(&self) -> &View<'_> {
+        self.file.citing.today
+    }
+
+    /// From the file at that commit to this file of today.
+    fn map(&self, held: &Held, file: &str) -> Result<Observed<Option<Arc<LineMap>>>, Pending> {
+        let (old_text, text) = (held.view.text(held.file()), self.today().text(file));
+        let (old_text, text) = (old_text?, text?);
+        let between = |(old, new): (&str, &str)| {
+            held.view
+                .parsed(old, new.as_ptr().addr(), || LineMap::between(old, new))
+        };
+        Ok(old_text.and_then(|old| text.map(|new| old.zip(new).map(between))))
+    }
+
+    /// The lines that these became, if both ends were kept as they were.
+    fn renumbered(&self, map: &LineMap) -> Option<RangeInclusive<usize>> {
+        let (first, last) = (map.kept(*self.lines.start())?, map.kept(*self.lines.end())?);
+        (first <= last).then_some(first..=last)
+    }
+
+    /// The new numbers in a file that has moved. If the lines are gone, no edit is left.
+    pub fn follow_move(&self, gone: &mut Gone, position: usize) -> Result<Option<Edit>, Pending> {
+        let held = last_held(self, self.file.citing, position)?;
+        let Some((held, file)) = held.zip(gone.moved_to.as_ref()) else {
+            return Ok(None);
+        };
+        let map = self.map(&held, file)?.for_hint().cloned().flatten();
+        let now = map.and_then(|map| self.renumbered(&map));
+        if now.is_none() {
+            gone.edits.clear();
+        }
+        Ok(now.filter(|now| now != self.lines).map(Edit::Lines))
+    }
+
+    fn file_and_length(&self, view: &View) -> Result<Observed<Option<(String, usize)>>, Pending> {
+        let file = match self.file.resolve(view)? {
+            Resolution::Found(found) if view.files_under(&found.files[0]).next().is_none() => {
+                found.files[0].clone()
+            }
+            _ => return Ok(Observed::Seen(None)),
+        };
+        let length = |text| *view.parsed(text, "length", || str::lines(text).count());
+        Ok(view.text(&file)?.map(|text| Some((file, length(text?)))))
+    }
+
+    /// Editors show an empty line after the last, so a range may well end on it.
+    fn is_past(&self, length: usize) -> bool {
+        *self.lines.start() > length || *self.lines.end() > length + 1
+    }
+}
+
+impl Target for Lines<'_> {
+    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+        // A number means the line that had it when it was written, and no later one.
+        if view
+            .past
+            .as_ref()
+            .is_some_and(|past| past.role != Role::WroteLine)
+        {
+            return Ok(Resolution::Missing);
+        }
+        Ok(match seen!(self.file_and_length(view)?) {
+            Some((_, length)) if self.is_past(length) => Resolution::Missing,
+            Some((file, _)) => Resolution::at(file, Fit::Likely),
+            None => self.file.resolve(view)?,
+        })
+    }
+
+    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+        Ok(Partial::complete(Clues {
+            is_followed: self.file.is_link(),
+            is_in_real_folder: self.file.citing.kind() == DocumentKind::Instructions,
+            ..Clues::default()
+        }))
+    }
+
+    fn means_the_same(&self, held: &Held, now: &Found) -> Result<Partial<bool>, Pending> {
+        let first = *self.lines.start();
+        Ok(match self.map(held, &now.files[0])? {
+            Observed::Seen(Some(map))
+                if self.file.citing.mention.wording != Wording::Example
+                    && map.is_distinctive(first) =>
+            {
+                Partial::complete(map.kept_or_edited(first) == Some(first))
+            }
+            Observed::Seen(_) => Partial::complete(true),
+            Observed::Unseen(error) => Partial::new(false, Some(error)),
+        })
+    }
+
+    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+        let (file, length) = self
+            .file_and_length(self.today())?
+            .for_hint()
+            .cloned()
+            .flatten()
+            .unwrap_or_default();
+        let name = self.today().name(&file);
+        let map = held.map(|held| self.map(held, &file)).transpose()?;
+        let map = map.and_then(|map| map.for_hint().cloned().flatten());
+        let now = map
+            .as_ref()
+            .and_then(|map| map.kept_or_edited(*self.lines.start()));
+        let now = now.filter(|now| now != self.lines.start());
+        let help = match now {
+            Some(now) => format!("that line is now at `{name}:{now}`"),
+            None => "correct the number, or name the function in its place".to_owned(),
+        };
+        let mut gone = match held.and_then(|held| held.view.commit()) {
+            Some(commit) if now.is_some() || !self.is_past(length) => {
+                let predicate = format!(
+                    "points at another line than it did {}",
+                    CommitId::when(Some(commit))
+                );
+                Gone::new(
+                    predicate,
+                    if now.is_some() {
+                        "the line has moved"
+                    } else {
+                        "the line is gone"
+                    },
+                    Some(help),
+                )
+            }
+            _ => {
+                let predicate = format!(
+                    "is past the end: `{name}` has {}",
+                    words::count(length, "line")
+                );
+                Gone::new(predicate, "no such line", Some(help))
+            }
+        };
+        gone.edits
+            .extend(map.and_then(|map| self.renumbered(&map)).map(Edit::Lines));
+        Ok(gone)
+    }
+}

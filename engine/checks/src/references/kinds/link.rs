@@ -1,0 +1,94 @@
+//! A link, followed as the forge or the site that renders it would.
+
+use std::sync::Arc;
+
+use truth_observe::{Observed, Pending};
+use truth_syntax::markdown::{ForgeUrl, PathForm};
+use truth_syntax::paths;
+
+use super::path::CitedPath;
+use crate::references::own_repository::{Ownership, ownership};
+use crate::references::presence::Gone;
+use crate::references::reason::Reason;
+use crate::references::site::{self, Site, site_of};
+use crate::references::target::{Fit, Resolution, seen};
+use crate::references::view::View;
+
+/// The site that renders the link. `None` if the forge does.
+pub fn site(link: &CitedPath) -> Result<Observed<Option<Arc<Site>>>, Pending> {
+    match (link.form, link.citing.document.name()) {
+        (PathForm::Link, Some(_)) => site_of(link.citing.today),
+        _ => Ok(Observed::Seen(None)),
+    }
+}
+
+pub fn resolve(link: &CitedPath, view: &View) -> Result<Resolution, Pending> {
+    if link.path.is_empty() {
+        return Ok(match link.citing.document.name() {
+            Some(_) => Resolution::at(view.document, Fit::Exact),
+            None => Resolution::NoClaim(Reason::OutsideProject),
+        });
+    }
+    let Some(site) = seen!(site(link)?) else {
+        let resolution = link.resolve_as_file(view)?;
+        // A site whose settings are in another repository may render the document.
+        let may_be_page = || site::is_address(link.path) && site::has_page_like(link.tail, view);
+        return Ok(match resolution {
+            Resolution::Missing if view.past.is_none() && may_be_page() => {
+                Resolution::NoClaim(Reason::MayBeOnSite)
+            }
+            resolution => resolution,
+        });
+    };
+    Ok(match seen!(site.follow(link.path, view)?) {
+        Some(file) => Resolution::at(file, Fit::Exact),
+        None if view.past.is_none() && seen!(site.may_serve(link.path, view)?) => {
+            Resolution::NoClaim(Reason::MayBeOnSite)
+        }
+        None => Resolution::Missing,
+    })
+}
+
+pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Result<Resolution, Pending> {
+    // Repositories get renamed and mirrored. Another one hardly has a long path that this one had.
+    let is_distinctive = link.tail.matches('/').count() >= 2 && !link.tail.starts_with('.');
+    match seen!(ownership(url, view.context)?) {
+        Ownership::Own => link.resolve_as_file(view),
+        Ownership::Akin if is_distinctive => link.resolve_as_file(view),
+        _ => Ok(Resolution::NoClaim(Reason::OtherRepository)),
+    }
+}
+
+/// Whether a link that leads to no file is surely dead.
+pub fn is_followed(link: &CitedPath, has_first_folder: bool) -> Result<bool, Pending> {
+    let today = link.citing.today;
+    if let PathForm::Url(url) = link.form {
+        return Ok(matches!(
+            ownership(url, today.context)?,
+            Observed::Seen(Ownership::Own)
+        ));
+    }
+    let is_file = paths::has_file_extension(link.tail);
+    Ok(match site(link)? {
+        Observed::Seen(Some(site)) => site.knows_all_at(link.path, today),
+        _ if link.path.starts_with('/') => is_file && has_first_folder,
+        // In `[text](url)` the target is only a word, and `example.com/a` lacks its scheme.
+        _ => {
+            is_file
+                || has_first_folder
+                || link.path.starts_with('.')
+                || link.path.ends_with('/')
+                || link.tail == "LICENSE"
+        }
+    })
+}
+
+/// For a link whose file is there.
+pub fn not_served(file: &str, today: &View) -> Gone {
+    let predicate = format!(
+        "leads nowhere: the site does not serve `{}` there",
+        today.name(file)
+    );
+    let help = "link to the address that the site gives the page, or add the page to the site";
+    Gone::new(predicate, "not on the site", Some(help.to_owned()))
+}

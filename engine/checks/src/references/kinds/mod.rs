@@ -1,0 +1,20 @@
+//! The kinds of reference. Each is a `Target`: it resolves itself, today or at an earlier commit.
+
+mod anchor;
+mod drawing;
+mod lines;
+mod link;
+mod path;
+mod path_clues;
+mod places;
+mod rewrite;
+mod rule_glob;
+mod symbol;
+mod task;
+
+pub use self::anchor::Anchor;
+pub use self::lines::Lines;
+pub use self::path::CitedPath;
+pub use self::rule_glob::RuleGlob;
+pub use self::symbol::{NameInFile, Symbol};
+pub use self::task::Task;

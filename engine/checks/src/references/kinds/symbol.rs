@@ -1,0 +1,277 @@
+//! A symbol or a flag. Today any use in code shows it. At an earlier commit only a declaration
+//! does, because that is what shows it to have been this project's own.
+
+use truth_model::words;
+use truth_observe::history::{CommitId, Item};
+use truth_observe::search::{HitLocation, Term};
+use truth_observe::{ObserveError, Observed, Partial, Pending};
+use truth_syntax::diff::whole_matches;
+use truth_syntax::markdown::{Mentioned, Wording};
+use truth_syntax::paths;
+use truth_syntax::source_code::symbol::{differs_in_number, halves, split_owner};
+
+use super::path::CitedPath;
+use crate::references::citation::DocumentKind;
+use crate::references::decide::Clues;
+use crate::references::keys::SearchKeys;
+use crate::references::presence::Gone;
+use crate::references::reason::Reason;
+use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
+use crate::references::view::View;
+use crate::references::{MemoryKind, Presence, Reference};
+
+pub struct Symbol<'a> {
+    citing: Citing<'a>,
+    reference: Reference,
+}
+
+impl<'a> Symbol<'a> {
+    pub fn new(citing: Citing<'a>, name: &str, keys: &SearchKeys) -> Self {
+        let kind = match citing.mention.what {
+            Mentioned::Flag { .. } => MemoryKind::Flag,
+            _ => MemoryKind::Symbol,
+        };
+        Self {
+            citing,
+            reference: keys.reference(kind, name),
+        }
+    }
+
+    /// What the code has lost. Of `Owner.name`, that is the owner if the name is still there.
+    fn lost_term(&self) -> Result<Term, Pending> {
+        let term = self.reference.term();
+        let has_name = self
+            .reference
+            .search(term.clone(), self.citing.today.context)?
+            .perhaps
+            .is_some();
+        Ok(match (term, split_owner(&self.reference.text)) {
+            (_, Some((owner, _))) if has_name => Term::definition_of(owner),
+            (Term::Symbol { name, owner, .. }, _) => Term::Symbol {
+                name,
+                owner,
+                defined: true,
+            },
+            (flag, _) => flag,
+        })
+    }
+
+    fn near_miss(&self) -> Result<Option<&'a HitLocation>, Pending> {
+        let Term::Symbol {
+            name, owner: None, ..
+        } = self.reference.term()
+        else {
+            return Ok(None);
+        };
+        let is_worth_a_search = self.citing.kind() != DocumentKind::Template
+            && self.citing.mention.wording < Wording::Example
+            && words::in_name(&name).len() > 1
+            && halves(&name).is_some();
+        if !is_worth_a_search {
+            return Ok(None);
+        }
+        let search = self
+            .reference
+            .search(Term::NearMiss(name.clone()), self.citing.today.context)?;
+        // Prose often uses a plural of its own. An agent takes it at its word.
+        let is_slip = |near: &&HitLocation| {
+            self.citing.kind() == DocumentKind::Instructions
+                || !differs_in_number(&name, &near.word)
+        };
+        Ok(search.proofs.first().filter(is_slip))
+    }
+}
+
+impl Target for Symbol<'_> {
+    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+        // Any program may have a flag of one word, and a skill tells of many programs.
+        if let Mentioned::Flag {
+            name,
+            program: None,
+        } = &self.citing.mention.what
+            && self.citing.kind() == DocumentKind::Skill
+            && words::in_name(name).len() == 1
+        {
+            return Ok(Resolution::NoClaim(Reason::OtherProgram));
+        }
+        if view.past.is_some() {
+            return declared(Item::Declared(self.lost_term()?), self.citing, view);
+        }
+        let project = view.context.project;
+        Ok(match self.reference.look(view.context)? {
+            Presence::There(sighting) => {
+                let from_root = |file: &String| {
+                    paths::relative(&paths::resolve(&project.folder, file), &project.root)
+                };
+                Resolution::at(
+                    sighting
+                        .files
+                        .iter()
+                        .map(from_root)
+                        .next()
+                        .unwrap_or_default(),
+                    Fit::Exact,
+                )
+            }
+            Presence::Gone(_) => Resolution::Missing,
+            Presence::Unseen(error) => Resolution::Unseen(error),
+            // With no code at all, there is still history to ask.
+            Presence::Ambiguous { .. }
+                if self
+                    .reference
+                    .search(self.reference.term(), view.context)?
+                    .files_searched
+                    == 0 =>
+            {
+                Resolution::Missing
+            }
+            Presence::Ambiguous { why, .. } => Resolution::NoClaim(Reason::Ambiguous(why)),
+            Presence::OutsideRoot => Resolution::NoClaim(Reason::OutsideProject),
+        })
+    }
+
+    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+        let mut clues = Clues::default();
+        match (held, &self.citing.mention.what) {
+            (None, _) => clues.is_near_miss = self.near_miss()?.is_some(),
+            (
+                Some(_),
+                Mentioned::Flag {
+                    program: Some(program),
+                    ..
+                },
+            ) if !is_own_program(program, self.citing.today)? => {
+                clues.excuse = Some(Reason::OtherProgram);
+            }
+            _ => {}
+        }
+        Ok(Partial::complete(clues))
+    }
+
+    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+        let today = self.citing.today;
+        let mut gone = match self.reference.look(today.context)? {
+            Presence::Gone(gone) => gone,
+            _ => Gone::new("is not in the code", "there is no code", None),
+        };
+        match held {
+            Some(held) => note_loss(&mut gone, Item::Declared(self.lost_term()?), held)?,
+            None => {
+                let suggest = |near: &HitLocation| {
+                    format!(
+                        "did you mean `{}`, at {}:{}?",
+                        near.word,
+                        today.name(&near.file),
+                        near.line
+                    )
+                };
+                gone.help = self.near_miss()?.map(suggest).or(gone.help);
+            }
+        }
+        Ok(gone)
+    }
+}
+
+/// Where the project's own files declared the item.
+pub fn declared(item: Item, citing: Citing, view: &View) -> Result<Resolution, Pending> {
+    let declaring = view.declaring(item)?;
+    let (files, gap) = declaring.with_gap();
+    let own = files
+        .iter()
+        .copied()
+        .filter(|file| citing.may_mean(file, view));
+    Ok(match (Resolution::among(own, Fit::Likely), gap) {
+        (Resolution::Missing, Some(gap)) => Resolution::Unseen(ObserveError::clone(gap)),
+        (resolution, _) => resolution,
+    })
+}
+
+fn note_loss(gone: &mut Gone, item: Item, held: &Held) -> Result<(), Pending> {
+    let file = held.view.name(held.file());
+    let loss = *held.loss(item.clone())?.for_hint();
+    let hint = match loss {
+        Some(loss) => format!("removed from `{file}` {}", CommitId::when(loss.commit)),
+        None => format!("it used to be in `{file}`"),
+    };
+    gone.help = Some(match gone.help.take() {
+        Some(suggestion) => format!("{hint}; {suggestion}"),
+        None => hint,
+    });
+    gone.note_rename(item.name(), loss);
+    Ok(())
+}
+
+/// Whether a file or a folder of the project is named after it, or a package file installs it.
+fn is_own_program(program: &str, today: &View) -> Result<bool, Pending> {
+    let stem = words::in_name(program).join("_");
+    if program.contains('/')
+        || [program, &stem]
+            .iter()
+            .any(|name| !today.named(name).is_empty())
+    {
+        return Ok(true);
+    }
+    let marks = [
+        format!("\"{program}\""),
+        format!("\n{program} ="),
+        format!("/{program}\n"),
+    ];
+    let package_files = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
+    let package_files = package_files.iter().flat_map(|name| today.named(name));
+    let may_name_it = |text: Observed<Option<&str>>| match text {
+        Observed::Seen(text) => marks
+            .iter()
+            .any(|mark| text.unwrap_or_default().contains(mark)),
+        Observed::Unseen(_) => true,
+    };
+    Ok(
+        truth_observe::ask_all(package_files.map(|file| today.text(file)))?
+            .into_iter()
+            .any(may_name_it),
+    )
+}
+
+/// A name in a given file, as in `test_cart.py::test_total`.
+pub struct NameInFile<'a> {
+    pub file: &'a CitedPath<'a>,
+    pub name: &'a str,
+}
+
+impl Target for NameInFile<'_> {
+    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+        let Resolution::Found(found) = self.file.resolve(view)? else {
+            return Ok(Resolution::Missing);
+        };
+        let text = seen!(view.text(&found.files[0])?).unwrap_or_default();
+        Ok(Resolution::among(
+            whole_matches(text, self.name)
+                .take(1)
+                .map(|_| &*found.files[0]),
+            Fit::Exact,
+        ))
+    }
+
+    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+        Ok(Partial::complete(Clues {
+            is_in_real_folder: self.file.citing.kind() == DocumentKind::Instructions,
+            is_placeholder: super::path_clues::is_made_up(self.name),
+            ..Clues::default()
+        }))
+    }
+
+    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+        let mut gone = Gone::new(
+            format!("is gone: the file has no `{}`", self.name),
+            "no such name",
+            None,
+        );
+        if let Some(held) = held {
+            note_loss(
+                &mut gone,
+                Item::Declared(Term::definition_of(self.name)),
+                held,
+            )?;
+        }
+        Ok(gone)
+    }
+}

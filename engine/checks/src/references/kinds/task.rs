@@ -1,0 +1,253 @@
+//! A command that names a task. A document seldom says where it is run, so any folder will do.
+
+use truth_observe::history::{Item, Version};
+use truth_observe::{Partial, Pending, ask_all};
+use truth_syntax::markdown::Wording;
+use truth_syntax::paths;
+use truth_syntax::tasks::{Invocation, Packages};
+
+use super::path_clues::is_made_up;
+use super::symbol::declared;
+use crate::references::citation::DocumentKind;
+use crate::references::decide::Clues;
+use crate::references::presence::Gone;
+use crate::references::reason::Reason;
+use crate::references::target::{Citing, Fit, Held, Resolution, Target};
+use crate::references::view::View;
+use crate::references::{Presence, tasks};
+
+/// Scripts that any project may have.
+#[rustfmt::skip]
+const USUAL_SCRIPTS: &[&str] = &[
+    "dev", "build", "test", "lint", "start", "format", "typecheck", "check", "clean", "preview",
+];
+/// What follows "make" in a sentence.
+const PROSE: &[&str] = &["sure", "a", "an", "the", "it", "this", "changes", "target"];
+
+pub struct Task<'a> {
+    pub citing: Citing<'a>,
+    pub invocation: &'a Invocation,
+}
+
+impl Task<'_> {
+    /// How it fares in the document's folder or one above it, where it comes closest to running.
+    fn nearby(&self) -> Result<Option<Presence>, Pending> {
+        let today = self.citing.today;
+        let root = &today.context.project.root;
+        let look_in = |base| tasks::look(self.invocation, &root.join(base), today.context);
+        Ok(ask_all(today.bases().map(look_in))?
+            .into_iter()
+            .min_by_key(distance_from_running))
+    }
+
+    /// The task that is missing.
+    fn lost_item(&self) -> Result<Item, Pending> {
+        Ok(match self.nearby()? {
+            Some(Presence::Gone(Gone {
+                lacks_task: Some(name),
+                ..
+            })) => Item::Task(self.invocation.tool, name),
+            _ => Item::Task(self.invocation.tool, self.invocation.names[0].clone()),
+        })
+    }
+
+    fn resolve_today(&self) -> Result<Resolution, Pending> {
+        let context = self.citing.today.context;
+        let project = context.project;
+        let (presence, fit) = match self.nearby()? {
+            Some(gone @ Presence::Gone(_)) => (
+                tasks::look_elsewhere(self.invocation, context)?.unwrap_or(gone),
+                Fit::Likely,
+            ),
+            nearby => (nearby.unwrap_or(Presence::OutsideRoot), Fit::Exact),
+        };
+        Ok(match presence {
+            Presence::There(sighting) => {
+                let from_root = |file: &String| {
+                    paths::relative(&paths::resolve(&project.folder, file), &project.root)
+                };
+                let files: Vec<String> = sighting.files.iter().map(from_root).collect();
+                let is_named = fit == Fit::Likely && self.names_folder_of(&files)?;
+                Resolution::among(
+                    files.iter().map(String::as_str),
+                    if is_named { Fit::Exact } else { fit },
+                )
+            }
+            Presence::Gone(_) => Resolution::Missing,
+            Presence::Unseen(error) if error.is_failure() || self.is_surely_task() => {
+                Resolution::Unseen(error)
+            }
+            Presence::Unseen(_) => Resolution::Missing,
+            Presence::Ambiguous { why, .. } => Resolution::NoClaim(Reason::Ambiguous(why)),
+            Presence::OutsideRoot => Resolution::NoClaim(Reason::OutsideProject),
+        })
+    }
+
+    fn resolve_in_past(&self, view: &View) -> Result<Resolution, Pending> {
+        let mut found = match declared(self.lost_item()?, self.citing, view)? {
+            Resolution::Found(found) => found,
+            other => return Ok(other),
+        };
+        let cd = paths::with_slashes(&self.invocation.folder);
+        let starts: Vec<String> = view
+            .bases()
+            .filter_map(|base| paths::join(base, &cd))
+            .collect();
+        let is_nearby = |file: &String| {
+            let names = self.invocation.tool.file_names();
+            starts
+                .iter()
+                .any(|start| names.iter().any(|name| *file == paths::inside(start, name)))
+        };
+        if found.files.iter().any(is_nearby) {
+            found.files.retain(is_nearby);
+        } else if self.invocation.packages == Packages::Nearest
+            && (self.has_usual_names() || !self.citing.is_about_project())
+            && !self.names_folder_of(&found.files)?
+        {
+            // That some package or other had such a script is a coincidence.
+            return Ok(Resolution::Missing);
+        } else if let Resolution::Found(now) = self.resolve_today()? {
+            let is_unchanged = |file: &String| {
+                view.snapshot()
+                    .is_some_and(|then| then.version(file) == Version::Unchanged)
+            };
+            found
+                .files
+                .extend(now.files.into_iter().filter(is_unchanged));
+        }
+        Ok(Resolution::Found(found))
+    }
+
+    /// Whether the document names the folder of one of these task files, as in "in `web/`, run".
+    fn names_folder_of(&self, files: &[String]) -> Result<bool, Pending> {
+        let today = self.citing.today;
+        let text = today.context.files.texts.get(&self.citing.document.path)?;
+        let text = text
+            .for_hint()
+            .and_then(Option::as_deref)
+            .unwrap_or_default();
+        let is_named = |file: &String| {
+            let below = today
+                .bases()
+                .find_map(|base| paths::parent(file).strip_prefix(&paths::inside(base, "")));
+            let spellings = |folder| {
+                [
+                    format!("{folder}/`"),
+                    format!("{folder}`"),
+                    format!("cd {folder}"),
+                ]
+            };
+            below.is_some_and(|folder| {
+                spellings(folder)
+                    .iter()
+                    .any(|spelling| text.contains(spelling))
+            })
+        };
+        Ok(files.iter().any(is_named))
+    }
+
+    fn has_usual_names(&self) -> bool {
+        self.invocation
+            .names
+            .iter()
+            .all(|name| USUAL_SCRIPTS.contains(&name.as_str()))
+    }
+
+    /// Whether the text shows it to be a task of this project, and no program or example.
+    fn is_surely_task(&self) -> bool {
+        let Self { citing, invocation } = self;
+        let is_script = self.has_usual_names()
+            || citing.mention.text.contains(" run ")
+            || invocation.names.iter().all(|name| name.contains(':'));
+        citing.is_about_project()
+            && citing.mention.wording == Wording::Plain
+            && !invocation.may_be_plugin()
+            && (!invocation.may_be_program || is_script)
+            && !invocation
+                .names
+                .iter()
+                .any(|name| is_made_up(name) || name.contains('/'))
+    }
+
+    fn no_claim(&self) -> Option<Reason> {
+        let is_task_name = |name: &String| {
+            let has_plain_characters = name
+                .chars()
+                .all(|char| char.is_alphanumeric() || "-_:./".contains(char));
+            has_plain_characters
+                && name.contains(char::is_alphabetic)
+                && !name.ends_with([':', '.', '/'])
+                && !PROSE.contains(&name.as_str())
+        };
+        let is_variable = |text: &String| text.contains(['<', '{', '$', '[']);
+        let has_variable = matches!(&self.invocation.packages, Packages::Selected(selectors) if selectors.iter().any(is_variable));
+        let is_in_readme = paths::file_name(self.citing.today.document)
+            .to_lowercase()
+            .starts_with("readme");
+        let is_anywhere = self.invocation.packages == Packages::Nearest && self.has_usual_names();
+        if has_variable || !self.invocation.names.iter().all(is_task_name) {
+            Some(Reason::Pattern)
+        } else {
+            (self.citing.is_for_users() && !is_in_readme && is_anywhere)
+                .then_some(Reason::ReadersOwn)
+        }
+    }
+}
+
+impl Target for Task<'_> {
+    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+        match self.no_claim() {
+            Some(reason) => Ok(Resolution::NoClaim(reason)),
+            None if view.past.is_some() => self.resolve_in_past(view),
+            None => self.resolve_today(),
+        }
+    }
+
+    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+        let nearby = self.nearby()?;
+        // A pattern rule may make a target that the file no longer names.
+        let gap = match &nearby {
+            Some(Presence::Unseen(error)) if held.is_some() => Some(error.clone()),
+            _ => None,
+        };
+        let has_task_file = matches!(nearby, Some(Presence::Gone(gone)) if !gone.lacks_task_file);
+        let selects_package = matches!(&self.invocation.packages, Packages::Selected(names) if !names.iter().any(|name| is_made_up(name)));
+        let is_for_agent = self.citing.kind() == DocumentKind::Instructions;
+        let clues = Clues {
+            is_followed: (has_task_file || selects_package || is_for_agent)
+                && self.is_surely_task(),
+            ..Clues::default()
+        };
+        Ok(Partial::new(clues, gap))
+    }
+
+    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+        let mut gone = match self.nearby()? {
+            Some(Presence::Gone(gone)) => gone,
+            _ => Gone::new("cannot run", "no such task", None),
+        };
+        if let Some(held) = held {
+            let item = self.lost_item()?;
+            if gone.lacks_task_file {
+                gone.help = Some(format!(
+                    "it used to be in `{}`",
+                    held.view.name(held.file())
+                ));
+            }
+            gone.note_rename(item.name(), *held.loss(item.clone())?.for_hint());
+        }
+        Ok(gone)
+    }
+}
+
+/// The closest to running says the most: it runs, it may, its file lacks it, there is no file.
+fn distance_from_running(presence: &Presence) -> u8 {
+    match presence {
+        Presence::There(_) => 0,
+        Presence::Unseen(error) if error.is_failure() => 1,
+        Presence::Unseen(_) | Presence::Ambiguous { .. } => 2,
+        Presence::Gone(gone) if !gone.lacks_task_file => 3,
+        Presence::Gone(_) | Presence::OutsideRoot => 4,
+    }
+}

@@ -1,0 +1,43 @@
+//! The `memory` kind: claims that a path, symbol, flag or command is still there. A manifest
+//! declares some, and documents cite the others.
+//!
+//! A cited reference goes from `citation` through `gather` to `decide`. `kinds/` has what each kind
+//! of reference knows about itself.
+
+mod citation;
+mod cited;
+mod code;
+mod decide;
+mod declared;
+mod edit;
+mod gather;
+mod ignored;
+mod keys;
+mod kinds;
+mod nearest;
+mod own_repository;
+mod path;
+mod presence;
+mod reason;
+mod reference;
+mod site;
+mod target;
+mod tasks;
+mod touched;
+mod view;
+
+pub use self::citation::DocumentKind;
+pub use self::cited::{Reading, drafts};
+pub use self::presence::{Presence, Sighting};
+pub use self::reference::{InvalidReference, MemoryKind, Reference};
+pub use self::touched::Touched;
+use crate::claim::Kind;
+
+const KIND: &str = "memory";
+
+pub fn kind() -> Kind {
+    Kind {
+        is_static: true,
+        ..Kind::new(KIND, &keys::ABOUT, keys::read)
+    }
+}

@@ -1,0 +1,150 @@
+//! Which site a document is a page of.
+
+use std::sync::Arc;
+
+use truth_observe::{Observed, Pending, ask_all};
+use truth_syntax::paths;
+
+use super::Site;
+use super::generators::{GENERATORS, Generator, UNKNOWN};
+use crate::references::view::View;
+
+const SITE_FOLDERS: [&str; 3] = ["website", "site", "www"];
+/// In these folders, pages are made by a framework such as Astro or Next.js.
+const PAGE_FOLDERS: [&str; 3] = ["content", "pages", "_docs"];
+/// The files in which hosts look for redirects.
+const REDIRECT_FILES: [&str; 4] = [
+    "_redirects",
+    "vercel.json",
+    "netlify.toml",
+    "redirects.json",
+];
+
+/// Whether a file may say how links are followed.
+pub fn is_setting(file: &str) -> bool {
+    let settings = GENERATORS.iter().flat_map(|generator| generator.settings);
+    settings
+        .chain(&REDIRECT_FILES)
+        .any(|name| paths::has_tail(file, name))
+}
+
+pub fn site_of(today: &View) -> Result<Observed<Option<Arc<Site>>>, Pending> {
+    let document = today.document;
+    let is_mdx = document.ends_with(".mdx");
+    today
+        .context
+        .cached((paths::parent(document).to_owned(), is_mdx), || {
+            for folder in today.bases() {
+                for generator in GENERATORS {
+                    match site_in(folder, generator, today)? {
+                        Observed::Seen(Some(site)) if paths::is_within(document, &site.pages) => {
+                            return Ok(Observed::Seen(Some(Arc::new(site))));
+                        }
+                        Observed::Seen(_) => {}
+                        Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
+                    }
+                }
+            }
+            let unknown = |pages: &str| Site {
+                generator: &UNKNOWN,
+                pages: pages.to_owned(),
+                served: Vec::new(),
+                settings: String::new(),
+            };
+            Ok(Observed::Seen(
+                pages_of_unknown_site(today, is_mdx)
+                    .map(unknown)
+                    .map(Arc::new),
+            ))
+        })
+}
+
+fn pages_of_unknown_site<'v>(today: &View<'v>, is_mdx: bool) -> Option<&'v str> {
+    // A generator is often in a folder of its own, beside the pages.
+    let is_site_folder = |name: &&str| {
+        let mut settings = GENERATORS.iter().flat_map(|generator| generator.settings);
+        settings.any(|file| today.has(&format!("{name}/{file}")))
+    };
+    if today.document.starts_with("docs/") && SITE_FOLDERS.iter().any(is_site_folder) {
+        return Some("docs");
+    }
+    let is_page_folder = |folder: &&str| PAGE_FOLDERS.contains(&paths::file_name(folder));
+    // A forge would show a `README.md`, so an `index.md` is there for a site.
+    let has_index = |folder: &&str| !folder.is_empty() && today.has(&format!("{folder}/index.md"));
+    let pages = today.bases().find(is_page_folder);
+    pages
+        .or(today.bases().filter(has_index).last())
+        .or(is_mdx.then(|| paths::parent(today.document)))
+}
+
+fn site_in(
+    folder: &str,
+    generator: &'static Generator,
+    today: &View,
+) -> Result<Observed<Option<Site>>, Pending> {
+    let in_folder = |name: &&str| paths::inside(folder, name);
+    let Some(file) = generator
+        .settings
+        .iter()
+        .map(in_folder)
+        .find(|file| today.has(file))
+    else {
+        return Ok(Observed::Seen(None));
+    };
+    let hosts = generator
+        .served
+        .iter()
+        .map(in_folder)
+        .chain([folder.to_owned(), String::new()]);
+    let redirects = hosts.flat_map(|host| REDIRECT_FILES.map(|name| paths::inside(&host, name)));
+    let files = std::iter::once(file).chain(redirects.filter(|file| today.has(file)));
+    let mut settings = String::new();
+    for text in ask_all(files.map(|file| today.text(&file)))? {
+        match text {
+            Observed::Seen(text) => settings.extend([text.unwrap_or_default(), "\n"]),
+            Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
+        }
+    }
+    let words = generator.distinctive_words;
+    if !words.is_empty() && !words.iter().any(|word| settings.contains(word)) {
+        return Ok(Observed::Seen(None));
+    }
+    let (key, usual_folder) = generator.pages;
+    // Settings that are a program may name the folder in a file that they import.
+    let is_in_src =
+        key == "srcDir" && !today.has(&in_folder(&"index.md")) && today.has(&in_folder(&"src"));
+    let usual_folder = if is_in_src { "src" } else { usual_folder };
+    let pages = paths::join(folder, setting(&settings, key).unwrap_or(usual_folder));
+    Ok(Observed::Seen(pages.map(|pages| {
+        Site {
+            generator,
+            served: (generator.served.iter())
+                .flat_map(|name| [paths::inside(&pages, name), in_folder(name)])
+                .collect(),
+            pages,
+            settings,
+        }
+    })))
+}
+
+/// The value in a line such as `key: value` or `key = "value"`. Some settings are programs, and
+/// MkDocs' have tags that only Python can read.
+pub fn setting<'t>(settings: &'t str, key: &str) -> Option<&'t str> {
+    let value_in = |line: &'t str| {
+        let value = line
+            .trim_start()
+            .strip_prefix(key)?
+            .trim_start()
+            .strip_prefix([':', '='])?;
+        Some(
+            value
+                .split_whitespace()
+                .next()?
+                .trim_matches(['"', '\'', ',']),
+        )
+    };
+    settings
+        .lines()
+        .find_map(value_in)
+        .filter(|_| !key.is_empty())
+}

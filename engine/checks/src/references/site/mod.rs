@@ -1,0 +1,474 @@
+//! The documentation site that a page is in, and the files that its links lead to.
+
+mod find;
+mod generators;
+
+use std::collections::{HashMap, HashSet};
+use std::sync::Arc;
+
+use truth_observe::search::{Search, SearchScope, Term};
+use truth_observe::{Observed, Pending, ask_all};
+use truth_syntax::markdown::{SlugStyle, explicit_ids, front_matter};
+use truth_syntax::paths;
+
+pub use self::find::{is_setting, site_of};
+use self::generators::{FileLinks, Generator};
+use super::view::View;
+
+const PAGE_EXTENSIONS: [&str; 9] = [
+    "md", "mdx", "rst", "ipynb", "html", "vue", "tsx", "jsx", "js",
+];
+/// The keys with which a page gets further addresses.
+const ALIAS_KEYS: &[&str] = &["aliases", "redirect_from"];
+/// The pages that Sphinx and mdBook add.
+const BUILT_IN_PAGES: [&str; 5] = ["genindex", "modindex", "py-modindex", "search", "print"];
+/// With one of these in its settings, a site has pages or addresses that its files do not show.
+#[rustfmt::skip]
+const OPEN_ENDED: &[&str] = &[
+    "gen-files", "autoapi", "autonav", "autosummary", "apidoc", "typedoc", "openapi", "monorepo",
+    "multirepo", "hooks:", "preprocessor", "mounts", "rewrites", "permalinks",
+];
+
+pub struct Site {
+    generator: &'static Generator,
+    /// From the root, as the other folders are.
+    pages: String,
+    served: Vec<String>,
+    /// The text of its settings, and of its host's redirects.
+    settings: String,
+}
+
+/// Whether a link is written as the address of a page, and not as the name of a file.
+pub fn is_address(link: &str) -> bool {
+    !paths::has_file_extension(link) || link.ends_with(".html")
+}
+
+/// Whether a page anywhere in the project has a path that ends as this address does.
+pub fn has_page_like(address: &str, view: &View) -> bool {
+    let stem = address.trim_end_matches(".html");
+    [".md", ".mdx", "/index.md", "/README.md"]
+        .iter()
+        .any(|ending| !view.with_tail(&format!("{stem}{ending}")).is_empty())
+}
+
+impl Site {
+    pub fn is_unknown(&self) -> bool {
+        self.generator.file_links == FileLinks::Unknown
+    }
+
+    fn is_open_ended(&self) -> bool {
+        self.is_unknown() || OPEN_ENDED.iter().any(|word| self.settings.contains(word))
+    }
+
+    /// How the page that this link leads to makes its anchors.
+    pub fn slug_style(&self, link: &str) -> SlugStyle {
+        let has_own_slugs = ["slugify", "slug_func", "autoHeadingIDType"]
+            .iter()
+            .any(|word| self.settings.contains(word));
+        // Sphinx gives sections other ids than the slugs by which MyST finds them in a file.
+        let is_sphinx_id = self.generator.settings == ["conf.py"] && !paths::is_markdown(link);
+        if has_own_slugs || is_sphinx_id {
+            SlugStyle::Unknown
+        } else {
+            self.generator.slugs
+        }
+    }
+
+    /// The file that a link in the view's document leads to.
+    pub fn follow(&self, link: &str, view: &View) -> Result<Observed<Option<String>>, Pending> {
+        let is_rooted = link.starts_with(['/', '@']);
+        let mut files = if is_rooted {
+            self.below_top(link, view)
+        } else {
+            self.beside(link, view)
+        };
+        let has_theme = self.settings.contains("theme")
+            || self.settings.contains("module")
+            || !view.named("render-link.html").is_empty();
+        let is_page_file = paths::is_markdown(link);
+        match self.generator.file_links {
+            FileLinks::WithinPages
+                if is_page_file && is_rooted && !self.settings.contains("relative_to_docs") =>
+            {
+                files.clear()
+            }
+            FileLinks::LeftToTheme if is_page_file && !link.starts_with('@') && !has_theme => {
+                files.clear()
+            }
+            FileLinks::RenamedToHtml
+                if paths::file_name(link).eq_ignore_ascii_case("README.md") =>
+            {
+                files.clear()
+            }
+            FileLinks::WithinPages | FileLinks::RenamedToHtml if !self.is_open_ended() => {
+                files.retain(|file| paths::is_within(file, &self.pages));
+            }
+            // Many sites have a plugin that turns a link to a source file into one to the forge.
+            _ => files.extend(paths::join("", link).filter(|_| is_rooted)),
+        }
+        let page = match is_address(link) {
+            true => self.page_at(link, &files, view)?,
+            false => Observed::Seen(None),
+        };
+        let found = match page {
+            Observed::Seen(None) => {
+                // A folder without a page of its own is served only where the rules are not known.
+                let is_served = |file: &String| {
+                    self.is_open_ended()
+                        || !paths::is_within(file, &self.pages)
+                        || view.files_under(file).next().is_none()
+                };
+                files.retain(is_served);
+                view.first_of(&files)?.map(|file| file.cloned())
+            }
+            page => page,
+        };
+        match found {
+            Observed::Seen(Some(file)) => Ok(self
+                .is_built(&file, view)?
+                .map(|is_built| is_built.then_some(file))),
+            other => Ok(other),
+        }
+    }
+
+    /// mdBook builds only the pages that its summary names.
+    fn is_built(&self, file: &str, view: &View) -> Result<Observed<bool>, Pending> {
+        if self.generator.file_links != FileLinks::RenamedToHtml
+            || !paths::is_markdown(file)
+            || self.is_open_ended()
+        {
+            return Ok(Observed::Seen(true));
+        }
+        let name = file[self.pages.len().min(file.len())..].trim_start_matches('/');
+        let names_it = |summary: &str| {
+            ["(", "(./", "(<"].iter().any(|start| {
+                summary
+                    .replace("%20", " ")
+                    .contains(&format!("{start}{name}"))
+            })
+        };
+        Ok(view
+            .text(&paths::inside(&self.pages, "SUMMARY.md"))?
+            .map(|summary| summary.is_none_or(names_it)))
+    }
+
+    /// The paths that an address from the top of the site may stand for.
+    fn below_top(&self, link: &str, view: &View) -> Vec<String> {
+        let languages = view
+            .bases()
+            .filter(|folder| is_language(paths::file_name(folder)));
+        let roots: Vec<&str> = std::iter::once(self.pages.as_str())
+            .chain(self.served.iter().map(String::as_str))
+            .chain(languages)
+            .collect();
+        let mut rest = link
+            .trim_start_matches("@site")
+            .trim_start_matches(['@', '/']);
+        let mut targets = Vec::new();
+        loop {
+            targets.extend(roots.iter().filter_map(|root| paths::join(root, rest)));
+            // A site may be served under a path, which its settings then name.
+            let (first, below) = rest.split_once('/').unwrap_or((rest, ""));
+            let is_base = self.settings.contains(&format!("/{first}"))
+                || is_language(first)
+                || (self.is_unknown() && self.pages.contains(first));
+            if rest.is_empty() || !is_base {
+                return targets;
+            }
+            rest = below;
+        }
+    }
+
+    /// The paths that a relative link may stand for.
+    fn beside(&self, link: &str, view: &View) -> Vec<String> {
+        let (page, generator) = (view.document, self.generator);
+        let folder = paths::parent(page);
+        let serves_folders = generator.serves_folders
+            && !matches!(
+                find::setting(&self.settings, "use_directory_urls"),
+                Some("false" | "False")
+            );
+        let is_index = generator
+            .index_names
+            .contains(&paths::file_name(without_extension(page)));
+        let mut starts = match (is_address(link), serves_folders && !is_index) {
+            _ if self.is_unknown() => vec![folder, without_extension(page)],
+            (true, true) => vec![without_extension(page)],
+            // A file in HTML is left as it is, and one in Markdown is followed.
+            (false, true) if !paths::is_markdown(link) => vec![folder, without_extension(page)],
+            _ => vec![folder],
+        };
+        // Docusaurus also tries a path from the top of its docs.
+        let tops = self
+            .served
+            .iter()
+            .filter(|root| !link.starts_with('.') && paths::is_within(page, root));
+        starts.extend(tops.map(String::as_str));
+        let mut targets: Vec<String> = starts
+            .iter()
+            .filter_map(|start| paths::join(start, link))
+            .collect();
+        // A translation falls back to the original.
+        let originals: Vec<String> = targets
+            .iter()
+            .filter_map(|target| self.untranslated(target))
+            .collect();
+        targets.extend(originals);
+        targets
+    }
+
+    fn untranslated(&self, target: &str) -> Option<String> {
+        let (language, rest) = target
+            .strip_prefix(&self.pages)?
+            .trim_start_matches('/')
+            .split_once('/')?;
+        (is_language(language) && self.settings.contains("i18n"))
+            .then(|| paths::inside(&self.pages, rest))
+    }
+
+    /// The address of a page, as a path from the root.
+    fn address_of(&self, page: &str) -> String {
+        let stem = without_extension(page);
+        let stem = stem
+            .rsplit_once('.')
+            .filter(|(_, last)| is_language(last))
+            .map_or(stem, |(stem, _)| stem);
+        let is_index = self.generator.index_names.contains(&paths::file_name(stem));
+        self.in_address(if is_index { paths::parent(stem) } else { stem })
+    }
+
+    fn in_address(&self, path: &str) -> String {
+        let Some(below) = path.strip_prefix(&paths::inside(&self.pages, "")) else {
+            return path.to_owned();
+        };
+        let names: Vec<String> = below
+            .split('/')
+            .map(self.generator.name_in_address)
+            .collect();
+        paths::inside(&self.pages, &names.join("/"))
+    }
+
+    /// The page that is served for one of the targets.
+    fn page_at(
+        &self,
+        link: &str,
+        targets: &[String],
+        view: &View,
+    ) -> Result<Observed<Option<String>>, Pending> {
+        let address = |target: &String| {
+            let stem = target.trim_end_matches(".html");
+            let stem = if paths::file_name(stem) == "index" {
+                paths::parent(stem)
+            } else {
+                stem
+            };
+            // A relative link starts at its page's address, which is not spelt as the page's folder is.
+            let shared =
+                paths::folders_above(view.document).find(|folder| paths::is_within(stem, folder));
+            let shared = shared
+                .filter(|_| !link.starts_with('/'))
+                .unwrap_or_default();
+            format!("{}{}", self.in_address(shared), &stem[shared.len()..])
+        };
+        let addresses: Vec<String> = targets.iter().map(address).collect();
+        if view.past.is_none() {
+            let by_address = self.index(view)?;
+            return Ok(by_address.map(|index| {
+                addresses
+                    .iter()
+                    .find_map(|address| index.pages.get(address))
+                    .cloned()
+            }));
+        }
+        // To list all pages at each commit would be slow, and most are named as their address is.
+        let page_for = |address: &String| {
+            let indexes = self
+                .generator
+                .index_names
+                .iter()
+                .map(|name| paths::inside(address, name));
+            let stems: Vec<String> = std::iter::once(address.clone()).chain(indexes).collect();
+            let mut pages = stems.iter().flat_map(|stem| {
+                ["md", "mdx", "rst"].map(|extension| format!("{stem}.{extension}"))
+            });
+            pages.find(|page| view.has(page))
+        };
+        Ok(Observed::Seen(addresses.iter().find_map(page_for)))
+    }
+
+    fn index(&self, today: &View) -> Result<Observed<Arc<Index>>, Pending> {
+        today
+            .context
+            .cached((self.pages.clone(), self.generator.settings), || {
+                let pages: Vec<&str> = today
+                    .files_under(&self.pages)
+                    .filter(|file| without_extension(file) != *file)
+                    .collect();
+                let has_keys = !self.generator.address_keys.is_empty()
+                    || self.generator.settings == ["conf.py"];
+                let text_of = |page: &&str| match has_keys
+                    && (paths::is_markdown(page) || page.ends_with(".rst"))
+                {
+                    true => today.text(page),
+                    false => Ok(Observed::Seen(None)),
+                };
+                let mut index = Index::default();
+                for (page, text) in pages.iter().zip(ask_all(pages.iter().map(text_of))?) {
+                    match text {
+                        Observed::Seen(text) => {
+                            self.add_page(page, text.unwrap_or_default(), &mut index)
+                        }
+                        Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
+                    }
+                }
+                Ok(Observed::Seen(Arc::new(index)))
+            })
+    }
+
+    fn add_page(&self, page: &str, text: &str, index: &mut Index) {
+        let usual = self.address_of(page);
+        let values = |keys| {
+            front_matter::values(text, keys)
+                .into_iter()
+                .map(|place| text[place].trim_end_matches(".html"))
+        };
+        let chosen = |value: &str| -> Vec<String> {
+            let roots = std::iter::once(&self.pages).chain(
+                self.served
+                    .iter()
+                    .filter(|root| paths::is_within(page, root)),
+            );
+            let beside = [
+                paths::parent(&usual).to_owned(),
+                self.in_address(paths::parent(page)),
+            ];
+            let starts = roots
+                .filter(|_| value.contains('/'))
+                .chain(beside.iter().filter(|_| !value.starts_with('/')));
+            starts
+                .filter_map(|start| paths::join(start, value))
+                .collect()
+        };
+        let own: Vec<String> = values(self.generator.address_keys)
+            .flat_map(chosen)
+            .collect();
+        let mut addresses = if own.is_empty() || self.is_unknown() {
+            vec![usual.clone()]
+        } else {
+            Vec::new()
+        };
+        // Docusaurus serves `guide/guide.md` as its folder.
+        let repeats_folder = paths::file_name(&usual) == paths::file_name(paths::parent(&usual));
+        addresses.extend(repeats_folder.then(|| paths::parent(&usual).to_owned()));
+        for address in addresses
+            .into_iter()
+            .chain(own)
+            .chain(values(ALIAS_KEYS).flat_map(chosen))
+        {
+            index
+                .pages
+                .entry(address)
+                .or_insert_with(|| page.to_owned());
+        }
+        let rst_labels = text
+            .lines()
+            .filter_map(|line| line.strip_prefix(".. _")?.strip_suffix(':'));
+        let myst_labels = explicit_ids(text).filter(|id| text.contains(&format!("({id})=")));
+        index
+            .labels
+            .extend(rst_labels.chain(myst_labels).map(str::to_lowercase));
+    }
+
+    /// Whether a page has this label, by which Sphinx finds it from anywhere.
+    pub fn has_label(&self, name: &str, today: &View) -> Result<Observed<bool>, Pending> {
+        Ok(self
+            .index(today)?
+            .map(|index| index.labels.contains(&name.to_lowercase())))
+    }
+
+    /// Whether the site may serve an address that no page has.
+    pub fn may_serve(&self, link: &str, today: &View) -> Result<Observed<bool>, Pending> {
+        let address = without_extension(link.trim_start_matches(['.', '/']).trim_end_matches('/'));
+        let has_redirects = ["redirect", "Redirect", " 301"]
+            .iter()
+            .any(|word| self.settings.contains(word));
+        let is_rewritten = self.is_open_ended() && has_page_like(address, today);
+        // A translation may fall back to the original's pages.
+        let is_translation = today
+            .bases()
+            .any(|folder| is_language(paths::file_name(folder)));
+        if self.is_unknown() && is_translation && has_page_like(address, today) {
+            Ok(Observed::Seen(true))
+        } else if !is_address(link) {
+            Ok(Observed::Seen(false))
+        } else if (self.is_unknown() && link.starts_with('/') && is_in_code(link, today)?)
+            || (has_redirects && self.settings.contains(address))
+            || is_rewritten
+            || BUILT_IN_PAGES.contains(&paths::file_name(address))
+        {
+            Ok(Observed::Seen(true))
+        } else {
+            self.has_label(address, today)
+        }
+    }
+
+    /// Whether the files show all that is served where this link leads.
+    pub fn knows_all_at(&self, link: &str, today: &View) -> bool {
+        let is_rooted = link.starts_with(['/', '@']);
+        let targets = if is_rooted {
+            self.below_top(link, today)
+        } else {
+            self.beside(link, today)
+        };
+        // A whole folder that the repository lacks is generated, or is another site's.
+        let is_beside_pages = targets
+            .iter()
+            .any(|target| today.has(paths::parent(target)));
+        if !is_address(link) && !is_rooted {
+            let folder = paths::file_name(paths::parent(link));
+            return is_beside_pages
+                || !self.is_open_ended()
+                || !(self.is_unknown() || self.settings.contains(folder));
+        }
+        // Sphinx and MkDocs also link to the names of classes and functions.
+        let is_name = !link.contains('/') && !link.ends_with(".html");
+        is_beside_pages && !is_name && !self.is_unknown()
+    }
+}
+
+/// Whether the code names an address, as a table of redirects does. Nothing else shows these in a
+/// site of unknown rules.
+fn is_in_code(address: &str, today: &View) -> Result<bool, Pending> {
+    let search = Search {
+        term: Term::Symbol {
+            name: address.trim_end_matches('/').to_owned(),
+            owner: None,
+            defined: false,
+        },
+        scope: Arc::new(SearchScope::all_in(today.context.project.root.clone())),
+        exhaustive: false,
+    };
+    Ok(!today.context.files.searches.get(&search)?.proofs.is_empty())
+}
+
+#[derive(Default)]
+struct Index {
+    /// By address.
+    pages: HashMap<String, String>,
+    labels: HashSet<String>,
+}
+
+fn without_extension(path: &str) -> &str {
+    match path.rsplit_once('.') {
+        Some((stem, extension)) if PAGE_EXTENSIONS.contains(&extension) => stem,
+        _ => path,
+    }
+}
+
+/// As in `en`, `zh-CN` and `pt_br`.
+fn is_language(name: &str) -> bool {
+    let (language, region) = name.split_once(['-', '_']).unwrap_or((name, ""));
+    language.len() == 2
+        && language.bytes().all(|byte| byte.is_ascii_lowercase())
+        && region.len() <= 4
+}

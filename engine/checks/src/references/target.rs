@@ -1,0 +1,181 @@
+//! What a kind of reference must provide. History, `--since` and `fix` then work for it.
+
+use truth_observe::history::{Item, Loss, Lost};
+use truth_observe::{ObserveError, Partial, Pending};
+use truth_syntax::markdown::Mention;
+use truth_syntax::origin::Origin;
+use truth_syntax::paths;
+
+use super::citation::{Document, DocumentKind};
+use super::decide::Clues;
+use super::presence::Gone;
+use super::reason::Reason;
+use super::view::View;
+
+/// Returns early with `Resolution::Unseen`, unless the observation succeeded.
+macro_rules! seen {
+    ($observed:expr) => {
+        match $observed {
+            truth_observe::Observed::Seen(value) => value,
+            truth_observe::Observed::Unseen(error) => {
+                return Ok($crate::references::target::Resolution::Unseen(
+                    error.clone(),
+                ));
+            }
+        }
+    };
+}
+pub(super) use seen;
+
+pub trait Target {
+    /// What it resolves to, today or at an earlier commit.
+    fn resolve(&self, view: &View) -> Result<Resolution, Pending>;
+
+    /// False if it surely resolved at that commit as it does today. That saves resolving it there.
+    fn may_differ(&self, _then: &View) -> bool {
+        true
+    }
+
+    /// For one that is missing today, or whose meaning is gone.
+    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending>;
+
+    /// What the finding says, and how to correct the reference.
+    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending>;
+
+    /// Whether what it meant at that commit is what it resolves to today.
+    fn means_the_same(&self, held: &Held, now: &Found) -> Result<Partial<bool>, Pending> {
+        Ok(Partial::complete(
+            held.found.files.iter().any(|file| now.files.contains(file)),
+        ))
+    }
+}
+
+pub enum Resolution {
+    Found(Found),
+    Missing,
+    NoClaim(Reason),
+    Unseen(ObserveError),
+}
+
+#[derive(Clone)]
+pub struct Found {
+    /// The files and folders that fit it equally well, from the root. There is at least one.
+    pub files: Vec<String>,
+    pub fit: Fit,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Fit {
+    /// It can have meant nothing else.
+    Exact,
+    /// History may show that it meant something else.
+    Likely,
+    /// Without history, it cannot be told whether it did.
+    Doubtful,
+}
+
+impl Resolution {
+    pub fn at(file: impl Into<String>, fit: Fit) -> Self {
+        Self::Found(Found {
+            files: vec![file.into()],
+            fit,
+        })
+    }
+
+    pub fn among<'f>(files: impl IntoIterator<Item = &'f str>, fit: Fit) -> Self {
+        let files: Vec<String> = files.into_iter().map(str::to_owned).collect();
+        match files.is_empty() {
+            true => Self::Missing,
+            false => Self::Found(Found { files, fit }),
+        }
+    }
+}
+
+/// A commit at which the reference resolved.
+pub struct Held<'a> {
+    pub view: View<'a>,
+    pub found: Found,
+}
+
+impl<'a> Held<'a> {
+    pub fn file(&self) -> &str {
+        &self.found.files[0]
+    }
+
+    /// When the thing went. `None` if it is still there.
+    pub fn loss(&self, item: Item) -> Result<Partial<Option<&'a Loss>>, Pending> {
+        let Some(snapshot) = self.view.snapshot() else {
+            return Ok(Partial::complete(None));
+        };
+        let lost = Lost {
+            item,
+            path: self.file().to_owned(),
+            held_at: snapshot.commit,
+        };
+        let (loss, gap) = self.view.context.history.losses.get(&lost)?.with_gap();
+        Ok(Partial::new(loss.as_ref(), gap.cloned()))
+    }
+}
+
+/// A mention in its document. Each kind of reference is made from one.
+#[derive(Clone, Copy)]
+pub struct Citing<'a> {
+    pub mention: &'a Mention,
+    pub document: &'a Document,
+    pub today: &'a View<'a>,
+}
+
+impl Citing<'_> {
+    pub fn kind(&self) -> DocumentKind {
+        self.document.kind
+    }
+
+    /// For a reference that will most likely need history. So git starts beside the search.
+    pub fn ask_history_ahead(&self) {
+        let _pending = self
+            .today
+            .context
+            .history
+            .documents
+            .get(&self.document.citing);
+    }
+
+    /// It is in a guide, and not in a section for those who work on the project.
+    pub fn is_for_users(&self) -> bool {
+        self.kind() == DocumentKind::Guide && !self.mention.is_for_developers
+    }
+
+    /// Whether its reader may be at work in another project.
+    pub fn is_for_any_project(&self) -> bool {
+        self.is_for_users() || self.kind() == DocumentKind::Skill
+    }
+
+    /// Whether it is written for this project alone, so that it names nobody else's things.
+    pub fn is_about_project(&self) -> bool {
+        matches!(
+            self.kind(),
+            DocumentKind::Instructions | DocumentKind::Notes
+        )
+    }
+
+    /// Whether a thing in this file, which the reference does not name, is likely what it means.
+    /// That a fixture or another sample had the same name is a coincidence.
+    pub fn may_mean(&self, file: &str, view: &View) -> bool {
+        let is_other_skill = |folder: &str| {
+            !paths::is_within(view.document, folder) && view.has(&paths::inside(folder, "SKILL.md"))
+        };
+        if self.kind() != DocumentKind::Instructions
+            && file.contains("skills/")
+            && paths::folders_above(file).any(is_other_skill)
+        {
+            return false;
+        }
+        match Origin::seen_from(paths::parent(view.document), file) {
+            // What is in a dot folder serves those who work on the project.
+            Origin::Own => !(self.is_for_users() && file.starts_with('.')),
+            Origin::Test => !self.is_for_users(),
+            Origin::Sample => self.kind() == DocumentKind::Instructions,
+            Origin::Fixture | Origin::Generated | Origin::Vendored => false,
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! The things inside a file that can be lost: declarations, tasks and headings.
+
+use std::collections::HashSet;
+
+use serde::{Deserialize, Serialize};
+use truth_model::words;
+use truth_syntax::diff::Diff;
+use truth_syntax::markdown::{Anchors, SlugStyle};
+use truth_syntax::paths;
+use truth_syntax::tasks::Tool;
+
+use crate::search::{Declarations, Term};
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Item {
+    /// The file or folder itself.
+    Path,
+    Declared(Term),
+    Task(Tool, String),
+    Anchor(SlugStyle, String),
+}
+
+/// A file or folder, and for an item inside it, that item's name.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Place {
+    pub path: String,
+    pub name: String,
+}
+
+/// All tasks or headings of one text. Many questions share one parse.
+pub enum Listing {
+    Tasks(HashSet<String>),
+    Anchors(Anchors),
+}
+
+impl Listing {
+    pub fn has(&self, name: &str) -> bool {
+        match self {
+            Self::Tasks(tasks) => tasks.contains(name),
+            Self::Anchors(anchors) => anchors.has(name),
+        }
+    }
+}
+
+impl Item {
+    pub fn name(&self) -> &str {
+        match self {
+            Self::Path => "",
+            Self::Declared(term) => term.word(),
+            Self::Task(_, name) | Self::Anchor(_, name) => name,
+        }
+    }
+
+    pub(super) fn renamed(&self, name: &str) -> Self {
+        let name = name.to_owned();
+        match self {
+            Self::Path => Self::Path,
+            Self::Declared(Term::Flag(_)) => Self::Declared(Term::Flag(name)),
+            Self::Declared(_) => Self::Declared(Term::definition_of(name)),
+            Self::Task(tool, _) => Self::Task(*tool, name),
+            Self::Anchor(style, _) => Self::Anchor(*style, name),
+        }
+    }
+
+    /// `None` for a declaration, which is searched for.
+    pub(super) fn listing(&self, file: &str, text: &str) -> Option<Listing> {
+        match self {
+            Self::Path | Self::Declared(_) => None,
+            Self::Task(tool, _) => {
+                let tasks = tool.tasks_in(paths::file_name(file), text);
+                Some(Listing::Tasks(tasks.into_iter().collect()))
+            }
+            Self::Anchor(style, _) => Some(Listing::Anchors(Anchors::of(text, *style))),
+        }
+    }
+
+    pub(super) fn is_declared_in(&self, file: &str, text: &str) -> bool {
+        let Self::Declared(term) = self else {
+            return false;
+        };
+        // To build a searcher takes longer than this.
+        if matches!(term, Term::Symbol { name, .. } if !text.contains(name)) {
+            return false;
+        }
+        let searches = Declarations::searches_for([term]);
+        Declarations::new(&searches)
+            .is_ok_and(|wanted| !wanted.in_file(file, text.as_bytes()).is_empty())
+    }
+
+    /// The name that replaced it in this change. `is_new` says whether only the later text has one.
+    pub(super) fn successor(&self, diff: &Diff, is_new: impl Fn(Self) -> bool) -> Option<String> {
+        match self {
+            Self::Path => None,
+            Self::Anchor(style, anchor) => diff.anchor_after(anchor, *style),
+            // A parser may make `--dry-run` of `dry-run` or of `dry_run`.
+            Self::Declared(Term::Flag(flag)) => {
+                let bare = flag.trim_start_matches('-');
+                let dashes = &flag[..flag.len() - bare.len()];
+                let as_flag = |name: &str| format!("{dashes}{}", words::in_name(name).join("-"));
+                let spellings = [bare.to_owned(), bare.replace('-', "_")];
+                let is_new_flag = |name: &str| is_new(self.renamed(&as_flag(name)));
+                let renamed = |spelling: &String| diff.name_after(spelling, is_new_flag);
+                spellings.iter().find_map(renamed).map(as_flag)
+            }
+            _ => {
+                let name = diff.name_after(self.name(), |name| is_new(self.renamed(name)))?;
+                Some(name.to_owned())
+            }
+        }
+    }
+}

@@ -1,0 +1,233 @@
+//! The files of earlier commits, as differences from today's.
+//!
+//! The commits of one batch form a chain, the newest first, and git compares each with the one
+//! before it. That costs far less than to list each, or to walk the commits between them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::hash::{Hash, Hasher};
+use std::ops::{Bound, Range};
+use std::sync::{Arc, OnceLock};
+
+use serde::{Deserialize, Serialize};
+use truth_syntax::paths;
+
+use super::commit::Commit;
+use super::query::GitQuery;
+use super::raw::{self, Blob, Entry};
+use crate::observed::{ObserveError, Observed};
+use crate::workspace::Tree;
+
+/// The position of the head in every chain.
+const HEAD: usize = 0;
+
+/// What a path held at a commit.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Version {
+    /// What it holds today, which may be nothing.
+    Unchanged,
+    Absent,
+    Blob(Blob),
+}
+
+/// What a path holds from one position of the chain on.
+#[derive(Clone, Copy, Serialize, Deserialize)]
+struct Step {
+    position: usize,
+    blob: Option<Blob>,
+    /// It is not a link or a submodule.
+    is_regular: bool,
+}
+
+type Steps = BTreeMap<String, Vec<Step>>;
+
+pub(super) struct Chain {
+    steps: Steps,
+    /// The files that have come or gone, and their folders, by their names in lower case.
+    by_name: OnceLock<HashMap<String, Vec<String>>>,
+}
+
+#[derive(Clone)]
+pub struct Snapshot {
+    pub commit: Commit,
+    pub(super) chain: Arc<Chain>,
+    pub(super) position: usize,
+}
+
+impl Hash for Snapshot {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.commit.id.hash(state);
+    }
+}
+
+/// The commits come sorted, the oldest first.
+pub fn snapshots(git: GitQuery, commits: &[Commit]) -> Vec<Observed<Snapshot>> {
+    let newest_first = git.head().into_iter().chain(commits.iter().rev().copied());
+    let ids: Vec<_> = newest_first.map(|commit| commit.id).collect();
+    let mut steps: Steps = git.remembered_one(&ids, || {
+        let arguments = [
+            &["diff-tree", "--stdin", "--always", "--no-renames"],
+            raw::OPTIONS,
+        ];
+        // git reads such a line as a commit and its parent.
+        let pairs = ids
+            .array_windows()
+            .map(|[newer, older]| format!("{older} {newer}"));
+        let (steps, count) = parse(&git.text_for(&arguments.concat(), pairs));
+        if count != commits.len() {
+            git.note_failure(ObserveError::failed("`git diff-tree` left out a commit"));
+        }
+        steps
+    });
+    for change in git.uncommitted() {
+        let at_head = Step {
+            position: HEAD,
+            blob: change.old_blob(),
+            is_regular: change.was_regular,
+        };
+        steps
+            .entry(change.path.to_owned())
+            .or_default()
+            .insert(0, at_head);
+    }
+    let chain = Arc::new(Chain {
+        steps,
+        by_name: OnceLock::new(),
+    });
+    let snapshot = |(index, commit): (usize, &Commit)| match git.failure() {
+        Some(failure) => Observed::Unseen(failure),
+        None => Observed::Seen(Snapshot {
+            commit: *commit,
+            chain: chain.clone(),
+            position: commits.len() - index,
+        }),
+    };
+    commits.iter().enumerate().map(snapshot).collect()
+}
+
+/// The steps, and how many commits they are of.
+fn parse(output: &str) -> (Steps, usize) {
+    let mut steps = Steps::new();
+    let mut position = HEAD;
+    for entry in raw::entries(output) {
+        match entry {
+            Entry::Header(_) => position += 1,
+            Entry::Change(change) => steps.entry(change.path.to_owned()).or_default().push(Step {
+                position,
+                blob: change.new_blob,
+                is_regular: change.is_regular,
+            }),
+        }
+    }
+    (steps, position)
+}
+
+impl Chain {
+    /// Each old content of a regular file, with the positions that have it.
+    pub fn old_files(
+        &self,
+    ) -> impl Iterator<Item = (&str, impl Iterator<Item = (Blob, Range<usize>)>)> {
+        self.steps.iter().map(|(path, steps)| {
+            let ends = steps
+                .iter()
+                .skip(1)
+                .map(|step| step.position)
+                .chain([usize::MAX]);
+            let regular = steps.iter().zip(ends).filter(|(step, _)| step.is_regular);
+            (
+                path.as_str(),
+                regular.filter_map(|(step, end)| Some((step.blob?, step.position..end))),
+            )
+        })
+    }
+
+    fn index_by_name(&self, today: &Tree) -> HashMap<String, Vec<String>> {
+        let mut index: HashMap<String, Vec<String>> = HashMap::new();
+        let mut previous = "";
+        let has_come_or_gone = |(file, steps): &(&String, &Vec<Step>)| {
+            steps.iter().any(|step| step.blob.is_none()) || !today.has_file(file)
+        };
+        for (file, _) in self.steps.iter().filter(has_come_or_gone) {
+            let folders = file.match_indices('/').map(|(slash, _)| &file[..=slash]);
+            // The files are sorted, so a folder is new unless the previous file was in it.
+            let new_folders = folders.filter(|folder| !previous.starts_with(folder));
+            for path in new_folders
+                .map(|folder| folder.trim_end_matches('/'))
+                .chain([file.as_str()])
+            {
+                let name = paths::file_name(path).to_lowercase();
+                index.entry(name).or_default().push(path.to_owned());
+            }
+            previous = file;
+        }
+        index
+    }
+}
+
+impl Snapshot {
+    /// Orders the commits of one second: the greater, the older.
+    pub fn distance(&self) -> usize {
+        self.position
+    }
+
+    pub fn version(&self, file: &str) -> Version {
+        let steps = self.chain.steps.get(file);
+        steps.map_or(Version::Unchanged, |steps| self.version_in(steps))
+    }
+
+    fn version_in(&self, steps: &[Step]) -> Version {
+        match steps.iter().rfind(|step| step.position <= self.position) {
+            Some(step) => step.blob.map_or(Version::Absent, Version::Blob),
+            None => Version::Unchanged,
+        }
+    }
+
+    /// Whether it has such a file, or a folder with files in it.
+    pub fn has(&self, path: &str, today: &Tree) -> bool {
+        match self.version(path) {
+            Version::Blob(_) => true,
+            Version::Unchanged if today.tracks(path) => true,
+            _ => self.files_under(path, today).next().is_some(),
+        }
+    }
+
+    /// The files in a folder, at any depth and in no order. The empty folder is the root.
+    pub fn files_under<'a>(
+        &'a self,
+        folder: &str,
+        today: &'a Tree,
+    ) -> impl Iterator<Item = &'a str> + use<'a> {
+        let prefix = paths::inside(folder, "");
+        let unchanged = today.tracked_under(&prefix).iter();
+        let unchanged = unchanged.filter(|file| self.version(file) == Version::Unchanged);
+        let changed = self
+            .chain
+            .steps
+            .range::<str, _>((Bound::Included(prefix.as_str()), Bound::Unbounded));
+        let changed = changed
+            .take_while(move |(file, _)| file.starts_with(&prefix))
+            .filter(|(_, steps)| matches!(self.version_in(steps), Version::Blob(_)));
+        unchanged
+            .chain(changed.map(|(file, _)| file))
+            .map(String::as_str)
+    }
+
+    /// The paths of this name that have come or gone, or have had files come or go in them.
+    pub fn changed_named(&self, name: &str, today: &Tree) -> &[String] {
+        let index = self
+            .chain
+            .by_name
+            .get_or_init(|| self.chain.index_by_name(today));
+        index.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
+    }
+
+    /// The files and folders of this name, in any letter case.
+    pub fn named<'a>(&'a self, name: &str, today: &'a Tree) -> Vec<&'a str> {
+        let changed = self.changed_named(name, today);
+        let all = today.named(name).iter().chain(changed).map(String::as_str);
+        let mut named: Vec<&str> = all.collect();
+        named.sort_unstable();
+        named.dedup();
+        named.retain(|path| self.has(path, today));
+        named
+    }
+}

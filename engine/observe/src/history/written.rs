@@ -1,0 +1,396 @@
+//! When a document's references were written. What the project had at those commits is the best
+//! evidence of what the writer meant.
+
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::sync::Arc;
+
+use aho_corasick::AhoCorasick;
+use serde::{Deserialize, Serialize};
+
+use super::commit::Commit;
+use super::document_log::{self, Edit, Name, Source};
+use super::graph::{first_parents, recent_commits, spread_over_history};
+use super::keyed::Keyed;
+use super::old_texts::read_texts;
+use super::query::GitQuery;
+use super::raw::Blob;
+use super::snapshots::{Snapshot, Version};
+use crate::cache::hash_of;
+use crate::limits::DOCUMENT_LIMIT;
+use crate::observed::{ObserveError, Partial};
+use crate::source::Question;
+use crate::threads::{join, map_on_threads};
+use crate::workspace::Project;
+
+/// Stands for a line's text, whatever its indentation.
+pub fn line_key(line: &str) -> u64 {
+    hash_of(&line.trim().trim_start_matches('\u{feff}'))
+}
+
+/// One place where a document cites something.
+#[derive(Debug, Hash)]
+pub struct Cited {
+    pub text: String,
+    pub line_key: u64,
+}
+
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct CitingDocument {
+    /// From the root. `None` for a document outside the project.
+    pub path: Option<Arc<str>>,
+    pub cited: Keyed<Cited>,
+}
+
+impl Question for CitingDocument {
+    fn describe(&self) -> String {
+        self.path.as_deref().unwrap_or_default().to_owned()
+    }
+}
+
+/// Why a commit is compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// It wrote the line as it is today, or is what the author of a rebased line had.
+    WroteLine,
+    /// The document had the reference there.
+    HadReference,
+    /// It is the parent of the commit that wrote the line.
+    BeforeLine,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Moment<Path = String> {
+    pub commit: Commit,
+    pub role: Role,
+    /// The document's path at that time, if it had another.
+    pub former_path: Option<Path>,
+}
+
+impl Moment {
+    pub fn as_ref(&self) -> Moment<&str> {
+        Moment {
+            commit: self.commit,
+            role: self.role,
+            former_path: self.former_path.as_deref(),
+        }
+    }
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Written {
+    moments: Vec<Moment>,
+    /// The versions of the document that have the reference.
+    blobs: BTreeSet<Blob>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+struct Committed {
+    /// In the order of `CitingDocument::cited`.
+    references: Vec<Written>,
+    former_paths: BTreeSet<String>,
+    has_versions: bool,
+    unread: Vec<Blob>,
+}
+
+#[derive(Default)]
+pub struct DocumentHistory {
+    path: Option<Arc<str>>,
+    committed: Committed,
+    /// These are compared too, where the document had the reference. The newest is first.
+    pub recent: Arc<[Commit]>,
+}
+
+impl DocumentHistory {
+    /// The commits that wrote the reference at this position in `CitingDocument::cited`.
+    pub fn moments(&self, reference: usize) -> &[Moment] {
+        let written = self.committed.references.get(reference);
+        written.map_or(&[], |written| &written.moments)
+    }
+
+    /// The moment of a recent commit, if the document had the reference there. Of one that was
+    /// never committed, nobody knows since when it has.
+    pub fn moment_at(&self, reference: usize, snapshot: &Snapshot) -> Option<Moment<&str>> {
+        let written = self.committed.references.get(reference);
+        let had_it = |path: &str| match snapshot.version(path) {
+            Version::Blob(blob) => written.is_some_and(|written| written.blobs.contains(&blob)),
+            Version::Unchanged => self.path.as_deref() == Some(path),
+            Version::Absent => false,
+        };
+        // A line that is not committed yet is being written on top of the head.
+        let is_new_line = written.is_some_and(|written| written.blobs.is_empty())
+            && self.recent.first() == Some(&snapshot.commit);
+        let is_at_own_path =
+            !self.committed.has_versions || is_new_line || self.path.as_deref().is_some_and(had_it);
+        let former_path = match is_at_own_path {
+            true => None,
+            false => Some(
+                self.committed
+                    .former_paths
+                    .iter()
+                    .find(|path| had_it(path))?,
+            ),
+        };
+        Some(Moment {
+            commit: snapshot.commit,
+            role: if is_new_line {
+                Role::BeforeLine
+            } else {
+                Role::HadReference
+            },
+            former_path: former_path.map(String::as_str),
+        })
+    }
+}
+
+pub fn histories(
+    git: GitQuery,
+    project: &Project,
+    documents: &[CitingDocument],
+) -> Vec<Partial<DocumentHistory>> {
+    let (recent, committed) = std::thread::scope(|scope| {
+        let recent = scope.spawn(|| {
+            // The snapshots need these next.
+            git.uncommitted().next();
+            recent_commits(&git)
+        });
+        let as_named = documents
+            .iter()
+            .map(|document| (document.path.clone(), &document.cited));
+        let mut committed = read(&git, as_named.collect());
+        follow_uncommitted_renames(&git, project, documents, &mut committed);
+        (join(recent), committed)
+    });
+    let depth = git.extent().as_ref().ok();
+    let mut recent = recent;
+    recent.extend(depth.and_then(|depth| depth.base));
+    let recent: Arc<[Commit]> = recent.into();
+
+    let history = |(document, committed): (&CitingDocument, Committed)| {
+        let is_local = !committed.has_versions && is_never_tracked(document, project);
+        let lacks_blob = (!committed.unread.is_empty()).then(|| git.lacks_blob());
+        let gaps = [
+            git.failure(),
+            depth.and_then(|depth| depth.gap()),
+            lacks_blob,
+        ];
+        let history = DocumentHistory {
+            path: document.path.clone(),
+            committed,
+            recent: match is_local {
+                true => [&recent[..], &spread_over_history(&git)].concat().into(),
+                false => recent.clone(),
+            },
+        };
+        Partial::new(history, ObserveError::worst(gaps.into_iter().flatten()))
+    };
+    documents.iter().zip(committed).map(history).collect()
+}
+
+type Asked<'a> = (Option<Arc<str>>, &'a Keyed<Cited>);
+
+fn read(git: &GitQuery, documents: Vec<Asked>) -> Vec<Committed> {
+    let mut all = git.remembered(&documents, |open| read_anew(git, open));
+    for (document, committed) in documents.iter().zip(&mut all) {
+        // The clone may have fetched what it lacked.
+        if committed
+            .unread
+            .iter()
+            .any(|blob| git.blob(*blob).is_some())
+        {
+            *committed = read_anew(git, &[document]).remove(0);
+        }
+    }
+    all
+}
+
+/// A document that was never committed may be one that was, under another name.
+fn follow_uncommitted_renames(
+    git: &GitQuery,
+    project: &Project,
+    documents: &[CitingDocument],
+    committed: &mut [Committed],
+) {
+    let is_new = |index: &usize| !committed[*index].has_versions;
+    let new: Vec<usize> = (0..documents.len()).filter(is_new).collect();
+    let changes = git.uncommitted().filter(|_| !new.is_empty());
+    let sources: Vec<Source> = changes.filter_map(|change| Source::of(&change)).collect();
+    if sources.is_empty() {
+        return;
+    }
+    let lines = document_log::lines_of(git, sources.iter().map(|source| source.blob));
+    let with_source = |index: usize| {
+        let path = project.root.join(documents[index].path.as_deref()?);
+        let text = project.workspace.read_text(&path, DOCUMENT_LIMIT).ok()?;
+        let source = Source::most_alike(&sources, &document_log::lines_in(&text), &lines)?;
+        Some((
+            index,
+            (Some(source.path.as_str().into()), &documents[index].cited),
+        ))
+    };
+    let (renamed, asked): (Vec<usize>, Vec<Asked>) =
+        new.into_iter().filter_map(with_source).unzip();
+    for ((index, (path, _)), mut former) in renamed
+        .into_iter()
+        .zip(&asked)
+        .zip(read(git, asked.clone()))
+    {
+        let path = path.as_deref().unwrap_or_default();
+        for moment in former
+            .references
+            .iter_mut()
+            .flat_map(|written| &mut written.moments)
+        {
+            moment.former_path.get_or_insert_with(|| path.to_owned());
+        }
+        former.former_paths.insert(path.to_owned());
+        committed[index] = former;
+    }
+}
+
+/// Notes outside the project, and files that git ignores, may be of any age.
+fn is_never_tracked(document: &CitingDocument, project: &Project) -> bool {
+    let Some(path) = &document.path else {
+        return true;
+    };
+    crate::git::run(&project.root, &["check-ignore", "--", path]).is_ok()
+}
+
+fn read_anew(git: &GitQuery, documents: &[&Asked]) -> Vec<Committed> {
+    let name_of = |(document, (path, _)): (usize, &&Asked)| {
+        Some(Name {
+            document,
+            path: path.as_deref()?.to_owned(),
+            until: git.head()?,
+        })
+    };
+    let names = documents.iter().enumerate().filter_map(name_of).collect();
+    let edits = document_log::edits(git, names, documents.len());
+    let committed = |((path, cited), edits): &(&&Asked, &Vec<Edit>)| {
+        let path = path.as_deref().unwrap_or_default();
+        let contents = Contents::read(git, cited, edits);
+        let written = |reference| contents.written(reference, path, edits, git);
+        let former_paths = edits.iter().map(|edit| &edit.path);
+        Committed {
+            references: (0..cited.len()).map(written).collect(),
+            former_paths: former_paths
+                .filter(|former| *former != path)
+                .cloned()
+                .collect(),
+            has_versions: !edits.is_empty(),
+            unread: contents.unread,
+        }
+    };
+    let both: Vec<_> = documents.iter().zip(&edits).collect();
+    map_on_threads(&both, rayon::current_num_threads(), committed)
+}
+
+/// Which versions of a document have each reference's text, and which have its whole line.
+struct Contents {
+    with_text: Vec<BTreeSet<Blob>>,
+    with_line: Vec<HashSet<Blob>>,
+    unread: Vec<Blob>,
+}
+
+impl Contents {
+    fn read(git: &GitQuery, cited: &[Cited], edits: &[Edit]) -> Self {
+        let blobs = || {
+            edits
+                .iter()
+                .flat_map(|edit| [&edit.blob].into_iter().chain(&edit.old_blobs))
+        };
+        let mut unread: BTreeSet<Blob> = blobs().copied().collect();
+        let mut with_text = vec![BTreeSet::new(); cited.len()];
+        let mut with_line = vec![HashSet::new(); cited.len()];
+        let mut by_line: HashMap<u64, Vec<usize>> = HashMap::new();
+        for (reference, cited) in cited.iter().enumerate() {
+            by_line.entry(cited.line_key).or_default().push(reference);
+        }
+        // Most lines are in most versions, so each is searched once.
+        let mut in_line: HashMap<u64, Vec<usize>> = HashMap::new();
+        if !edits.is_empty()
+            && let Ok(texts) = AhoCorasick::new(cited.iter().map(|cited| &cited.text))
+        {
+            read_texts(git, blobs().copied(), |blob, text| {
+                unread.remove(&blob);
+                for line in text.split(['\n', '\r']).filter(|line| !line.is_empty()) {
+                    let key = line_key(line);
+                    for reference in &*in_line
+                        .entry(key)
+                        .or_insert_with(|| whole_matches(&texts, line))
+                    {
+                        with_text[*reference].insert(blob);
+                    }
+                    for reference in by_line.get(&key).into_iter().flatten() {
+                        with_text[*reference].insert(blob);
+                        with_line[*reference].insert(blob);
+                    }
+                }
+            });
+        }
+        Self {
+            with_text,
+            with_line,
+            unread: unread.into_iter().collect(),
+        }
+    }
+
+    fn written(&self, reference: usize, path: &str, edits: &[Edit], git: &GitQuery) -> Written {
+        let has_text = |blob: &Blob| self.with_text[reference].contains(blob);
+        let has_line = |blob: &Blob| self.with_line[reference].contains(blob);
+        let adds = |edit: &Edit, has: &dyn Fn(&Blob) -> bool| {
+            has(&edit.blob) && !edit.old_blobs.iter().any(has)
+        };
+        let mut moments: Vec<Moment> = Vec::new();
+        let mut add = |edit: &Edit, commit: Option<Commit>, role| {
+            let is_new = |commit: &Commit| moments.iter().all(|known| known.commit.id != commit.id);
+            if let Some(commit) = commit.filter(is_new) {
+                let former_path = (edit.path != path).then(|| edit.path.clone());
+                moments.push(Moment {
+                    commit,
+                    role,
+                    former_path,
+                });
+            }
+        };
+        let parent = |edit: &Edit| first_parents(git, edit.commit.id).nth(1);
+        // A rebase puts a commit on top of others that its author never saw.
+        let as_authored = |edit: &Edit| {
+            let is_rebased = edit.authored < edit.commit.time && parent(edit)?.time > edit.authored;
+            let mut line = first_parents(git, edit.commit.id).take_while(|_| is_rebased);
+            line.find(|commit| commit.time <= edit.authored)
+        };
+
+        let wrote_line = edits.iter().find(|edit| adds(edit, &has_line));
+        if let Some(edit) = wrote_line {
+            add(edit, Some(edit.commit), Role::WroteLine);
+            add(edit, as_authored(edit), Role::WroteLine);
+        }
+        if let Some(edit) = edits.iter().rfind(|edit| adds(edit, &has_text)) {
+            add(edit, Some(edit.commit), Role::HadReference);
+            add(edit, as_authored(edit), Role::HadReference);
+        }
+        // A line may be written shortly before the thing that it cites.
+        let mut later = edits.iter().rev().filter(|edit| has_text(&edit.blob));
+        if let Some(edit) = later.nth(1) {
+            add(edit, Some(edit.commit), Role::HadReference);
+        }
+        if let Some(edit) = wrote_line {
+            add(edit, parent(edit), Role::BeforeLine);
+        }
+        Written {
+            moments,
+            blobs: self.with_text[reference].clone(),
+        }
+    }
+}
+
+/// The patterns that the line has, other than inside a longer word or path.
+fn whole_matches(patterns: &AhoCorasick, line: &str) -> Vec<usize> {
+    let is_in_word = |char: char| char.is_ascii_alphanumeric() || char == '_';
+    let is_whole = |found: &aho_corasick::Match| {
+        !line[..found.start()].ends_with(|char| is_in_word(char) || char == '/')
+            && !line[found.end()..].starts_with(is_in_word)
+    };
+    let matches = patterns.find_overlapping_iter(line).filter(is_whole);
+    matches.map(|found| found.pattern().as_usize()).collect()
+}

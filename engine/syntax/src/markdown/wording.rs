@@ -1,0 +1,180 @@
+//! What the words around a mention say about it. Only English is recognised.
+
+use super::mention::Wording;
+use crate::text::{after_last, before_first};
+
+/// Stands in a sentence for a mention, so that its own words are not read as prose.
+pub const MENTION_MARK: &str = "\u{2}";
+
+/// Phrases that stand directly before a mention, and so are about it.
+#[rustfmt::skip]
+const DIRECTLY_BEFORE: &[(Wording, &[&str])] = &[
+    (Wording::Gone, &[
+        "removed", "deleted", "dropped", "formerly", "previously", "renamed from", "there is no",
+    ]),
+    (Wording::Old, &["old", "former", "previous", "deprecated"]),
+    (Wording::Example, &[
+        "e.g", "eg", "example", "examples", "instance", "such as", "like", "create", "new", "named",
+        "called",
+    ]),
+];
+#[rustfmt::skip]
+const DIRECTLY_AFTER: &[(Wording, &[&str])] = &[
+    (Wording::Gone, &[
+        "was removed", "was deleted", "was dropped", "was renamed", "was replaced", "was moved",
+        "was retired", "is gone", "no longer exists", "no longer exist", "does not exist",
+    ]),
+    (Wording::Old, &["is deprecated", "are deprecated"]),
+    (Wording::Optional, &["if it exists", "if exists", "if present", "when present"]),
+];
+
+/// With one of these, a sentence, a heading or a table's column may tell of what went.
+#[rustfmt::skip]
+const PAST_WORDS: &[&str] = &[
+    "old", "legacy", "deprecated", "obsolete", "former", "formerly", "previous", "previously",
+    "removed", "deleted", "dropped", "retired", "renamed", "replaced", "replaces", "superseded",
+];
+/// With one of these, a sentence may be true although the thing is not there.
+#[rustfmt::skip]
+const NEGATIONS: &[&str] = &[
+    "no", "not", "never", "without", "instead", "rather", "avoid", "was", "remove", "delete", "❌",
+    "→",
+];
+/// After one of these, a mention may be made up, or still to be made.
+#[rustfmt::skip]
+const EXAMPLE_WORDS: &[&str] = &[
+    "e.g", "eg", "example", "examples", "instance", "such", "like", "if", "your", "upstream", "new",
+    "create", "creating", "add", "adding", "write", "writes", "written", "save", "saved", "output",
+    "outputs",
+];
+/// As `EXAMPLE_WORDS`, on either side of the mention.
+#[rustfmt::skip]
+const UNMADE_WORDS: &[&str] = &[
+    "optional", "planned", "future", "proposed", "generate", "generates", "generated", "creates",
+    "created", "gitignored",
+];
+const LIST_WORDS: &[&str] = &[MENTION_MARK, "and", "or", "a", "an", "the"];
+const WORD_SEPARATORS: &str = ",()[]:*_|/\"—–";
+/// A longer column title or lead-in is a sentence, whose words may be about anything.
+const MAX_LABEL_WORDS: usize = 3;
+
+/// A heading or a file's name with one of these is for people who work on the project itself.
+#[rustfmt::skip]
+const DEVELOPMENT_WORDS: &[&str] = &[
+    "contributing", "contribute", "contributor", "contributors", "develop", "developing",
+    "development", "developer", "developers", "hacking", "maintainer", "maintainers",
+    "maintaining", "releasing",
+];
+
+pub fn is_about_development(title: &str) -> bool {
+    let words = words(&title.replace(['-', '.'], " "));
+    has_any(&words, DEVELOPMENT_WORDS) || words.windows(2).any(|pair| pair == ["from", "source"])
+}
+
+/// The wording of the sentence around a mention, given the text on each side of it.
+pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
+    // The full stop of "e.g." does not end a sentence.
+    let text_before = text_before.replace("e.g. ", "e.g ");
+    let text_after = text_after.replace("e.g. ", "e.g ");
+    let mut before = words(after_last(after_last(&text_before, ". "), "; "));
+    before.reverse();
+    let after = words(before_first(before_first(&text_after, ". "), "; "));
+
+    let mut wording = Wording::Plain;
+    for (cue, phrases) in DIRECTLY_BEFORE {
+        let is_next = |phrase: &&str| follows_list(&before, phrase.rsplit(' '));
+        wording = wording.max(wording_if(phrases.iter().any(is_next), *cue));
+    }
+    for (cue, phrases) in DIRECTLY_AFTER {
+        let is_next = |phrase: &&str| follows_list(&after, phrase.split(' '));
+        wording = wording.max(wording_if(phrases.iter().any(is_next), *cue));
+    }
+    let is_anywhere = |cues| has_any(&before, cues) || has_any(&after, cues);
+    let is_negated = is_anywhere(PAST_WORDS) || is_anywhere(NEGATIONS);
+    let is_example = has_any(&before, EXAMPLE_WORDS) || is_anywhere(UNMADE_WORDS);
+    let is_foreign = |word: &String| word.contains(|char: char| char.is_alphabetic() && char > 'ɏ');
+    let is_tentative = is_example || before.iter().chain(&after).any(is_foreign);
+    wording
+        .max(wording_if(is_negated, Wording::Negated))
+        .max(wording_if(is_tentative, Wording::Tentative))
+}
+
+/// The wording that a heading, or a sentence that ends in a colon, gives to what follows it.
+pub fn of_introduction(text: &str) -> Wording {
+    let words = words(text);
+    let is_example = has_any(&words, EXAMPLE_WORDS) || has_any(&words, UNMADE_WORDS);
+    wording_if(has_any(&words, PAST_WORDS), Wording::Negated)
+        .max(wording_if(is_example, Wording::Tentative))
+}
+
+/// The wording that a title such as "Old name" gives to the column or the list below it.
+pub fn of_label(text: &str) -> Wording {
+    let words = words(text);
+    let is_past = has_any(&words, PAST_WORDS) || words == ["before"] || words == ["was"];
+    wording_if(is_past && words.len() <= MAX_LABEL_WORDS, Wording::Old).max(of_introduction(text))
+}
+
+fn wording_if(applies: bool, wording: Wording) -> Wording {
+    if applies { wording } else { Wording::Plain }
+}
+
+/// Whether the phrase comes first among the words, the nearest of which is first. In "`a`, `b` and
+/// `c` were removed" the verb applies to each, so the rest of a list is skipped.
+fn follows_list<'p>(words: &[String], mut phrase: impl Iterator<Item = &'p str>) -> bool {
+    let mut rest = words
+        .iter()
+        .skip_while(|word| LIST_WORDS.contains(&word.as_str()));
+    phrase.all(|wanted| rest.next().is_some_and(|word| word == wanted))
+}
+
+/// Splits a text into lowercase words, with one spelling for "not" and one for "was".
+fn words(text: &str) -> Vec<String> {
+    let spaced = text
+        .to_lowercase()
+        .replace('’', "'")
+        .replace("n't", " not")
+        .replace(MENTION_MARK, &format!(" {MENTION_MARK} "));
+    spaced
+        .split(|char: char| char.is_whitespace() || WORD_SEPARATORS.contains(char))
+        .map(|word| word.trim_matches(['.', '-']))
+        .filter(|word| !matches!(*word, "" | "has" | "have"))
+        .map(|word| match word {
+            "were" | "been" => "was".to_owned(),
+            _ => word.to_owned(),
+        })
+        .collect()
+}
+
+fn has_any(words: &[String], wanted: &[&str]) -> bool {
+    words.iter().any(|word| wanted.contains(&word.as_str()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// `@` is the mention, and `%` is another one.
+    #[test]
+    fn only_words_next_to_a_mention_are_about_it() {
+        for (sentence, expected) in [
+            ("The cache was removed. See @.", Wording::Plain),
+            ("@ is used to check tokens.", Wording::Plain),
+            ("Add the handler to @", Wording::Tentative),
+            ("项目不提供 @", Wording::Tentative),
+            ("Then create @", Wording::Example),
+            ("Name it well (e.g. %, @)", Wording::Example),
+            ("To delete the cache, run @.", Wording::Negated),
+            ("% was replaced by @", Wording::Negated),
+            ("@ - Legacy transport", Wording::Negated),
+            ("Don't create % or @", Wording::Negated),
+            ("Keep the old @ working", Wording::Old),
+            ("Read @ if it exists", Wording::Optional),
+            ("@ and % have been removed", Wording::Gone),
+            ("We removed % and @", Wording::Gone),
+        ] {
+            let marked = sentence.replace('%', MENTION_MARK);
+            let (before, after) = marked.split_once('@').unwrap();
+            assert_eq!(in_sentence(before, after), expected, "{sentence}");
+        }
+    }
+}
