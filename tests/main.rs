@@ -13,6 +13,7 @@ mod clients;
 mod cluster;
 mod compatibility;
 mod compose;
+mod corpus;
 mod dependency;
 mod differential;
 mod docs;

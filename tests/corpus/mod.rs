@@ -1,0 +1,99 @@
+//! Small made-up projects, one for each kind of true and of false finding about a reference.
+//!
+//! Each table in the files beside this one is a project. Its name says what it shows.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use crate::need;
+use crate::support::{Project, REPOSITORY};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Case {
+    /// The first commit.
+    files: BTreeMap<String, String>,
+    /// Shell commands. What each one changes is committed.
+    #[serde(default)]
+    changes: Vec<String>,
+    /// The place of every finding, as `file:line`.
+    #[serde(default)]
+    findings: Vec<String>,
+    #[serde(default)]
+    undecided: Vec<String>,
+    /// What the verbose report must say. So a reference that nobody read does not count as right.
+    #[serde(default)]
+    says: Vec<String>,
+}
+
+fn sorted(mut lines: Vec<String>) -> Vec<String> {
+    lines.sort();
+    lines
+}
+
+/// What is wrong with the report, if anything.
+fn fault(case: &Case) -> Option<String> {
+    assert!(!case.findings.is_empty() || !case.says.is_empty());
+    let project = Project::new();
+    // With one claim that holds, there is always a report.
+    project.write("GEMINI.md", "[This file](GEMINI.md)\n");
+    for (name, text) in &case.files {
+        project.write(name, text);
+    }
+    project.commit();
+    project.git(&["branch", "-M", "main"]);
+    for change in &case.changes {
+        project.change(change);
+    }
+    let run = project.check(&["--docs"]);
+    let undecided = sorted(run.lines_with("unknown"));
+    let mut findings = sorted(run.new_lines());
+    findings.retain(|line| !undecided.contains(line));
+    let report = project.truth(&["check", "--docs", "-v"]).output;
+    let is_right = findings == sorted(case.findings.clone())
+        && undecided == sorted(case.undecided.clone())
+        && case.says.iter().all(|text| report.contains(text));
+    (!is_right).then(|| format!("findings {findings:?}, undecided {undecided:?}\n{report}"))
+}
+
+fn assert_right(topic: &str) {
+    need!("git");
+    let text = std::fs::read_to_string(format!("{REPOSITORY}/tests/corpus/{topic}.toml")).unwrap();
+    let cases: BTreeMap<String, Case> = toml::from_str(&text).unwrap();
+    let faults: Vec<String> = cases
+        .iter()
+        .filter_map(|(name, case)| Some(format!("[{name}] {}", fault(case)?)))
+        .collect();
+    assert!(faults.is_empty(), "{}", faults.join("\n"));
+}
+
+#[test]
+fn paths() {
+    assert_right("paths");
+}
+
+#[test]
+fn names() {
+    assert_right("names");
+}
+
+#[test]
+fn links() {
+    assert_right("links");
+}
+
+#[test]
+fn wording() {
+    assert_right("wording");
+}
+
+#[test]
+fn history() {
+    assert_right("history");
+}
+
+#[test]
+fn agents() {
+    assert_right("agents");
+}
