@@ -31,6 +31,7 @@ mod host;
 mod imports;
 mod instruction;
 mod interruption;
+mod invariants;
 mod layers;
 mod limits;
 mod log;
