@@ -3,7 +3,7 @@ SHELL_SCRIPTS = $(wildcard .ci/*) $(wildcard examples/*/demo.sh)
 RUST_SOURCES = $(shell git ls-files '*.rs' ':!examples/shop')
 PYTHON_SOURCES = $(wildcard examples/*/*.py)
 
-.PHONY: help demo test format lint bench fuzz docs check
+.PHONY: help demo test format lint bench accuracy fuzz docs check
 
 help: ## List these commands
 	@sed -n 's/^\([a-z]*\):.*## /make \1\t/p' Makefile
@@ -30,6 +30,9 @@ lint: ## Check the format, and run every language's linter
 
 bench: ## Measure speed against peers; needs rg, nginx, curl, hurl, ss, GNU time, Docker, node, codex, pytest-testinfra
 	cargo bench --locked --bench ratios
+
+accuracy: ## Break what the clones in the folder CLONES cite, and count what is reported
+	cargo bench --locked --bench accuracy
 
 fuzz: ## Fuzz the parsers for ten minutes; needs cargo-fuzz. Keep what crashes as a test in tests/fuzz.rs
 	mkdir -p target/corpus
