@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use truth_checks::references::Touched;
 use truth_observe::Cancellation;
@@ -10,6 +10,8 @@ use truth_observe::workspace::{Project, Workspace};
 use truth_syntax::paths;
 
 pub const FILE_NAME: &str = "truth.toml";
+
+pub type LazyTouched = LazyLock<Option<Touched>, Box<dyn FnOnce() -> Option<Touched> + Send>>;
 
 /// Paths are relative to `directory`.
 #[derive(Clone, Debug, Default)]
@@ -32,7 +34,7 @@ pub struct Options {
     /// A change is judged: documents that are not tracked yet count, and there may be no claim.
     pub is_change: bool,
     /// What that change may have touched. The other references in documents are skipped.
-    pub touched: Option<Arc<Touched>>,
+    pub touched: Option<Arc<LazyTouched>>,
     /// Of the docs and the skills, only these are read.
     pub only_documents: Option<HashSet<PathBuf>>,
     pub no_accepted: bool,
@@ -47,6 +49,10 @@ pub struct Located {
 }
 
 impl Options {
+    pub(crate) fn touched(&self) -> Option<&Touched> {
+        LazyLock::force(self.touched.as_ref()?).as_ref()
+    }
+
     /// The manifest and its project. With no manifest, the project is the one around `directory`.
     pub fn locate(&self) -> Located {
         let Some(path) = self.manifest_path() else {

@@ -11,7 +11,7 @@ use truth_model::report::{FailOn, Gate, Report};
 use truth_observe::workspace::{Base, Workspace};
 
 use crate::manifest::Manifest;
-use crate::options::Options;
+use crate::options::{LazyTouched, Options};
 use crate::run::{Progress, Run};
 use crate::since::{Comparison, unusable_revision};
 
@@ -71,13 +71,21 @@ impl Request {
             options.workspace = Workspace::after(base);
             options.docs = true;
             options.is_change = true;
+            let base = base.clone();
             // If the change cannot be listed, nothing is skipped.
-            let changes = base.changes().ok().filter(|_| self.unsaved.is_empty());
-            options.touched = changes.map(|changes| Arc::new(Touched::by(&changes)));
+            let list = move || base.changes().ok().map(|changes| Touched::by(&changes));
+            options.touched = self
+                .unsaved
+                .is_empty()
+                .then(|| Arc::new(LazyTouched::new(Box::new(list))));
             run.selection.static_only |= !self.keeps_live;
         }
         options.workspace = options.workspace.with_contents(self.unsaved.clone());
-        let mut manifest = Manifest::load(&options, kinds)?;
+        let mut manifest = std::thread::scope(|scope| {
+            // git lists the change while the files are listed.
+            scope.spawn(|| options.touched());
+            Manifest::load(&options, kinds)
+        })?;
         self.gate.apply(&mut manifest.gate);
 
         let check = |run: &Run| {

@@ -132,6 +132,17 @@ pub fn join(folder: &str, path: &str) -> Option<String> {
     Some(names.join("/"))
 }
 
+/// Sorted files, with each of their folders once, before its first file.
+pub fn with_folders<'p>(files: impl Iterator<Item = &'p String>) -> impl Iterator<Item = &'p str> {
+    let mut last = "";
+    files.flat_map(move |file| {
+        let previous = std::mem::replace(&mut last, file);
+        let slashes = file.match_indices('/').map(|(slash, _)| slash);
+        let new = slashes.filter(move |slash| !previous.starts_with(&file[..=*slash]));
+        new.map(|slash| &file[..slash]).chain([file.as_str()])
+    })
+}
+
 /// The folders that a relative path is in, from its own up to the empty one.
 pub fn folders_above(path: &str) -> impl Iterator<Item = &str> {
     std::iter::successors(Some(parent(path)), |folder| {

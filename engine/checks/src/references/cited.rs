@@ -72,9 +72,14 @@ pub fn drafts(
         .touched
         .map(|touched| touched.in_document(&paths::relative(path, &project.root), source));
     let draft = |(key, citations): (String, Vec<Citation>)| {
-        let Mention { text, span, .. } = &citations[0].mention;
+        let span = &citations[0].mention.span;
+        // An entry of a drawn tree has only the last name of its path.
+        let in_full = citations
+            .iter()
+            .find(|citation| citation.mention.text == key);
+        let subject = in_full.unwrap_or(&citations[0]).mention.text.clone();
         let mut draft = Draft::new(KIND, key, *span);
-        draft.subject = Node::text(text.clone(), *span);
+        draft.subject = Node::text(subject, *span);
         if touched.as_ref().is_some_and(|is_touched| {
             !citations
                 .iter()
@@ -213,15 +218,13 @@ impl CitedClaim {
             Mentioned::Symbol(name) | Mentioned::Flag { name, .. } => {
                 judge(&kinds::Symbol::new(citing, name, &self.search))
             }
-            Mentioned::Command(invocation) => judge(&kinds::Task { citing, invocation }),
+            Mentioned::Command(invocation) => judge(&kinds::Task::new(citing, invocation)?),
         }
     }
 
     fn finding(&self, citation: &Citation, presence: &Presence) -> Option<Finding> {
         let span = citation.mention.span;
-        let mut finding = presence
-            .finding(&self.citations[0].mention.text, true)?
-            .at(span);
+        let mut finding = presence.finding(&citation.mention.text, true)?.at(span);
         // A submodule is another repository, which is not edited from here.
         if let (Presence::Gone(gone), None) = (presence, &self.document.submodule)
             && let Some(new_text) = edit::apply(&gone.edits, &citation.written)

@@ -13,6 +13,7 @@ use truth_observe::history::{CommitId, Loss};
 use super::edit::Edit;
 use crate::claim::UnseenCodes;
 
+#[derive(Clone)]
 pub enum Presence {
     There(Sighting),
     Gone(Gone),
@@ -32,7 +33,7 @@ const UNSEEN: UnseenCodes = UnseenCodes {
 };
 
 /// Where a reference was found.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Sighting {
     /// As reports name them.
     pub files: Vec<String>,
@@ -42,6 +43,7 @@ pub struct Sighting {
     pub modified: Option<SystemTime>,
 }
 
+#[derive(Clone)]
 pub struct Gone {
     /// What follows the reference in the message, as in "does not exist".
     pub(super) predicate: String,

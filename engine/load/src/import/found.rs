@@ -230,7 +230,7 @@ impl<'a> Importer<'a> {
         Reading {
             kind,
             has_strict_imports,
-            touched: self.options.touched.as_deref(),
+            touched: self.options.touched(),
         }
     }
 

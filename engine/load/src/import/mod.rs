@@ -324,7 +324,7 @@ impl Importer<'_> {
             notes: self.notes,
             named_at,
             wants_schemas: self.wants_schemas,
-            touched: self.options.touched.as_deref(),
+            touched: self.options.touched(),
         }
     }
 }

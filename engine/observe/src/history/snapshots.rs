@@ -3,7 +3,7 @@
 //! The commits of one batch form a chain, the newest first, and git compares each with the one
 //! before it. That costs far less than to list each, or to walk the commits between them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::hash::{Hash, Hasher};
 use std::ops::{Bound, Range};
 use std::sync::{Arc, OnceLock};
@@ -42,8 +42,15 @@ type Steps = BTreeMap<String, Vec<Step>>;
 
 pub(super) struct Chain {
     steps: Steps,
-    /// The files that have come or gone, and their folders, by their names in lower case.
-    by_name: OnceLock<HashMap<String, Vec<String>>>,
+    come_or_gone: OnceLock<ComeOrGone>,
+}
+
+/// The files that have come or gone, and their folders.
+#[derive(Default)]
+struct ComeOrGone {
+    paths: HashSet<String>,
+    /// By their names in lower case.
+    by_name: HashMap<String, Vec<String>>,
 }
 
 #[derive(Clone)]
@@ -91,7 +98,7 @@ pub fn snapshots(git: GitQuery, commits: &[Commit]) -> Vec<Observed<Snapshot>> {
     }
     let chain = Arc::new(Chain {
         steps,
-        by_name: OnceLock::new(),
+        come_or_gone: OnceLock::new(),
     });
     let snapshot = |(index, commit): (usize, &Commit)| match git.failure() {
         Some(failure) => Observed::Unseen(failure),
@@ -140,26 +147,20 @@ impl Chain {
         })
     }
 
-    fn index_by_name(&self, today: &Tree) -> HashMap<String, Vec<String>> {
-        let mut index: HashMap<String, Vec<String>> = HashMap::new();
-        let mut previous = "";
-        let has_come_or_gone = |(file, steps): &(&String, &Vec<Step>)| {
-            steps.iter().any(|step| step.blob.is_none()) || !today.has_file(file)
-        };
-        for (file, _) in self.steps.iter().filter(has_come_or_gone) {
-            let folders = file.match_indices('/').map(|(slash, _)| &file[..=slash]);
-            // The files are sorted, so a folder is new unless the previous file was in it.
-            let new_folders = folders.filter(|folder| !previous.starts_with(folder));
-            for path in new_folders
-                .map(|folder| folder.trim_end_matches('/'))
-                .chain([file.as_str()])
-            {
+    fn come_or_gone(&self, today: &Tree) -> &ComeOrGone {
+        self.come_or_gone.get_or_init(|| {
+            let has_come_or_gone = |(file, steps): &(&String, &Vec<Step>)| {
+                steps.iter().any(|step| step.blob.is_none()) || !today.has_file(file)
+            };
+            let files = self.steps.iter().filter(has_come_or_gone);
+            let mut all = ComeOrGone::default();
+            for path in paths::with_folders(files.map(|(file, _)| file)) {
                 let name = paths::file_name(path).to_lowercase();
-                index.entry(name).or_default().push(path.to_owned());
+                all.by_name.entry(name).or_default().push(path.to_owned());
+                all.paths.insert(path.to_owned());
             }
-            previous = file;
-        }
-        index
+            all
+        })
     }
 }
 
@@ -183,6 +184,9 @@ impl Snapshot {
 
     /// Whether it has such a file, or a folder with files in it.
     pub fn has(&self, path: &str, today: &Tree) -> bool {
+        if !today.has(path) && !self.chain.come_or_gone(today).paths.contains(path) {
+            return false;
+        }
         match self.version(path) {
             Version::Blob(_) => true,
             Version::Unchanged if today.tracks(path) => true,
@@ -213,10 +217,7 @@ impl Snapshot {
 
     /// The paths of this name that have come or gone, or have had files come or go in them.
     pub fn changed_named(&self, name: &str, today: &Tree) -> &[String] {
-        let index = self
-            .chain
-            .by_name
-            .get_or_init(|| self.chain.index_by_name(today));
+        let index = &self.chain.come_or_gone(today).by_name;
         index.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 

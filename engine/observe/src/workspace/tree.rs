@@ -1,6 +1,6 @@
 //! The list of a project's own files. It is made once and shared by all that need it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::ops::Range;
 use std::path::Path;
 use std::sync::OnceLock;
@@ -32,6 +32,7 @@ pub struct Tree {
     pub tracked: Observed<Vec<String>>,
     may_lack_tracked: bool,
     links: Vec<String>,
+    files_and_folders: OnceLock<HashSet<String>>,
     by_name: OnceLock<PathIndex>,
     by_folder: OnceLock<PathIndex>,
 }
@@ -63,6 +64,7 @@ impl Workspace {
             tracked: Observed::Seen(Vec::new()),
             may_lack_tracked,
             links,
+            files_and_folders: OnceLock::new(),
             by_name: OnceLock::new(),
             by_folder: OnceLock::new(),
         }
@@ -135,7 +137,13 @@ impl Tree {
 
     /// Whether there is such a file, or a folder with files in it.
     pub fn has(&self, path: &str) -> bool {
-        self.has_file(path) || !self.under(path).is_empty()
+        let build = || {
+            paths::with_folders(self.files.iter())
+                .chain([""])
+                .map(str::to_owned)
+                .collect()
+        };
+        self.files_and_folders.get_or_init(build).contains(path)
     }
 
     pub fn has_file(&self, path: &str) -> bool {
@@ -162,17 +170,8 @@ impl Tree {
 
     fn index_by(&self, key_of: impl Fn(&str) -> String) -> PathIndex {
         let mut index = PathIndex::new();
-        let mut add = |path: &str| index.entry(key_of(path)).or_default().push(path.to_owned());
-        let mut previous_file = "";
-        for file in &self.files {
-            for (slash, _) in file.match_indices('/') {
-                // The files are sorted, so a folder is new unless the previous file was in it.
-                if !previous_file.starts_with(&file[..=slash]) {
-                    add(&file[..slash]);
-                }
-            }
-            add(file);
-            previous_file = file;
+        for path in paths::with_folders(self.files.iter()) {
+            index.entry(key_of(path)).or_default().push(path.to_owned());
         }
         index
     }

@@ -277,7 +277,11 @@ impl<'a> Walk<'a> {
         let tail = path.trim_start_matches(['.', '/']).trim_end_matches('/');
         let is_one_name = !tail.contains('/');
         let mut targets = self.open_links.iter();
-        targets.any(|target| is_one_name || target.contains(tail) || target.contains("//"))
+        targets.any(|target| {
+            is_one_name
+                || target.trim_start_matches("./").starts_with(path)
+                || target.contains("//")
+        })
     }
 
     fn end_passage(&mut self) {

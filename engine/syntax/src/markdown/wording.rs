@@ -53,6 +53,7 @@ const UNMADE_WORDS: &[&str] = &[
     "optional", "planned", "future", "proposed", "generate", "generates", "generated", "creates",
     "created", "gitignored",
 ];
+const CLAUSE_ENDS: &[&str] = &[". ", "; ", ", but ", ", instead "];
 const LIST_WORDS: &[&str] = &[MENTION_MARK, "and", "or", "a", "an", "the"];
 const WORD_SEPARATORS: &str = ",()[]:*_|/\"—–";
 /// A longer column title or lead-in is a sentence, whose words may be about anything.
@@ -74,11 +75,22 @@ pub fn is_about_development(title: &str) -> bool {
 /// The wording of the sentence around a mention, given the text on each side of it.
 pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
     // The full stop of "e.g." does not end a sentence.
-    let text_before = text_before.replace("e.g. ", "e.g ");
-    let text_after = text_after.replace("e.g. ", "e.g ");
-    let mut before = words(after_last(after_last(&text_before, ". "), "; "));
+    // Nor does "instead of" start a clause.
+    let [text_before, text_after] = [text_before, text_after].map(|text| {
+        text.replace("e.g. ", "e.g ")
+            .replace(", instead of", " instead of")
+    });
+    let mut before = words(
+        CLAUSE_ENDS
+            .iter()
+            .fold(&*text_before, |text, end| after_last(text, end)),
+    );
     before.reverse();
-    let after = words(before_first(before_first(&text_after, ". "), "; "));
+    let after = words(
+        CLAUSE_ENDS
+            .iter()
+            .fold(&*text_after, |text, end| before_first(text, end)),
+    );
 
     let mut wording = Wording::Plain;
     for (cue, phrases) in DIRECTLY_BEFORE {
@@ -159,6 +171,8 @@ mod tests {
         for (sentence, expected) in [
             ("The cache was removed. See @.", Wording::Plain),
             ("@ is used to check tokens.", Wording::Plain),
+            ("Do not edit %, instead edit @", Wording::Plain),
+            ("Use %, instead of @", Wording::Negated),
             ("Add the handler to @", Wording::Tentative),
             ("项目不提供 @", Wording::Tentative),
             ("Then create @", Wording::Example),

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use truth_observe::{Observed, Pending};
 use truth_syntax::markdown::{ForgeUrl, PathForm};
-use truth_syntax::paths;
+use truth_syntax::{agents, paths};
 
 use super::path::CitedPath;
 use crate::references::own_repository::{Ownership, ownership};
@@ -17,7 +17,10 @@ use crate::references::view::View;
 /// The site that renders the link. `None` if the forge does.
 pub fn site(link: &CitedPath) -> Result<Observed<Option<Arc<Site>>>, Pending> {
     match (link.form, link.citing.document.name()) {
-        (PathForm::Link, Some(_)) => site_of(link.citing.today),
+        // An agent reads its files as they are, even in a site's folder.
+        (PathForm::Link, Some(page)) if agents::loaded_as(page).is_none() => {
+            site_of(link.citing.today)
+        }
         _ => Ok(Observed::Seen(None)),
     }
 }

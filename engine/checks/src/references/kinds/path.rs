@@ -1,5 +1,6 @@
 //! A path, in any of its forms: in a code span, a command, a drawn tree, a link or an import.
 
+use std::cell::OnceCell;
 use std::path::Path;
 
 use truth_observe::history::{CommitId, Item};
@@ -30,6 +31,8 @@ pub struct CitedPath<'a> {
     pub folder: &'a Path,
     /// The path without what says where it starts.
     pub tail: &'a str,
+    /// The names that its file may have.
+    names: OnceCell<Vec<String>>,
 }
 
 impl<'a> CitedPath<'a> {
@@ -45,6 +48,7 @@ impl<'a> CitedPath<'a> {
             form,
             folder,
             tail,
+            names: OnceCell::new(),
         }
     }
 
@@ -317,17 +321,21 @@ impl Target for CitedPath<'_> {
 
     fn may_differ(&self, then: &View) -> bool {
         let is_address = self.is_link() && site::is_address(self.path);
-        let has_changed = |name: &String| {
-            then.snapshot()
-                .is_some_and(|snapshot| !snapshot.changed_named(name, then.tree).is_empty())
+        let has_moved = then.document != self.citing.today.document;
+        let may_differ = |name: &String| {
+            let changed = then
+                .snapshot()
+                .map(|snapshot| snapshot.changed_named(name, then.tree));
+            changed.is_some_and(|changed| !changed.is_empty())
+                || (has_moved && !then.tree.named(name).is_empty())
         };
+        let names = self
+            .names
+            .get_or_init(|| self.spellings(paths::file_name(self.tail)));
         is_address
             || self.path.contains('*')
-            || then.document != self.citing.today.document
-            || self
-                .spellings(paths::file_name(self.tail))
-                .iter()
-                .any(has_changed)
+            || self.tail.is_empty()
+            || names.iter().any(may_differ)
     }
 
     fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {

@@ -47,7 +47,12 @@ pub fn no_claim(cited: &CitedPath) -> Option<Reason> {
     // `*.rs` is about no place in particular.
     let is_loose_glob =
         path.contains('*') && paths::parent(path).trim_matches(['*', '/', '.']).is_empty();
-    if has_ellipsis || is_loose_glob || path.contains(['<', '>', '{', '}', '$', '…']) {
+    // `$HOME` is a variable, and `$orderId` a real name in some web frameworks.
+    let has_variable = path
+        .split('$')
+        .skip(1)
+        .any(|name| name.starts_with(char::is_uppercase));
+    if has_ellipsis || is_loose_glob || has_variable || path.contains(['<', '>', '{', '}', '…']) {
         Some(Reason::Pattern)
     } else if cited.has_fixed_start() || *cited.form == PathForm::Module {
         None
@@ -218,7 +223,7 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
         }
         PathForm::Behind(_) => is_file && !reads_as_example,
         PathForm::Module => path.starts_with('.') || path.starts_with("@site/"),
-        PathForm::Hook { .. } => true,
+        PathForm::Hook { .. } => !path.contains('$'),
         PathForm::Program => {
             let runs_from_here = path.starts_with("./") && cited.folder.as_os_str().is_empty();
             let is_own = citing.is_about_project() || is_in_own_skill && has_folder;
@@ -231,7 +236,8 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
         _ => false,
     };
     let is_cited_as_path = match form {
-        PathForm::CodeSpan | PathForm::Pointer | PathForm::Import | PathForm::Program => has_folder,
+        PathForm::Pointer => has_folder || (!tail.contains('/') && paths::is_markdown(tail)),
+        PathForm::CodeSpan | PathForm::Import | PathForm::Program => has_folder,
         PathForm::Drawn(_) => {
             citing.kind() == DocumentKind::Instructions && today.has(paths::parent(place))
         }
@@ -314,7 +320,7 @@ fn has_wrong_folder(cited: &CitedPath, place: &str) -> bool {
 
 /// Whether no real file would have this path.
 fn is_placeholder(path: &str) -> bool {
-    path.contains('[') || path.contains("path/to") || has_any_word(path, PLACEHOLDERS)
+    path.contains(['[', '$']) || path.contains("path/to") || has_any_word(path, PLACEHOLDERS)
 }
 
 fn has_any_word(text: &str, list: &[&str]) -> bool {

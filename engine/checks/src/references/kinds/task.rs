@@ -25,41 +25,48 @@ const USUAL_SCRIPTS: &[&str] = &[
 const PROSE: &[&str] = &["sure", "a", "an", "the", "it", "this", "changes", "target"];
 
 pub struct Task<'a> {
-    pub citing: Citing<'a>,
-    pub invocation: &'a Invocation,
+    citing: Citing<'a>,
+    invocation: &'a Invocation,
+    /// How it fares in the document's folder or one above it, where it comes closest to running.
+    nearby: Presence,
 }
 
-impl Task<'_> {
-    /// How it fares in the document's folder or one above it, where it comes closest to running.
-    fn nearby(&self) -> Result<Option<Presence>, Pending> {
-        let today = self.citing.today;
+impl<'a> Task<'a> {
+    pub fn new(citing: Citing<'a>, invocation: &'a Invocation) -> Result<Self, Pending> {
+        let today = citing.today;
         let root = &today.context.project.root;
-        let look_in = |base| tasks::look(self.invocation, &root.join(base), today.context);
-        Ok(ask_all(today.bases().map(look_in))?
+        let look_in = |base| tasks::look(invocation, &root.join(base), today.context);
+        let nearby = ask_all(today.bases().map(look_in))?
             .into_iter()
-            .min_by_key(distance_from_running))
+            .min_by_key(distance_from_running);
+        Ok(Self {
+            citing,
+            invocation,
+            nearby: nearby.unwrap_or(Presence::OutsideRoot),
+        })
     }
 
     /// The task that is missing.
-    fn lost_item(&self) -> Result<Item, Pending> {
-        Ok(match self.nearby()? {
-            Some(Presence::Gone(Gone {
+    fn lost_item(&self) -> Item {
+        let name = match &self.nearby {
+            Presence::Gone(Gone {
                 lacks_task: Some(name),
                 ..
-            })) => Item::Task(self.invocation.tool, name),
-            _ => Item::Task(self.invocation.tool, self.invocation.names[0].clone()),
-        })
+            }) => name,
+            _ => &self.invocation.names[0],
+        };
+        Item::Task(self.invocation.tool, name.clone())
     }
 
     fn resolve_today(&self) -> Result<Resolution, Pending> {
         let context = self.citing.today.context;
         let project = context.project;
-        let (presence, fit) = match self.nearby()? {
-            Some(gone @ Presence::Gone(_)) => (
+        let (presence, fit) = match self.nearby.clone() {
+            gone @ Presence::Gone(_) => (
                 tasks::look_elsewhere(self.invocation, context)?.unwrap_or(gone),
                 Fit::Likely,
             ),
-            nearby => (nearby.unwrap_or(Presence::OutsideRoot), Fit::Exact),
+            nearby => (nearby, Fit::Exact),
         };
         Ok(match presence {
             Presence::There(sighting) => {
@@ -84,7 +91,7 @@ impl Task<'_> {
     }
 
     fn resolve_in_past(&self, view: &View) -> Result<Resolution, Pending> {
-        let mut found = match declared(self.lost_item()?, self.citing, view)? {
+        let mut found = match declared(self.lost_item(), self.citing, view)? {
             Resolution::Found(found) => found,
             other => return Ok(other),
         };
@@ -156,7 +163,9 @@ impl Task<'_> {
 
     /// Whether the text shows it to be a task of this project, and no program or example.
     fn is_surely_task(&self) -> bool {
-        let Self { citing, invocation } = self;
+        let Self {
+            citing, invocation, ..
+        } = self;
         let is_script = self.has_usual_names()
             || citing.mention.text.contains(" run ")
             || invocation.names.iter().all(|name| name.contains(':'));
@@ -205,13 +214,12 @@ impl Target for Task<'_> {
     }
 
     fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        let nearby = self.nearby()?;
         // A pattern rule may make a target that the file no longer names.
-        let gap = match &nearby {
-            Some(Presence::Unseen(error)) if held.is_some() => Some(error.clone()),
+        let gap = match &self.nearby {
+            Presence::Unseen(error) if held.is_some() => Some(error.clone()),
             _ => None,
         };
-        let has_task_file = matches!(nearby, Some(Presence::Gone(gone)) if !gone.lacks_task_file);
+        let has_task_file = matches!(&self.nearby, Presence::Gone(gone) if !gone.lacks_task_file);
         let selects_package = matches!(&self.invocation.packages, Packages::Selected(names) if !names.iter().any(|name| is_made_up(name)));
         let is_for_agent = self.citing.kind() == DocumentKind::Instructions;
         let clues = Clues {
@@ -223,12 +231,12 @@ impl Target for Task<'_> {
     }
 
     fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
-        let mut gone = match self.nearby()? {
-            Some(Presence::Gone(gone)) => gone,
+        let mut gone = match &self.nearby {
+            Presence::Gone(gone) => gone.clone(),
             _ => Gone::new("cannot run", "no such task", None),
         };
         if let Some(held) = held {
-            let item = self.lost_item()?;
+            let item = self.lost_item();
             if gone.lacks_task_file {
                 gone.help = Some(format!(
                     "it used to be in `{}`",
