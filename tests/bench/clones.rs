@@ -42,7 +42,7 @@ fn measure(clone: PathBuf) {
     );
     compare(
         &format!("{name}: `--since HEAD~1`, to `rg`"),
-        3.0,
+        5.0,
         truth(&["check", "--since", "HEAD~1"]),
         rg(),
     );

@@ -119,3 +119,40 @@ pub fn pins() {
     });
     compare_growth("The first `pin` of 1,000 files, to 100", many.0, few.0);
 }
+
+/// One commit renames every heading of a page, and moves every cited line of a file.
+pub fn successors() {
+    let [many, few] = [10, 1].map(|scale| {
+        let (headings, cited_lines) = (60 * scale, 100 * scale);
+        let page = |title: &str| {
+            lines(headings, |n| {
+                format!("## {title} {n}\n\nOn topic{n} and part{n}.\n")
+            })
+        };
+        let code = lines(cited_lines, |n| format!("total_{n} = price({n})"));
+        let project = Project::new();
+        project.write(
+            "links.md",
+            lines(headings, |n| format!("[a](page.md#step-{n})")),
+        );
+        project.write(
+            "lines.md",
+            lines(cited_lines, |n| format!("`cart.py:{}`", n + 1)),
+        );
+        project.write("page.md", page("Step"));
+        project.write("cart.py", &code);
+        project.commit();
+        project.write("page.md", page("Stage"));
+        project.write("cart.py", format!("import price\n{code}"));
+        project.commit();
+        let commands = [
+            check(&project, &["--import", "links.md"], 1, headings),
+            check(&project, &["--import", "lines.md"], 0, cited_lines),
+        ];
+        (commands, project)
+    });
+    let measures = ["600 renamed headings, to 60", "1,000 moved lines, to 100"];
+    for (measure, (many, few)) in measures.into_iter().zip(many.0.into_iter().zip(few.0)) {
+        compare_growth(measure, many, few);
+    }
+}

@@ -24,6 +24,7 @@ pub const ALL: &[(&str, fn())] = &[
     ("growth of claims", growth::claims),
     ("growth of a monorepo", growth::monorepo),
     ("growth of suggestions", growth::suggestions),
+    ("growth of successors", growth::successors),
     ("growth of pins", growth::pins),
 ];
 

@@ -22,7 +22,7 @@ pub enum Reason {
     OtherRepository,
     #[error("its section works in a clone of another repository")]
     InOtherClone,
-    #[error("git ignores it, or it is made from a template")]
+    #[error("git ignores it")]
     Generated,
     #[error("a site may generate or redirect it")]
     MayBeOnSite,

@@ -433,7 +433,10 @@ impl<'a> Walk<'a> {
             mentions.retain(|mention| whole == command || command.contains(&mention.text));
             for mention in mentions {
                 // A block without a label may hold anything, and its lines are often templates.
-                let wording = if block.label == Label::Shell || is_one_task(&mention.what) {
+                let wording = if command.contains("2>/dev/null") {
+                    // Whoever hides the error expects that the file may be missing.
+                    Wording::Optional
+                } else if block.label == Label::Shell || is_one_task(&mention.what) {
                     Wording::Plain
                 } else {
                     Wording::Tentative

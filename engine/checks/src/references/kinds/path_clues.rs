@@ -1,7 +1,6 @@
 //! What a path's own text and today's files say about one that is missing.
 
 use truth_model::words;
-use truth_observe::workspace::GENERATED_FOLDERS;
 use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::paths;
@@ -33,10 +32,6 @@ const IN_ANY_PROJECT: &[&str] = &[
     "data", "main", "index", "setup", "requirements", "pyproject", "package", "package-lock",
     "tsconfig", "cargo", "go", "makefile", "dockerfile", "docker-compose", "compose", "readme",
     "agents", "claude", "gemini", "skill", "settings", "yarn", "poetry",
-];
-/// A file is made from the one that has such an ending added to its name.
-const TEMPLATE_ENDINGS: &[&str] = &[
-    "in", "tpl", "tmpl", "template", "j2", "example", "sample", "dist",
 ];
 
 /// Why it says nothing about this project, whatever is there.
@@ -107,7 +102,7 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         Some(_) => Clues::default(),
         None => never_held(cited, &places)?,
     };
-    let generated = is_generated(cited, &places, held)?;
+    let generated = is_generated(&places, held, today)?;
     let is_drawn = matches!(cited.form, PathForm::Drawn(_));
     let lacks_parent = is_drawn
         && cited.tail.contains('/')
@@ -121,31 +116,14 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
 }
 
 fn is_generated(
-    cited: &CitedPath,
     places: &[String],
     held: Option<&Held>,
+    today: &View,
 ) -> Result<Observed<bool>, Pending> {
-    let today = cited.citing.today;
-    let has_template = |place: &String| {
-        TEMPLATE_ENDINGS
-            .iter()
-            .any(|ending| today.has(&format!("{place}.{ending}")))
-    };
     let Some(held) = held else {
-        let is_built = !cited.is_link()
-            && cited
-                .tail
-                .split('/')
-                .any(|name| GENERATED_FOLDERS.contains(&name));
-        return match is_built || (!cited.form.is_followed() && places.iter().any(has_template)) {
-            true => Ok(Observed::Seen(true)),
-            false => is_ignored(places, today),
-        };
+        return is_ignored(places, today);
     };
     let file = held.file().to_owned();
-    if !cited.form.is_followed() && has_template(&file) {
-        return Ok(Observed::Seen(true));
-    }
     let inside = held.view.files_under(&file).take(1).map(str::to_owned);
     let old_paths: Vec<String> = inside.chain([file.clone()]).collect();
     // What was tracked although git ignored it is not generated for being ignored.

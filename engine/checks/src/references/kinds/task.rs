@@ -21,8 +21,6 @@ use crate::references::{Presence, tasks};
 const USUAL_SCRIPTS: &[&str] = &[
     "dev", "build", "test", "lint", "start", "format", "typecheck", "check", "clean", "preview",
 ];
-/// What follows "make" in a sentence.
-const PROSE: &[&str] = &["sure", "a", "an", "the", "it", "this", "changes", "target"];
 
 pub struct Task<'a> {
     citing: Citing<'a>,
@@ -187,7 +185,6 @@ impl<'a> Task<'a> {
             has_plain_characters
                 && name.contains(char::is_alphabetic)
                 && !name.ends_with([':', '.', '/'])
-                && !PROSE.contains(&name.as_str())
         };
         let is_variable = |text: &String| text.contains(['<', '{', '$', '[']);
         let has_variable = matches!(&self.invocation.packages, Packages::Selected(selectors) if selectors.iter().any(is_variable));

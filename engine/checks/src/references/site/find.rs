@@ -9,7 +9,6 @@ use super::Site;
 use super::generators::{GENERATORS, Generator, UNKNOWN};
 use crate::references::view::View;
 
-const SITE_FOLDERS: [&str; 3] = ["website", "site", "www"];
 /// In these folders, pages are made by a framework such as Astro or Next.js.
 const PAGE_FOLDERS: [&str; 3] = ["content", "pages", "_docs"];
 /// The files in which hosts look for redirects.
@@ -60,14 +59,6 @@ pub fn site_of(today: &View) -> Result<Observed<Option<Arc<Site>>>, Pending> {
 }
 
 fn pages_of_unknown_site<'v>(today: &View<'v>, is_mdx: bool) -> Option<&'v str> {
-    // A generator is often in a folder of its own, beside the pages.
-    let is_site_folder = |name: &&str| {
-        let mut settings = GENERATORS.iter().flat_map(|generator| generator.settings);
-        settings.any(|file| today.has(&format!("{name}/{file}")))
-    };
-    if today.document.starts_with("docs/") && SITE_FOLDERS.iter().any(is_site_folder) {
-        return Some("docs");
-    }
     let is_page_folder = |folder: &&str| PAGE_FOLDERS.contains(&paths::file_name(folder));
     // A forge would show a `README.md`, so an `index.md` is there for a site.
     let has_index = |folder: &&str| !folder.is_empty() && today.has(&format!("{folder}/index.md"));
