@@ -1,4 +1,4 @@
-//! Links, against the sites that MkDocs, Sphinx, mdBook and Hugo build.
+//! Links, against the sites that MkDocs, Zensical, Sphinx, mdBook and Hugo build.
 
 use std::path::Path;
 
@@ -95,6 +95,33 @@ fn links_lead_where_mkdocs_sends_them() {
             "../Setup/",
             "#links",
             "#gone",
+        ],
+    });
+}
+
+#[test]
+fn links_lead_where_zensical_sends_them() {
+    need!("git", "zensical");
+    assert_agrees(&Site {
+        files: &[
+            (
+                "zensical.toml",
+                "[project]\nsite_name = 'Shop'\nsite_dir = 'out'\n",
+            ),
+            ("docs/index.md", "# Shop\n"),
+            ("docs/guide/setup.md", SETUP),
+        ],
+        build: "zensical build",
+        page: ("docs/guide/links.md", "guide/links/index.html"),
+        links: &[
+            "setup.md",
+            "gone.md",
+            "setup/",
+            "../setup/",
+            "../guide/setup/",
+            "/guide/setup/",
+            "setup.md#cafe-more",
+            "setup.md#storage",
         ],
     });
 }

@@ -6,7 +6,7 @@ use pulldown_cmark::{Event, Parser, Tag, TagEnd, TextMergeWithOffset};
 
 use super::shape::TRAILING_PUNCTUATION;
 use crate::paths::has_file_extension;
-use crate::text::{before_first, starts_with_any};
+use crate::text::{after_last, before_first, starts_with_any};
 
 /// How many more words a path with spaces in it may have.
 const MAX_FURTHER_WORDS: usize = 4;
@@ -34,7 +34,8 @@ pub(super) fn modules(paragraph: &str) -> impl Iterator<Item = &str> {
     let strings = statements.unwrap_or_default().split(['"', '\'']);
     let modules = strings.skip(1).step_by(2);
     modules
-        .map(|module| before_first(module, "?"))
+        // A bundler takes loaders before the path, and options after it.
+        .map(|module| after_last(before_first(module, "?"), "!"))
         .filter(|module| starts_with_any(module, &["./", "../", "/", "@site/", "@/", "~/"]))
 }
 

@@ -43,6 +43,15 @@ fn may_be_command(code: &str) -> bool {
 pub fn in_word(word: &str, is_in_heading: bool) -> Option<(&str, Mentioned)> {
     let word = word.trim_start_matches('(').trim_end();
     let word = word.trim_end_matches(TRAILING_PUNCTUATION);
+    // A string in quotes may be anybody's, as in the props of an MDX component.
+    if let Some(quoted) = word
+        .strip_prefix('"')
+        .and_then(|word| word.strip_suffix('"'))
+    {
+        let path =
+            shape::path(quoted).filter(|path| path.contains('/') && has_file_extension(path))?;
+        return Some((path, Mentioned::path(path, PathForm::Word)));
+    }
     if let Some(imported) = word.strip_prefix('@') {
         let path = shape::path(imported).filter(|path| has_file_extension(path))?;
         return Some((path, Mentioned::path(path, PathForm::Import)));

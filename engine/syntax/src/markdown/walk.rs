@@ -334,7 +334,7 @@ impl<'a> Walk<'a> {
         let after = self.document.get(start + word.len()..).unwrap_or_default();
         let is_bold = before.ends_with("**") && after.trim_start_matches(':').starts_with("**");
         let is_link_text = before.ends_with('[') && !self.open_links.is_empty();
-        let starts_word = before.is_empty() || before.ends_with([' ', '(', '@', '\n']);
+        let starts_word = before.is_empty() || before.ends_with([' ', '(', '@', '"', '\n']);
         is_bold || is_link_text || (starts_word && !after.starts_with(['_', '*', ']']))
     }
 

@@ -60,7 +60,7 @@ impl<'a> CitedPath<'a> {
     pub fn has_fixed_start(&self) -> bool {
         match self.form {
             PathForm::Import => self.citing.document.has_strict_imports,
-            PathForm::Module => self.path.starts_with('.'),
+            PathForm::Module => self.path.starts_with('.') || self.path.starts_with("@site/"),
             PathForm::Drawn(_) => true,
             form => form.is_followed(),
         }

@@ -23,6 +23,9 @@ pub fn of(cited: &CitedPath, view: &View) -> Vec<String> {
         PathForm::Url(_) => vec![""],
         PathForm::Link if cited.path.starts_with('/') => vec![""],
         PathForm::Link => vec![own_folder],
+        PathForm::Module if cited.path.starts_with("@site/") => {
+            Vec::from_iter(nearest_with("package.json", view))
+        }
         PathForm::Import | PathForm::Module if cited.has_fixed_start() => vec![own_folder],
         PathForm::Behind(Start::Plugin) => Vec::from_iter(nearest_with(PLUGIN_MARK, view)),
         PathForm::Behind(Start::Skill) => Vec::from_iter(skill_folder(view)),

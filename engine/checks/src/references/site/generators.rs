@@ -56,12 +56,20 @@ pub const UNKNOWN: Generator = Generator {
 pub const GENERATORS: &[Generator] = &[
     // MkDocs
     Generator {
-        settings: &["mkdocs.yml", "mkdocs.yaml", "zensical.toml"],
+        settings: &["mkdocs.yml", "mkdocs.yaml"],
         pages: ("docs_dir", "docs"),
         index_names: &["index", "README"],
         serves_folders: true,
         file_links: FileLinks::WithinPages,
         address_keys: &[],
+        slugs: SlugStyle::PythonMarkdown,
+        ..UNKNOWN
+    },
+    // Zensical, which starts every relative link at the page's file
+    Generator {
+        settings: &["zensical.toml"],
+        pages: ("docs_dir", "docs"),
+        file_links: FileLinks::Anywhere,
         slugs: SlugStyle::PythonMarkdown,
         ..UNKNOWN
     },

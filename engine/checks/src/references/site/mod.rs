@@ -165,16 +165,25 @@ impl Site {
         let mut targets = Vec::new();
         loop {
             targets.extend(roots.iter().filter_map(|root| paths::join(root, rest)));
-            // A site may be served under a path, which its settings then name.
             let (first, below) = rest.split_once('/').unwrap_or((rest, ""));
-            let is_base = self.settings.contains(&format!("/{first}"))
-                || is_language(first)
-                || (self.is_unknown() && self.pages.contains(first));
-            if rest.is_empty() || !is_base {
+            if rest.is_empty() || !(is_language(first) || self.is_served_under(first)) {
                 return targets;
             }
             rest = below;
         }
+    }
+
+    /// Whether this name is in the path that all of the site's addresses start with.
+    fn is_served_under(&self, name: &str) -> bool {
+        let names_it = |line: &str| {
+            let (key, value) = line.split_once([':', '=']).unwrap_or_default();
+            let key = key.to_lowercase();
+            (key.contains("base") || key.contains("site_url") || key.contains("site-url"))
+                && value
+                    .split(['/', '"', '\'', '`', ' '])
+                    .any(|word| word == name)
+        };
+        self.settings.lines().any(names_it) || (self.is_unknown() && self.pages.contains(name))
     }
 
     /// The paths that a relative link may stand for.
@@ -235,12 +244,17 @@ impl Site {
         let is_translation = today
             .bases()
             .any(|folder| is_language(paths::file_name(folder)));
-        if self.is_unknown() && is_translation && has_page_like(address, today) {
+        // A page for each example or package is often made from its folder.
+        let mut namesakes = today.with_tail(address).into_iter();
+        let has_source = address.contains('/')
+            && namesakes
+                .any(|path| !paths::is_within(path, &self.pages) && !today.tree.has_file(path));
+        if has_source || (self.is_unknown() && is_translation && has_page_like(address, today)) {
             Ok(Observed::Seen(true))
         } else if !is_address(link) {
             Ok(Observed::Seen(false))
         } else if (self.is_unknown() && link.starts_with('/') && is_in_code(link, today)?)
-            || (has_redirects && self.settings.contains(address))
+            || ((has_redirects || self.is_open_ended()) && self.settings.contains(address))
             || is_rewritten
             || BUILT_IN_PAGES.contains(&paths::file_name(address))
         {
@@ -270,7 +284,9 @@ impl Site {
         }
         // Sphinx and MkDocs also link to the names of classes and functions.
         let is_name = !link.contains('/') && !link.ends_with(".html");
-        is_beside_pages && !is_name && !self.is_unknown()
+        (is_beside_pages || (paths::is_markdown(link) && !self.is_open_ended()))
+            && !is_name
+            && !self.is_unknown()
     }
 }
 
