@@ -199,7 +199,7 @@ fn declaration(hit: &Hit) -> Certainty {
         Origin::Test => definition::is_function_or_type(hit),
         // A string or a key of one word is as likely to be any word.
         _ if words::in_name(&hit.word()).len() > 1 && definition::is_registered(hit) => true,
-        _ => definition::certainty(hit) == Certainty::Yes,
+        _ => definition::certainty(hit) == Certainty::Yes && !definition::is_local_variable(hit),
     };
     if is_declared {
         Certainty::Yes

@@ -88,7 +88,12 @@ pub fn flag(text: &str) -> Option<&str> {
 /// Returns the name in a text, without a call's arguments, type parameters, or the marks of a
 /// decorator, macro or tag.
 pub fn symbol(text: &str) -> Option<&str> {
-    let text = text.trim_start_matches(['@', '&', '<']);
+    // `<test_name>` is a placeholder, and `<CartView>` a component.
+    let text = text
+        .strip_prefix('<')
+        .filter(|name| name.starts_with(char::is_uppercase))
+        .unwrap_or(text);
+    let text = text.trim_start_matches(['@', '&']);
     // `$store` is a name in JavaScript, and `$HOME_DIR` reads a variable.
     let text = text
         .strip_prefix('$')
@@ -201,6 +206,7 @@ mod tests {
             ("@retry_once", Some("retry_once")),
             ("run()", Some("run")),
             ("run", None),
+            ("<test_name>", None),
             ("max_size = 3", None),
         ] {
             assert_eq!(symbol(text), expected, "{text}");

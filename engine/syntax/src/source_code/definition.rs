@@ -12,6 +12,14 @@ const DEFINING_KEYWORDS: &[&str] = &[
     "val", "local", "macro_rules!", "#define", "message", "service", "rpc",
 ];
 const VARIABLE_KEYWORDS: &[&str] = &["const", "let", "var", "val", "local", "mut"];
+const HOLDERS_OF_MEMBERS: &[&str] = &[
+    "class",
+    "struct",
+    "enum",
+    "interface",
+    "object",
+    "namespace",
+];
 /// After these words a name is being used.
 const USING_KEYWORDS: &[&str] = &[
     "return", "new", "await", "if", "else", "while", "for", "in", "match", "switch", "case",
@@ -150,7 +158,9 @@ fn after_parentheses(text: &str) -> Option<&str> {
 /// Whether the name is a field, a setting's key or a whole string, which is how tools, events and
 /// settings are declared.
 pub fn is_registered(hit: &Hit) -> bool {
+    // A script reads a setting as `${NAME:-default}`.
     is_field(hit)
+        || hit.text[hit.range.end..].starts_with(b":-")
         || ends_with_any(&hit.before(), REGISTRIES)
         || (!ends_with_any(hit.path, DATA_FILE_ENDINGS) && is_whole_string(hit))
 }
@@ -174,6 +184,35 @@ pub fn is_function_or_type(hit: &Hit) -> bool {
             .next_back()
             .is_none_or(|keyword| VARIABLE_KEYWORDS.contains(&keyword));
     !is_variable && certainty(hit) == Certainty::Yes
+}
+
+/// Whether the hit is a variable that is given a value inside a function.
+pub fn is_local_variable(hit: &Hit) -> bool {
+    let is_space = |byte: &&u8| matches!(byte, b' ' | b'\t');
+    let indent = |line: &[u8]| line.iter().take_while(is_space).count();
+    let mut lines = hit.text[..hit.range.start].rsplit(|byte| *byte == b'\n');
+    let own = lines.next().unwrap_or_default();
+    let is_outer =
+        |line: &&[u8]| indent(line) < indent(own) && line.iter().any(u8::is_ascii_alphabetic);
+    let words = String::from_utf8_lossy(own);
+    let after = hit.after();
+    let is_variable = words
+        .split_whitespace()
+        .all(|word| VARIABLE_KEYWORDS.contains(&word))
+        && hit.word().starts_with(char::is_lowercase)
+        && !after.starts_with(['(', '<'])
+        && !first_line(&after).contains("=>")
+        && !ends_with_any(hit.path, DATA_FILE_ENDINGS);
+    is_variable
+        && indent(own) > 0
+        && lines.find(is_outer).is_some_and(|outer| {
+            let outer = String::from_utf8_lossy(outer);
+            let starts_body = outer.trim_end().ends_with([':', '{']);
+            starts_body
+                && !outer
+                    .split_whitespace()
+                    .any(|word| HOLDERS_OF_MEMBERS.contains(&word))
+        })
 }
 
 fn is_whole_string(hit: &Hit) -> bool {

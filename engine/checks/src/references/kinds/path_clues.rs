@@ -4,6 +4,7 @@ use truth_model::words;
 use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::paths;
+use truth_syntax::source_code::Language;
 use truth_syntax::source_code::symbol::is_near_miss;
 
 use super::path::CitedPath;
@@ -74,7 +75,13 @@ fn is_readers_own(cited: &CitedPath) -> bool {
         let is_own = places::skill_folder(today)
             .is_some_and(|skill| today.tree.has_file(&paths::inside(skill, tail)));
         let is_sample = *form == PathForm::Argument || citing.mention.wording == Wording::Example;
-        !is_own && (is_sample || today.named(tail).len() > 1 || is_in_any_project(tail))
+        // A user is told of a bare `mcp.json` to write one, and of a source file to read it.
+        let is_settings = citing.is_for_users()
+            && !cited.path.starts_with('.')
+            && !paths::is_markdown(tail)
+            && !is_program_text(tail);
+        !is_own
+            && (is_sample || is_settings || today.named(tail).len() > 1 || is_in_any_project(tail))
     };
     let is_illustration = matches!(form, PathForm::Drawn(_))
         && citing.is_for_users()
@@ -84,6 +91,14 @@ fn is_readers_own(cited: &CitedPath) -> bool {
         || tail.contains('*')
         || (!tail.contains('/') && is_generic_name())
         || (citing.is_for_users() && is_in_any_project(tail))
+}
+
+fn is_program_text(file: &str) -> bool {
+    Language::of(file).is_known()
+        && !matches!(
+            paths::extension(file),
+            Some("json" | "yaml" | "yml" | "toml" | "ini")
+        )
 }
 
 fn is_in_any_project(path: &str) -> bool {
@@ -200,7 +215,7 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
             is_file && !is_placeholder && citing.mention.wording != Wording::Example
         }
         PathForm::Behind(_) => is_file && !reads_as_example,
-        PathForm::Module => path.starts_with('.') || path.starts_with("@site/"),
+        PathForm::Module => cited.has_fixed_start(),
         PathForm::Hook { .. } => !path.contains('$'),
         PathForm::Program => {
             let runs_from_here = path.starts_with("./") && cited.folder.as_os_str().is_empty();
