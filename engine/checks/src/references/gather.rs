@@ -29,7 +29,7 @@ pub fn gather<'a>(
     citing: Citing<'a>,
     position: usize,
 ) -> Result<Gathered<'a>, Pending> {
-    let (now, found) = match no_claim_by_wording(citing.mention) {
+    let (now, found) = match no_claim_by_wording(citing) {
         Some(reason) => (Now::NoClaim(reason), None),
         None => match target.resolve(citing.today)? {
             Resolution::Found(found) if found.fit == Fit::Doubtful => (Now::Doubtful, Some(found)),
@@ -104,9 +104,12 @@ pub fn gather<'a>(
 }
 
 /// Such a sentence is true whether the thing is there or not. No words excuse a link.
-fn no_claim_by_wording(mention: &Mention) -> Option<Reason> {
+fn no_claim_by_wording(citing: Citing) -> Option<Reason> {
+    let mention = citing.mention;
+    let is_for_people = matches!(citing.kind(), DocumentKind::Notes | DocumentKind::Guide);
     match (mention.wording, &mention.what) {
         (_, Mentioned::Path { form, .. }) if form.is_followed() => None,
+        _ if mention.is_dated && is_for_people => Some(Reason::Dated),
         (Wording::Gone, _) => Some(Reason::SaidToBeGone),
         (Wording::Optional, Mentioned::Path { .. }) => Some(Reason::Optional),
         _ => None,

@@ -4,6 +4,8 @@
 pub enum Reason {
     #[error("the text says that it is gone")]
     SaidToBeGone,
+    #[error("it is in a dated passage or a finished task, which tells of the past")]
+    Dated,
     #[error("the text says that it may not be there")]
     Optional,
     #[error("the words about it were written after it went")]

@@ -132,7 +132,7 @@ impl Touched {
 }
 
 /// What is mentioned, in which line, and with which words around it.
-type Place = (String, u64, Wording);
+type Place = (String, u64, Wording, [bool; 2]);
 
 fn place_of(mention: &Mention, source: &SourceFile) -> Place {
     let Cited { text, line_key } = as_cited(mention, source);
@@ -140,6 +140,7 @@ fn place_of(mention: &Mention, source: &SourceFile) -> Place {
         format!("{text} {:?}", mention.what),
         line_key,
         mention.wording,
+        [mention.is_dated, mention.is_for_developers],
     )
 }
 

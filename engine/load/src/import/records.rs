@@ -1,6 +1,7 @@
 //! Documents that tell of another time, and so rightly cite what is not there.
 
 use truth_model::words;
+use truth_observe::workspace::Tree;
 use truth_syntax::markdown::front_matter;
 use truth_syntax::paths;
 
@@ -11,6 +12,7 @@ pub const WHY: &str = "it is a record of the past";
 const FIRST_WORDS: &[&str] = &[
     "changelog", "changelogs", "changeset", "changesets", "migration", "migrating", "upgrade",
     "upgrading", "adr", "adrs", "rfc", "rfcs", "prd", "prp", "prps", "phase", "breaking", "versioned",
+    "archive", "archived",
 ];
 /// So is one whose name ends with one of these, as `CART_FIX_PLAN.md` does.
 #[rustfmt::skip]
@@ -24,7 +26,7 @@ const NAMES: &[&str] = &[
     "changes", "updates", "history", "news", "releases", "release notes", "whats new", "migrations",
     "migrate", "blog", "blogs", "posts", "plans", "planning", "proposals", "decisions", "specs",
     "designs", "reports", "research", "brainstorms", "ideas", "thoughts", "journal", "issues", "todo",
-    "backlog", "chats", "drafts", "archive", "archived", "completed", "done", "old", "legacy", "deprecated",
+    "backlog", "chats", "drafts", "completed", "done", "old", "legacy", "deprecated",
 ];
 
 /// A document says when it was written, and how far its work has come, in so many first lines.
@@ -32,8 +34,8 @@ const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
-    "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved", 
-    "complete", "completed", "done",  "superseded", "historical", "archived", "progress",
+    "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved",
+    "complete", "completed", "done", "superseded", "historical", "archived", "progress",
 ];
 
 /// Whether it is a dated post, or starts as a report or a plan does: `**Date:** 2025-03-14`.
@@ -72,10 +74,27 @@ pub fn is_record(path: &str) -> bool {
             || words.last().is_some_and(|word| LAST_WORDS.contains(word))
             || NAMES.contains(&words.join(" ").as_str())
             || matches!(words[..], [_, .., "fix" | "notes"])
-|| words.iter().skip(1).any(|word| *word == "summary")
+            || words.iter().skip(1).any(|word| *word == "summary")
             || matches!(words[..], ["issue" | "pr" | "task", number, ..] if number.parse::<u32>().is_ok())
             || has_date(&words)
             || is_version(name)
+    })
+}
+
+/// Whether it is in a folder such as `v2/`, and the next version's folder has pages too.
+pub fn is_of_old_version(path: &str, tree: &Tree) -> bool {
+    paths::folders_above(path).any(|folder| {
+        let number = paths::file_name(folder)
+            .strip_prefix('v')
+            .and_then(|number| number.parse::<u16>().ok());
+        number.is_some_and(|number| {
+            let next = paths::inside(
+                paths::parent(folder),
+                &format!("v{}", u32::from(number) + 1),
+            );
+            let files = tree.under(&next);
+            2 * files.iter().filter(|file| paths::is_markdown(file)).count() > files.len()
+        })
     })
 }
 

@@ -1,4 +1,5 @@
 //! MkDocs indents the text of an admonition or a tab, which plain Markdown would take for code.
+//! MDX allows a code block right below a tag, which plain Markdown would take for HTML.
 
 use std::borrow::Cow;
 
@@ -7,7 +8,7 @@ use crate::text::{contains_any, starts_with_any};
 const OPENERS: &[&str] = &["!!! ", "??? ", "???+ ", "=== \""];
 const INDENT: &str = "    ";
 
-/// A document with that indentation taken out.
+/// A document with that indentation taken out, and those tags blanked.
 pub struct Unindented<'a> {
     pub text: Cow<'a, str>,
     /// From each of these offsets in `text` on, so many bytes have been taken out before it.
@@ -17,14 +18,15 @@ pub struct Unindented<'a> {
 impl<'a> Unindented<'a> {
     pub fn of(document: &'a str) -> Self {
         let mut cuts = Vec::new();
-        if !contains_any(document, OPENERS) {
+        if !contains_any(document, OPENERS) && !document.contains(">\n") {
             let text = document.into();
             return Self { text, cuts };
         }
         let mut text = String::with_capacity(document.len());
         let mut depth = 0;
         let mut cut_so_far = 0;
-        for line in document.split_inclusive('\n') {
+        let mut lines = document.split_inclusive('\n').peekable();
+        while let Some(line) = lines.next() {
             let mut rest = line;
             if !line.trim().is_empty() {
                 let indent = line.len() - line.trim_start_matches(INDENT).len();
@@ -36,7 +38,15 @@ impl<'a> Unindented<'a> {
                 cuts.push((text.len(), cut_so_far));
             }
             depth += usize::from(starts_with_any(rest, OPENERS));
-            text.push_str(rest);
+            if is_lone_tag(rest)
+                && lines
+                    .peek()
+                    .is_some_and(|next| next.trim_start().starts_with("```"))
+            {
+                text.extend(std::iter::repeat_n(' ', rest.len() - 1).chain(['\n']));
+            } else {
+                text.push_str(rest);
+            }
         }
         let text = text.into();
         Self { text, cuts }
@@ -47,4 +57,13 @@ impl<'a> Unindented<'a> {
         let count = self.cuts.partition_point(|(start, _)| *start <= offset);
         offset + self.cuts[..count].last().map_or(0, |(_, cut)| *cut)
     }
+}
+
+/// Comments and tags with an address say something themselves.
+fn is_lone_tag(line: &str) -> bool {
+    let inside = line
+        .trim()
+        .strip_prefix('<')
+        .and_then(|tag| tag.strip_suffix('>'));
+    inside.is_some_and(|inside| !contains_any(inside, &["<", "!", "href", "src"]))
 }

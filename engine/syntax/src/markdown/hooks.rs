@@ -169,6 +169,7 @@ fn locate(text: String, what: Mentioned, values: &[&Node], source: &SourceFile) 
         span,
         line: source.locate(span).line,
         is_for_developers: true,
+        is_dated: false,
         cloned: None,
         is_silenced: false,
     }

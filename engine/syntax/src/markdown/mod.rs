@@ -63,6 +63,7 @@ pub fn mentions_in_rule(source: &SourceFile, glob_key: &str) -> Vec<Mention> {
             range,
             wording: Wording::Plain,
             is_for_developers: true,
+            is_dated: false,
             cloned: None,
         });
     mentions_within(source, 0..text.len(), globs.collect())
@@ -96,6 +97,7 @@ fn mentions_within(
             what: found.what,
             wording: found.wording,
             is_for_developers: found.is_for_developers,
+            is_dated: found.is_dated,
             cloned: found.cloned,
             span,
             line,

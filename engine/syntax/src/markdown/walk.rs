@@ -19,6 +19,7 @@ use crate::text::{after_last, ends_with_any};
 pub const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
     .union(Options::ENABLE_STRIKETHROUGH)
+    .union(Options::ENABLE_TASKLISTS)
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 /// How many bytes of prose on each side of a mention can affect its wording.
 const CONTEXT_LENGTH: usize = 200;
@@ -30,6 +31,7 @@ pub struct RawMention {
     pub range: Range<usize>,
     pub wording: Wording,
     pub is_for_developers: bool,
+    pub is_dated: bool,
     pub cloned: Option<Arc<str>>,
 }
 
@@ -63,6 +65,7 @@ struct Heading {
     level: HeadingLevel,
     wording: Wording,
     is_about_development: bool,
+    has_date: bool,
 }
 
 #[derive(Default)]
@@ -88,6 +91,8 @@ pub struct Walk<'a> {
     /// Where the cell starts in the passage's prose, while a table's head is being read.
     title_start: Option<usize>,
     list_depth: usize,
+    /// The depth of the outermost open list item that is ticked off.
+    ticked_depth: Option<usize>,
     is_in_heading: bool,
     is_struck_through: bool,
 }
@@ -124,6 +129,9 @@ impl<'a> Walk<'a> {
             Event::InlineHtml(html) => {
                 self.directives.extend(Directive::parse(&html, range.start));
                 self.read_html(range);
+            }
+            Event::TaskListMarker(true) => {
+                self.ticked_depth = self.ticked_depth.or(Some(self.list_depth))
             }
             Event::SoftBreak | Event::HardBreak => self.passage.prose.push(' '),
             _ => {}
@@ -192,6 +200,7 @@ impl<'a> Walk<'a> {
                     level,
                     wording: wording::of_introduction(&self.passage.prose),
                     is_about_development: wording::is_about_development(&self.passage.prose),
+                    has_date: wording::has_date(&self.passage.prose),
                 });
                 self.end_passage();
             }
@@ -203,7 +212,11 @@ impl<'a> Walk<'a> {
                 (self.column, self.title_start) = (0, None);
                 self.end_passage();
             }
-            TagEnd::Paragraph | TagEnd::Item => self.end_passage(),
+            TagEnd::Paragraph => self.end_passage(),
+            TagEnd::Item => {
+                self.end_passage();
+                self.ticked_depth.take_if(|depth| *depth == self.list_depth);
+            }
             _ => {}
         }
     }
@@ -239,6 +252,8 @@ impl<'a> Walk<'a> {
             range,
             wording: own_wording.max(self.inherited_wording()),
             cloned: self.cloned.clone(),
+            is_dated: self.ticked_depth.is_some()
+                || self.headings.iter().any(|heading| heading.has_date),
             is_for_developers: self.cloned.is_some()
                 || self
                     .headings
@@ -269,10 +284,10 @@ impl<'a> Walk<'a> {
         of_headings.fold(self.introduction, Wording::max)
     }
 
-    /// Whether this is a path in a link's text that repeats the target, or is another site's.
+    /// Whether this is in a link's text, and repeats the target or is another site's.
     fn repeats_target(&self, what: &Mentioned) -> bool {
         let Mentioned::Path { path, .. } = what else {
-            return false;
+            return self.open_links.iter().any(|target| target.contains("//"));
         };
         let tail = path.trim_start_matches(['.', '/']).trim_end_matches('/');
         let is_one_name = !tail.contains('/');
@@ -286,8 +301,10 @@ impl<'a> Walk<'a> {
 
     fn end_passage(&mut self) {
         let passage = mem::take(&mut self.passage);
+        let has_date = !passage.mentions.is_empty() && wording::has_date(&passage.prose);
         for pending in &passage.mentions {
             let mention = &mut self.mentions[pending.index];
+            mention.is_dated |= has_date;
             mention.wording = mention
                 .wording
                 .max(passage.wording_at(pending.prose_offset));

@@ -72,6 +72,18 @@ pub fn is_about_development(title: &str) -> bool {
     has_any(&words, DEVELOPMENT_WORDS) || words.windows(2).any(|pair| pair == ["from", "source"])
 }
 
+/// As in `2025-03-14`. A date that is part of a name or of a time stamp does not date the text.
+pub fn has_date(text: &str) -> bool {
+    let is_date = |word: &str| {
+        let lengths = word
+            .split('-')
+            .map(|part| part.parse::<u16>().ok().map(|_| part.len()));
+        word.starts_with("20") && lengths.eq([4, 2, 2].map(Some))
+    };
+    text.split(|char: char| !char.is_alphanumeric() && !matches!(char, '-' | '/' | '_'))
+        .any(is_date)
+}
+
 /// The wording of the sentence around a mention, given the text on each side of it.
 pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
     // The full stop of "e.g." does not end a sentence.

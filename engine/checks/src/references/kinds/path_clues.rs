@@ -76,10 +76,8 @@ fn is_readers_own(cited: &CitedPath) -> bool {
             .is_some_and(|skill| today.tree.has_file(&paths::inside(skill, tail)));
         let is_sample = *form == PathForm::Argument || citing.mention.wording == Wording::Example;
         // A user is told of a bare `mcp.json` to write one, and of a source file to read it.
-        let is_settings = citing.is_for_users()
-            && !cited.path.starts_with('.')
-            && !paths::is_markdown(tail)
-            && !is_program_text(tail);
+        let is_settings =
+            citing.is_for_users() && !cited.path.starts_with('.') && !is_program_text(tail);
         !is_own
             && (is_sample || is_settings || today.named(tail).len() > 1 || is_in_any_project(tail))
     };
@@ -117,7 +115,12 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         Some(_) => Clues::default(),
         None => never_held(cited, &places)?,
     };
-    let generated = is_generated(&places, held, today)?;
+    let on_site = link::site(cited)?.for_hint().cloned().flatten();
+    let targets = on_site
+        .iter()
+        .flat_map(|site| site.targets(cited.path, today));
+    let pages = targets.flat_map(|target| [format!("{target}.md"), target]);
+    let generated = is_generated(&Vec::from_iter(pages.chain(places.clone())), held, today)?;
     let is_drawn = matches!(cited.form, PathForm::Drawn(_));
     let lacks_parent = is_drawn
         && cited.tail.contains('/')

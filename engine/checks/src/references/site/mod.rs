@@ -75,11 +75,7 @@ impl Site {
     /// The file that a link in the view's document leads to.
     pub fn follow(&self, link: &str, view: &View) -> Result<Observed<Option<String>>, Pending> {
         let is_rooted = link.starts_with(['/', '@']);
-        let mut files = if is_rooted {
-            self.below_top(link, view)
-        } else {
-            self.beside(link, view)
-        };
+        let mut files = self.targets(link, view);
         let has_theme = self.settings.contains("theme")
             || self.settings.contains("module")
             || !view.named("render-link.html").is_empty();
@@ -148,6 +144,14 @@ impl Site {
         Ok(view
             .text(&paths::inside(&self.pages, "SUMMARY.md"))?
             .map(|summary| summary.is_none_or(names_it)))
+    }
+
+    /// The paths that a link may stand for, without the ending that a page's file adds.
+    pub fn targets(&self, link: &str, view: &View) -> Vec<String> {
+        match link.starts_with(['/', '@']) {
+            true => self.below_top(link, view),
+            false => self.beside(link, view),
+        }
     }
 
     /// The paths that an address from the top of the site may stand for.
@@ -267,11 +271,7 @@ impl Site {
     /// Whether the files show all that is served where this link leads.
     pub fn knows_all_at(&self, link: &str, today: &View) -> bool {
         let is_rooted = link.starts_with(['/', '@']);
-        let targets = if is_rooted {
-            self.below_top(link, today)
-        } else {
-            self.beside(link, today)
-        };
+        let targets = self.targets(link, today);
         // A whole folder that the repository lacks is generated, or is another site's.
         let is_beside_pages = targets
             .iter()
