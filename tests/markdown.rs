@@ -70,8 +70,8 @@ fn history_says_where_each_thing_went() {
         .says("removed since the last commit")
         .says("removed from `src/cart.ts` in ");
     assert_eq!(
-        run.says("renamed to `loadCartItems`")
-            .says("renamed to `lints`")
+        run.says("`loadCartItems` took its place")
+            .says("`lints` took its place")
             .json()["ready_for_diagnosis"],
         true
     );

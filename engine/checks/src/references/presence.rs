@@ -90,15 +90,19 @@ impl Gone {
         }) = loss
             && new.name != old
         {
-            self.help = Some(format!(
-                "renamed to `{}` {}",
-                new.name,
-                CommitId::when(*commit)
-            ));
-            self.edits.push(Edit::Name {
-                old: old.to_owned(),
-                new: new.name.clone(),
-            });
+            let when = CommitId::when(*commit);
+            if new.is_guess {
+                self.help = Some(format!(
+                    "`{}` took its place {when}, and may be another thing",
+                    new.name
+                ));
+            } else {
+                self.help = Some(format!("renamed to `{}` {when}", new.name));
+                self.edits.push(Edit::Name {
+                    old: old.to_owned(),
+                    new: new.name.clone(),
+                });
+            }
         }
     }
 }

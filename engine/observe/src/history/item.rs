@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use serde::{Deserialize, Serialize};
 use truth_model::words;
-use truth_syntax::diff::Diff;
+use truth_syntax::diff::{Diff, Successor};
 use truth_syntax::markdown::{Anchors, SlugStyle};
 use truth_syntax::paths;
 use truth_syntax::tasks::Tool;
@@ -25,6 +25,8 @@ pub enum Item {
 pub struct Place {
     pub path: String,
     pub name: String,
+    /// It took the old thing's place, and may be another thing.
+    pub is_guess: bool,
 }
 
 /// All tasks or headings of one text. Many questions share one parse.
@@ -88,7 +90,11 @@ impl Item {
     }
 
     /// The name that replaced it in this change. `is_new` says whether only the later text has one.
-    pub(super) fn successor(&self, diff: &Diff, is_new: impl Fn(Self) -> bool) -> Option<String> {
+    pub(super) fn successor(
+        &self,
+        diff: &Diff,
+        is_new: impl Fn(Self) -> bool,
+    ) -> Option<Successor> {
         match self {
             Self::Path => None,
             Self::Anchor(style, anchor) => diff.anchor_after(anchor, *style),
@@ -100,12 +106,13 @@ impl Item {
                 let spellings = [bare.to_owned(), bare.replace('-', "_")];
                 let is_new_flag = |name: &str| is_new(self.renamed(&as_flag(name)));
                 let renamed = |spelling: &String| diff.name_after(spelling, is_new_flag);
-                spellings.iter().find_map(renamed).map(as_flag)
+                let found = spellings.iter().find_map(renamed)?;
+                Some(Successor {
+                    name: as_flag(&found.name),
+                    ..found
+                })
             }
-            _ => {
-                let name = diff.name_after(self.name(), |name| is_new(self.renamed(name)))?;
-                Some(name.to_owned())
-            }
+            _ => diff.name_after(self.name(), |name| is_new(self.renamed(name))),
         }
     }
 }

@@ -5,7 +5,7 @@
 use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
-use truth_syntax::diff::Diff;
+use truth_syntax::diff::{Diff, Successor};
 use truth_syntax::encoding::decode;
 use truth_syntax::paths;
 
@@ -105,6 +105,7 @@ impl Followed {
         let place = Place {
             path: lost.path.clone(),
             name: lost.item.name().to_owned(),
+            is_guess: false,
         };
         Self {
             loss: None,
@@ -160,7 +161,11 @@ impl Trail<'_> {
                     },
                 });
             }
-            followed.place = next;
+            let was_guess = place.is_guess;
+            followed.place = next.map(|next| Place {
+                is_guess: was_guess || next.is_guess,
+                ..next
+            });
             way = &way[first_without..];
         }
         followed.place = None;
@@ -177,8 +182,11 @@ impl Trail<'_> {
                 moves.destination(path).or_else(closer)?
             }
         };
-        let name = if self.has(item, &new_path, after) {
-            item.name().to_owned()
+        let Successor { name, is_same } = if self.has(item, &new_path, after) {
+            Successor {
+                name: item.name().to_owned(),
+                is_same: true,
+            }
         } else {
             let (old, new) = (self.version(path, before)?, self.version(&new_path, after)?);
             let compare = || {
@@ -195,6 +203,7 @@ impl Trail<'_> {
         Some(Place {
             path: new_path,
             name,
+            is_guess: !is_same,
         })
     }
 

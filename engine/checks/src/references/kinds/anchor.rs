@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use truth_model::dictionary::Dictionary;
-use truth_observe::history::{CommitId, Item};
+use truth_observe::history::{CommitId, Item, Place};
 use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::markdown::{Anchors, SlugStyle};
 use truth_syntax::paths;
@@ -54,18 +54,19 @@ impl<'a> Anchor<'a> {
     }
 
     /// What the heading became, and when.
-    fn renamed(&self, held: Option<&Held>) -> Result<Option<(String, Option<CommitId>)>, Pending> {
+    fn renamed(&self, held: Option<&Held>) -> Result<Option<(Place, Option<CommitId>)>, Pending> {
         let item = Item::Anchor(self.style, self.anchor.to_owned());
         let loss = held.map(|held| held.loss(item)).transpose()?;
         let loss = loss.and_then(|loss| *loss.for_hint());
-        Ok(loss.and_then(|loss| Some((loss.successor.as_ref()?.name.clone(), loss.commit))))
+        Ok(loss.and_then(|loss| Some((loss.successor.clone()?, loss.commit))))
     }
 
-    fn edit_to(&self, slug: String) -> Option<Edit> {
+    fn edit_to(&self, new: Place) -> Option<Edit> {
+        let slug = new.name;
         // Unknown generators differ on accents and on punctuation between words.
         let is_certain =
             self.style != SlugStyle::Unknown || (slug.is_ascii() && !slug.contains("--"));
-        is_certain.then_some(Edit::Anchor(slug))
+        (is_certain && !new.is_guess).then_some(Edit::Anchor(slug))
     }
 
     fn page(&self, view: &View) -> Result<Observed<Option<Page>>, Pending> {
@@ -157,8 +158,15 @@ impl Target for Anchor<'_> {
             )
         };
         let help = match &renamed {
+            Some((new, _)) if new.is_guess => {
+                format!("did you mean `#{}`, which took its place?", new.name)
+            }
             Some((new, commit)) => {
-                format!("the heading became `#{new}` {}", CommitId::when(*commit))
+                format!(
+                    "the heading became `#{}` {}",
+                    new.name,
+                    CommitId::when(*commit)
+                )
             }
             None => match nearest() {
                 Some(slug) => format!("did you mean `#{slug}`?"),
