@@ -50,7 +50,10 @@ impl Origin {
         let folders = folders.skip_while(|name| own_folders.next() == Some(name));
         let by_folder = folders.filter_map(|name| {
             let name = name.trim_matches('_');
-            origin_in(FOLDERS, name).or(name.ends_with("_template").then_some(Self::Sample))
+            let is_cache = name.starts_with('.') && name.contains("cache");
+            origin_in(FOLDERS, name)
+                .or(name.ends_with("_template").then_some(Self::Sample))
+                .or(is_cache.then_some(Self::Vendored))
         });
         let words = paths::file_name(path).split(['.', '_', '-']);
         let by_name = words.filter_map(|word| origin_in(FILES, word));

@@ -67,10 +67,12 @@ pub fn starts_as_record(text: &str) -> bool {
 
 /// The path is from the root.
 pub fn is_record(path: &str) -> bool {
+    // A version or a position may come first.
+    let is_word = |word: &&&str| word.trim_start_matches('v').contains(char::is_alphabetic);
     paths::without_extension(path).split('/').any(|name| {
         let words = words::in_name(name);
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        words.first().is_some_and(|word| FIRST_WORDS.contains(word))
+        words.iter().find(is_word).is_some_and(|word| FIRST_WORDS.contains(word))
             || words.last().is_some_and(|word| LAST_WORDS.contains(word))
             || NAMES.contains(&words.join(" ").as_str())
             || matches!(words[..], [_, .., "fix" | "notes"])
@@ -136,6 +138,8 @@ mod tests {
         for (path, expected) in [
             ("CHANGELOG.md", true),
             ("docs/upgrading-to-v2.md", true),
+            ("docs/1-7-upgrade-guide.md", true),
+            ("docs/v2-migration-guide.md", true),
             ("docs/adr/0001-cart.md", true),
             ("docs/Release_Notes.md", true),
             ("notes/2025-03-14-outage.md", true),

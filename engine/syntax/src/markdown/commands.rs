@@ -111,7 +111,12 @@ fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
 fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let program = words.first().copied().unwrap_or_default();
-    if PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
+    // A name with only numbers after it is a row of what a program printed.
+    let is_printed = words.len() > 2
+        && words[1..]
+            .iter()
+            .all(|word| word.starts_with(|char: char| char.is_ascii_digit()));
+    if is_printed || PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
         return Vec::new();
     }
     let is_mixed = PROGRAMS_WITH_MIXED_ARGUMENTS.contains(&program)

@@ -51,9 +51,7 @@ pub fn in_word(word: &str, is_in_heading: bool) -> Option<(&str, Mentioned)> {
         .strip_prefix('"')
         .and_then(|word| word.strip_suffix('"'))
     {
-        let path =
-            shape::path(quoted).filter(|path| path.contains('/') && has_file_extension(path))?;
-        return Some((path, Mentioned::path(path, PathForm::Word)));
+        return is_quotable_path(quoted).then(|| (quoted, Mentioned::path(quoted, PathForm::Word)));
     }
     if let Some(imported) = word.strip_prefix('@') {
         let path = shape::path(imported).filter(|path| has_file_extension(path))?;
@@ -80,4 +78,9 @@ pub fn in_word(word: &str, is_in_heading: bool) -> Option<(&str, Mentioned)> {
 /// As against `and/or`.
 fn is_plainly_folder(path: &str) -> bool {
     path.ends_with('/') || path.starts_with("./") || path.matches('/').count() >= 2
+}
+
+/// Whether a string is the path of a file in a folder, and nothing more.
+pub fn is_quotable_path(text: &str) -> bool {
+    text.contains('/') && has_file_extension(text) && shape::path(text) == Some(text)
 }

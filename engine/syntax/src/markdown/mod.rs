@@ -141,7 +141,10 @@ mod tests {
                 "import A from './a.png?url'\nimport B from 'b'",
                 &["./a.png"],
             ),
-            ("```rust\ninclude!(\"src/a.rs\");\n```", &[]),
+            (
+                "```rust\ninclude!(\"src/a.rs\"); // src/b.rs\n```",
+                &["src/a.rs"],
+            ),
         ] {
             let found = mentions_in(text);
             let texts: Vec<_> = found.iter().map(|mention| &mention.text).collect();

@@ -403,6 +403,8 @@ impl<'a> Walk<'a> {
             if block.label != Label::Dotenv {
                 self.add_commands(&block);
             }
+        } else {
+            self.add_quoted_paths(&block);
         }
         if self.list_depth == 0 {
             self.introduction = Wording::Plain;
@@ -415,6 +417,23 @@ impl<'a> Walk<'a> {
             let what = Mentioned::path(&entry.path, PathForm::Drawn(all_paths.clone()));
             let wording = wording::in_sentence("", &entry.remark.replace('#', " "));
             self.add(entry.name, what, entry.range.clone(), wording);
+        }
+    }
+
+    /// A sample of code may open one of the project's files.
+    fn add_quoted_paths(&mut self, block: &CodeBlock) {
+        for line in &block.lines {
+            let strings = line.text.split('"').skip(1).step_by(2);
+            for path in strings
+                .filter(|text| !text.starts_with(['.', '/', '@']) && inline::is_quotable_path(text))
+            {
+                self.add(
+                    path,
+                    Mentioned::path(path, PathForm::Word),
+                    line.range(),
+                    Wording::Example,
+                );
+            }
         }
     }
 

@@ -11,6 +11,7 @@ pub const MENTION_MARK: &str = "\u{2}";
 const DIRECTLY_BEFORE: &[(Wording, &[&str])] = &[
     (Wording::Gone, &[
         "removed", "deleted", "dropped", "formerly", "previously", "renamed from", "there is no",
+        "replaces",
     ]),
     (Wording::Old, &["old", "former", "previous", "deprecated"]),
     (Wording::Example, &[

@@ -2,6 +2,7 @@
 
 mod anchor;
 mod drawing;
+mod indirect;
 mod lines;
 mod link;
 mod path;

@@ -162,9 +162,7 @@ impl<'a> CitedPath<'a> {
         let Some(best @ (has_own, _)) = namesakes.iter().map(rank).max() else {
             return Resolution::Missing;
         };
-        // `/auth/login` is a URL, even if some folder once had a path that ends so.
-        let is_url = self.path.starts_with('/') && !paths::has_file_extension(self.tail);
-        if view.past.is_some() && (is_url || !has_own) {
+        if view.past.is_some() && !has_own {
             return Resolution::Missing;
         }
         namesakes.retain(|path| rank(path) == best);

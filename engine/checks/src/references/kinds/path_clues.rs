@@ -88,7 +88,7 @@ fn is_readers_own(cited: &CitedPath) -> bool {
         || is_illustration
         || tail.contains('*')
         || (!tail.contains('/') && is_generic_name())
-        || (citing.is_for_users() && is_in_any_project(tail))
+        || (citing.is_for_users() && (is_in_any_project(tail) || cited.path.starts_with("@/")))
 }
 
 fn is_program_text(file: &str) -> bool {
@@ -125,9 +125,11 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
     let lacks_parent = is_drawn
         && cited.tail.contains('/')
         && places.iter().any(|place| !today.has(paths::parent(place)));
+    // So much of its tree is gone that the tree has no place. The other entries say so.
+    let is_left_over = is_drawn && held.is_some_and(|held| today.has(held.file()));
     clues.excuse = match generated {
         Observed::Seen(true) => Some(Reason::Generated),
-        Observed::Seen(false) => lacks_parent.then_some(Reason::InMissingParent),
+        Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
         Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
     };
     Ok(Partial::complete(clues))

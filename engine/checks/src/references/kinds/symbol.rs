@@ -10,6 +10,7 @@ use truth_syntax::markdown::{Mentioned, Wording};
 use truth_syntax::paths;
 use truth_syntax::source_code::symbol::{differs_in_number, halves, split_owner};
 
+use super::indirect;
 use super::path::CitedPath;
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
@@ -54,36 +55,6 @@ impl<'a> Symbol<'a> {
             },
             (flag, _) => flag,
         })
-    }
-
-    /// Libraries for settings fill a field `max_items` from the variable `SHOP_MAX_ITEMS`.
-    fn may_be_read_by_prefix(&self, name: &str) -> Result<bool, Pending> {
-        let is_variable = !name.contains(char::is_lowercase);
-        let Some((prefix, field)) = name
-            .split_once('_')
-            .filter(|(_, field)| is_variable && field.contains('_'))
-        else {
-            return Ok(false);
-        };
-        let is_in_code = |name: String| {
-            let term = Term::Symbol {
-                name,
-                owner: None,
-                defined: false,
-            };
-            Ok(!self
-                .reference
-                .search(term, self.citing.today.context)?
-                .proofs
-                .is_empty())
-        };
-        let [field, bare, joined] = [
-            field.to_lowercase(),
-            format!("\"{prefix}\""),
-            format!("\"{prefix}_\""),
-        ]
-        .map(is_in_code);
-        Ok(field? && (bare? || joined?))
     }
 
     fn near_miss(&self) -> Result<Option<&'a HitLocation>, Pending> {
@@ -173,11 +144,10 @@ impl Target for Symbol<'_> {
             ) if !is_own_program(program, self.citing.today)? => {
                 clues.excuse = Some(Reason::OtherProgram);
             }
-            (Some(_), Mentioned::Symbol(name)) if self.may_be_read_by_prefix(name)? => {
-                let why = "the code has a setting of this name without its prefix";
-                clues.excuse = Some(Reason::Ambiguous(why.to_owned()));
+            (Some(_), _) => {
+                let why = indirect::how_it_may_work(&self.reference, self.citing)?;
+                clues.excuse = why.map(|why| Reason::Ambiguous(why.to_owned()));
             }
-            _ => {}
         }
         Ok(Partial::complete(clues))
     }
