@@ -54,6 +54,7 @@ impl Origin {
             origin_in(FOLDERS, name)
                 .or(name.ends_with("_template").then_some(Self::Sample))
                 .or(is_cache.then_some(Self::Vendored))
+                .or(name.starts_with("expected").then_some(Self::Fixture))
         });
         let words = paths::file_name(path).split(['.', '_', '-']);
         let by_name = words.filter_map(|word| origin_in(FILES, word));
