@@ -18,7 +18,8 @@ pub struct Unindented<'a> {
 impl<'a> Unindented<'a> {
     pub fn of(document: &'a str) -> Self {
         let mut cuts = Vec::new();
-        if !contains_any(document, OPENERS) && !document.contains(">\n") {
+        if !contains_any(document, OPENERS) && !(document.contains('<') && document.contains("```"))
+        {
             let text = document.into();
             return Self { text, cuts };
         }
@@ -43,7 +44,8 @@ impl<'a> Unindented<'a> {
                     .peek()
                     .is_some_and(|next| next.trim_start().starts_with("```"))
             {
-                text.extend(std::iter::repeat_n(' ', rest.len() - 1).chain(['\n']));
+                let tag = rest.trim_end();
+                text.extend([&" ".repeat(tag.len()), &rest[tag.len()..]]);
             } else {
                 text.push_str(rest);
             }
