@@ -18,8 +18,8 @@ pub struct Unindented<'a> {
 impl<'a> Unindented<'a> {
     pub fn of(document: &'a str) -> Self {
         let mut cuts = Vec::new();
-        if !contains_any(document, OPENERS) && !(document.contains('<') && document.contains("```"))
-        {
+        let may_have_tag = document.contains('<') && document.contains("```");
+        if !may_have_tag && !contains_any(document, OPENERS) {
             let text = document.into();
             return Self { text, cuts };
         }
