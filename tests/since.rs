@@ -218,3 +218,16 @@ fn a_change_that_git_is_told_to_overlook_is_still_new() {
         since(&project, "HEAD").exits(1);
     }
 }
+
+#[test]
+fn nothing_is_skipped_if_a_removed_file_cannot_be_read() {
+    need!("git");
+    let project = Project::new();
+    project.write("AGENTS.md", "Call `load_cart()`.\n");
+    project.write("cart.py", "def load_cart(): pass\n");
+    project.write("main.py", "x = 1\n");
+    project.commit();
+    project.change("rm cart.py");
+    project.change("rm -f .git/objects/$(git rev-parse HEAD~1:cart.py | sed 's,..,&/,')");
+    assert_eq!(since(&project, "HEAD~1").statuses(), ["unknown"]);
+}

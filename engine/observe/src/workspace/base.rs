@@ -1,5 +1,6 @@
 //! The commit that a change started from.
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 
 use truth_syntax::agents;
@@ -79,6 +80,12 @@ impl Base {
             let mut modes = meta.trim_start_matches(':').split(' ');
             (*path, modes.next() == modes.next())
         });
+        let removed = fields
+            .as_chunks()
+            .0
+            .iter()
+            .filter(|[meta, _]| meta.ends_with('D'));
+        let removed: HashSet<&str> = removed.map(|[_, path]| *path).collect();
         let unwatched = revision::unwatched(&flagged).map(|path| (path, false));
         let untracked = untracked
             .split_terminator('\0')
@@ -103,13 +110,15 @@ impl Base {
             changes[index].old_text = Some(decode(bytes));
         };
         let read = git::read_blobs(&self.root, names, &mut note);
-        // A picture or a large data file that a clone lacks declared nothing.
+        // An edited picture or data file that a clone lacks declared nothing.
         let may_have_names = |path: &str| {
             let is_data = path.ends_with(".json") && !path.ends_with("package.json");
             agents::is_document(path) || (Language::of(path).is_known() && !is_data)
         };
         let is_unread = |change: &Change| {
-            change.is_edit && change.old_text.is_none() && may_have_names(&change.path)
+            let is_needed = removed.contains(change.path.as_str())
+                || (change.is_edit && may_have_names(&change.path));
+            is_needed && change.old_text.is_none()
         };
         read.map_err(|error| git::explain(&error, &self.root))?;
         if changes.iter().any(is_unread) {
