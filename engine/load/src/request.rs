@@ -83,7 +83,9 @@ impl Request {
         options.workspace = options.workspace.with_contents(self.unsaved.clone());
         let mut manifest = std::thread::scope(|scope| {
             // git lists the change while the files are listed.
-            scope.spawn(|| options.touched());
+            if options.touched.is_some() {
+                scope.spawn(|| options.touched());
+            }
             Manifest::load(&options, kinds)
         })?;
         self.gate.apply(&mut manifest.gate);
