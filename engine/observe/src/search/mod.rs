@@ -3,6 +3,7 @@
 mod code_files;
 mod declarations;
 mod own_output;
+mod patterns;
 mod question;
 mod quiet;
 mod scope;
@@ -15,6 +16,7 @@ use std::sync::{Arc, OnceLock};
 
 use indexmap::IndexSet;
 use rayon::prelude::*;
+use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 
 use self::code_files::read_code;
@@ -160,7 +162,11 @@ impl Pass<'_> {
         };
         // The files are started in order, so that early proofs spare the later files.
         let files = self.selections.all_files().into_iter();
+        let is_near_miss = |search: &Search| matches!(search.term, Term::NearMiss(_));
+        // No other file can hold a near miss.
+        let reads_only_own = self.searches.iter().all(is_near_miss);
         let mut scans: Vec<Scan> = files
+            .filter(|file| !reads_only_own || Origin::of(&self.tree.files[*file]) == Origin::Own)
             .take_while(|file| !searcher.is_settled_before(*file))
             .take_while(|_| !self.project.cancellation.is_cancelled())
             .par_bridge()

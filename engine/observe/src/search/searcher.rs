@@ -8,7 +8,7 @@ use std::ops::Range;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use aho_corasick::{AhoCorasick, AhoCorasickKind, BuildError};
+use aho_corasick::BuildError;
 use indexmap::IndexMap;
 use truth_model::words;
 use truth_syntax::origin::Origin;
@@ -17,12 +17,11 @@ use truth_syntax::source_code::{
     Certainty, Hit, Language, definition, is_in_sentence, subcommand, symbol,
 };
 
+use super::patterns::Patterns;
 use super::{HitLocation, Search, Term};
 
 /// A shorter name is part of so many others that finding it in one means nothing.
 const MIN_LENGTH_INSIDE_LONGER_NAME: usize = 6;
-/// The fastest automaton takes a few hundred bytes of memory for each byte that it looks for.
-const MAX_BYTES_FOR_DFA: usize = 200_000;
 /// Sorts after every file.
 const NO_FILE: usize = usize::MAX;
 
@@ -37,7 +36,7 @@ pub enum Sight {
 /// A file's first hit for each search and each kind of hit.
 pub type Sightings = BTreeMap<(usize, Sight), HitLocation>;
 
-/// A search that wants one of the automaton's patterns.
+/// A search that wants one of the patterns.
 #[derive(Clone, Copy)]
 struct Wanted {
     search: usize,
@@ -53,7 +52,7 @@ struct Progress {
 
 pub struct Searcher<'a> {
     searches: &'a [Search],
-    automaton: AhoCorasick,
+    patterns: Patterns,
     by_pattern: Vec<Vec<Wanted>>,
     progress: Vec<Progress>,
     unproven_count: AtomicUsize,
@@ -64,15 +63,13 @@ pub struct Searcher<'a> {
 impl<'a> Searcher<'a> {
     pub fn new(searches: &'a [Search]) -> Result<Self, BuildError> {
         let patterns = patterns_of(searches);
-        let pattern_bytes: usize = patterns.keys().map(String::len).sum();
-        let kind = (pattern_bytes < MAX_BYTES_FOR_DFA).then_some(AhoCorasickKind::DFA);
         let no_progress = |_| Progress {
             proven_in: AtomicUsize::new(NO_FILE),
             longer_name_in: AtomicUsize::new(NO_FILE),
         };
         Ok(Self {
             searches,
-            automaton: AhoCorasick::builder().kind(kind).build(patterns.keys())?,
+            patterns: Patterns::new(patterns.keys().cloned().collect())?,
             by_pattern: patterns.into_values().collect(),
             progress: searches.iter().map(no_progress).collect(),
             unproven_count: AtomicUsize::new(searches.len()),
@@ -98,12 +95,17 @@ impl<'a> Searcher<'a> {
     /// `is_in_scope` says whether a search reads this file.
     pub fn scan(&self, file: &ScannedFile, is_in_scope: impl Fn(usize) -> bool) -> Sightings {
         let mut sightings = Sightings::new();
-        for found in self.automaton.find_overlapping_iter(file.text) {
-            let hit = file.hit(found.range());
-            for &wanted in &self.by_pattern[found.pattern()] {
+        let is_proven = |search: usize| self.progress[search].proven_in.load(Relaxed) <= file.index;
+        let is_open = |pattern: usize| {
+            self.by_pattern[pattern]
+                .iter()
+                .any(|wanted| !is_proven(wanted.search))
+        };
+        for (pattern, range) in self.patterns.find_all(file.text, is_open) {
+            let hit = file.hit(range);
+            for &wanted in &self.by_pattern[pattern] {
                 let search = wanted.search;
-                let is_proven = self.progress[search].proven_in.load(Relaxed) <= file.index;
-                if is_proven || !is_in_scope(search) {
+                if is_proven(search) || !is_in_scope(search) {
                     continue;
                 }
                 if let Some(sight) = self.classify(wanted, &hit, file) {
