@@ -14,7 +14,7 @@ use truth_syntax::document::{Node, Value};
 use truth_syntax::markdown::{
     Interface, Mention, Mentioned, Part, PathForm, Stated, generated_parts,
 };
-use truth_syntax::paths;
+use truth_syntax::{agents, paths};
 
 use super::citation::{Citation, Document, DocumentKind, as_cited, submodule_of};
 use super::decide::{Decision, decide};
@@ -137,10 +137,12 @@ impl Check for CitedClaim {
     fn foresee(&self, observations: &mut Observations) {
         let Some(submodule) = &self.document.submodule else {
             // Agents' files are few, and most have a reference in doubt. So one walk reads all.
+            // Settings are seldom in doubt, and their history is long.
             if matches!(
                 self.document.kind,
                 DocumentKind::Instructions | DocumentKind::Skill
-            ) {
+            ) && self.document.name().is_none_or(agents::is_document)
+            {
                 observations
                     .history
                     .documents

@@ -1,5 +1,6 @@
 //! Running git so that it only reads.
 
+mod id;
 mod objects;
 pub mod raw;
 
@@ -10,6 +11,7 @@ use std::time::Duration;
 
 use truth_model::words;
 
+pub use self::id::ObjectId;
 pub use self::objects::{BlobReader, read_blobs};
 use crate::observed::ObserveError;
 use crate::os::child::{self, Input, Patience};

@@ -2,12 +2,11 @@
 
 use serde::{Deserialize, Serialize};
 
+use super::ObjectId;
 use crate::source::Question;
 
-/// How many hex digits of a blob's id are kept. git finds a blob by so many.
-const BLOB_DIGITS: usize = 16;
-/// The id of the empty file, in SHA-1 and in SHA-256.
-const EMPTY_BLOBS: [Blob; 2] = [Blob(0xe69d_e29b_b2d1_d643), Blob(0x473a_0f4c_3be8_a936)];
+/// How the id of the empty file starts, in SHA-1 and in SHA-256.
+const EMPTY_BLOBS: [u64; 2] = [0xe69d_e29b_b2d1_d643, 0x473a_0f4c_3be8_a936];
 
 pub const OPTIONS: &[&str] = &[
     "-r",
@@ -18,24 +17,28 @@ pub const OPTIONS: &[&str] = &[
 ];
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct Blob(u64);
+pub struct Blob(ObjectId);
 
 impl Blob {
     fn parse(id: &str) -> Option<Self> {
-        let number = u64::from_str_radix(id.get(..BLOB_DIGITS)?, 16).ok()?;
-        (number != 0).then_some(Self(number))
+        ObjectId::parse(id).map(Self)
     }
 
     pub(crate) fn from_bytes(id: &[u8]) -> Option<Self> {
-        Some(Self(u64::from_be_bytes(*id.first_chunk()?)))
+        ObjectId::from_bytes(id).map(Self)
     }
 
     pub(crate) fn name(self) -> String {
-        format!("{:0BLOB_DIGITS$x}", self.0)
+        self.0.to_string()
+    }
+
+    /// Stands for it where it is only compared.
+    pub(crate) fn key(self) -> u64 {
+        self.0.start()
     }
 
     pub(crate) fn is_empty(self) -> bool {
-        EMPTY_BLOBS.contains(&self)
+        EMPTY_BLOBS.contains(&self.key())
     }
 }
 

@@ -4,32 +4,22 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
+use crate::git::ObjectId;
 use crate::source::Question;
 
 const SHOWN_DIGITS: usize = 7;
-/// The length of a SHA-256 id. A SHA-1 id is shorter.
-const MAX_ID_BYTES: usize = 32;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
-pub struct CommitId {
-    bytes: [u8; MAX_ID_BYTES],
-    length: u8,
-}
+pub struct CommitId(ObjectId);
 
 impl CommitId {
     pub(super) fn parse(hex: &str) -> Option<Self> {
-        let mut bytes = [0; MAX_ID_BYTES];
-        let length = Some(hex.len() / 2).filter(|length| (1..=MAX_ID_BYTES).contains(length))?;
-        for (index, byte) in bytes[..length].iter_mut().enumerate() {
-            *byte = u8::from_str_radix(hex.get(2 * index..2 * index + 2)?, 16).ok()?;
-        }
-        let length = length as u8;
-        Some(Self { bytes, length })
+        ObjectId::parse(hex).map(Self)
     }
 
     /// How many bytes each id in this repository has.
     pub(super) fn length(self) -> usize {
-        self.length.into()
+        self.0.byte_count()
     }
 
     /// As in "in 3f2a1c9". `None` stands for the changes that are not committed.
@@ -43,8 +33,7 @@ impl CommitId {
 
 impl fmt::Display for CommitId {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut bytes = self.bytes[..self.length()].iter();
-        bytes.try_for_each(|byte| write!(f, "{byte:02x}"))
+        self.0.fmt(f)
     }
 }
 

@@ -126,6 +126,7 @@ type FileVersion = (String, Option<Blob>);
 struct Shared {
     folders: OnceMap<(CommitId, String), Option<Arc<[u8]>>>,
     moves: OnceMap<(Point, Point), Arc<Moves>>,
+    moves_of_path: OnceMap<([CommitId; 2], String), Option<Arc<Moves>>>,
     /// By the item without its name.
     listings: OnceMap<(Item, FileVersion), Option<Arc<Listing>>>,
     diffs: OnceMap<(FileVersion, FileVersion), Option<Arc<Diff>>>,
@@ -166,7 +167,9 @@ impl Trail<'_> {
                     commit: after,
                     successor: None,
                     replacements: match item {
-                        Item::Path => self.moves(before, after).replacements(&place.path),
+                        Item::Path => self
+                            .moves(&place.path, before, after)
+                            .replacements(&place.path),
                         _ => Vec::new(),
                     },
                 });
@@ -187,7 +190,7 @@ impl Trail<'_> {
         let new_path = match self.version(path, after) {
             Some(_) => path.to_owned(),
             None => {
-                let moves = self.moves(before, after);
+                let moves = self.moves(path, before, after);
                 let closer = || moves::look_closer(self.git, [before?, after?], &moves, path);
                 moves.destination(path).or_else(closer)?
             }
@@ -230,16 +233,24 @@ impl Trail<'_> {
         };
         old_name != new_name
             && (self.version(&twin(), after).is_some()
-                || self.moves(before, after).may_be_split(old, new))
+                || self.moves(old, before, after).may_be_split(old, new))
     }
 
-    fn moves(&self, before: Point, after: Point) -> Arc<Moves> {
-        self.shared.moves.get((before, after), || {
-            Arc::new(match before.zip(after) {
-                Some((before, after)) => moves::between(self.git, before, after),
+    fn moves(&self, path: &str, before: Point, after: Point) -> Arc<Moves> {
+        let commits = before.zip(after).map(<[_; 2]>::from);
+        let quick = self.shared.moves.get((before, after), || {
+            Arc::new(match commits {
+                Some(commits) => moves::between(self.git, commits),
                 None => moves::uncommitted(self.git, self.project),
             })
-        })
+        });
+        let closer = |commits| {
+            let look = || moves::with_namesakes(self.git, commits, &quick, path).map(Arc::new);
+            self.shared
+                .moves_of_path
+                .get((commits, path.to_owned()), look)
+        };
+        commits.and_then(closer).unwrap_or(quick)
     }
 
     fn has(&self, item: &Item, path: &str, point: Point) -> bool {

@@ -9,7 +9,7 @@ use super::query::GitQuery;
 /// A history of at most so many commits is compared whole.
 const SHORT_HISTORY: usize = 200;
 /// Of a longer one, so many of the newest commits are compared.
-const RECENT_COMMITS: usize = 16;
+pub const RECENT_COMMITS: usize = 16;
 
 pub struct Graph {
     /// It has every commit from this date on.

@@ -14,7 +14,7 @@ use crate::limits::MANIFEST_LIMIT;
 use crate::workspace::Project;
 
 const FIND_RENAMES: &[&str] = &["-M", "-l5000", "--diff-filter=ADR"];
-/// Beyond the square of this many pairs, git finds only moves that keep the content or the name.
+/// Beyond the square of this many pairs, only the files that a question is about are compared.
 const QUICK_LIMIT: usize = 20;
 /// A file that keeps this many percent of its content has not lost a part to another.
 const WHOLE_SIMILARITY: usize = 70;
@@ -34,7 +34,7 @@ pub struct Move {
     similarity: usize,
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Moves {
     pub moves: Vec<Move>,
     /// The files that went or came, and are in no move.
@@ -63,6 +63,10 @@ impl Moves {
             }
         }
         all
+    }
+
+    fn is_too_large_to_compare(&self) -> bool {
+        self.removed.len() * self.added.len() > QUICK_LIMIT * QUICK_LIMIT
     }
 
     /// A folder went where most of its files did.
@@ -126,9 +130,47 @@ impl Moves {
     }
 }
 
-/// The moves that git finds quickly.
-pub fn between(git: &GitQuery, before: CommitId, after: CommitId) -> Moves {
-    compare(git, [before, after], &[&format!("-l{QUICK_LIMIT}")])
+/// All moves of a small change, and those of a large one that keep the content.
+pub fn between(git: &GitQuery, commits: [CommitId; 2]) -> Moves {
+    let exact = compare(git, commits, &["-M100%"]);
+    match exact.removed.is_empty() || exact.added.is_empty() || exact.is_too_large_to_compare() {
+        true => exact,
+        false => compare(git, commits, &[]),
+    }
+}
+
+/// `quick`, and the moves of a large change that keep the names of the files in this path.
+pub fn with_namesakes(
+    git: &GitQuery,
+    commits: [CommitId; 2],
+    quick: &Moves,
+    path: &str,
+) -> Option<Moves> {
+    let inside = quick
+        .removed
+        .iter()
+        .filter(|file| paths::is_within(file, path));
+    let names = HashSet::<&str>::from_iter(inside.map(|file| paths::file_name(file)));
+    let is_namesake = |file: &&String| names.contains(paths::file_name(file));
+    if !quick.is_too_large_to_compare() || !quick.added.iter().any(|file| is_namesake(&file)) {
+        return None;
+    }
+    let files = quick.removed.iter().chain(&quick.added).filter(is_namesake);
+    let mut files = Vec::from_iter(files.map(String::as_str));
+    if files.len() > MAX_CANDIDATES {
+        files.clear();
+    }
+    let limit = format!("-l{QUICK_LIMIT}");
+    let mut all = quick.clone();
+    all.moves
+        .extend(compare(git, commits, &[&[&limit, "--"], &files[..]].concat()).moves);
+    all.moves.sort_by(|left, right| left.from.cmp(&right.from));
+    all.moves.dedup_by(|left, right| left.from == right.from);
+    let moved =
+        HashSet::<&String>::from_iter(all.moves.iter().flat_map(|moved| [&moved.from, &moved.to]));
+    all.removed.retain(|file| !moved.contains(file));
+    all.added.retain(|file| !moved.contains(file));
+    Some(all)
 }
 
 /// Where a path went, if `quick` was too large a change for git to compare all of its files.
@@ -143,10 +185,20 @@ pub fn look_closer(
         .iter()
         .filter(|file| paths::is_within(file, path));
     let removed: Vec<&String> = removed.take(SAMPLE_SIZE).collect();
+    // A file that has the name of another one that went is most likely that one.
+    let others = quick
+        .removed
+        .iter()
+        .filter(|file| !paths::is_within(file, path));
+    let mut taken = HashSet::<&str>::from_iter(others.map(|file| paths::file_name(file)));
+    removed
+        .iter()
+        .for_each(|file| _ = taken.remove(paths::file_name(file)));
     let may_be_one = |added: &&String| {
-        removed
-            .iter()
-            .any(|file| paths::extension(file) == paths::extension(added))
+        !taken.contains(paths::file_name(added))
+            && removed
+                .iter()
+                .any(|file| paths::extension(file) == paths::extension(added))
     };
     let added: Vec<&String> = quick
         .added
@@ -154,7 +206,7 @@ pub fn look_closer(
         .filter(may_be_one)
         .take(MAX_CANDIDATES)
         .collect();
-    if added.is_empty() || quick.removed.len() * quick.added.len() <= QUICK_LIMIT * QUICK_LIMIT {
+    if added.is_empty() || !quick.is_too_large_to_compare() {
         return None;
     }
     let with_files = |files: &[&String]| {

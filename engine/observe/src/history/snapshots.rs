@@ -11,14 +11,18 @@ use std::sync::{Arc, OnceLock};
 use serde::{Deserialize, Serialize};
 use truth_syntax::paths;
 
-use super::commit::Commit;
+use super::commit::{Commit, CommitId};
+use super::graph::RECENT_COMMITS;
 use super::query::GitQuery;
 use crate::git::raw::{self, Blob, Entry};
 use crate::observed::{ObserveError, Observed};
+use crate::threads::map_on_threads;
 use crate::workspace::Tree;
 
 /// The position of the head in every chain.
 const HEAD: usize = 0;
+/// Fewer commits are not worth another git.
+const FIRST_PART_LENGTH: usize = 4;
 
 /// What a path held at a commit.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -73,17 +77,32 @@ pub fn snapshots(git: GitQuery, commits: &[Commit]) -> Vec<Observed<Snapshot>> {
     let newest_first = git.head().into_iter().chain(commits.iter().rev().copied());
     let ids: Vec<_> = newest_first.map(|commit| commit.id).collect();
     let mut steps: Steps = git.remembered_one(&ids, || {
-        let arguments = [
-            &["diff-tree", "--stdin", "--always", "--no-renames"],
-            raw::OPTIONS,
-        ];
-        // git reads such a line as a commit and its parent.
-        let pairs = ids
-            .array_windows()
-            .map(|[newer, older]| format!("{older} {newer}"));
-        let (steps, count) = parse(&git.text_for(&arguments.concat(), pairs));
-        if count != commits.len() {
-            git.note_failure(ObserveError::failed("`git diff-tree` left out a commit"));
+        let pairs = Vec::from_iter(ids.array_windows().zip(HEAD..));
+        let threads = rayon::current_num_threads();
+        // The oldest commits are farthest apart, so they are started first, and in smaller parts.
+        let mut parts = Vec::new();
+        let mut rest = &pairs[..];
+        for length in std::iter::successors(Some(FIRST_PART_LENGTH), |length| Some(length * 2))
+            .take(2 * threads - 1)
+        {
+            if let Some((newer, oldest)) = rest
+                .len()
+                .checked_sub(length)
+                .filter(|left| *left > RECENT_COMMITS)
+                .map(|left| rest.split_at(left))
+            {
+                parts.push(oldest);
+                rest = newer;
+            }
+        }
+        parts.push(rest);
+        let mut steps = Steps::new();
+        for (path, step) in map_on_threads(&parts, threads, |part| compare(&git, part))
+            .into_iter()
+            .rev()
+            .flatten()
+        {
+            steps.entry(path).or_default().push(step);
         }
         steps
     });
@@ -113,21 +132,37 @@ pub fn snapshots(git: GitQuery, commits: &[Commit]) -> Vec<Observed<Snapshot>> {
     commits.iter().enumerate().map(snapshot).collect()
 }
 
-/// The steps, and how many commits they are of.
-fn parse(output: &str) -> (Steps, usize) {
-    let mut steps = Steps::new();
-    let mut position = HEAD;
-    for entry in raw::entries(output) {
+/// Each pair is a commit and the next older one, with the first one's position.
+fn compare(git: &GitQuery, pairs: &[(&[CommitId; 2], usize)]) -> Vec<(String, Step)> {
+    let Some(&(_, start)) = pairs.first() else {
+        return Vec::new();
+    };
+    let arguments = [
+        &["diff-tree", "--stdin", "--always", "--no-renames"],
+        raw::OPTIONS,
+    ];
+    // git reads such a line as a commit and its parent.
+    let lines = pairs
+        .iter()
+        .map(|([newer, older], _)| format!("{older} {newer}"));
+    let (mut steps, mut position) = (Vec::new(), start);
+    for entry in raw::entries(&git.text_for(&arguments.concat(), lines)) {
         match entry {
             Entry::Header(_) => position += 1,
-            Entry::Change(change) => steps.entry(change.path.to_owned()).or_default().push(Step {
-                position,
-                blob: change.new_blob,
-                is_regular: change.is_regular,
-            }),
+            Entry::Change(change) => steps.push((
+                change.path.to_owned(),
+                Step {
+                    position,
+                    blob: change.new_blob,
+                    is_regular: change.is_regular,
+                },
+            )),
         }
     }
-    (steps, position)
+    if position != start + pairs.len() {
+        git.note_failure(ObserveError::failed("`git diff-tree` left out a commit"));
+    }
+    steps
 }
 
 impl Chain {

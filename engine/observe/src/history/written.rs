@@ -1,7 +1,7 @@
 //! When a document's references were written. What the project had at those commits is the best
 //! evidence of what the writer meant.
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
 use aho_corasick::AhoCorasick;
@@ -90,8 +90,8 @@ impl Moment {
 #[derive(Default, Serialize, Deserialize)]
 struct Written {
     moments: Vec<Moment>,
-    /// The versions of the document that have the reference.
-    blobs: BTreeSet<Blob>,
+    /// The keys of the document's versions that have the reference.
+    blobs: BTreeSet<u64>,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -127,7 +127,9 @@ impl DocumentHistory {
     pub fn moment_at(&self, reference: usize, snapshot: &Snapshot) -> Option<Moment<&str>> {
         let written = self.committed.references.get(reference);
         let had_it = |path: &str| match snapshot.version(path) {
-            Version::Blob(blob) => written.is_some_and(|written| written.blobs.contains(&blob)),
+            Version::Blob(blob) => {
+                written.is_some_and(|written| written.blobs.contains(&blob.key()))
+            }
             Version::Unchanged => self.path.as_deref() == Some(path),
             Version::Absent => false,
         };
@@ -315,8 +317,8 @@ fn read_anew(git: &GitQuery, documents: &[&Asked]) -> Vec<Committed> {
 /// Which versions of a document have each reference's text, and which have its whole line.
 struct Contents<'c> {
     numbers: LineNumbers<'c>,
-    with_text: Vec<BTreeSet<Blob>>,
-    with_line: Vec<HashSet<Blob>>,
+    with_text: Vec<BTreeSet<u64>>,
+    with_line: Vec<BTreeSet<u64>>,
     unread: Vec<Blob>,
 }
 
@@ -329,7 +331,7 @@ impl<'c> Contents<'c> {
         };
         let mut unread: BTreeSet<Blob> = blobs().copied().collect();
         let mut with_text = vec![BTreeSet::new(); cited.len()];
-        let mut with_line = vec![HashSet::new(); cited.len()];
+        let mut with_line = with_text.clone();
         let mut by_line: HashMap<u64, Vec<usize>> = HashMap::new();
         for (reference, cited) in cited.iter().enumerate() {
             by_line.entry(cited.line_key).or_default().push(reference);
@@ -349,11 +351,11 @@ impl<'c> Contents<'c> {
                         .entry(key)
                         .or_insert_with(|| whole_matches(&texts, line))
                     {
-                        with_text[*reference].insert(blob);
+                        with_text[*reference].insert(blob.key());
                     }
                     for reference in by_line.get(&key).into_iter().flatten() {
-                        with_text[*reference].insert(blob);
-                        with_line[*reference].insert(blob);
+                        with_text[*reference].insert(blob.key());
+                        with_line[*reference].insert(blob.key());
                     }
                 }
             });
@@ -367,8 +369,8 @@ impl<'c> Contents<'c> {
     }
 
     fn written(&self, reference: usize, path: &str, edits: &[Edit], git: &GitQuery) -> Written {
-        let has_text = |blob: &Blob| self.with_text[reference].contains(blob);
-        let has_line = |blob: &Blob| self.with_line[reference].contains(blob);
+        let has_text = |blob: &Blob| self.with_text[reference].contains(&blob.key());
+        let has_line = |blob: &Blob| self.with_line[reference].contains(&blob.key());
         let adds = |edit: &Edit, has: &dyn Fn(&Blob) -> bool| {
             has(&edit.blob) && !edit.old_blobs.iter().any(has)
         };
