@@ -15,7 +15,7 @@ pub struct Exports {
 }
 
 pub fn exports(path: &str, text: &str) -> Exports {
-    let Some(module) = language::parse(path, text) else {
+    let Some(module) = language::parse(path, text, &|_| true) else {
         return Exports {
             is_open: true,
             ..Exports::default()

@@ -1,5 +1,7 @@
 //! The one shape that the code of every language is turned into. A statement is an expression too.
 
+use std::sync::OnceLock;
+
 /// A range of bytes in its file.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
 pub struct At {
@@ -57,6 +59,14 @@ pub enum Expr {
     Maybe(Box<Expr>),
     /// Binds the name to each item, and runs the body.
     For(String, Box<[Expr; 2]>),
+    Unparsed(Box<Unparsed>),
+}
+
+/// A function's body, which is parsed when it is first run.
+#[derive(Clone, Debug, Default)]
+pub struct Unparsed {
+    pub at: At,
+    pub parsed: OnceLock<Expr>,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -17,7 +17,7 @@ mod sources;
 use std::io;
 
 pub use self::select::{is_read, is_searched};
-pub use self::sources::{Files, ParsedFiles, ReadFile};
+pub use self::sources::{Files, ParsedFiles, ReadFile, Wanted};
 
 /// Enough for the deepest calls of the most deeply nested code that `language` lets through.
 const STACK_SIZE: usize = 128 << 20;

@@ -13,6 +13,9 @@ const SEARCHED_ONLY: &[&str] = &["rs", "rb", "java", "kt", "cs", "ex", "proto"];
 /// These say where an import leads.
 const PROJECT_FILES: &[&str] = &["package.json", "tsconfig.json", "jsconfig.json", "go.mod"];
 
+/// The frameworks of JavaScript whose routers are read.
+const SCRIPT_ROUTERS: &str = r#"["'](?:express|hono|@hono/zod-openapi|fastify|fastify-plugin|@nestjs/core)["']|@(?:Controller|Module)\("#;
+
 /// What a file may have in it.
 #[derive(Clone, Copy, Default)]
 pub struct Signs {
@@ -93,7 +96,9 @@ fn patterns(language: Language) -> &'static RegexSet {
     }
     static JAVASCRIPT: LazyLock<RegexSet> = LazyLock::new(|| {
         set(&[
-            r#"["'](?:express|hono|@hono/zod-openapi|fastify|fastify-plugin|@nestjs/core|koa|@koa/router|elysia|h3|node:http|http)["']|@(?:Controller|Module)\(|\b(?:\w*[aA]pp|\w*[rR]outer|server|fastify|routes)\s*\.(?:get|post|put|patch|delete|all|use|route|register)\b|Bun\.serve"#,
+            &format!(
+                r#"{SCRIPT_ROUTERS}|["'](?:koa|@koa/router|elysia|h3|node:http|http)["']|\b(?:\w*[aA]pp|\w*[rR]outer|server|fastify|routes)\s*\.(?:get|post|put|patch|delete|all|use|route|register)\b|Bun\.serve"#
+            ),
             r#"(?i:fetch\w*|axios|\bky|swr\w*|request|api\w*|client|\.(?:get|post|put|patch|delete))(?:<[^(]*>)?\([^)"'`]{0,60}["'`](?:\$\{[^}]*\})?/[\w$]|\b(?:url|path)\s*:\s*["'`]/\w|\bfetch(?:<[^(]*>)?\(|useSWR|["']ky["']|\.(?:get|post|put|patch|delete)(?:<[^(]*>)?\(\s*(?:\w+\(|`|["'][\w-]+/)"#,
             r#"process\.env|import\.meta\.env|Bun\.env|Deno\.env|["']\$env/|createEnv|(?i:env)\w*\(\s*["'][A-Z][A-Z0-9_]+["']"#,
         ])
@@ -131,6 +136,21 @@ pub fn signs(path: &str, language: Language, text: &str) -> Signs {
         calls_or_variables: found.iter().any(|pattern| pattern > 0)
             || (language == Language::JavaScript && hands_on_path(text)),
     }
+}
+
+pub fn may_make_script_router(text: &str) -> bool {
+    static ROUTERS: LazyLock<Regex> =
+        LazyLock::new(|| Regex::new(SCRIPT_ROUTERS).expect("the pattern is valid"));
+    ROUTERS.is_match(text.as_bytes())
+}
+
+/// Whether a piece of Python has no sign of a route or a variable, nor a name that may be a variable's.
+pub fn is_idle_python(path: &str, code: &str) -> bool {
+    static NAME: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)["'][A-Z][A-Z0-9]*_[A-Z0-9_]+["']"#).expect("the pattern is valid")
+    });
+    let code = code.as_bytes();
+    path.ends_with(".py") && !patterns(Language::Python).is_match(code) && !NAME.is_match(code)
 }
 
 /// Whether a function is given a path. It may be the project's own wrapper of `fetch`.

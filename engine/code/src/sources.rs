@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use rayon::prelude::*;
 
 use crate::facts::Place;
-use crate::ir::{At, Module};
+use crate::ir::{At, Expr, Module, Unparsed};
 use crate::language::{self, Language};
 use crate::select::{self, Signs};
 
@@ -24,6 +24,14 @@ pub struct Files<'a> {
     pub paths: Vec<&'a str>,
     pub read: &'a ReadFile<'a>,
     pub parsed: &'a ParsedFiles,
+    pub wanted: Wanted,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
+pub enum Wanted {
+    All,
+    /// Calls and variables may be left out.
+    Routes,
 }
 
 /// Readings of several commits share this, as most of their files are the same.
@@ -34,7 +42,7 @@ pub struct ParsedFiles {
 }
 
 impl ParsedFiles {
-    fn get(&self, path: &str, text: &str) -> Option<Arc<Module>> {
+    fn get(&self, path: &str, text: &str, signs: Signs) -> Option<Arc<Module>> {
         let key = self.hasher.hash_one((path, text));
         let all = || {
             self.by_path_and_text
@@ -43,7 +51,8 @@ impl ParsedFiles {
         };
         let known = all().get(&key).cloned();
         known.unwrap_or_else(|| {
-            let module = language::parse(path, text).map(Arc::new);
+            let may_wait = |body: &str| !signs.any() || select::is_idle_python(path, body);
+            let module = language::parse(path, text, &may_wait).map(Arc::new);
             all().insert(key, module.clone());
             module
         })
@@ -71,7 +80,7 @@ impl<'a> Sources<'a> {
     pub fn new(files: &'a Files<'a>, searched: &[&str]) -> Self {
         let ids: HashMap<&str, FileId> = files.paths.iter().copied().zip(0..).collect();
         let searched = searched.iter().filter(|path| select::is_searched(path));
-        let sources = Self {
+        let mut sources = Self {
             searched: searched.filter_map(|path| ids.get(path).copied()).collect(),
             entries: files.paths.iter().map(|_| Entry::default()).collect(),
             files,
@@ -81,10 +90,37 @@ impl<'a> Sources<'a> {
             .searched
             .par_iter()
             .for_each(|&file| sources.search(file));
+        if files.wanted == Wanted::Routes {
+            sources.leave_out_clients();
+        }
+        let selected = sources
+            .searched
+            .par_iter()
+            .filter(|file| sources.signs(**file).any());
+        selected.for_each(|&file| _ = sources.module(file));
         sources
     }
 
-    /// Only the text of a file that is parsed is kept.
+    /// With no router in JavaScript, a script that has no sign of routes cannot add to one.
+    fn leave_out_clients(&mut self) {
+        let is_script = |file: &FileId| self.language(*file) == Some(Language::JavaScript);
+        let (with_routes, others): (Vec<_>, Vec<_>) = self
+            .searched
+            .iter()
+            .copied()
+            .filter(is_script)
+            .partition(|file| self.signs(*file).routes);
+        if !with_routes
+            .iter()
+            .any(|file| select::may_make_script_router(self.text(*file)))
+        {
+            others
+                .into_iter()
+                .for_each(|file| _ = self.entries[file].signs.take());
+        }
+    }
+
+    /// Only the text of a file that is to be parsed is kept.
     fn search(&self, file: FileId) {
         let Some(language) = self.language(file) else {
             return;
@@ -97,7 +133,6 @@ impl<'a> Sources<'a> {
             .any()
         {
             entry.text.get_or_init(|| text);
-            self.module(file);
         }
     }
 
@@ -141,10 +176,19 @@ impl<'a> Sources<'a> {
             let text = self.text(file);
             let is_minified = text.len() > 20 * MINIFIED_LINE
                 && text.len() > MINIFIED_LINE * text.lines().count();
-            (text.len() <= MAX_PARSED_BYTES && !is_minified)
-                .then(|| self.files.parsed.get(self.path(file), text))?
+            (text.len() <= MAX_PARSED_BYTES && !is_minified).then(|| {
+                self.files
+                    .parsed
+                    .get(self.path(file), text, self.signs(file))
+            })?
         };
         self.entries[file].module.get_or_init(parse).as_deref()
+    }
+
+    pub fn body<'b>(&self, file: FileId, body: &'b Unparsed) -> &'b Expr {
+        let parse =
+            || language::parse_body(self.path(file), self.text(file), body).unwrap_or_default();
+        body.parsed.get_or_init(parse)
     }
 
     pub fn place(&self, file: FileId, At { start, end }: At) -> Place {

@@ -223,8 +223,8 @@ fn function(code: &mut Converter, node: Node) -> Function {
             rest: (pattern.kind() == "rest_pattern").then_some(Rest::Positional),
         });
     }
-    body.push(match code.field(node, "body") {
-        block @ Expr::Block(_) => block,
+    body.push(match code.body(node) {
+        block @ (Expr::Block(_) | Expr::Unparsed(_)) => block,
         value => Expr::Return(Box::new(value)),
     });
     Function {

@@ -1,19 +1,21 @@
 //! Turns a file's text into `ir`. A language is one file, with one function from a node to an `Expr`.
 
+mod bodies;
 mod go;
 mod javascript;
 mod php;
 mod python;
 
-use std::ops::ControlFlow;
+use std::collections::HashMap;
+use std::ops::{ControlFlow, Range};
 use std::sync::LazyLock;
 
 use regex::Regex;
-use tree_sitter::{Node, ParseOptions, ParseState, Parser};
+use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Tree};
 use truth_syntax::paths;
 
 pub use self::go::package_name as go_package_name;
-use crate::ir::{At, Expr, Function, Module, Parameter};
+use crate::ir::{At, Expr, Function, Module, Parameter, Unparsed};
 
 const MAX_DEPTH: usize = 200;
 /// The parser reports its progress once in a hundred steps. Sound code needs far fewer than this.
@@ -42,8 +44,59 @@ impl Language {
     }
 }
 
-/// `None` if the parser gives up.
-pub fn parse(path: &str, text: &str) -> Option<Module> {
+/// `None` if the parser gives up. A function's body is left for `parse_body` if `may_wait` says so of its text.
+pub fn parse(path: &str, text: &str, may_wait: &dyn Fn(&str) -> bool) -> Option<Module> {
+    if matches!(paths::extension(path)?, "vue" | "svelte") {
+        return parse_parts(path, text, &scripts(text), &[]);
+    }
+    let mut bodies = bodies::likely_bodies(Language::of(path)?, text);
+    bodies.retain(|body| may_wait(&text[body.clone()]));
+    let starts = std::iter::once(0).chain(bodies.iter().map(|body| body.end));
+    let ends = bodies.iter().map(|body| body.start).chain([text.len()]);
+    let around = Vec::from_iter(starts.zip(ends).map(|(start, end)| start..end));
+    match parse_parts(path, text, &around, &bodies) {
+        Some(module) if !module.is_damaged => Some(module),
+        whole if bodies.is_empty() => whole,
+        _ => parse(path, text, &|_| false),
+    }
+}
+
+pub fn parse_body(path: &str, text: &str, body: &Unparsed) -> Option<Expr> {
+    let (tree, mut converter) = read(path, text, &[body.at.start..body.at.end], &[])?;
+    let first = *parts(tree.root_node()).first()?;
+    Some(converter.expr(first.child_by_field_name("body").unwrap_or(first)))
+}
+
+fn parse_parts(
+    path: &str,
+    text: &str,
+    parts: &[Range<usize>],
+    left_out: &[Range<usize>],
+) -> Option<Module> {
+    if parts.is_empty() {
+        return Some(Module::default());
+    }
+    let (tree, mut converter) = read(path, text, parts, left_out)?;
+    let statements = converter.children(tree.root_node());
+    Some(Module {
+        // In Python, the last of several functions of one name counts.
+        body: if path.ends_with(".py") {
+            statements
+        } else {
+            hoisted(statements)
+        },
+        methods: converter.methods,
+        is_damaged: converter.is_damaged || !converter.left_out.is_empty(),
+    })
+}
+
+/// Parses these parts of the text, as if nothing stood between them.
+fn read<'t>(
+    path: &str,
+    text: &'t str,
+    parts: &[Range<usize>],
+    left_out: &[Range<usize>],
+) -> Option<(Tree, Converter<'t>)> {
     let extension = paths::extension(path)?;
     let (grammar, convert): (_, Convert) = match Language::of(path)? {
         // TSX would take `<T>value` for a tag.
@@ -60,10 +113,18 @@ pub fn parse(path: &str, text: &str) -> Option<Module> {
         Language::Go => (tree_sitter_go::LANGUAGE, go::convert),
         Language::Php => (tree_sitter_php::LANGUAGE_PHP, php::convert),
     };
-    let scripts = matches!(extension, "vue" | "svelte").then(|| only_scripts(text));
-    let text = scripts.as_deref().unwrap_or(text);
     let mut parser = Parser::new();
     parser.set_language(&grammar.into()).ok()?;
+    // Nothing reads a node's row, which only has to grow.
+    let range = |part: &Range<usize>| tree_sitter::Range {
+        start_byte: part.start,
+        end_byte: part.end,
+        start_point: Point::new(part.start, 0),
+        end_point: Point::new(part.end, 0),
+    };
+    parser
+        .set_included_ranges(&Vec::from_iter(parts.iter().map(range)))
+        .ok()?;
     let mut reports = 0;
     let mut on_progress = |_: &ParseState| {
         reports += 1;
@@ -75,39 +136,24 @@ pub fn parse(path: &str, text: &str) -> Option<Module> {
     let options = ParseOptions::new().progress_callback(&mut on_progress);
     let mut read = |offset: usize, _| text.as_bytes().get(offset..).unwrap_or_default();
     let tree = parser.parse_with_options(&mut read, None, Some(options))?;
-    let root = tree.root_node();
-    let mut converter = Converter {
+    let converter = Converter {
         text,
         convert,
         depth: 0,
         methods: Vec::new(),
-        is_damaged: root.has_error(),
+        left_out: left_out.iter().map(|body| (body.start, body.end)).collect(),
+        is_damaged: tree.root_node().has_error(),
     };
-    let statements = converter.children(root);
-    // In Python, the last of several functions of one name counts.
-    let body = if extension == "py" {
-        statements
-    } else {
-        hoisted(statements)
-    };
-    Some(Module {
-        body,
-        methods: converter.methods,
-        is_damaged: converter.is_damaged,
-    })
+    Some((tree, converter))
 }
 
-/// Blanks all but the `<script>` parts of a component, so that each byte keeps its place.
-fn only_scripts(text: &str) -> String {
+/// The `<script>` parts of a component.
+fn scripts(text: &str) -> Vec<Range<usize>> {
     static SCRIPT: LazyLock<Regex> = LazyLock::new(|| {
         Regex::new(r#"(?s)<script(?:"[^"]*"|[^>"])*>(.*?)</script>"#).expect("the pattern is valid")
     });
-    let mut kept = String::with_capacity(text.len());
-    for script in SCRIPT.captures_iter(text).filter_map(|found| found.get(1)) {
-        kept.extend(std::iter::repeat_n('\n', script.start() - kept.len()));
-        kept.push_str(script.as_str());
-    }
-    kept
+    let scripts = SCRIPT.captures_iter(text).filter_map(|found| found.get(1));
+    scripts.map(|script| script.range()).collect()
 }
 
 /// A function may be called above the line that declares it.
@@ -134,6 +180,8 @@ struct Converter<'t> {
     convert: Convert,
     depth: usize,
     methods: Vec<(String, Function)>,
+    /// The start and the end of each text that was not parsed, and that no function has claimed yet.
+    left_out: HashMap<usize, usize>,
     is_damaged: bool,
 }
 
@@ -256,12 +304,43 @@ impl<'t> Converter<'t> {
 
     /// A function with a name and a body, and nothing else that matters.
     fn function(&mut self, node: Node, parameters: Vec<Parameter>) -> Function {
+        let body = self.body(node);
         Function {
             name: self.source_of(node, "name").to_owned(),
             parameters,
-            body: self.field(node, "body"),
-            at: at(node),
+            at: match &body {
+                Expr::Unparsed(body) => At {
+                    end: body.at.end,
+                    ..at(node)
+                },
+                _ => at(node),
+            },
+            body,
             ..Function::default()
+        }
+    }
+
+    fn body(&mut self, function: Node) -> Expr {
+        let Some(body) = function.child_by_field_name("body") else {
+            return Expr::Unknown;
+        };
+        let is_empty = !self.left_out.is_empty()
+            && body.kind().ends_with("block")
+            && body.named_child_count() == 0;
+        let mut place_if_left_out = || match body.child(0) {
+            Some(brace) => self.left_out.remove(&brace.end_byte()).map(|_| at(body)),
+            // Python's body does not parse without its head.
+            None => Some(At {
+                end: self.left_out.remove(&body.prev_sibling()?.end_byte())?,
+                ..at(function)
+            }),
+        };
+        match is_empty.then(&mut place_if_left_out).flatten() {
+            Some(at) => Expr::Unparsed(Box::new(Unparsed {
+                at,
+                ..Unparsed::default()
+            })),
+            None => self.expr(body),
         }
     }
 

@@ -207,18 +207,11 @@ fn function(code: &mut Converter, node: Node) -> Function {
         .into_iter()
         .filter(|part| !part.kind().ends_with("separator"));
     let parameters = written.map(parameter).collect();
-    let body = code.field(node, "body");
-    Function {
-        name: code.source_of(node, "name").to_owned(),
-        parameters,
-        body: if node.kind() == "lambda" {
-            Expr::Return(Box::new(body))
-        } else {
-            body
-        },
-        at: at(node),
-        ..Function::default()
+    let mut function = code.function(node, parameters);
+    if node.kind() == "lambda" {
+        function.body = Expr::Return(Box::new(function.body));
     }
+    function
 }
 
 fn class(code: &mut Converter, node: Node) -> Class {

@@ -97,6 +97,9 @@ impl<'a> Linker<'a> {
                 self.eval_each(std::slice::from_ref(inner), scope)
             }
             Expr::Maybe(inner) => self.eval_branch(inner, scope),
+            Expr::Unparsed(body) => {
+                self.eval(self.sources.body(self.scopes[scope].file, body), scope)
+            }
             Expr::For(name, parts) => {
                 let list = self.eval(&parts[0], scope);
                 for item in self.items_to_visit(&list) {

@@ -67,7 +67,7 @@ impl<'a> Linker<'a> {
     }
 
     pub(super) fn run_alone(&mut self, id: usize) {
-        if !self.closures[id].was_called && !self.is_dead_code(id) {
+        if !self.closures[id].was_called && !self.is_dead_code(id) && !self.is_idle_handler(id) {
             let name = truth_model::words::in_name(&self.closures[id].function.name);
             self.is_starting = name
                 .last()
@@ -81,6 +81,24 @@ impl<'a> Linker<'a> {
             self.run(id, receiver, None);
             (self.is_starting, self.running_alone) = (true, None);
         }
+    }
+
+    /// Handlers are most of a Python server's code, and would have all that they use parsed.
+    fn is_idle_handler(&self, id: usize) -> bool {
+        let Closure {
+            function, scope, ..
+        } = self.closures[id];
+        let (sources, file) = (self.sources, self.scopes[scope].file);
+        let is_path = |(_, value): &(_, Expr)| matches!(value, Expr::Text(text, _) if text.is_empty() || text.starts_with('/'));
+        let is_route = |decorator: &Expr| matches!(decorator, Expr::Call(call) if call.arguments.iter().any(is_path));
+        let code = || {
+            sources
+                .text(file)
+                .get(function.at.start..function.at.end)
+                .unwrap_or_default()
+        };
+        function.decorators.iter().any(is_route)
+            && crate::select::is_idle_python(sources.path(file), code())
     }
 
     /// Only its own package can call a Go function in lower case. So one that is named once adds no routes.

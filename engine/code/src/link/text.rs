@@ -102,6 +102,12 @@ impl<'a> Linker<'a> {
                 }
             }
             Value::External(ref external) if external.path.ends_with("location.origin") => {}
+            Value::External(ref external)
+                if let Some(method) = external.path.strip_prefix("http.Method") =>
+            {
+                all.iter_mut()
+                    .for_each(|flat| flat.text.push_str(&method.to_uppercase()));
+            }
             // A function that was not found, as in `withBase("/api/a")`, is taken to put something before a path.
             Value::External(ref external)
                 if let Some(function) = external.path.strip_suffix("()")

@@ -30,6 +30,7 @@ pub struct Files {
     pub globs: Source<FileGlob, Matches>,
     pub tree: Source<(), Arc<Tree>>,
     pub searches: Source<Search, SearchResult>,
+    /// Its calls and variables may be left out, unless the loader has read them.
     pub code: Source<(), Arc<SourceCode>>,
     /// The one listing that `tree` and `searches` share.
     listed: OnceLock<Arc<Tree>>,
@@ -84,7 +85,7 @@ impl Files {
             self.tree.busy("list files", move |()| tree().clone()),
             self.searches.batch("search", search_all),
             self.code.busy("read code", move |()| {
-                project.code(|| tree().clone()).clone()
+                project.routes(|| tree().clone()).clone()
             }),
         ];
         jobs.into_iter().flatten()

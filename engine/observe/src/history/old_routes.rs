@@ -96,7 +96,7 @@ pub fn old_routes(
     project: &Project,
     requests: &[OldRequest],
 ) -> Vec<Partial<Option<OldRoute>>> {
-    let today = project.code(|| project.take_tree());
+    let today = project.routes(|| project.take_tree());
     let reader = Reader {
         git: &git,
         project,
@@ -289,6 +289,7 @@ impl<'a> Reader<'a> {
                 paths,
                 read: &read,
                 parsed: &self.today.parsed,
+                wanted: truth_code::Wanted::All,
             },
             &Vec::from_iter(seeds.iter().copied()),
         );

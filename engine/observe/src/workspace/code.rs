@@ -5,9 +5,9 @@ use std::io::ErrorKind;
 use std::path::Path;
 use std::sync::{Arc, Mutex};
 
-use truth_code::ParsedFiles;
 use truth_code::facts::Facts;
 use truth_code::served::Served;
+use truth_code::{ParsedFiles, Wanted};
 use truth_syntax::paths;
 
 use super::{Project, Tree};
@@ -34,20 +34,20 @@ impl SourceCode {
         &self.served.facts
     }
 
-    pub(super) fn read(project: &Project, tree: Arc<Tree>) -> Self {
+    pub(super) fn read(project: &Project, tree: Arc<Tree>, wanted: Wanted) -> Self {
         let paths = tree.files.iter().map(String::as_str);
         let paths =
             Vec::from_iter(paths.filter(|path| truth_code::is_read(path) && !tree.is_link(path)));
         let cache = cache_for(project, &paths);
         let kept = cache.as_ref().and_then(|(cache, state)| {
-            let (kept_for, facts): (u64, Facts) = cache.load(&CACHE_KEY)?;
+            let (kept_for, facts): (u64, Facts) = cache.load(&(CACHE_KEY, wanted))?;
             (kept_for == *state).then_some(facts)
         });
         let parsed = ParsedFiles::default();
         let (facts, gap) = kept.map(|facts| (facts, None)).unwrap_or_else(|| {
-            let (facts, gap) = read_facts(project, paths, &parsed);
+            let (facts, gap) = read_facts(project, paths, &parsed, wanted);
             if let (Some((cache, state)), None) = (&cache, &gap) {
-                cache.save(&CACHE_KEY, &(state, &facts));
+                cache.save(&(CACHE_KEY, wanted), &(state, &facts));
             }
             (facts, gap)
         });
@@ -96,6 +96,7 @@ fn read_facts(
     project: &Project,
     paths: Vec<&str>,
     parsed: &ParsedFiles,
+    wanted: Wanted,
 ) -> (Facts, Option<ObserveError>) {
     let gaps = Mutex::new(Vec::new());
     let read = |path: &str| match project
@@ -118,6 +119,7 @@ fn read_facts(
         paths,
         read: &read,
         parsed,
+        wanted,
     };
     match truth_code::read(&files, &files.paths) {
         Ok(facts) => {

@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use truth_code::Wanted;
 use truth_syntax::paths;
 
 use super::{SourceCode, Tree, Unlisted, Workspace};
@@ -26,6 +27,7 @@ pub struct Project {
     /// The tree that the loader listed. Only the first run takes it, as `--wait` must list anew.
     loaders_tree: Arc<Mutex<Option<Arc<Tree>>>>,
     code: Arc<OnceLock<Arc<SourceCode>>>,
+    routes: Arc<OnceLock<Arc<SourceCode>>>,
 }
 
 impl Project {
@@ -43,6 +45,7 @@ impl Project {
             cancellation: Cancellation::default(),
             loaders_tree: Arc::default(),
             code: Arc::default(),
+            routes: Arc::default(),
         }
     }
 
@@ -61,6 +64,7 @@ impl Project {
             root: root.to_owned(),
             loaders_tree: Arc::default(),
             code: Arc::default(),
+            routes: Arc::default(),
             ..self.clone()
         }
     }
@@ -120,7 +124,15 @@ impl Project {
     /// What the source code declares. It is read the first time that this is called.
     pub fn code(&self, tree: impl FnOnce() -> Arc<Tree>) -> &Arc<SourceCode> {
         self.code
-            .get_or_init(|| Arc::new(SourceCode::read(self, tree())))
+            .get_or_init(|| Arc::new(SourceCode::read(self, tree(), Wanted::All)))
+    }
+
+    /// As `code`, for one who needs only its routes.
+    pub(crate) fn routes(&self, tree: impl FnOnce() -> Arc<Tree>) -> &Arc<SourceCode> {
+        let read = || Arc::new(SourceCode::read(self, tree(), Wanted::Routes));
+        self.code
+            .get()
+            .unwrap_or_else(|| self.routes.get_or_init(read))
     }
 
     /// Those of the paths that git tracks, or tracked until they were deleted. If git does not
