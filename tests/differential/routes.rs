@@ -340,6 +340,57 @@ func routes() *echo.Echo { e := echo.New(); books(e.Group("/api").Group("/books"
     go("github.com/labstack/echo", code, main);
 }
 
+/// A `ServeMux` has no list of its routes. So it is asked for each mix of some words, and names the pattern.
+#[test]
+fn net_http_has_the_routes_that_are_read() {
+    need!("new-go");
+    let code = r#"package main
+import "net/http"
+const start = "/api"
+var end = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Pattern", r.Pattern); w.Header().Set("Rest", r.URL.Path) })
+func books(mux *http.ServeMux) { mux.Handle("GET /books/{id}", end); mux.HandleFunc(http.MethodPut+" /books/{id}/cover", end) }
+func routes() http.Handler {
+	root, api, unused := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
+	books(api)
+	unused.Handle("GET /loans", end)
+	root.Handle(start+"/", http.StripPrefix(start, api))
+	root.Handle("/ping", end)
+	for _, method := range []string{"GET", "PUT"} { root.Handle(method+" /loans/{id}", end) }
+	return root
+}
+func serve() { http.ListenAndServe("", routes()) }
+func init() { _ = serve }"#;
+    let main = r#"package main
+import ("fmt"; "net/http/httptest"; "strings")
+func ask(path string, depth int) {
+	for _, word := range []string{"api", "books", "cover", "loans", "ping"} {
+		for _, method := range []string{"GET", "PUT"} {
+			reply := httptest.NewRecorder()
+			routes().ServeHTTP(reply, httptest.NewRequest(method, path+"/"+word, nil))
+			if pattern := strings.Fields("* " + reply.Header().Get("Pattern")); len(pattern) > 1 {
+				fmt.Println(pattern[len(pattern)-2], strings.TrimSuffix(path+"/"+word, reply.Header().Get("Rest"))+pattern[len(pattern)-1])
+			}
+		}
+		if depth > 1 { ask(path+"/"+word, depth-1) }
+	}
+}
+func main() { ask("", 4) }"#;
+    let mut project = Project::new();
+    project
+        .set(
+            "GOCACHE",
+            &format!("{}/new-go", env!("CARGO_TARGET_TMPDIR")),
+        )
+        .set("CGO_ENABLED", "0")
+        .set("GOTOOLCHAIN", "local");
+    let files = [
+        ("go.mod", "module shop\ngo 1.23\n"),
+        ("routes.go", code),
+        ("test-list.go", main),
+    ];
+    holds(&project, &files, &["new-go", "run", "."], 5);
+}
+
 #[test]
 fn laravel_has_the_routes_that_are_read() {
     need!("php");

@@ -31,6 +31,7 @@ const VERSIONS: &[(&str, &str, &str)] = &[
     ("mdbook --version", "0.5", "0.6"),
     ("mise --version", "2026.4", "2027"),
     ("mkdocs --version", "1.6", "2"),
+    ("new-go version | sed s/go1/1/", "1.23", "2"),
     ("node --version", "20.12", "27"),
     ("npm --version", "10", "12"),
     ("openssl version", "3", "4"),
