@@ -151,6 +151,15 @@ pub fn may_be_own(what: &Mentioned, document: &str, own: &LazyOwnNames) -> bool 
         } => own.sites.iter().any(|(folder, reads)| {
             reads == form && paths::folders_above(document).any(|above| above == folder)
         }),
+        // A package may be named as a file is, as `chart.js` is.
+        Mentioned::Path {
+            path,
+            form: PathForm::CodeSpan | PathForm::Word,
+            part: None,
+            ..
+        } if !path.contains('/') && (path.ends_with(".js") || path.ends_with(".md")) => {
+            !own.script_packages.contains_key(&path.to_lowercase())
+        }
         Mentioned::Version { subject, .. } => own.versioned.contains_key(subject),
         Mentioned::Interface { part, .. } => match part {
             Interface::Subcommand { program, .. } => {

@@ -143,7 +143,7 @@ impl Check for CallClaim {
                 json!({ "declared_in": today.name(file) }),
             )
         };
-        let may_be_foreign = self.destination.has_foreign_name && !self.destination.is_own;
+        let may_be_foreign = self.destination.may_be_foreign && !self.destination.is_own;
         let counts = self.destination.is_own
             && (self.destination.strips_start || code.served.owns_start_of(&path))
             || matches!(answer, Answer::WrongMethod(_))
@@ -283,7 +283,7 @@ impl CallClaim {
             .flatten();
         let change = successor
             .and_then(|successor| successor.change)
-            .filter(|_| !self.destination.has_foreign_name);
+            .filter(|_| !self.destination.may_be_foreign);
         let finding = |place: &CallPlace| {
             let finding = self.ghost_at(place, &label, help.as_deref());
             match change

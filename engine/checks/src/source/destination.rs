@@ -15,6 +15,8 @@ const OWN_SERVER_WORDS: &[&str] = &[
 ];
 /// So many different calls must agree before they overrule what their paths say.
 const QUORUM: usize = 3;
+/// A client that misses more routes than these, and over a fifth of all, is for a kindred server, such as a fork's origin.
+const FEW_MISSES: usize = 2;
 const MAX_PREFIXES: usize = 12;
 
 #[derive(Clone, Default)]
@@ -24,8 +26,8 @@ pub struct Destination {
     /// What the base has after its host.
     prefix: String,
     pub is_own: bool,
-    /// Its base is a setting such as `OLLAMA_URL`. A route of the same path here may be a proxy for it.
-    pub has_foreign_name: bool,
+    /// Its base is a setting such as `OLLAMA_URL`, or its calls fit too loosely. A route of the same path here may be a proxy for it.
+    pub may_be_foreign: bool,
     /// Its base says that it is the project's own, and yet none of its calls is served.
     pub is_unserved: bool,
 }
@@ -102,6 +104,13 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
     };
     let is_own_word = |word: &String| OWN_SERVER_WORDS.contains(&word.as_str());
     let has_foreign_name = matches!(base, Base::Named(name) if is_setting(name) && !words::in_name(name).iter().all(is_own_word));
+    let is_own_by_name = match base {
+        Base::Origin => true,
+        Base::Named(name) => is_setting(name) && !has_foreign_name,
+    };
+    let is_kindred = |count: usize| {
+        !is_own_by_name && requests.len() - count > FEW_MISSES.max(requests.len() / 5)
+    };
     let served_count = count(&Destination::default());
     if 2 * served_count <= requests.len() {
         let with_prefix = prefixes.iter().map(|prefix| Destination {
@@ -120,27 +129,24 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
             best.filter(|(count, _)| *count > served_count && 2 * count > requests.len())
         {
             return Destination {
-                is_own: count >= QUORUM,
-                has_foreign_name,
+                is_own: count >= QUORUM && !is_kindred(count),
+                may_be_foreign: has_foreign_name || is_kindred(count),
                 ..other
             };
         }
     }
-    let is_own_by_name = match base {
-        Base::Origin => true,
-        Base::Named(name) => is_setting(name) && !has_foreign_name,
-    };
     let is_own = match is_own_by_name {
         true => {
             served_count > 0 && 3 * served_count >= requests.len()
                 || requests.len() < QUORUM
                 || has_wrong_second_segment(requests, served)
         }
-        false => 2 * served_count > requests.len(),
+        false => 2 * served_count > requests.len() && !is_kindred(served_count),
     };
     Destination {
         is_own,
-        has_foreign_name,
+        may_be_foreign: has_foreign_name
+            || 2 * served_count > requests.len() && is_kindred(served_count),
         is_unserved: is_own_by_name && served_count == 0,
         ..Destination::default()
     }

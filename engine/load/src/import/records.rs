@@ -74,7 +74,7 @@ pub fn is_record(path: &str) -> bool {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         words.iter().find(is_word).is_some_and(|word| FIRST_WORDS.contains(word))
             || words.last().is_some_and(|word| LAST_WORDS.contains(word))
-            || NAMES.contains(&words.join(" ").as_str())
+            || NAMES.contains(&words.join(" ").trim_start_matches(|char: char| char.is_ascii_digit() || char == ' '))
             || matches!(words[..], [_, .., "fix" | "notes"])
             || words.iter().skip(1).any(|word| *word == "summary")
             || matches!(words[..], ["issue" | "pr" | "task", number, ..] if number.parse::<u32>().is_ok())
@@ -142,6 +142,7 @@ mod tests {
             ("docs/v2-migration-guide.md", true),
             ("docs/adr/0001-cart.md", true),
             ("docs/Release_Notes.md", true),
+            ("docs/5.releases/v6.md", true),
             ("notes/2025-03-14-outage.md", true),
             ("docs/v1.2/setup.md", true),
             ("docs/CART_FIX_SUMMARY.md", true),

@@ -81,7 +81,7 @@ pub struct Walk<'a> {
     headings: Vec<Heading>,
     /// The wording of the line that introduced the current list or code block with a colon.
     introduction: Wording,
-    /// The targets of the links and images whose text is being read.
+    /// The targets of the links whose text is being read.
     open_links: Vec<String>,
     /// Where each `[label]: target` is, by its target.
     definitions: HashMap<String, Range<usize>>,
@@ -96,6 +96,7 @@ pub struct Walk<'a> {
     /// The depth of the outermost open list item that is ticked off.
     ticked_depth: Option<usize>,
     is_in_heading: bool,
+    is_in_image: bool,
     is_struck_through: bool,
 }
 
@@ -126,6 +127,8 @@ impl<'a> Walk<'a> {
         match event {
             Event::Start(tag) => self.start(tag, range),
             Event::End(tag) => self.end(tag),
+            // An image's text says what it shows, at whatever time.
+            Event::Text(_) | Event::Code(_) if self.is_in_image => {}
             Event::Text(text) => match &mut self.code_block {
                 Some(block) => block.add_lines(self.document, range),
                 None => self.read_prose(&text, range),
@@ -163,12 +166,15 @@ impl<'a> Walk<'a> {
             }
             Tag::MetadataBlock(_) => self.code_block = Some(CodeBlock::new("front-matter")),
             Tag::HtmlBlock => self.read_html(range),
-            Tag::Link {
+            Tag::Image {
                 dest_url,
                 link_type,
                 ..
+            } => {
+                self.read_link(&dest_url, link_type, range);
+                self.is_in_image = true;
             }
-            | Tag::Image {
+            Tag::Link {
                 dest_url,
                 link_type,
                 ..
@@ -201,7 +207,8 @@ impl<'a> Walk<'a> {
         match tag {
             TagEnd::CodeBlock | TagEnd::MetadataBlock(_) => self.end_code_block(),
             TagEnd::Strikethrough => self.is_struck_through = !self.is_struck_through,
-            TagEnd::Link | TagEnd::Image => drop(self.open_links.pop()),
+            TagEnd::Link => drop(self.open_links.pop()),
+            TagEnd::Image => self.is_in_image = false,
             TagEnd::TableCell => self.end_cell(),
             TagEnd::Table => self.columns.clear(),
             TagEnd::Heading(level) => {

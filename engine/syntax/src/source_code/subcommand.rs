@@ -14,6 +14,24 @@ const GIVEN_TO: &[&str] = &[
 #[rustfmt::skip]
 const MAY_NAME: &[&str] = &["lias", "ommand", "add_typer", "name", "Name", "case ", "==", "=>", "Use", "cmd"];
 
+/// Code that declares a subcommand with one of the parsers has one of these.
+const PARSER_MARKS: [&str; 5] = [
+    "cobra.Command",
+    "add_parser",
+    ".command(",
+    "Subcommand",
+    "Command::new",
+];
+
+/// The texts that show which parsers a file uses.
+pub fn parser_marks(text: &str) -> Vec<String> {
+    PARSER_MARKS
+        .into_iter()
+        .filter(|mark| text.contains(mark))
+        .map(str::to_owned)
+        .collect()
+}
+
 /// As it is typed, as a Python function, and as a variant in Rust.
 pub fn spellings(name: &str) -> Vec<String> {
     let capitalized = |word: &String| word[..1].to_uppercase() + &word[1..];

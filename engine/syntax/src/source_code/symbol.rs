@@ -34,9 +34,12 @@ const MIN_NEAR_MISS_LENGTH: usize = 8;
 /// Whether one name is most likely a slip for the other: a letter too many, one too few, or two in
 /// the wrong order. A slip in a short word, or another letter, mostly gives another word.
 pub fn is_near_miss(name: &str, real: &str) -> bool {
+    // One more capital stands for any word, as in `newXService`.
+    let capitals = |name: &str| name.matches(char::is_uppercase).count();
     if name.len() < MIN_NEAR_MISS_LENGTH
         || name.len().abs_diff(real.len()) > 1
         || strsim::osa_distance(name, real) != 1
+        || capitals(name) > capitals(real)
     {
         return false;
     }
@@ -89,6 +92,7 @@ mod tests {
         for (name, real, expected) in [
             ("restPassword", "resetPassword", true),
             ("parse_experssion", "parse_expression", true),
+            ("newXService", "newService", false),
             ("keep_alive", "keepAlive", false),
             ("NodeType", "NoteType", false),
             ("fork_run_now", "for_run_now", false),

@@ -99,8 +99,18 @@ impl Target for Configured<'_> {
         let (today, start) = (self.citing.today, self.start());
         // In a real folder, a pattern such as `src/*.css` is there for what may come.
         let is_dead = !start.is_empty() && (!today.has(start) || !glob::is_glob(self.pattern));
+        // So is a workflow's filter for one more folder deep in the project, unless that is elsewhere.
+        let is_elsewhere = |other: &&str| !paths::is_within(start, other);
+        let may_come = self.rules == PatternRules::WorkflowFilter
+            && glob::is_glob(self.pattern)
+            && start.matches('/').count() >= 2
+            && today.has(paths::parent(start))
+            && nearest_path(start, today.tree)
+                .as_deref()
+                .filter(is_elsewhere)
+                .is_none();
         let mut clues = Clues {
-            is_followed: self.must_match && is_dead,
+            is_followed: self.must_match && is_dead && !may_come,
             ..Clues::default()
         };
         let is_submodule = today

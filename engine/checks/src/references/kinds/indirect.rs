@@ -46,6 +46,16 @@ pub fn how_it_may_work(
     if !citing.is_about_project() && name.ends_with("_API_KEY") {
         return Ok(Some("a service's own library may read its key"));
     }
+    let as_field = Search {
+        term: Term::Symbol {
+            name: name.to_lowercase() + ":",
+            owner: Some("BaseSettings".to_owned()),
+            defined: false,
+        },
+        scope: reference.scope.clone(),
+        exhaustive: false,
+    };
+    let as_field = citing.today.context.files.searches.get(&as_field);
     // Libraries for settings fill a field `max_items` from the variable `SHOP_MAX_ITEMS`.
     let has_any = |names: [String; 2]| {
         Ok(ask_all(names.into_iter().map(files_with))?
@@ -64,6 +74,9 @@ pub fn how_it_may_work(
             .filter(|(_, field)| field.contains('_'))
             .map(is_read_so),
     )?;
+    if !as_field?.proofs.is_empty() {
+        return Ok(Some("a class of settings has a field of this name"));
+    }
     Ok(answers
         .contains(&true)
         .then_some("the code has a setting of this name without its prefix"))

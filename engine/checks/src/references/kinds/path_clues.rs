@@ -246,9 +246,11 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
     let is_in_tool_folder =
         place.starts_with('.') && !is_in_own_skill && !place.starts_with(".github/workflows/");
     let is_for_agent = citing.kind() == DocumentKind::Instructions || is_in_own_skill;
+    // What a sample command is given may be made up, with any common name.
+    let is_sample_argument = matches!(form, PathForm::Argument | PathForm::Word) && !is_for_agent;
     let is_near_miss = !matches!(form, PathForm::Listed | PathForm::Drawn(_))
         && (has_misspelt_name(cited, place)
-            || (has_first_folder && has_wrong_folder(cited, place)));
+            || (has_first_folder && !is_sample_argument && has_wrong_folder(cited, place)));
     Ok(Clues {
         excuse: None,
         is_followed,

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use truth_observe::history::Item;
-use truth_observe::search::{Search, SearchScope, Term};
-use truth_observe::{Partial, Pending};
-use truth_syntax::source_code::subcommand::declaration_count;
+use truth_observe::search::{Search, SearchResult, SearchScope, Term};
+use truth_observe::{Partial, Pending, ask_all};
+use truth_syntax::source_code::subcommand::{declaration_count, parser_marks, spellings};
 
 use super::symbol::{declared, note_deletion};
 use crate::references::decide::Clues;
@@ -19,9 +19,43 @@ pub struct Subcommand<'a> {
     pub name: &'a str,
 }
 
-impl Subcommand<'_> {
+impl<'a> Subcommand<'a> {
     fn term(&self) -> Term {
         Term::Subcommand(self.name.to_owned())
+    }
+
+    fn search(&self, term: Term) -> Result<&'a SearchResult, Pending> {
+        let context = self.citing.today.context;
+        let scope = SearchScope {
+            only_own: true,
+            ..SearchScope::all_in(context.project.root.clone())
+        };
+        context.files.searches.get(&Search {
+            term,
+            scope: Arc::new(scope),
+            exhaustive: false,
+        })
+    }
+
+    /// Whether the parser that declared it is used no more, while the code still has its name.
+    fn may_have_other_parser(&self, held: &Held) -> Result<bool, Pending> {
+        let has_any = |names: Vec<String>| {
+            let search = |name| {
+                self.search(Term::Symbol {
+                    name,
+                    owner: None,
+                    defined: false,
+                })
+            };
+            Ok(ask_all(names.into_iter().map(search))?
+                .iter()
+                .any(|result| !result.proofs.is_empty()))
+        };
+        let old_text = held.view.text(held.file())?;
+        let parsers = parser_marks(old_text.for_hint().copied().flatten().unwrap_or_default());
+        let had_parser = !parsers.is_empty();
+        let (has_parser, has_name) = (has_any(parsers), has_any(spellings(self.name)));
+        Ok(had_parser && !has_parser? && has_name?)
     }
 }
 
@@ -30,15 +64,7 @@ impl Target for Subcommand<'_> {
         if view.past.is_some() {
             return declared(Item::Declared(self.term()), self.citing, view);
         }
-        let scope = SearchScope {
-            only_own: true,
-            ..SearchScope::all_in(view.context.project.root.clone())
-        };
-        let search = view.context.files.searches.get(&Search {
-            term: self.term(),
-            scope: Arc::new(scope),
-            exhaustive: false,
-        })?;
+        let search = self.search(self.term())?;
         Ok(
             match (search.proofs.first(), &search.perhaps, &search.cut_short) {
                 (Some(proof), ..) => Resolution::at(&proof.file, Fit::Exact),
@@ -52,8 +78,15 @@ impl Target for Subcommand<'_> {
         )
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        Ok(Partial::complete(Clues::default()))
+    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+        let mut clues = Clues::default();
+        if let Some(held) = held
+            && self.may_have_other_parser(held)?
+        {
+            let why = "the program has another parser now, which may declare it in a way that is not read";
+            clues.excuse = Some(Reason::Ambiguous(why.to_owned()));
+        }
+        Ok(Partial::complete(clues))
     }
 
     fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {

@@ -160,7 +160,7 @@ pub const GENERATORS: &[Generator] = &[
 ];
 
 /// `02-setup` is served as `setup`, and `1.2-notes` as it is.
-fn without_number(name: &str) -> String {
+pub fn without_number(name: &str) -> String {
     let after_number = name.trim_start_matches(|char: char| char.is_ascii_digit());
     let rest = after_number
         .strip_prefix(['-', '_', '.'])

@@ -7,6 +7,7 @@ use truth_observe::{Observed, Pending, ask_all};
 use truth_syntax::markdown::{explicit_ids, front_matter};
 use truth_syntax::paths;
 
+use super::generators::without_number;
 use super::{Site, is_language, without_extension};
 use crate::references::view::View;
 
@@ -152,6 +153,9 @@ impl Site {
         } else {
             Vec::new()
         };
+        // Nuxt Content and others drop the numbers that put pages in order.
+        let unnumbered = || Vec::from_iter(usual.split('/').map(without_number)).join("/");
+        addresses.extend(self.is_unknown().then(unnumbered));
         // Docusaurus serves `guide/guide.md` as its folder.
         let repeats_folder = paths::file_name(&usual) == paths::file_name(paths::parent(&usual));
         addresses.extend(repeats_folder.then(|| paths::parent(&usual).to_owned()));
