@@ -90,12 +90,12 @@ fn a_field_that_a_class_of_settings_loses_is_unread() {
     project.write("config.py", "from pydantic_settings import BaseSettings\nclass Settings(BaseSettings, env_prefix='SHOP_'):\n    page_size: int = 1\n    mail_host: str = ''\n");
     project.write(".env.example", "SHOP_PAGE_SIZE=1\nSHOP_MAIL_HOST=\n");
     project.commit();
-    project.change("sed -i -e /page_size/d -e s/mail_host/smtp_host/ config.py");
+    project.change("sed -i -e /page_size/d -e s/mail_host/mail_server_host/ config.py");
     assert_eq!(project.check(&[]).results(), ["env/unread"; 2]);
     project.truth(&["fix"]);
     assert_eq!(
         project.read(".env.example"),
-        "SHOP_PAGE_SIZE=1\nSHOP_SMTP_HOST=\n"
+        "SHOP_PAGE_SIZE=1\nSHOP_MAIL_SERVER_HOST=\n"
     );
 }
 

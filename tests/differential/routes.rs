@@ -348,12 +348,13 @@ fn net_http_has_the_routes_that_are_read() {
 import "net/http"
 const start = "/api"
 var end = http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { w.Header().Set("Pattern", r.Pattern); w.Header().Set("Rest", r.URL.Path) })
+func logged(next http.Handler) http.Handler { return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { next.ServeHTTP(w, r) }) }
 func books(mux *http.ServeMux) { mux.Handle("GET /books/{id}", end); mux.HandleFunc(http.MethodPut+" /books/{id}/cover", end) }
 func routes() http.Handler {
 	root, api, unused := http.NewServeMux(), http.NewServeMux(), http.NewServeMux()
 	books(api)
 	unused.Handle("GET /loans", end)
-	root.Handle(start+"/", http.StripPrefix(start, api))
+	root.Handle(start+"/", http.StripPrefix(start, logged(api)))
 	root.Handle("/ping", end)
 	for _, method := range []string{"GET", "PUT"} { root.Handle(method+" /loans/{id}", end) }
 	return root

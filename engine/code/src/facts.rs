@@ -13,6 +13,8 @@ pub const COMPUTED: &str = "{}";
 pub struct Facts {
     pub routes: Vec<Route>,
     pub route_gaps: Vec<RouteGap>,
+    /// The files that make a server, even one that is left with no route.
+    pub servers: BTreeSet<String>,
     /// The files in which a search for routes starts.
     pub route_files: Vec<String>,
     pub calls: Vec<Call>,
@@ -23,6 +25,12 @@ pub struct Facts {
     pub settings_prefixes: Vec<(String, String)>,
     /// Where a server publishes its own list of routes.
     pub spec_paths: Vec<(String, Place)>,
+}
+
+impl Facts {
+    pub fn has_server(&self) -> bool {
+        !self.routes.is_empty() || !self.servers.is_empty()
+    }
 }
 
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]

@@ -51,7 +51,7 @@ struct CallPlace {
 
 /// Whether a call can be a claim. If not, its file need not be read again.
 pub fn may_be_claim(code: &SourceCode) -> bool {
-    !code.facts().routes.is_empty() || !code.facts().route_gaps.is_empty()
+    code.facts().has_server() || !code.facts().route_gaps.is_empty()
 }
 
 /// `calls` are those in this one file.
@@ -185,6 +185,7 @@ impl Check for CallClaim {
         // A whole server may have moved to a library or another repository.
         let is_still_here = |old: &&OldRoute| {
             code.served.owns_start_of(&path)
+                || code.facts().servers.contains(&old.route.server)
                 || code
                     .facts()
                     .routes

@@ -113,10 +113,19 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
     };
     let served_count = count(&Destination::default());
     if 2 * served_count <= requests.len() {
-        let with_prefix = prefixes.iter().map(|prefix| Destination {
-            prefix: prefix.clone(),
-            ..Destination::default()
-        });
+        // No proxy adds what the paths start with already.
+        let is_lacking = |prefix: &&String| {
+            !requests
+                .iter()
+                .all(|(_, path)| path.starts_with(&format!("{prefix}/")))
+        };
+        let with_prefix = prefixes
+            .iter()
+            .filter(is_lacking)
+            .map(|prefix| Destination {
+                prefix: prefix.clone(),
+                ..Destination::default()
+            });
         let others = with_prefix.chain([Destination {
             strips_start: true,
             ..Destination::default()

@@ -210,7 +210,7 @@ impl<'a> Linker<'a> {
             self.note_unknown_call(&call.callee, &arguments);
             self.note_request_by_name(&call.callee, &arguments);
         }
-        result
+        self.wrapped_router(&result, &arguments).unwrap_or(result)
     }
 
     fn eval_fallback(&mut self, first: &'a Expr, second: &'a Expr, scope: ScopeId) -> Value<'a> {

@@ -420,6 +420,7 @@ impl<'a> Linker<'a> {
     /// If a router is handed to a method of an unknown object, the only method of that name gets it.
     fn call_unknown(&mut self, name: &str, arguments: &Arguments<'a>) -> Value<'a> {
         self.note_request_by_table(name, arguments);
+        self.note_nest_setting(name, arguments);
         if !name.is_empty()
             && arguments
                 .all()

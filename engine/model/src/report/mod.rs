@@ -275,7 +275,7 @@ fn score(claims: &[Outcome], holds: impl Fn(&Outcome) -> bool) -> u8 {
 pub fn nothing_cited(code: Code, documents: &[&str]) -> Finding {
     let names = words::all_of(documents);
     let message = format!(
-        "nothing was checked: no path, link, symbol or command of this project is cited in {names}"
+        "nothing was checked: no path, link, symbol or command that is surely this project's is cited in {names}"
     );
     let help = "try `truth check --docs` for the README and the docs, or `truth init` to start a truth.toml; \
         `truth check -v` shows what was left out";

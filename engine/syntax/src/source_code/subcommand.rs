@@ -3,7 +3,7 @@
 use truth_model::words;
 
 use super::hit::{Certainty, Hit};
-use crate::text::{contains_any, ends_with_any, last_line};
+use crate::text::{contains_any, ends_with_any, first_line, last_line, starts_with_any};
 
 /// What stands before the quote of a name that is given to a parser.
 #[rustfmt::skip]
@@ -48,8 +48,8 @@ pub fn spellings(name: &str) -> Vec<String> {
     all
 }
 
-/// How often a file declares a subcommand of this name.
-pub fn declaration_count(path: &str, text: &str, name: &str) -> usize {
+/// Each declaration of this subcommand in a file: its line and the one above, in lower case.
+fn declarations(path: &str, text: &str, name: &str) -> Vec<String> {
     let hits_of = |spelling: String| {
         let starts = Vec::from_iter(text.match_indices(&spelling).map(|(start, _)| start));
         starts.into_iter().map(move |start| Hit {
@@ -58,8 +58,36 @@ pub fn declaration_count(path: &str, text: &str, name: &str) -> usize {
             range: start..start + spelling.len(),
         })
     };
+    let lines = |hit: Hit| {
+        let start = text[..hit.range.start]
+            .rmatch_indices('\n')
+            .nth(1)
+            .map_or(0, |(end, _)| end + 1);
+        (text[start..hit.range.end].to_owned() + first_line(&text[hit.range.end..])).to_lowercase()
+    };
     let hits = spellings(name).into_iter().flat_map(hits_of);
-    hits.filter(|hit| certainty(hit) == Certainty::Yes).count()
+    hits.filter(|hit| certainty(hit) == Certainty::Yes)
+        .map(lines)
+        .collect()
+}
+
+/// Whether a file declares `new` just as it declared `old`, so that nothing but the name is typed otherwise.
+pub fn is_only_renamed([old, new]: [&str; 2], [before, after]: [(&str, &str); 2]) -> bool {
+    let mut names = [spellings(old), spellings(new)].concat();
+    names.sort_by_key(|name| std::cmp::Reverse(name.len()));
+    let unnamed = |lines: &String| {
+        names.iter().fold(lines.clone(), |lines, name| {
+            lines.replace(&name.to_lowercase(), "")
+        })
+    };
+    // Two groups may each have had one of this name.
+    match (
+        &declarations(before.0, before.1, old)[..],
+        &declarations(after.0, after.1, new)[..],
+    ) {
+        ([then], [now]) => unnamed(then) == unnamed(now) && !after.1.contains("rename_all"),
+        _ => false,
+    }
 }
 
 pub fn certainty(hit: &Hit) -> Certainty {
@@ -73,6 +101,13 @@ pub fn certainty(hit: &Hit) -> Certainty {
     let is_variant = hit.path.ends_with(".rs")
         && hit.text[hit.range.start].is_ascii_uppercase()
         && hit.is_whole(false);
+    // As in `cli.command()(jobs.sync)`.
+    if !is_quoted
+        && matches!((last, next), (Some(b'(' | b'.'), Some(b')')))
+        && last_line(&hit.before()).contains("command(")
+    {
+        return Certainty::Perhaps;
+    }
     if !(is_quoted || is_function || is_variant) {
         return Certainty::No;
     }
@@ -88,7 +123,14 @@ pub fn certainty(hit: &Hit) -> Certainty {
             () if ends_with_any(&start, GIVEN_TO) => Certainty::Yes,
             () if start.ends_with("name=") && line.contains("add_typer(") => Certainty::Yes,
             () if next == last
-                && (contains_any(line, MAY_NAME) || after[1..].starts_with([':', ' '])) =>
+                && (contains_any(line, MAY_NAME)
+                    || starts_with_any(after[1..].trim_start(), &[":", "=>"])) =>
+            {
+                Certainty::Perhaps
+            }
+            // Beside a parser it may be an alias, a constant, or the start of a line of usage.
+            () if (next == last || after[1..].starts_with(['[', '<', '%']))
+                && PARSER_MARKS.iter().any(|mark| hit.file_has(mark)) =>
             {
                 Certainty::Perhaps
             }
@@ -96,9 +138,9 @@ pub fn certainty(hit: &Hit) -> Certainty {
         }
     } else if is_function {
         // click drops such an ending from the function's name.
-        let is_whole = ["(", "_command(", "_cmd(", "_group("]
-            .iter()
-            .any(|ending| after.starts_with(ending));
+        let is_whole = after.starts_with('(')
+            || starts_with_any(&after, &["_command(", "_cmd(", "_group("])
+                && !hit.file_has("typer");
         let above = String::from_utf8_lossy(
             &hit.text[hit.range.start.saturating_sub(4000)..hit.range.start],
         );
@@ -125,11 +167,23 @@ pub fn certainty(hit: &Hit) -> Certainty {
             }
             () => Certainty::No,
         }
-    } else if line == "    " && after.starts_with(['(', ',', ' ']) && is_in_subcommand_enum(hit) {
+    } else if line == "    "
+        && after.starts_with(['(', ',', ' '])
+        && is_in_subcommand_enum(hit)
+        && !has_other_name(&before)
+    {
         Certainty::Yes
     } else {
         Certainty::No
     }
+}
+
+/// Whether the attributes above a variant give it a name.
+fn has_other_name(before: &str) -> bool {
+    let is_above_variant =
+        |line: &&str| starts_with_any(line, &["    #", "    /", "    )", "     "]);
+    let mut attributes = before.lines().rev().skip(1).take_while(is_above_variant);
+    attributes.any(|line| contains_any(line, &["(name = ", " name = "]))
 }
 
 fn is_in_subcommand_enum(hit: &Hit) -> bool {

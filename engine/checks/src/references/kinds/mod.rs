@@ -3,6 +3,7 @@
 mod anchor;
 mod configured;
 mod drawing;
+mod handler;
 mod import;
 mod indirect;
 mod lines;

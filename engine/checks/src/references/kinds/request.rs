@@ -8,15 +8,13 @@ use truth_observe::workspace::SourceCode;
 use truth_observe::{ObserveError, Observed, Partial, Pending};
 use truth_syntax::route_list::shapes;
 
+use super::handler::has_same_handler;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::target::{Fit, Found, Held, Resolution, Target};
 use crate::references::view::View;
-
-/// So many lines from a route's path on tell its handler from another.
-const HANDLER_LINES: usize = 3;
 
 pub struct Request<'a> {
     method: &'a str,
@@ -175,9 +173,8 @@ impl<'a> Request<'a> {
             new.place.file == *file
                 && new.method == old.method
                 && new.path.matches('{').count() == old.path.matches('{').count()
-                && (old.is_file_route()
-                    || handler(old_text, old)
-                        .is_some_and(|lines| Some(lines) == handler(new_text, new)))
+                && (new.server == old.server || !self.today.has(&old.server))
+                && has_same_handler([(old, old_text), (new, new_text)])
         };
         let mut candidates = Vec::new();
         for new in self.code.facts().routes.iter().filter(is_same) {
@@ -257,24 +254,12 @@ impl<'a> Request<'a> {
     }
 }
 
-/// The lines that declare a route, without its path.
-fn handler<'t>(text: &'t str, route: &Route) -> Option<Vec<&'t str>> {
-    let before = text.get(..route.place.start)?.rsplit('\n').next()?;
-    let after = text
-        .get(route.place.end..)?
-        .lines()
-        .filter(|line| !line.trim().is_empty());
-    Some(
-        [before]
-            .into_iter()
-            .chain(after.take(HANDLER_LINES))
-            .map(str::trim)
-            .collect(),
-    )
-}
-
 fn changed_segments(old: &str, new: &str) -> Option<(String, String)> {
     let (old, new) = (Vec::from_iter(segments(old)), Vec::from_iter(segments(new)));
+    // A prefix that is there twice is the server's mistake.
+    if new.array_windows().any(|[first, second]| first == second) {
+        return None;
+    }
     // At least one old segment is kept in the change, so that it can be found in a text.
     let room = old.len().min(new.len()).checked_sub(1)?;
     let start = old
@@ -303,7 +288,7 @@ impl Target for Request<'_> {
                 (Answer::AsValue(route), _) => Resolution::at(&route.place.file, Fit::Likely),
                 (_, Some(gap)) if gap.is_failure() => Resolution::Unseen(gap.clone()),
                 (Answer::Computed, _) => Resolution::NoClaim(Reason::Pattern),
-                _ if self.code.facts().routes.is_empty() && self.code.gap.is_none() => {
+                _ if !self.code.facts().has_server() && self.code.gap.is_none() => {
                     Resolution::NoClaim(Reason::OtherProgram)
                 }
                 _ => Resolution::Missing,

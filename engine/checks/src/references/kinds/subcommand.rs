@@ -5,7 +5,8 @@ use std::sync::Arc;
 use truth_observe::history::Item;
 use truth_observe::search::{Search, SearchResult, SearchScope, Term};
 use truth_observe::{Partial, Pending, ask_all};
-use truth_syntax::source_code::subcommand::{declaration_count, parser_marks, spellings};
+use truth_syntax::paths;
+use truth_syntax::source_code::subcommand::{is_only_renamed, parser_marks, spellings};
 
 use super::symbol::{declared, note_deletion};
 use crate::references::decide::Clues;
@@ -35,6 +36,33 @@ impl<'a> Subcommand<'a> {
             scope: Arc::new(scope),
             exhaustive: false,
         })
+    }
+
+    fn is_only_renamed(&self, held: &Held) -> Result<bool, Pending> {
+        let deletion = *held.deletion(Item::Declared(self.term()))?.for_hint();
+        let Some(new) = deletion.and_then(|deletion| deletion.successor.as_ref()) else {
+            return Ok(false);
+        };
+        let (before, after) = (
+            held.view.text(held.file()),
+            self.citing.today.text(&new.path),
+        );
+        let [before, after] =
+            [before?, after?].map(|text| text.for_hint().copied().flatten().unwrap_or_default());
+        Ok(is_only_renamed(
+            [self.name, &new.name],
+            [(held.file(), before), (&new.path, after)],
+        ))
+    }
+
+    /// Whether a module of its name has come since. A program may make a subcommand of each in a folder.
+    fn has_new_module(&self, held: &Held) -> bool {
+        let extension = paths::extension(held.file()).unwrap_or_default();
+        let names = spellings(self.name)
+            .into_iter()
+            .map(|stem| format!("{stem}.{extension}"));
+        let mut files = names.flat_map(|name| self.citing.today.named(&name));
+        files.any(|file| !held.view.has(file) && self.citing.may_mean(file, self.citing.today))
     }
 
     /// Whether the parser that declared it is used no more, while the code still has its name.
@@ -81,9 +109,9 @@ impl Target for Subcommand<'_> {
     fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
         let mut clues = Clues::default();
         if let Some(held) = held
-            && self.may_have_other_parser(held)?
+            && (self.has_new_module(held) || self.may_have_other_parser(held)?)
         {
-            let why = "the program has another parser now, which may declare it in a way that is not read";
+            let why = "another parser or a new module may declare it, in a way that is not read";
             clues.excuse = Some(Reason::Ambiguous(why.to_owned()));
         }
         Ok(Partial::complete(clues))
@@ -97,12 +125,7 @@ impl Target for Subcommand<'_> {
         );
         if let Some(held) = held {
             note_deletion(&mut gone, Item::Declared(self.term()), held)?;
-            // Two groups may each have had one of this name.
-            let old_text = held.view.text(held.file())?;
-            let is_only = |text: &str| declaration_count(held.file(), text, self.name) == 1;
-            if held.found.files.len() > 1
-                || !old_text.for_hint().copied().flatten().is_some_and(is_only)
-            {
+            if held.found.files.len() > 1 || !self.is_only_renamed(held)? {
                 gone.edits.clear();
             }
         }

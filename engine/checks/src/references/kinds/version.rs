@@ -106,6 +106,21 @@ impl<'a> StatedVersion<'a> {
                 && (versioned.contains_key(&subject)
                     || floors::RUNTIMES.contains(&subject.as_str()))
         };
+        // A name in brackets, as in `20 (Iron)`, is that version's.
+        let after = self
+            .citing
+            .line
+            .split_once(self.number)
+            .map_or("", |(_, after)| after);
+        let in_brackets = after
+            .trim_start_matches(['+', ' '])
+            .strip_prefix('(')
+            .and_then(|rest| rest.split_once(')'));
+        if in_brackets
+            .is_some_and(|(name, _)| name.starts_with(char::is_uppercase) && !name.contains(' '))
+        {
+            return false;
+        }
         // A link or a command may have it again, as in `python@3.9` and `python-390`.
         let again = [self.number.to_owned(), self.number.replace('.', "")]
             .map(|number| self.citing.line.matches(&number).count());

@@ -10,7 +10,7 @@ use truth_observe::{ObserveError, Observed, Pending, ask_all};
 use truth_syntax::paths;
 
 use super::is_in;
-use super::successor::took_its_place;
+use super::successor::{Likeness, took_its_place};
 use super::unread::UnreadClaim;
 use crate::references::{Fit, Held, Resolution, View};
 
@@ -96,15 +96,15 @@ impl UnreadClaim {
                 let field = read.name.strip_prefix(prefix);
                 if let Some(old) = field
                     .and_then(|field| self.setter.name.strip_suffix(field))
-                    .filter(|old| old.ends_with('_'))
+                    .filter(|old| old.is_empty() || old.ends_with('_'))
                     && let Some(Some(text)) = then.text(file)?.for_hint()
-                    && text
-                        .to_uppercase()
-                        .replace('\'', "\"")
-                        .replace(' ', "")
-                        .contains(&format!("ENV_PREFIX=\"{old}\""))
                 {
-                    return Ok(Some(read));
+                    let text = text.to_uppercase().replace('\'', "\"").replace(' ', "");
+                    let had_none = !text.contains("ENV_PREFIX")
+                        && text.contains(&format!("\n{}:", self.setter.name));
+                    if had_none || text.contains(&format!("ENV_PREFIX=\"{old}\"")) {
+                        return Ok(Some(read));
+                    }
                 }
             }
         }
@@ -112,7 +112,12 @@ impl UnreadClaim {
     }
 
     /// The variables that the code now reads where it read this one. Those with the most of its words win.
-    pub(super) fn successors(&self, held: &Held, today: &View) -> Result<Vec<&Variable>, Pending> {
+    pub(super) fn successors(
+        &self,
+        held: &Held,
+        today: &View,
+        likeness: Likeness,
+    ) -> Result<Vec<&Variable>, Pending> {
         let name = self.setter.name.as_str();
         let files = self.readers(held);
         let texts = ask_all(
@@ -133,7 +138,7 @@ impl UnreadClaim {
                 spellings(name)
                     .iter()
                     .zip(spellings(&read.name))
-                    .any(|(old, new)| took_its_place(old, &new, before, after))
+                    .any(|(old, new)| took_its_place(old, &new, [before, after], likeness))
             };
             found.extend(
                 self.reads

@@ -55,8 +55,40 @@ pub fn takes_same_value(old: &str, new: &str) -> bool {
         || !(is_slip(old, new) || KINDS_OF_VALUE.iter().any(differs))
 }
 
+/// Whether two names are alike enough for one field to be taken for the other.
+pub type Likeness = fn(&[String], &[String]) -> bool;
+
+/// It is enough for a hint. `SMTP_HOST` and `REDIS_HOST` are alike so.
+pub fn shares_half(old: &[String], new: &[String]) -> bool {
+    2 * old.iter().filter(|word| new.contains(word)).count() >= old.len().max(new.len())
+}
+
+/// One name has all the words of the other, or spells them out, as `DATABASE_URL` does for `DB_URL`.
+pub fn says_the_same(old: &[String], new: &[String]) -> bool {
+    let is_short_for = |short: &String, long: &String| {
+        let mut letters = long.chars();
+        short.chars().next() == long.chars().next()
+            && short
+                .chars()
+                .all(|letter| letters.any(|other| other == letter))
+    };
+    let has_all = |fewer: &[String], more: &[String]| {
+        fewer.iter().all(|word| {
+            more.iter()
+                .any(|other| is_short_for(word, other) || is_short_for(other, word))
+        })
+    };
+    old.concat() == new.concat()
+        || shares_half(old, new) && (has_all(old, new) || has_all(new, old))
+}
+
 /// Whether a file reads `new` just where it read `old`. Both are spelt as they are in the code.
-pub fn took_its_place(old: &str, new: &str, before: &str, after: &str) -> bool {
+pub fn took_its_place(
+    old: &str,
+    new: &str,
+    [before, after]: [&str; 2],
+    likeness: Likeness,
+) -> bool {
     let lines = |text: &str| {
         Vec::from_iter(
             text.lines()
@@ -70,12 +102,7 @@ pub fn took_its_place(old: &str, new: &str, before: &str, after: &str) -> bool {
         return false;
     }
     let (before, after) = (lines(&before.replace(old, new)), lines(after));
-    let (old_words, new_words) = (words::in_name(old), words::in_name(new));
-    let shared = old_words
-        .iter()
-        .filter(|word| new_words.contains(word))
-        .count();
-    let is_alike = 2 * shared >= old_words.len().max(new_words.len());
+    let is_alike = likeness(&words::in_name(old), &words::in_name(new));
     let around = |lines: &[String], index: usize| {
         [index.checked_sub(1), Some(index + 1)].map(|index| lines.get(index?).cloned())
     };
@@ -120,17 +147,19 @@ mod tests {
     #[test]
     fn a_field_of_the_same_type_is_no_successor() {
         let class = |field: &str| format!("a: int\n{field}: str = ''\nb: int\n");
-        assert!(took_its_place(
-            "smtp_host",
-            "mail_host",
-            &class("smtp_host"),
-            &class("mail_host")
-        ));
-        assert!(!took_its_place(
-            "smtp_host",
-            "sentry_dsn",
-            &class("smtp_host"),
-            &class("sentry_dsn")
-        ));
+        for (old, new, is_hint, is_same) in [
+            ("db_url", "database_url", true, true),
+            ("secret_key", "jwt_secret_key", true, true),
+            ("smtp_host", "redis_host", true, false),
+            ("stripe_public_key", "stripe_secret_key", true, false),
+            ("smtp_host", "sentry_dsn", false, false),
+        ] {
+            let took = |likeness| took_its_place(old, new, [&class(old), &class(new)], likeness);
+            assert_eq!(
+                [took(shares_half), took(says_the_same)],
+                [is_hint, is_same],
+                "{new}"
+            );
+        }
     }
 }

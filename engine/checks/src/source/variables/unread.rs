@@ -12,10 +12,10 @@ use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::history::{CitingDocument, CommitId, Item};
 use truth_observe::search::{Search, SearchScope, Term};
-use truth_observe::{ObserveError, Pending, ask_all};
+use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
 use truth_syntax::{paths, wildcard};
 
-use super::successor::{is_slip, takes_same_value};
+use super::successor::{is_slip, says_the_same, shares_half, takes_same_value};
 use super::{PACKAGE_FILES, Reads, UNSEEN, draft, is_dotenv};
 use crate::claim::{Check, Context, Draft};
 use crate::references::{View, held_while_line_stood};
@@ -154,7 +154,7 @@ impl Check for UnreadClaim {
         let at = |read: &Variable| format!("{}:{}", today.name(&read.place.file), read.place.line);
         let successors = held
             .first()
-            .map(|held| self.successors(held, &today))
+            .map(|held| self.successors(held, &today, shares_half))
             .transpose()?
             .unwrap_or_default();
         let (help, new_name) = match (held.first(), slip) {
@@ -222,10 +222,14 @@ impl Check for UnreadClaim {
                 format!("did you mean `{}`, which {} reads?", slip.name, at(slip)),
                 None,
             ),
-            (Some(_), None) if self.may_be_of_library(&today)? => {
-                return Ok(Judgement::no_claim("a library of that name may read it"));
-            }
             (Some(held), None) => {
+                match self.may_be_of_library(&today)?.with_gap() {
+                    (true, _) => {
+                        return Ok(Judgement::no_claim("a library of that name may read it"));
+                    }
+                    (false, Some(gap)) => return Ok(self.undecided(gap).into()),
+                    (false, None) => {}
+                }
                 let when = held.deletion(Item::Declared(Term::definition_of(
                     self.spelling(name, held.file()),
                 )))?;
@@ -249,8 +253,15 @@ impl Check for UnreadClaim {
             .unwrap_or_default();
         let packages =
             HashSet::<&str>::from_iter(readers.iter().map(|file| self.reads.package_of(file)));
+        let sure = held
+            .first()
+            .map(|held| self.successors(held, &today, says_the_same))
+            .transpose()?;
         let new_name = new_name.filter(|new| {
-            packages.len() == 1 && !self.setter.beside.contains(new) && takes_same_value(name, new)
+            sure.iter().flatten().any(|read| read.name == **new)
+                && packages.len() == 1
+                && !self.setter.beside.contains(new)
+                && takes_same_value(name, new)
         });
         let finding = |spans: &Vec<Span>| {
             let finding = Finding::new(Code::EnvUnread, format!("no code reads `{name}`"))
@@ -296,9 +307,9 @@ impl UnreadClaim {
     }
 
     /// Whether the project depends on a package that the name starts with, as `OPENAI_API_KEY` does.
-    fn may_be_of_library(&self, today: &View) -> Result<bool, Pending> {
+    fn may_be_of_library(&self, today: &View) -> Result<Partial<bool>, Pending> {
         let Some(start) = words::in_name(&self.setter.name).into_iter().next() else {
-            return Ok(false);
+            return Ok(Partial::complete(false));
         };
         let files = PACKAGE_FILES.iter().flat_map(|name| today.named(name));
         let texts = ask_all(files.map(|file| today.text(file)))?;
@@ -313,10 +324,15 @@ impl UnreadClaim {
                 part.split('-').next() == Some(&start) || part.replace('-', "") == start
             })
         };
-        Ok(texts
-            .iter()
-            .filter_map(|text| *text.for_hint()?)
-            .flat_map(str::lines)
-            .any(is_named_so))
+        let may_name_it = |text: &Observed<Option<&str>>| match text {
+            Observed::Seen(text) => Ok(text.unwrap_or_default().lines().any(is_named_so)),
+            Observed::Unseen(error) => Err(error.clone()),
+        };
+        let answers = Vec::from_iter(texts.iter().map(may_name_it));
+        let gaps = answers.iter().filter_map(|answer| answer.clone().err());
+        Ok(Partial::new(
+            answers.iter().any(|answer| matches!(answer, Ok(true))),
+            ObserveError::worst(gaps),
+        ))
     }
 }

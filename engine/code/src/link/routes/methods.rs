@@ -349,6 +349,26 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// In Go, a middleware is given a router, and returns a handler that serves its paths.
+    pub(in crate::link) fn wrapped_router(
+        &self,
+        result: &Value<'a>,
+        arguments: &Arguments<'a>,
+    ) -> Option<Value<'a>> {
+        let is_handler = matches!(result, Value::Closure(..))
+            || ["Handler()", "Middleware()"]
+                .iter()
+                .any(|end| result.external_path().ends_with(end));
+        let mut routers = arguments
+            .all()
+            .filter(|value| matches!(value, Value::Router(_)));
+        let is_go = || self.sources.language(arguments.spot.file) == Some(Language::Go);
+        routers
+            .next()
+            .filter(|_| is_handler && routers.next().is_none() && is_go())
+            .cloned()
+    }
+
     /// The functions of routers' libraries that are no methods.
     pub(super) fn call_of_router_library(
         &mut self,
@@ -367,14 +387,16 @@ impl<'a> Linker<'a> {
                 Value::Router(mux)
             }
             "http.StripPrefix" => {
-                let Value::Router(inner) = self.force(&arguments.get(1)) else {
+                let inner = self.force(&arguments.get(1));
+                // Files are served as by any handler.
+                if serves_files(inner.external_path()) {
                     return None;
-                };
+                }
                 let (outer, prefix) = (
                     self.new_router(&NET_HTTP, Role::Either, spot),
                     self.prefix(&arguments.get(0)),
                 );
-                self.mount(outer, prefix, inner, spot);
+                self.mount_value(outer, &prefix, &inner, false, spot);
                 Value::Router(outer)
             }
             "fastify-plugin" | "fastify-plugin.fastifyPlugin" => {

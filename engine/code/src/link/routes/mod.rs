@@ -233,6 +233,15 @@ impl<'a> Linker<'a> {
         );
         if maker.ends_with("FastAPI") {
             self.add_fastapi_pages(router, arguments);
+            let root = self.prefix(&arguments.named("root_path").unwrap_or(Value::Nothing));
+            if !root.contains(HOLE) && !root.trim_matches('/').is_empty() {
+                self.add_gap(
+                    router,
+                    root,
+                    "its `root_path` is taken off a path",
+                    arguments.spot,
+                );
+            }
         }
         Some(Value::Router(router))
     }
@@ -365,6 +374,9 @@ impl<'a> Linker<'a> {
             if self.is_surely_server(id)
                 || (role == Role::Either && !with_server.contains(&package(self, id)))
             {
+                self.facts
+                    .servers
+                    .insert(self.sources.path(made_at.file).to_owned());
                 self.write_down(
                     id,
                     &self.routers.all[id].prefix.clone(),

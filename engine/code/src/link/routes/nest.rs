@@ -152,6 +152,28 @@ impl<'a> Linker<'a> {
         }
     }
 
+    /// These methods are known by their names, as a helper may be handed the application.
+    pub(in crate::link) fn note_nest_setting(&mut self, method: &str, arguments: &Arguments<'a>) {
+        let package = |linker: &Self| linker.nearest_with(arguments.spot.file, &["package.json"]);
+        match method {
+            "setGlobalPrefix" => {
+                _ = self
+                    .routers
+                    .nest
+                    .prefixes
+                    .insert(package(self), arguments.clone())
+            }
+            "enableVersioning" => {
+                _ = self
+                    .routers
+                    .nest
+                    .versioning
+                    .insert(package(self), arguments.get(0))
+            }
+            _ => {}
+        }
+    }
+
     pub(super) fn call_of_nest(
         &mut self,
         path: &str,
@@ -159,17 +181,8 @@ impl<'a> Linker<'a> {
     ) -> Option<Value<'a>> {
         let name = path.strip_prefix("@nestjs/")?;
         let package = self.nearest_with(arguments.spot.file, &["package.json"]);
-        if name.ends_with(".setGlobalPrefix") {
-            self.routers
-                .nest
-                .prefixes
-                .insert(package, arguments.clone());
-        } else if name.ends_with(".enableVersioning") {
-            self.routers
-                .nest
-                .versioning
-                .insert(package, arguments.get(0));
-        } else if name.ends_with("NestFactory.create") {
+        self.note_nest_setting(name.rsplit('.').next()?, arguments);
+        if name.ends_with("NestFactory.create") {
             self.routers.nest.roots.push(arguments.get(0));
         } else if name.ends_with("RouterModule.register") {
             self.routers.nest.unread.insert(package);
@@ -203,6 +216,9 @@ impl<'a> Linker<'a> {
             let is_it =
                 |controller: &Value| matches!(controller, Value::Class(other) if *other == class);
             let is_listed = listed.iter().any(is_it);
+            self.facts
+                .servers
+                .insert(self.sources.path(spot.file).to_owned());
             let is_placed =
                 !self.routers.nest.unread.contains(package) && (is_listed || !is_complete);
             let server = self.new_router(
