@@ -75,6 +75,9 @@ pub struct Call {
     /// Without its query.
     pub path: String,
     pub base: Base,
+    /// What the same call's path may be in its place, if the code that chooses is not beside it. Every branch
+    /// is read, so one of them may be a mix that never happens.
+    pub other_paths: Vec<String>,
     pub place: Place,
     /// The nearest folder with a `package.json`.
     pub package: String,

@@ -1,5 +1,6 @@
 //! The claim that a request in the project's code has a route.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use indexmap::IndexMap;
@@ -35,6 +36,8 @@ struct CallClaim {
     destination: Destination,
     /// Its package, if it goes to the origin of its page.
     origin: Option<String>,
+    /// It is one reading of a call that may be served in another. So only history can show that it is made.
+    may_be_misread: bool,
     /// Never empty.
     places: Vec<CallPlace>,
     /// From the root.
@@ -69,6 +72,7 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
             })
         };
         let is_own_text = !is_generated && !same_place.iter().any(is_served);
+        let mut asked = HashSet::new();
         for entry @ (call, destination) in same_place {
             // A helper may put a prefix before a path only where that lacks it.
             let is_other_reading = |other: &(&Call, &Destination)| {
@@ -81,6 +85,19 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
             }
             // Two conditions may go together, as in `fetch(id ? a : b, { method: id ? "PUT" : "POST" })`.
             let path = destination.path(&call.path);
+            // Two readings of its base may come to one request.
+            if !asked.insert((&call.methods, path.clone())) && !is_served(entry) {
+                continue;
+            }
+            let may_be_served = |path: &String| {
+                call.methods.iter().any(|method| {
+                    !matches!(
+                        served.answer(method, &destination.path(path)),
+                        Answer::Missing | Answer::WrongMethod(_)
+                    )
+                })
+            };
+            let may_be_misread = call.other_paths.iter().any(may_be_served);
             let method = call
                 .methods
                 .iter()
@@ -97,9 +114,11 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
                 path: call.path.clone(),
                 destination: (*destination).clone(),
                 origin: (call.base == Base::Origin).then(|| call.package.clone()),
+                may_be_misread,
                 places: Vec::new(),
                 file: call.place.file.clone(),
             });
+            claim.may_be_misread &= may_be_misread;
             let span = span_of(call);
             if claim.places.iter().all(|place| place.span != span) {
                 claim.places.push(CallPlace {
@@ -149,6 +168,7 @@ impl Check for CallClaim {
             || matches!(answer, Answer::WrongMethod(_))
                 && segments(&path).count() > 1
                 && !may_be_foreign;
+        let counts = counts && !self.may_be_misread;
         let is_file =
             paths::extension(&path).is_some() && !matches!(answer, Answer::WrongMethod(_));
         let doubt = request.doubt(&answer);

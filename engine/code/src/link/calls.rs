@@ -9,7 +9,7 @@ use truth_syntax::diff::whole_matches;
 use super::Linker;
 use super::text::{Flat, HOLE};
 use super::value::{Arguments, External, Spot, Value};
-use crate::facts::{ANY_METHOD, Base, COMPUTED, Call};
+use crate::facts::{ANY_METHOD, Base, COMPUTED, Call, Place};
 use crate::ir::Expr;
 use crate::language::Language;
 
@@ -22,6 +22,7 @@ const CLIENT_WORDS: [&str; 7] = [
 /// The names of the base of a generated client's call, and of one whose client is only guessed.
 const GENERATED: &str = "client";
 const GUESSED: &str = "http";
+const NEARBY_LINES: usize = 8;
 
 /// A library that sends requests.
 struct Client {
@@ -233,6 +234,7 @@ impl<'a> Linker<'a> {
                 .map(str::to_owned)
                 .collect(),
         };
+        let mut readings = Vec::new();
         for Flat {
             text,
             first_hole,
@@ -263,8 +265,14 @@ impl<'a> Linker<'a> {
                 && path
                     .strip_suffix(HOLE)
                     .is_some_and(|start| !start.ends_with('/'));
+            // So does one that is given a path which is not known.
+            let has_no_word = path.split_once(HOLE).is_some_and(|(start, rest)| {
+                start.ends_with(char::is_alphabetic)
+                    && rest.contains('/')
+                    && !rest.contains(char::is_alphabetic)
+            });
             let spot = spot
-                .filter(|_| !is_only_prefix)
+                .filter(|_| !is_only_prefix && !has_no_word)
                 .map(|last| self.whole_expression(&spots, last));
             // Two slashes may also come of a base that ends in one.
             let names_host = text.starts_with("//") && spots.iter().all(|(start, _)| *start != 1);
@@ -284,14 +292,30 @@ impl<'a> Linker<'a> {
                     segments.collect(),
                     self.nearest_with(spot.file, &["package.json"]).to_owned(),
                 );
-                self.facts.calls.push(Call {
+                readings.push(Call {
                     methods: methods.clone(),
                     path,
                     base,
+                    other_paths: Vec::new(),
                     place: self.place(spot),
                     package,
                 });
             }
+        }
+        for call in &readings {
+            let is_other = |other: &&Call| {
+                other.path != call.path
+                    && other.base == call.base
+                    && !is_beside(&other.place, &call.place)
+            };
+            self.facts.calls.push(Call {
+                other_paths: readings
+                    .iter()
+                    .filter(is_other)
+                    .map(|other| other.path.clone())
+                    .collect(),
+                ..call.clone()
+            });
         }
     }
 
@@ -340,6 +364,13 @@ impl<'a> Linker<'a> {
     }
 }
 
+/// Whether two paths are each written out in one piece of code, as in `isNew ? "/a" : "/b"`.
+fn is_beside(left: &Place, right: &Place) -> bool {
+    left.file == right.file
+        && left.start != right.start
+        && left.line.abs_diff(right.line) <= NEARBY_LINES
+}
+
 /// What follows a base may still be a part of it, as in `${protocol}//${host}:${port}${folder}api/a`.
 fn after_base(rest: &str) -> String {
     match rest
@@ -357,9 +388,13 @@ fn after_base(rest: &str) -> String {
 
 /// The `?` may itself be computed, as in `${separator}page=1`.
 fn start_of_query(url: &str) -> usize {
-    let plain = url.find(['?', '#']).unwrap_or(url.len());
-    let before_value = url[..plain].find('=').and_then(|at| url[..at].rfind(HOLE));
-    before_value.unwrap_or(plain)
+    let plain = url.find(['?', '#', '&']).unwrap_or(url.len());
+    let before_value = url[..plain]
+        .find('=')
+        .and_then(|at| url[..at].rfind([HOLE, '/']));
+    before_value
+        .filter(|at| url[*at..].starts_with(HOLE))
+        .unwrap_or(plain)
 }
 
 /// An empty text in the place of a segment is the first value of something that is set later.

@@ -26,7 +26,7 @@ const NAMES: &[&str] = &[
     "changes", "updates", "history", "news", "releases", "release notes", "whats new", "migrations",
     "migrate", "blog", "blogs", "posts", "plans", "planning", "proposals", "decisions", "specs",
     "designs", "reports", "research", "brainstorms", "ideas", "thoughts", "journal", "issues", "todo",
-    "backlog", "chats", "drafts", "completed", "done", "old", "legacy", "deprecated",
+    "todos", "decision log", "backlog", "chats", "drafts", "completed", "done", "old", "legacy", "deprecated",
 ];
 
 /// A document says when it was written, and how far its work has come, in so many first lines.

@@ -134,26 +134,37 @@ impl Importer<'_> {
                 .iter()
                 .map(|assignment| assignment.name.clone())
                 .collect();
-            examples
-                .0
-                .insert(file.clone(), beside.iter().cloned().collect());
+            // A comment such as `# debug=1` may be prose. It names a variable only if the code reads that.
+            let in_comments = text.lines().filter_map(|line| {
+                Some(
+                    line.trim_start()
+                        .strip_prefix('#')?
+                        .split_once('=')?
+                        .0
+                        .trim(),
+                )
+            });
+            let names = beside.iter().cloned().chain(
+                in_comments
+                    .filter(|name| reads.named(name).next().is_some())
+                    .map(str::to_owned),
+            );
+            examples.0.insert(file.clone(), names.collect());
             if self.is_in_scope(file) {
                 let source = self.notes.sources.add(
                     project.name_from_root(file),
                     dotenv.names_only(),
                     Quote::Data,
                 );
-                // A comment such as `# note=...` is prose.
-                let named = dotenv.assignments.iter().filter(|assignment| {
-                    !assignment.commented || !assignment.name.contains(char::is_lowercase)
-                });
                 let is_in_value = |name: &str| {
                     dotenv
                         .assignments
                         .iter()
                         .any(|other| other.value().expose().contains(&format!("${{{name}")))
                 };
-                let places = named
+                let places = dotenv
+                    .assignments
+                    .iter()
                     .filter(|assignment| !text.contains("${") || !is_in_value(&assignment.name))
                     .map(|assignment| Setter {
                         name: assignment.name.clone(),

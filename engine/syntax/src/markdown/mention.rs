@@ -19,7 +19,7 @@ pub struct Mention {
     pub line: usize,
     /// Its section is for a reader who has a clone of the project.
     pub is_for_developers: bool,
-    /// It is in a task that is ticked off, in a passage with a date, or under a heading with one.
+    /// It is in a task that is ticked off, or in a passage or a section that has a date or reports past work.
     pub is_dated: bool,
     /// The name of the repository that its section has told the reader to clone.
     pub cloned: Option<Arc<str>>,

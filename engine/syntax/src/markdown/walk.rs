@@ -67,7 +67,7 @@ struct Heading {
     level: HeadingLevel,
     wording: Wording,
     is_about_development: bool,
-    has_date: bool,
+    is_dated: bool,
 }
 
 #[derive(Default)]
@@ -217,7 +217,7 @@ impl<'a> Walk<'a> {
                     level,
                     wording: wording::of_introduction(&self.passage.prose),
                     is_about_development: wording::is_about_development(&self.passage.prose),
-                    has_date: wording::has_date(&self.passage.prose),
+                    is_dated: tells_of_past(&self.passage.prose),
                 });
                 self.end_passage();
             }
@@ -309,7 +309,7 @@ impl<'a> Walk<'a> {
             wording: own_wording.max(self.inherited_wording()),
             cloned: self.cloned.clone(),
             is_dated: self.ticked_depth.is_some()
-                || self.headings.iter().any(|heading| heading.has_date),
+                || self.headings.iter().any(|heading| heading.is_dated),
             is_for_developers: self.cloned.is_some()
                 || self
                     .headings
@@ -357,10 +357,10 @@ impl<'a> Walk<'a> {
 
     fn end_passage(&mut self) {
         let passage = mem::take(&mut self.passage);
-        let has_date = !passage.mentions.is_empty() && wording::has_date(&passage.prose);
+        let is_dated = !passage.mentions.is_empty() && tells_of_past(&passage.prose);
         for pending in &passage.mentions {
             let mention = &mut self.mentions[pending.index];
-            mention.is_dated |= has_date;
+            mention.is_dated |= is_dated;
             mention.wording = mention
                 .wording
                 .max(passage.wording_at(pending.prose_offset));
@@ -582,6 +582,10 @@ impl<'a> Walk<'a> {
             }
         }
     }
+}
+
+fn tells_of_past(prose: &str) -> bool {
+    wording::has_date(prose) || wording::is_report_title(prose)
 }
 
 fn is_one_task(what: &Mentioned) -> bool {

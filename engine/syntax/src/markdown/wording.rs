@@ -25,6 +25,7 @@ const DIRECTLY_AFTER: &[(Wording, &[&str])] = &[
         "was removed", "was deleted", "was dropped", "was renamed", "was replaced", "was moved",
         "was retired", "is gone", "no longer exists", "no longer exist", "does not exist",
     ]),
+    (Wording::Negated, &["used to"]),
     (Wording::Old, &["is deprecated", "are deprecated"]),
     (Wording::Optional, &["if it exists", "if exists", "if present", "when present"]),
 ];
@@ -71,6 +72,25 @@ const DEVELOPMENT_WORDS: &[&str] = &[
 pub fn is_about_development(title: &str) -> bool {
     let words = words(&title.replace(['-', '.'], " "));
     has_any(&words, DEVELOPMENT_WORDS) || words.windows(2).any(|pair| pair == ["from", "source"])
+}
+
+/// Whether a heading, or the label that starts a passage, reports work that was done, as "Files changed" does.
+pub fn is_report_title(text: &str) -> bool {
+    let words = words(before_first(text, ":"));
+    let is_done = has_any(
+        &words,
+        &[
+            "fixed",
+            "resolved",
+            "changed",
+            "modified",
+            "updated",
+            "completed",
+        ],
+    );
+    let is_of_work = has_any(&words, &["files", "issues", "bugs", "tasks", "work"]);
+    words.len() <= MAX_LABEL_WORDS
+        && (is_done && is_of_work || has_any(&words, &["changelog"]) && words.len() == 1)
 }
 
 /// As in `2025-03-14`. A date that is part of a name or of a time stamp does not date the text.
@@ -192,6 +212,7 @@ mod tests {
             ("Name it well (e.g. %, @)", Wording::Example),
             ("To delete the cache, run @.", Wording::Negated),
             ("% was replaced by @", Wording::Negated),
+            ("A separate @ used to run too", Wording::Negated),
             ("@ - Legacy transport", Wording::Negated),
             ("Don't create % or @", Wording::Negated),
             ("Keep the old @ working", Wording::Old),

@@ -76,7 +76,7 @@ impl Reads {
         &self.code.facts().variables
     }
 
-    fn named(&self, name: &str) -> impl Iterator<Item = &Variable> {
+    pub fn named(&self, name: &str) -> impl Iterator<Item = &Variable> {
         self.by_name
             .get(name)
             .into_iter()
