@@ -172,7 +172,8 @@ pub fn unified(name: &str, before: &str, after: &str, lines_of_context: usize) -
 /// Where the name stands in the text, other than inside a longer name.
 pub fn whole_matches<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
     let continues = |char: char| is_in_word(char) || char == '-';
-    let starts = text.match_indices(name).map(|(start, _)| start);
+    let starts = memchr::memmem::find_iter(text.as_bytes(), name)
+        .filter(|start| text.is_char_boundary(*start));
     starts.filter(move |start| {
         !text[..*start].trim_end_matches('-').ends_with(is_in_word)
             && !text[start + name.len()..].starts_with(continues)

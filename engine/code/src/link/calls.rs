@@ -286,7 +286,7 @@ impl<'a> Linker<'a> {
                         .filter(|segment| !segment.is_empty())
                         .map(|segment| match segment.starts_with(['{', ':']) {
                             true => format!("/{COMPUTED}"),
-                            false => format!("/{}", segment.replace(HOLE, COMPUTED)),
+                            false => format!("/{}", with_one_mark_for_holes(segment)),
                         });
                 let (path, package) = (
                     segments.collect(),
@@ -362,6 +362,12 @@ impl<'a> Linker<'a> {
         self.facts.calls = calls.into_iter().filter(is_kept).collect();
         self.facts.calls.sort_by(|a, b| a.place.cmp(&b.place));
     }
+}
+
+fn with_one_mark_for_holes(segment: &str) -> String {
+    let mut chars = Vec::from_iter(segment.chars());
+    chars.dedup_by(|next, last| [*next, *last] == [HOLE; 2]);
+    String::from_iter(chars).replace(HOLE, COMPUTED)
 }
 
 /// Whether two paths are each written out in one piece of code, as in `isNew ? "/a" : "/b"`.

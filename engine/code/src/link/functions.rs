@@ -116,12 +116,9 @@ impl<'a> Linker<'a> {
             && sources.signs(file).routes
             && name.starts_with(char::is_lowercase)
             && !matches!(name, "main" | "init")
-            && self
-                .files_of(&self.module_of(file))
-                .into_iter()
-                .flat_map(uses)
-                .nth(1)
-                .is_none()
+            // Most are used in their own file, which saves a search of the package.
+            && uses(file).nth(1).is_none()
+            && self.files_of(&self.module_of(file)).into_iter().flat_map(uses).nth(1).is_none()
     }
 
     /// With no arguments given, each parameter is any value of its type.

@@ -87,11 +87,29 @@ impl Moment {
     }
 }
 
+/// Some versions of a document, by their positions in `Committed::versions`.
+#[derive(Clone, Default, Serialize, Deserialize)]
+struct Versions(Vec<u32>);
+
+impl Versions {
+    /// They are added in order.
+    fn add(&mut self, position: u32) {
+        if self.0.last() != Some(&position) {
+            self.0.push(position);
+        }
+    }
+
+    fn has(&self, blob: Blob, positions: &HashMap<u64, u32>) -> bool {
+        positions
+            .get(&blob.key())
+            .is_some_and(|position| self.0.binary_search(position).is_ok())
+    }
+}
+
 #[derive(Default, Serialize, Deserialize)]
 struct Written {
     moments: Vec<Moment>,
-    /// The keys of the document's versions that have the reference.
-    blobs: BTreeSet<u64>,
+    blobs: Versions,
 }
 
 #[derive(Default, Serialize, Deserialize)]
@@ -99,6 +117,8 @@ struct Committed {
     /// In the order of `CitingDocument::cited`.
     references: Vec<Written>,
     former_paths: BTreeSet<String>,
+    /// The position of each, by its blob's key.
+    versions: HashMap<u64, u32>,
     has_versions: bool,
     unread: Vec<Blob>,
 }
@@ -128,13 +148,13 @@ impl DocumentHistory {
         let written = self.committed.references.get(reference);
         let had_it = |path: &str| match snapshot.version(path) {
             Version::Blob(blob) => {
-                written.is_some_and(|written| written.blobs.contains(&blob.key()))
+                written.is_some_and(|written| written.blobs.has(blob, &self.committed.versions))
             }
             Version::Unchanged => self.path.as_deref() == Some(path),
             Version::Absent => false,
         };
         // A line that is not committed yet is being written on top of the head.
-        let is_new_line = written.is_some_and(|written| written.blobs.is_empty())
+        let is_new_line = written.is_some_and(|written| written.blobs.0.is_empty())
             && self.recent.first() == Some(&snapshot.commit);
         let is_at_own_path =
             !self.committed.has_versions || is_new_line || self.path.as_deref().is_some_and(had_it);
@@ -307,6 +327,7 @@ fn read_anew(git: &GitQuery, documents: &[&Asked]) -> Vec<Committed> {
                 .cloned()
                 .collect(),
             has_versions: !edits.is_empty(),
+            versions: contents.versions,
             unread: contents.unread,
         }
     };
@@ -317,8 +338,9 @@ fn read_anew(git: &GitQuery, documents: &[&Asked]) -> Vec<Committed> {
 /// Which versions of a document have each reference's text, and which have its whole line.
 struct Contents<'c> {
     numbers: LineNumbers<'c>,
-    with_text: Vec<BTreeSet<u64>>,
-    with_line: Vec<BTreeSet<u64>>,
+    versions: HashMap<u64, u32>,
+    with_text: Vec<Versions>,
+    with_line: Vec<Versions>,
     unread: Vec<Blob>,
 }
 
@@ -330,7 +352,8 @@ impl<'c> Contents<'c> {
                 .flat_map(|edit| [&edit.blob].into_iter().chain(&edit.old_blobs))
         };
         let mut unread: BTreeSet<Blob> = blobs().copied().collect();
-        let mut with_text = vec![BTreeSet::new(); cited.len()];
+        let mut with_text = vec![Versions::default(); cited.len()];
+        let mut versions = HashMap::new();
         let mut with_line = with_text.clone();
         let mut by_line: HashMap<u64, Vec<usize>> = HashMap::new();
         for (reference, cited) in cited.iter().enumerate() {
@@ -344,24 +367,31 @@ impl<'c> Contents<'c> {
         {
             read_texts(git, blobs().copied(), |blob, text| {
                 unread.remove(&blob);
+                let position = versions.len() as u32;
+                versions.insert(blob.key(), position);
                 numbers.add_version(blob, &text);
-                for line in text.split(['\n', '\r']).filter(|line| !line.is_empty()) {
+                for line in text
+                    .split('\n')
+                    .flat_map(|line| line.split('\r'))
+                    .filter(|line| !line.is_empty())
+                {
                     let key = line_key(line);
                     for reference in &*in_line
                         .entry(key)
                         .or_insert_with(|| whole_matches(&texts, line))
                     {
-                        with_text[*reference].insert(blob.key());
+                        with_text[*reference].add(position);
                     }
                     for reference in by_line.get(&key).into_iter().flatten() {
-                        with_text[*reference].insert(blob.key());
-                        with_line[*reference].insert(blob.key());
+                        with_text[*reference].add(position);
+                        with_line[*reference].add(position);
                     }
                 }
             });
         }
         Self {
             numbers,
+            versions,
             with_text,
             with_line,
             unread: unread.into_iter().collect(),
@@ -369,8 +399,8 @@ impl<'c> Contents<'c> {
     }
 
     fn written(&self, reference: usize, path: &str, edits: &[Edit], git: &GitQuery) -> Written {
-        let has_text = |blob: &Blob| self.with_text[reference].contains(&blob.key());
-        let has_line = |blob: &Blob| self.with_line[reference].contains(&blob.key());
+        let has_text = |blob: &Blob| self.with_text[reference].has(*blob, &self.versions);
+        let has_line = |blob: &Blob| self.with_line[reference].has(*blob, &self.versions);
         let adds = |edit: &Edit, has: &dyn Fn(&Blob) -> bool| {
             has(&edit.blob) && !edit.old_blobs.iter().any(has)
         };

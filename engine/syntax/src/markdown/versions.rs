@@ -61,6 +61,10 @@ pub fn stated(before: &str, text: &str) -> Option<(String, usize, Mentioned)> {
             .strip_prefix(' ')
             .and_then(|rest| rest.split_once(' '))
             .is_some_and(|(next, _)| is_verb(next));
+    // "Python 3.10+ syntax" says when that came.
+    let is_of_feature = [" syntax", " feature", " style"]
+        .iter()
+        .any(|word| text[found[0].len()..].starts_with(word));
     // In a table, the next cell may be any number.
     let is_other_cell = found.name("cell").is_some() && !is_least;
     let written = &text[..number.end()];
@@ -68,9 +72,6 @@ pub fn stated(before: &str, text: &str) -> Option<(String, usize, Mentioned)> {
         true => format!("{} {}", &found["subject"], number.as_str()),
         false => written.to_owned(),
     };
-    (!ABOUT_ANY.contains(&last_word.as_str()) && !is_subject && !is_other_cell).then_some((
-        plain,
-        written.len(),
-        version,
-    ))
+    (!ABOUT_ANY.contains(&last_word.as_str()) && !is_subject && !is_of_feature && !is_other_cell)
+        .then_some((plain, written.len(), version))
 }

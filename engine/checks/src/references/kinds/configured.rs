@@ -44,6 +44,15 @@ impl Configured<'_> {
 impl Target for Configured<'_> {
     fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
         let start = self.start();
+        // In a real folder, `app/**/*.js` is there for any such file.
+        if self.rules == PatternRules::WorkflowFilter
+            && paths::file_name(self.pattern).starts_with("*.")
+            && !start.is_empty()
+            && view.past.is_some()
+            && view.tree.has(start)
+        {
+            return Ok(Resolution::Missing);
+        }
         let rest = self
             .pattern
             .trim_start_matches('/')

@@ -147,9 +147,15 @@ fn is_generated(
     let file = held.file().to_owned();
     let inside = held.view.files_under(&file).take(1).map(str::to_owned);
     let old_paths: Vec<String> = inside.chain([file.clone()]).collect();
+    // A folder that git kept only for its name is filled by a program.
+    let is_kept_empty =
+        |name: &str| matches!(paths::file_name(name), ".gitkeep" | ".keep" | ".gitignore");
+    let was_empty = old_paths.len() > 1 && held.view.files_under(&old_paths[1]).all(is_kept_empty);
     // What was tracked although git ignored it is not generated for being ignored.
     Ok(match is_ignored(&old_paths, today)? {
-        Observed::Seen(true) => is_ignored(&old_paths, &held.view)?.map(|was_ignored| !was_ignored),
+        Observed::Seen(true) if !was_empty => {
+            is_ignored(&old_paths, &held.view)?.map(|was_ignored| !was_ignored)
+        }
         other => other,
     })
 }
@@ -250,7 +256,10 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
     let is_sample_argument = matches!(form, PathForm::Argument | PathForm::Word) && !is_for_agent;
     let is_near_miss = !matches!(form, PathForm::Listed | PathForm::Drawn(_))
         && (has_misspelt_name(cited, place)
-            || (has_first_folder && !is_sample_argument && has_wrong_folder(cited, place)));
+            || (has_first_folder
+                && !is_sample_argument
+                && !is_in_tool_folder
+                && has_wrong_folder(cited, place)));
     Ok(Clues {
         excuse: None,
         is_followed,

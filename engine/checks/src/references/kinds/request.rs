@@ -74,16 +74,25 @@ impl<'a> Request<'a> {
             .answer_in(self.own_server, self.method, &self.path)
     }
 
+    /// Where a route for it may be that was not read.
+    fn gaps(&self) -> impl Iterator<Item = &RouteGap> {
+        self.code
+            .facts()
+            .route_gaps
+            .iter()
+            .filter(|gap| gap.covers(&self.path))
+    }
+
     /// Why it may be served although no route for it was read.
     pub fn doubt(&self, answer: &Answer) -> Option<ObserveError> {
         let at = |place: &truth_code::facts::Place| {
             format!("{}:{}", self.today.name(&place.file), place.line)
         };
-        let why = match answer {
-            Answer::Unread(gap) => {
+        let why = match (answer, self.gaps().next()) {
+            (Answer::Unread(_) | Answer::AsValue(_), Some(gap)) => {
                 format!("there may be routes at {}: {}", at(&gap.place), gap.why)
             }
-            Answer::CatchAll(route) => format!(
+            (Answer::CatchAll(route), _) => format!(
                 "it goes to `{}`, at {}, which takes any path",
                 route.path,
                 at(&route.place)
@@ -106,18 +115,10 @@ impl<'a> Request<'a> {
                     .snapshot()
                     .is_some_and(|then| then.version(&gap.place.file) == Version::Unchanged)
         };
+        let falls_to_other = matches!(answer, Answer::CatchAll(_) | Answer::AsValue(_));
         self.code.gap.is_none()
-            && match answer {
-                Answer::Unread(_) => self
-                    .code
-                    .facts()
-                    .route_gaps
-                    .iter()
-                    .filter(|gap| gap.covers(&self.path))
-                    .all(is_as_it_was),
-                Answer::CatchAll(_) | Answer::AsValue(_) => had_own_route,
-                _ => true,
-            }
+            && self.gaps().all(is_as_it_was)
+            && (had_own_route || !falls_to_other)
     }
 
     fn old_route(

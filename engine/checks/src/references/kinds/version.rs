@@ -6,6 +6,7 @@ use truth_observe::{Observed, Partial, Pending, ask_all};
 use truth_syntax::markdown::{Stated, Wording};
 use truth_syntax::{floors, paths};
 
+use super::places;
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
@@ -45,7 +46,15 @@ impl<'a> StatedVersion<'a> {
         let (today, folder) = (self.citing.today, paths::parent(self.citing.today.document));
         let is_other_program =
             || !folder.is_empty() && today.files_under(folder).any(truth_code::is_read);
+        // A folder with a licence of its own is a copy of another project.
+        let is_of_copy = |file: &str| {
+            let mut between = today
+                .bases()
+                .take_while(|folder| *folder != paths::parent(file));
+            between.any(|folder| today.has(&paths::inside(folder, "LICENSE")))
+        };
         match nearest {
+            Some(file) if is_of_copy(file) => Vec::new(),
             Some(file) if is_own(&file) => vec![file],
             None if is_other_program() => Vec::new(),
             _ => all,
@@ -157,11 +166,19 @@ impl Target for StatedVersion<'_> {
         if matches!(
             self.citing.kind(),
             DocumentKind::Skill | DocumentKind::Template
-        ) {
+        ) || places::skill_folder(self.citing.today).is_some_and(|folder| !folder.is_empty())
+        {
             return Ok(Resolution::NoClaim(Reason::ReadersOwn));
         }
         let floors = seen!(self.floors(view)?);
-        let agrees = |floor: &str| match floors::compare(self.number, floor) {
+        // "Tailwind 4.0" is the name of all of that major version.
+        let is_name = self.stated == Stated::Used && !floors::RUNTIMES.contains(&self.subject);
+        let number = self
+            .number
+            .strip_suffix(".0")
+            .filter(|_| is_name)
+            .unwrap_or(self.number);
+        let agrees = |floor: &str| match floors::compare(number, floor) {
             Ordering::Greater => self.stated == Stated::Installed,
             // "Next.js 15+" is true of 16. Only a runtime is for the reader to bring.
             Ordering::Less => {
