@@ -12,6 +12,7 @@ use truth_model::finding::Finding;
 use truth_model::judgement::{Judgement, Plane};
 use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
+use truth_model::words;
 use truth_observe::history::OldRoute;
 use truth_observe::workspace::SourceCode;
 use truth_observe::{ObserveError, Partial, Pending};
@@ -27,6 +28,8 @@ const UNSEEN: UnseenCodes = UnseenCodes {
     undecided: Code::RouteUndecided,
     error: Code::RouteListUnseen,
 };
+/// A call's method is written within so many lines of its path.
+const LINES_OF_CALL: usize = 6;
 const NOT_OURS: &str = "nothing shows that it goes to a server of this project";
 
 /// Every place where one file makes one request.
@@ -46,6 +49,7 @@ struct CallClaim {
 
 struct CallPlace {
     span: Span,
+    shows_method: bool,
     /// The piece of the path that is written here.
     text: String,
     /// No program writes that piece, and no other request is made of it. So it can be edited.
@@ -123,6 +127,7 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
             if claim.places.iter().all(|place| place.span != span) {
                 claim.places.push(CallPlace {
                     span,
+                    shows_method: shows_method(&source.text, source.range(span).start, method),
                     text: source.text[source.range(span)].to_owned(),
                     is_own_text,
                 });
@@ -136,6 +141,20 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
         draft
     };
     claims.into_iter().map(draft).collect()
+}
+
+/// Whether the lines around a call bear its method out. One that only a helper gives may have been misread.
+fn shows_method(text: &str, offset: usize, method: &str) -> bool {
+    let words_around = |above: usize, below: usize| {
+        let lines = text[..offset]
+            .rsplit('\n')
+            .take(above + 1)
+            .chain(text[offset..].lines().take(below + 1));
+        Vec::from_iter(lines.flat_map(words::in_name))
+    };
+    let is_write = |word: &String| matches!(word.as_str(), "post" | "put" | "patch" | "delete");
+    words_around(LINES_OF_CALL, LINES_OF_CALL).contains(&method.to_lowercase())
+        || method == "GET" && !words_around(0, 0).iter().any(is_write)
 }
 
 impl Check for CallClaim {
@@ -168,7 +187,9 @@ impl Check for CallClaim {
             || matches!(answer, Answer::WrongMethod(_))
                 && segments(&path).count() > 1
                 && !may_be_foreign;
-        let counts = counts && !self.may_be_misread;
+        let rests_on_hidden_method = matches!(answer, Answer::WrongMethod(_))
+            && !self.places.iter().any(|place| place.shows_method);
+        let counts = counts && !self.may_be_misread && !rests_on_hidden_method;
         let is_file =
             paths::extension(&path).is_some() && !matches!(answer, Answer::WrongMethod(_));
         let doubt = request.doubt(&answer);

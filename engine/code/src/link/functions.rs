@@ -269,8 +269,17 @@ impl<'a> Linker<'a> {
         {
             return self.run(id, receiver, Some(arguments));
         }
-        // Each call of a function that makes a router makes another one.
-        match self.closures[id].result.clone() {
+        let object = match receiver {
+            Some(Value::Object(object)) => Some(object),
+            _ => None,
+        };
+        // What a method gave for one object says nothing of another.
+        let known = self.closures[id]
+            .result
+            .clone()
+            .filter(|(of, _)| *of == object);
+        match known.map(|(_, result)| result) {
+            // Each call of a function that makes a router makes another one.
             Some(result) if self.holds_router(&result, 2) => {
                 self.run(id, receiver, Some(arguments))
             }
@@ -284,7 +293,7 @@ impl<'a> Linker<'a> {
             None => {
                 let knows_arguments = declares_routes || function.parameters.is_empty();
                 let result = self.run(id, receiver, knows_arguments.then_some(arguments));
-                self.closures[id].result = Some(result.clone());
+                self.closures[id].result = Some((object, result.clone()));
                 result
             }
         }

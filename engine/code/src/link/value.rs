@@ -86,8 +86,8 @@ pub struct Closure<'a> {
     pub made_in: Option<usize>,
     pub was_called: bool,
     pub is_running: bool,
-    /// What it gives if nothing is known of its arguments.
-    pub result: Option<Value<'a>>,
+    /// What it gives if nothing is known of its arguments, with the object that it was a method of.
+    pub result: Option<(Option<ObjectId>, Value<'a>)>,
 }
 
 pub struct ClassValue<'a> {

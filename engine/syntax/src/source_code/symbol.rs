@@ -57,15 +57,15 @@ pub fn is_near_miss(name: &str, real: &str) -> bool {
         })
 }
 
-/// Whether the two differ only as `tool_names` and `tool_name` do.
-pub fn differs_in_number(name: &str, real: &str) -> bool {
-    let singular = |name| -> Vec<String> {
+/// Whether the two differ only as `tool_names` and `tool_name` do, or `parsed_mail` and `parse_mail`.
+pub fn differs_in_ending(name: &str, real: &str) -> bool {
+    let stems = |name| -> Vec<String> {
         words::in_name(name)
             .iter()
-            .map(|word| word.trim_end_matches('s').to_owned())
+            .map(|word| word.trim_end_matches(['s', 'd', 'r']).to_owned())
             .collect()
     };
-    singular(name) == singular(real)
+    stems(name) == stems(real)
 }
 
 /// Two parts of a name, of which each near miss has one.

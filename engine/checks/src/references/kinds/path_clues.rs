@@ -128,7 +128,14 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         && places.iter().any(|place| !today.has(paths::parent(place)));
     // So much of its tree is gone that the tree has no place. The other entries say so.
     let is_left_over = is_drawn && held.is_some_and(|held| today.has(held.file()));
+    // Users get the file that is built from the source.
+    let stem = cited
+        .tail
+        .strip_suffix(".js")
+        .filter(|stem| cited.citing.is_for_users() && !stem.contains('/') && !cited.is_link());
+    let is_built = stem.is_some_and(|stem| !today.named(&format!("{stem}.ts")).is_empty());
     clues.excuse = match generated {
+        _ if is_built => Some(Reason::ReadersOwn),
         Observed::Seen(true) => Some(Reason::Generated),
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
         Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),

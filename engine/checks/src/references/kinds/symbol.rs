@@ -10,7 +10,7 @@ use truth_syntax::document::Syntax;
 use truth_syntax::markdown::{Interface, Mentioned, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
-use truth_syntax::source_code::symbol::{differs_in_number, halves, split_owner};
+use truth_syntax::source_code::symbol::{differs_in_ending, halves, split_owner};
 
 use super::indirect;
 use super::path::CitedPath;
@@ -76,10 +76,10 @@ impl<'a> Symbol<'a> {
         let search = self
             .reference
             .search(Term::NearMiss(name.clone()), self.citing.today.context)?;
-        // Prose often uses a plural of its own. An agent takes it at its word.
+        // Prose often uses a form of its own. An agent takes it at its word.
         let is_slip = |near: &&HitLocation| {
             self.citing.kind() == DocumentKind::Instructions
-                || !differs_in_number(&name, &near.word)
+                || !differs_in_ending(&name, &near.word)
         };
         Ok(search.proofs.first().filter(is_slip))
     }
