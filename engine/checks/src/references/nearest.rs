@@ -17,13 +17,29 @@ pub fn nearest_path(path: &str, tree: &Tree) -> Option<String> {
         .cloned()
 }
 
-fn nearest_namesake<'t>(path: &str, tree: &'t Tree) -> Option<&'t String> {
-    let namesakes = tree.named(paths::file_name(path));
-    let in_other_case = namesakes
+/// The same path in another letter case, unless the name as written fits another file as well.
+pub fn in_other_case<'t>(path: &str, tree: &'t Tree) -> Option<&'t String> {
+    tree.named(paths::file_name(path))
         .iter()
-        .find(|other| other.eq_ignore_ascii_case(path));
-    if in_other_case.is_some() || namesakes.len() > MAX_NAMESAKES {
-        return in_other_case;
+        .find(|other| other.eq_ignore_ascii_case(path))
+        .filter(|_| !lacks_only_extension(path, tree))
+}
+
+/// Such as `LICENSE` beside `LICENSE.md`.
+fn lacks_only_extension(path: &str, tree: &Tree) -> bool {
+    let name = Some(paths::file_name(path));
+    neighbours(path, tree)
+        .iter()
+        .any(|other| stem(paths::file_name(other)) == name)
+}
+
+fn nearest_namesake<'t>(path: &str, tree: &'t Tree) -> Option<&'t String> {
+    if let Some(same) = in_other_case(path, tree) {
+        return Some(same);
+    }
+    let namesakes = tree.named(paths::file_name(path));
+    if namesakes.len() > MAX_NAMESAKES || lacks_only_extension(path, tree) {
+        return None;
     }
     let likeness = |other: &&String| (strsim::normalized_levenshtein(path, other) * 1000.0) as u32;
     namesakes.iter().max_by_key(likeness)

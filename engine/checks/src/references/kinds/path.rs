@@ -11,7 +11,7 @@ use truth_syntax::{agents, glob, paths};
 use super::{link, path_clues, places, rewrite};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
-use crate::references::nearest::nearest_path;
+use crate::references::nearest::{self, nearest_path};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::site;
@@ -278,10 +278,7 @@ impl<'a> CitedPath<'a> {
             return link::not_served(place, today);
         }
         // These are the same file, spelt in another letter case or from another folder.
-        let in_other_case = today
-            .named(paths::file_name(place))
-            .into_iter()
-            .find(|other| other.eq_ignore_ascii_case(place));
+        let in_other_case = nearest::in_other_case(place, today.tree).map(String::as_str);
         let is_from_document =
             self.tail.contains('/') && matches!(self.form, PathForm::Link | PathForm::Import);
         let namesake = match today.with_tail(self.tail)[..] {
