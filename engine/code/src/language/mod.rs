@@ -62,7 +62,8 @@ pub fn parse(path: &str, text: &str, may_wait: &dyn Fn(&str) -> bool) -> Option<
 }
 
 pub fn parse_body(path: &str, text: &str, body: &Unparsed) -> Option<Expr> {
-    let (tree, mut converter) = read(path, text, &[body.at.start..body.at.end], &[])?;
+    let range = body.at.start..body.at.end;
+    let (tree, mut converter) = read(path, text, &[range], &[])?;
     let first = *parts(tree.root_node()).first()?;
     Some(converter.expr(first.child_by_field_name("body").unwrap_or(first)))
 }
