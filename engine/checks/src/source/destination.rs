@@ -15,7 +15,7 @@ const OWN_SERVER_WORDS: &[&str] = &[
 ];
 /// So many different calls must agree before they overrule what their paths say.
 const QUORUM: usize = 3;
-/// A client that misses more routes than these, and over a fifth of all, is for a kindred server, such as a fork's origin.
+/// If more calls than this, and over a fifth of all, have no route, the client is for a similar server elsewhere.
 const FEW_MISSES: usize = 2;
 const MAX_PREFIXES: usize = 12;
 

@@ -65,6 +65,12 @@ impl Moves {
         all
     }
 
+    fn removed_in(&self, path: &str) -> impl Iterator<Item = &String> {
+        self.removed
+            .iter()
+            .filter(move |file| paths::is_within(file, path))
+    }
+
     fn is_too_large_to_compare(&self) -> bool {
         self.removed.len() * self.added.len() > QUICK_LIMIT * QUICK_LIMIT
     }
@@ -146,10 +152,7 @@ pub fn with_namesakes(
     quick: &Moves,
     path: &str,
 ) -> Option<Moves> {
-    let inside = quick
-        .removed
-        .iter()
-        .filter(|file| paths::is_within(file, path));
+    let inside = quick.removed_in(path);
     let names = HashSet::<&str>::from_iter(inside.map(|file| paths::file_name(file)));
     let is_namesake = |file: &&String| names.contains(paths::file_name(file));
     if !quick.is_too_large_to_compare() || !quick.added.iter().any(|file| is_namesake(&file)) {
@@ -180,10 +183,7 @@ pub fn look_closer(
     quick: &Moves,
     path: &str,
 ) -> Option<String> {
-    let removed = quick
-        .removed
-        .iter()
-        .filter(|file| paths::is_within(file, path));
+    let removed = quick.removed_in(path);
     let removed: Vec<&String> = removed.take(SAMPLE_SIZE).collect();
     // A file that has the name of another one that went is most likely that one.
     let others = quick

@@ -58,7 +58,7 @@ pub fn takes_same_value(old: &str, new: &str) -> bool {
 /// Whether two names are alike enough for one field to be taken for the other.
 pub type Likeness = fn(&[String], &[String]) -> bool;
 
-/// It is enough for a hint. `SMTP_HOST` and `REDIS_HOST` are alike so.
+/// Half of the words are the same, as in `SMTP_HOST` and `REDIS_HOST`. That is enough for a hint, not for an edit.
 pub fn shares_half(old: &[String], new: &[String]) -> bool {
     2 * old.iter().filter(|word| new.contains(word)).count() >= old.len().max(new.len())
 }
