@@ -156,10 +156,24 @@ impl Redactor<'_> {
                 continue;
             } else if offset == 0 && is_marked && is_inline_script(text, before) {
                 self.mask_script(&text[1..text.len() - 1], range.start + 1, bytes);
+            } else if text.starts_with('`') {
+                self.mask_template(text, &mut bytes[range]);
             } else {
                 self.mask_value(text, &mut bytes[range]);
             }
         }
+    }
+
+    /// The code in its `${}` is shown. A path in it is judged apart from its query.
+    fn mask_template(&self, template: &str, bytes: &mut [u8]) {
+        static SHOWN: LazyLock<Regex> = LazyLock::new(|| regex(r"\$\{[\w.()\[\], ]+\}|[?`]"));
+        let mut start = 0;
+        for shown in SHOWN.find_iter(template) {
+            let text = start..shown.start();
+            self.mask_value(&template[text.clone()], &mut bytes[text]);
+            start = shown.end();
+        }
+        self.mask_value(&template[start..], &mut bytes[start..]);
     }
 
     /// Prose is written to be read, so only what is assigned or looks like a credential is masked.
@@ -246,6 +260,7 @@ mod tests {
             (Quote::Script, r#"env("T") == "zz" && t.contains("zz") // zz"#, r#"env("T") == "**" && t.contains("**")"#),
             (Quote::Script, r#"r = 'env("T") == "zz"'"#, r#"r = 'env("T") == "**"'"#),
             (Quote::Script, r#"r = { use = "zz", with = { t = "z z" } }"#, r#"r = { use = "**", with = { t = "* *" } }"#),
+            (Quote::Script, "a.get(`db.test${f(id)}zz?t=zz${g('zz')}`)", "a.get(`db.test${f(id)}**?********'**'**`)"),
             (Quote::Prose, "`./a.sh§ pw=zz --token zz` is it", "`./a.sh pw=** --token **` is it"),
         ];
         for (quote, line, expected) in rows {

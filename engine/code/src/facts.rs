@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 
 /// The method of a route that takes any, or of a call whose method the code does not show.
 pub const ANY_METHOD: &str = "*";
+pub const WRITES: [&str; 4] = ["POST", "PUT", "PATCH", "DELETE"];
 /// Stands for a part of a call's path that is computed.
 pub const COMPUTED: &str = "{}";
 

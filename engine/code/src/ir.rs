@@ -66,7 +66,13 @@ pub enum Expr {
 #[derive(Clone, Debug, Default)]
 pub struct Unparsed {
     pub at: At,
-    pub parsed: OnceLock<Expr>,
+    pub parsed: OnceLock<Body>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Body {
+    pub expr: Expr,
+    pub is_damaged: bool,
 }
 
 #[derive(Clone, Debug, Default)]

@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::hash::{BuildHasher, RandomState};
+use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use rayon::prelude::*;
@@ -67,6 +68,7 @@ struct Entry {
     module: OnceLock<Option<Arc<Module>>>,
     line_starts: OnceLock<Vec<usize>>,
     signs: OnceLock<Signs>,
+    has_damaged_body: AtomicBool,
 }
 
 pub struct Sources<'a> {
@@ -186,9 +188,17 @@ impl<'a> Sources<'a> {
     }
 
     pub fn body<'b>(&self, file: FileId, body: &'b Unparsed) -> &'b Expr {
-        let parse =
-            || language::parse_body(self.path(file), self.text(file), body).unwrap_or_default();
-        body.parsed.get_or_init(parse)
+        let parse = || language::parse_body(self.path(file), self.text(file), body);
+        let body = body.parsed.get_or_init(parse);
+        self.entries[file]
+            .has_damaged_body
+            .fetch_or(body.is_damaged, Ordering::Relaxed);
+        &body.expr
+    }
+
+    /// Whether a function of it was run, and some of that did not parse.
+    pub fn has_damaged_body(&self, file: FileId) -> bool {
+        self.entries[file].has_damaged_body.load(Ordering::Relaxed)
     }
 
     pub fn place(&self, file: FileId, At { start, end }: At) -> Place {

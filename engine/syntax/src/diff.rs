@@ -7,6 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use similar::{Algorithm, DiffOp, TextDiff, capture_diff_slices};
 
 use crate::markdown::{Anchors, SlugStyle};
+use crate::text::indentation;
 
 /// So many lines below a declaration or a heading are compared.
 const BODY_LINES: usize = 8;
@@ -203,7 +204,6 @@ pub(crate) fn words(text: &str) -> impl Iterator<Item = &str> {
 
 /// The rest of the first line, and the lines that are indented below it.
 fn body<'t>(rest: &'t str, lines: &'t [String]) -> Vec<&'t str> {
-    let indentation = |line: &str| line.len() - line.trim_start().len();
     let below = lines[1..].iter().filter(|line| !line.trim().is_empty());
     let below = below.take_while(|line| indentation(line) > indentation(&lines[0]));
     std::iter::once(rest)

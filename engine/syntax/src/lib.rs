@@ -22,7 +22,7 @@ pub mod route_list;
 pub mod shell;
 pub mod source_code;
 pub mod tasks;
-mod text;
+pub mod text;
 pub mod variables;
 pub mod version;
 pub mod wildcard;

@@ -22,6 +22,10 @@ pub fn after_last<'a>(text: &'a str, separator: &str) -> &'a str {
     text.rsplit_once(separator).map_or(text, |(_, end)| end)
 }
 
+pub fn indentation(line: &str) -> usize {
+    line.len() - line.trim_start().len()
+}
+
 pub fn first_line(text: &str) -> &str {
     text.split_once('\n').map_or(text, |(line, _)| line)
 }

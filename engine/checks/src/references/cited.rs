@@ -217,6 +217,7 @@ impl CitedClaim {
         let citing = Citing {
             mention: &citation.mention,
             line: &citation.line,
+            is_generated: citation.is_generated,
             document: &self.document,
             today,
         };

@@ -66,11 +66,7 @@ fn missing_owner(
     else {
         return Ok(None);
     };
-    let owner_alone = Term::Symbol {
-        name: owner.clone(),
-        owner: None,
-        defined: false,
-    };
+    let owner_alone = Term::use_of(owner.clone());
     let is_missing = reference.search(owner_alone, context)?.proofs.is_empty();
     Ok(is_missing.then(|| owner.clone()))
 }

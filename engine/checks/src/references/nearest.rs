@@ -50,7 +50,7 @@ fn nearest_neighbour<'t>(path: &str, tree: &'t Tree) -> Option<&'t String> {
     let names = || neighbours.iter().map(|other| paths::file_name(other));
     let name = paths::file_name(path);
     let with_other_extension =
-        names().find(|other| stem(name).is_some() && stem(other) == stem(name));
+        names().find(|other| stem(other) == Some(stem(name).unwrap_or(name)));
     let nearest = with_other_extension.or_else(|| words::nearest(name, names()))?;
     neighbours
         .iter()

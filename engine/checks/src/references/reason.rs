@@ -26,6 +26,8 @@ pub enum Reason {
     InOtherClone,
     #[error("git ignores it")]
     Generated,
+    #[error("the code has a route of that path")]
+    MayBeUrl,
     #[error("a site may generate or redirect it")]
     MayBeOnSite,
     /// Its file, or the folder above it in a drawn tree.

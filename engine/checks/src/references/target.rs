@@ -128,6 +128,8 @@ impl<'a> Held<'a> {
 pub struct Citing<'a> {
     pub mention: &'a Mention,
     pub line: &'a str,
+    /// A program writes this part of the document.
+    pub is_generated: bool,
     pub document: &'a Document,
     pub today: &'a View<'a>,
 }

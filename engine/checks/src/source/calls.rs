@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use indexmap::IndexMap;
 use serde_json::json;
-use truth_code::facts::{ANY_METHOD, Base, Call};
+use truth_code::facts::{ANY_METHOD, Base, Call, WRITES};
 use truth_code::served::{Answer, Served, segments};
 use truth_model::code::Code;
 use truth_model::finding::Finding;
@@ -152,7 +152,7 @@ fn shows_method(text: &str, offset: usize, method: &str) -> bool {
             .chain(text[offset..].lines().take(below + 1));
         Vec::from_iter(lines.flat_map(words::in_name))
     };
-    let is_write = |word: &String| matches!(word.as_str(), "post" | "put" | "patch" | "delete");
+    let is_write = |word: &String| WRITES.contains(&word.to_uppercase().as_str());
     words_around(LINES_OF_CALL, LINES_OF_CALL).contains(&method.to_lowercase())
         || method == "GET" && !words_around(0, 0).iter().any(is_write)
 }
@@ -168,10 +168,21 @@ impl Check for CallClaim {
         let (code, path) = (code?, self.destination.path(&self.path));
         let request =
             Request::new(&self.method, path.clone(), &today)?.made_in(self.origin.as_deref());
-        if let Some(other) = other_reading(&self.path, &self.destination, &request, &today)?
-            && let Some(judgement) = self.judge_if_lost(&other, &today)?
-        {
-            return Ok(judgement);
+        if let Some(other) = other_reading(&self.path, &self.destination, &request, &today)? {
+            if let Some(judgement) = self.judge_if_lost(&other, &today)? {
+                return Ok(judgement);
+            }
+            if self.destination.strips_start
+                && matches!(request.answer(), Answer::Served(_) | Answer::AsValue(_))
+            {
+                let start = segments(&self.path).next().unwrap_or_default();
+                let why = ObserveError::unavailable(format!(
+                    "it is only if a proxy takes `/{start}` off, and no file here shows one"
+                ));
+                return Ok(self
+                    .undecided(&why.with_remedy("claim it under [route], of a server that runs"))
+                    .into());
+            }
         }
         let answer = request.answer();
         let served_by = |file: &str| {
@@ -186,6 +197,7 @@ impl Check for CallClaim {
             && (self.destination.strips_start || code.served.owns_start_of(&path))
             || matches!(answer, Answer::WrongMethod(_))
                 && segments(&path).count() > 1
+                && code.served.owns_start_of(&path)
                 && !may_be_foreign;
         let rests_on_hidden_method = matches!(answer, Answer::WrongMethod(_))
             && !self.places.iter().any(|place| place.shows_method);
@@ -258,6 +270,17 @@ impl Check for CallClaim {
             {
                 self.undecided(&gap).into()
             }
+            (Answer::Missing, ..)
+                if self.destination.is_own_in_name_only
+                    && code.served.owns_start_of(&path)
+                    && !is_file =>
+            {
+                let why = ObserveError::unavailable(
+                    "no route here serves it, nor most calls like it, so they may go to another server",
+                );
+                self.undecided(&why.with_remedy("add the route, if it is for this project"))
+                    .into()
+            }
             _ => Judgement::no_claim(NOT_OURS),
         })
     }
@@ -305,6 +328,13 @@ impl CallClaim {
 
     fn ghost_at(&self, place: &CallPlace, label: &str, help: Option<&str>) -> Finding {
         let message = format!("the code calls `{}`, which no route serves", self.name());
+        let label = match self.destination.is_as_written() {
+            true => label.to_owned(),
+            false => format!(
+                "the server is asked for `{}`: {label}",
+                self.destination.path(&self.path)
+            ),
+        };
         Finding::new(Code::RouteGhost, message)
             .at(place.span)
             .label(label)

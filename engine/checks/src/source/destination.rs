@@ -30,9 +30,15 @@ pub struct Destination {
     pub may_be_foreign: bool,
     /// Its base says that it is the project's own, and yet none of its calls is served.
     pub is_unserved: bool,
+    /// Its base says so, and too few of its calls are served to believe that.
+    pub is_own_in_name_only: bool,
 }
 
 impl Destination {
+    pub fn is_as_written(&self) -> bool {
+        !self.strips_start && self.prefix.is_empty()
+    }
+
     /// The path that the server is asked for.
     pub fn path(&self, written: &str) -> String {
         let rest = segments(written)
@@ -157,6 +163,7 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
         may_be_foreign: has_foreign_name
             || 2 * served_count > requests.len() && is_kindred(served_count),
         is_unserved: is_own_by_name && served_count == 0,
+        is_own_in_name_only: is_own_by_name && !is_own,
         ..Destination::default()
     }
 }

@@ -40,11 +40,7 @@ pub fn other_reading(
 fn has_sign_of_proxy(today: &View) -> Result<Partial<bool>, Pending> {
     let scope = Arc::new(SearchScope::all_in(today.context.project.root.clone()));
     let search = |word: &str| {
-        let term = Term::Symbol {
-            name: word.to_owned(),
-            owner: None,
-            defined: false,
-        };
+        let term = Term::use_of(word);
         today.context.files.searches.get(&Search {
             term,
             scope: scope.clone(),

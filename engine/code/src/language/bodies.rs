@@ -4,6 +4,8 @@
 
 use std::ops::Range;
 
+use truth_syntax::text::indentation;
+
 use super::Language;
 
 /// A shorter body costs less to parse with its file than by itself.
@@ -34,10 +36,6 @@ fn lines_from(text: &str, start: usize) -> impl Iterator<Item = (usize, &str)> {
             *offset += line.len();
             Some((*offset - line.len(), line))
         })
-}
-
-fn indentation(line: &str) -> usize {
-    line.len() - line.trim_start().len()
 }
 
 fn opens_function(language: Language, line: &str) -> bool {
@@ -104,7 +102,7 @@ mod tests {
     fn complete(expr: &mut Expr, path: &str, text: &str) -> usize {
         let inner = match expr {
             Expr::Unparsed(body) => {
-                *expr = parse_body(path, text, body).unwrap();
+                *expr = parse_body(path, text, body).expr;
                 return 1;
             }
             Expr::Function(function) => vec![&mut function.body],

@@ -15,7 +15,7 @@ use tree_sitter::{Node, ParseOptions, ParseState, Parser, Point, Tree};
 use truth_syntax::paths;
 
 pub use self::go::package_name as go_package_name;
-use crate::ir::{At, Expr, Function, Module, Parameter, Unparsed};
+use crate::ir::{At, Body, Expr, Function, Module, Parameter, Unparsed};
 
 const MAX_DEPTH: usize = 200;
 /// The parser reports its progress once in a hundred steps. Sound code needs far fewer than this.
@@ -61,11 +61,19 @@ pub fn parse(path: &str, text: &str, may_wait: &dyn Fn(&str) -> bool) -> Option<
     }
 }
 
-pub fn parse_body(path: &str, text: &str, body: &Unparsed) -> Option<Expr> {
+pub fn parse_body(path: &str, text: &str, body: &Unparsed) -> Body {
     let range = body.at.start..body.at.end;
-    let (tree, mut converter) = read(path, text, &[range], &[])?;
-    let first = *parts(tree.root_node()).first()?;
-    Some(converter.expr(first.child_by_field_name("body").unwrap_or(first)))
+    let parsed = read(path, text, &[range], &[]).and_then(|(tree, mut converter)| {
+        let first = *parts(tree.root_node()).first()?;
+        Some(Body {
+            expr: converter.expr(first.child_by_field_name("body").unwrap_or(first)),
+            is_damaged: converter.is_damaged,
+        })
+    });
+    parsed.unwrap_or(Body {
+        expr: Expr::Unknown,
+        is_damaged: true,
+    })
 }
 
 fn parse_parts(

@@ -9,13 +9,12 @@ use truth_syntax::diff::whole_matches;
 use super::Linker;
 use super::text::{Flat, HOLE};
 use super::value::{Arguments, External, Spot, Value};
-use crate::facts::{ANY_METHOD, Base, COMPUTED, Call, Place};
+use crate::facts::{ANY_METHOD, Base, COMPUTED, Call, Place, WRITES};
 use crate::ir::Expr;
 use crate::language::Language;
 
 const METHODS: [&str; 7] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD", "OPTIONS"];
 
-const WRITES: [&str; 4] = ["POST", "PUT", "PATCH", "DELETE"];
 const CLIENT_WORDS: [&str; 7] = [
     "api", "axios", "client", "fetcher", "http", "request", "requests",
 ];

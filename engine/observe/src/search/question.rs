@@ -33,6 +33,14 @@ impl Term {
         }
     }
 
+    pub fn use_of(name: impl Into<String>) -> Self {
+        Self::Symbol {
+            name: name.into(),
+            owner: None,
+            defined: false,
+        }
+    }
+
     pub fn word(&self) -> &str {
         match self {
             Self::Symbol { name, .. } | Self::NearMiss(name) | Self::Subcommand(name) => name,

@@ -28,7 +28,10 @@ pub fn generated_parts(document: &str) -> Vec<Range<usize>> {
             let has = |wanted: &[&str]| words.iter().any(|word| wanted.contains(&word.as_str()));
             if has(&["end", "stop"]) {
                 parts.extend(start.take().map(|start| start..offset));
-            } else if contains_any(&text, NOTICES) || has(&["generated", "automated"]) {
+            } else if contains_any(&text, NOTICES)
+                || has(&["generated", "automated"])
+                || text.contains("do not") && has(&["edit", "modify"])
+            {
                 start.get_or_insert(offset);
             }
         }

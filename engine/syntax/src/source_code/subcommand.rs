@@ -3,6 +3,7 @@
 use truth_model::words;
 
 use super::hit::{Certainty, Hit};
+use crate::diff::whole_matches;
 use crate::text::{contains_any, ends_with_any, first_line, last_line, starts_with_any};
 
 /// What stands before the quote of a name that is given to a parser.
@@ -88,6 +89,33 @@ pub fn is_only_renamed([old, new]: [&str; 2], [before, after]: [(&str, &str); 2]
         ([then], [now]) => unnamed(then) == unnamed(now) && !after.1.contains("rename_all"),
         _ => false,
     }
+}
+
+/// The variable or function in Go that makes the command in this line, unless the file hands it on.
+/// To set its flags, as in `syncCmd.Flags()`, is not to hand it on.
+pub fn unadded_maker(text: &str, line: usize) -> Option<&str> {
+    let above = Vec::from_iter(text.lines().take(line));
+    let head = above
+        .iter()
+        .rfind(|line| line.starts_with(char::is_alphabetic))?;
+    let makes_command = head.contains("= &cobra.Command{") || head.ends_with(") *cobra.Command {");
+    let rest = head.strip_prefix("var ").or(head.strip_prefix("func "))?;
+    let name = rest
+        .split([' ', '('])
+        .next()
+        .filter(|name| makes_command && !name.is_empty())?;
+    let code = text
+        .lines()
+        .filter(|line| line != head)
+        .filter_map(|line| line.split("//").next());
+    let mut code = code.flat_map(|line| line.split('"').step_by(2));
+    let is_used = |line: &str| {
+        whole_matches(line, name).any(|start| {
+            let after = &line[start + name.len()..];
+            !after.starts_with('.') || after.starts_with(".Execute")
+        })
+    };
+    (!code.any(is_used)).then_some(name)
 }
 
 pub fn certainty(hit: &Hit) -> Certainty {

@@ -108,7 +108,8 @@ impl Target for Anchor<'_> {
         let citing = self.file.citing;
         let page = self.page(citing.today)?.for_hint().cloned().flatten();
         let mut clues = Clues {
-            is_followed: citing.kind() != DocumentKind::Template,
+            // A generator writes `#ideas-ada` where it needs some address and has none.
+            is_followed: citing.kind() != DocumentKind::Template && !citing.is_generated,
             ..Clues::default()
         };
         if let Some((site, (page, anchors))) = self.site.as_ref().zip(page) {

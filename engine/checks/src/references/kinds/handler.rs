@@ -2,6 +2,7 @@
 
 use truth_code::facts::Route;
 use truth_code::served::last_word;
+use truth_syntax::text::indentation;
 
 /// So many lines tell a handler from another, if only its prefix has changed.
 const FIRST_LINES: usize = 3;
@@ -37,7 +38,6 @@ fn handler<'t>(text: &'t str, route: &Route) -> Option<Vec<&'t str>> {
                 .collect(),
         );
     }
-    let indentation = |line: &str| line.len() - line.trim_start().len();
     let mut above = text.get(..route.place.start)?.rsplit('\n');
     let head = above.find(|line| line.contains(char::is_alphabetic))?;
     let mut below = text.get(route.place.end..)?.lines();

@@ -18,11 +18,7 @@ pub fn how_it_may_work(
 ) -> Result<Option<&'static str>, Pending> {
     let files_with = |name: String| {
         let search = Search {
-            term: Term::Symbol {
-                name,
-                owner: None,
-                defined: false,
-            },
+            term: Term::use_of(name),
             scope: reference.scope.clone(),
             exhaustive: reference.kind == MemoryKind::Flag,
         };

@@ -1,14 +1,17 @@
 //! What a path's own text and today's files say about one that is missing.
 
+use truth_code::facts::ANY_METHOD;
+use truth_code::served::Answer;
 use truth_model::words;
 use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::markdown::{PathForm, Wording};
+use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 use truth_syntax::source_code::Language;
 use truth_syntax::source_code::symbol::is_near_miss;
 
 use super::path::CitedPath;
-use super::{link, places};
+use super::{Request, link, places};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::ignored::is_ignored;
@@ -136,11 +139,24 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
     let is_built = stem.is_some_and(|stem| !today.named(&format!("{stem}.ts")).is_empty());
     clues.excuse = match generated {
         _ if is_built => Some(Reason::ReadersOwn),
+        _ if held.is_some() && may_be_served(cited)? => Some(Reason::MayBeUrl),
         Observed::Seen(true) => Some(Reason::Generated),
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
         Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
     };
     Ok(Partial::complete(clues))
+}
+
+/// `/api/orders` may have been a folder, and still be a URL.
+fn may_be_served(cited: &CitedPath) -> Result<bool, Pending> {
+    let is_url = cited.path.starts_with('/')
+        && !cited.has_fixed_start()
+        && paths::extension(cited.path).is_none();
+    Ok(is_url
+        && matches!(
+            Request::cited(ANY_METHOD, cited.path, cited.citing.today)?.answer(),
+            Answer::Served(_)
+        ))
 }
 
 fn is_generated(
@@ -158,9 +174,10 @@ fn is_generated(
     let is_kept_empty =
         |name: &str| matches!(paths::file_name(name), ".gitkeep" | ".keep" | ".gitignore");
     let was_empty = old_paths.len() > 1 && held.view.files_under(&old_paths[1]).all(is_kept_empty);
+    let is_output = was_empty || Origin::of(&old_paths[0]) == Origin::Generated;
     // What was tracked although git ignored it is not generated for being ignored.
     Ok(match is_ignored(&old_paths, today)? {
-        Observed::Seen(true) if !was_empty => {
+        Observed::Seen(true) if !is_output => {
             is_ignored(&old_paths, &held.view)?.map(|was_ignored| !was_ignored)
         }
         other => other,

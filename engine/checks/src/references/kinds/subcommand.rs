@@ -3,16 +3,18 @@
 use std::sync::Arc;
 
 use truth_observe::history::Item;
-use truth_observe::search::{Search, SearchResult, SearchScope, Term};
-use truth_observe::{Partial, Pending, ask_all};
+use truth_observe::search::{HitLocation, Search, SearchResult, SearchScope, Term};
+use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
 use truth_syntax::paths;
-use truth_syntax::source_code::subcommand::{is_only_renamed, parser_marks, spellings};
+use truth_syntax::source_code::subcommand::{
+    is_only_renamed, parser_marks, spellings, unadded_maker,
+};
 
 use super::symbol::{declared, note_deletion};
 use crate::references::decide::Clues;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
 use crate::references::view::View;
 
 pub struct Subcommand<'a> {
@@ -25,7 +27,7 @@ impl<'a> Subcommand<'a> {
         Term::Subcommand(self.name.to_owned())
     }
 
-    fn search(&self, term: Term) -> Result<&'a SearchResult, Pending> {
+    fn search(&self, term: Term, exhaustive: bool) -> Result<&'a SearchResult, Pending> {
         let context = self.citing.today.context;
         let scope = SearchScope {
             only_own: true,
@@ -34,7 +36,7 @@ impl<'a> Subcommand<'a> {
         context.files.searches.get(&Search {
             term,
             scope: Arc::new(scope),
-            exhaustive: false,
+            exhaustive,
         })
     }
 
@@ -65,25 +67,64 @@ impl<'a> Subcommand<'a> {
         files.any(|file| !held.view.has(file) && self.citing.may_mean(file, self.citing.today))
     }
 
+    /// Whether the code has one of these words.
+    fn has_any(&self, names: Vec<String>) -> Result<Partial<bool>, Pending> {
+        let search = |name| self.search(Term::use_of(name), false);
+        let results = ask_all(names.into_iter().map(search))?;
+        let has_any = results.iter().any(|result| !result.proofs.is_empty());
+        let gaps = results.iter().filter_map(|result| result.cut_short.clone());
+        Ok(Partial::new(
+            has_any,
+            ObserveError::worst(gaps).filter(|_| !has_any),
+        ))
+    }
+
     /// Whether the parser that declared it is used no more, while the code still has its name.
-    fn may_have_other_parser(&self, held: &Held) -> Result<bool, Pending> {
-        let has_any = |names: Vec<String>| {
-            let search = |name| {
-                self.search(Term::Symbol {
-                    name,
-                    owner: None,
-                    defined: false,
-                })
-            };
-            Ok(ask_all(names.into_iter().map(search))?
-                .iter()
-                .any(|result| !result.proofs.is_empty()))
+    fn may_have_other_parser(&self, held: &Held) -> Result<Partial<bool>, Pending> {
+        let parsers = match held.view.text(held.file())? {
+            Observed::Seen(text) => parser_marks(text.unwrap_or_default()),
+            Observed::Unseen(error) => return Ok(Partial::new(false, Some(error))),
         };
-        let old_text = held.view.text(held.file())?;
-        let parsers = parser_marks(old_text.for_hint().copied().flatten().unwrap_or_default());
-        let had_parser = !parsers.is_empty();
-        let (has_parser, has_name) = (has_any(parsers), has_any(spellings(self.name)));
-        Ok(had_parser && !has_parser? && has_name?)
+        if parsers.is_empty() {
+            return Ok(Partial::complete(false));
+        }
+        let (has_parser, has_name) = (self.has_any(parsers), self.has_any(spellings(self.name)));
+        let (has_parser, has_name) = (has_parser?, has_name?);
+        let ((has_parser, gap), (has_name, other_gap)) =
+            (has_parser.with_gap(), has_name.with_gap());
+        Ok(Partial::new(
+            !has_parser && *has_name,
+            gap.or(other_gap).cloned(),
+        ))
+    }
+
+    /// The Go variable or function that makes it, if no code hands that on. cobra then never hears of it.
+    fn unadded_in(&self, proof: &HitLocation) -> Result<Observed<Option<&'a str>>, Pending> {
+        if paths::extension(&proof.file) != Some("go") {
+            return Ok(Observed::Seen(None));
+        }
+        let text = match self.citing.today.text(&proof.file)? {
+            Observed::Seen(text) => text.unwrap_or_default(),
+            Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
+        };
+        let Some(maker) = unadded_maker(text, proof.line) else {
+            return Ok(Observed::Seen(None));
+        };
+        let uses = self.search(Term::use_of(maker), true)?;
+        let is_used = uses.proofs.iter().any(|found| found.file != proof.file);
+        Ok(match &uses.cut_short {
+            Some(gap) if !is_used => Observed::Unseen(gap.clone()),
+            _ => Observed::Seen((!is_used).then_some(maker)),
+        })
+    }
+
+    /// The file and the name of what makes it, if it is declared and yet not there.
+    fn unadded(&self) -> Result<Option<(&'a str, &'a str)>, Pending> {
+        let Some(proof) = self.search(self.term(), false)?.proofs.first() else {
+            return Ok(None);
+        };
+        let maker = self.unadded_in(proof)?.for_hint().copied().flatten();
+        Ok(maker.map(|maker| (proof.file.as_str(), maker)))
     }
 }
 
@@ -92,29 +133,44 @@ impl Target for Subcommand<'_> {
         if view.past.is_some() {
             return declared(Item::Declared(self.term()), self.citing, view);
         }
-        let search = self.search(self.term())?;
-        Ok(
-            match (search.proofs.first(), &search.perhaps, &search.cut_short) {
-                (Some(proof), ..) => Resolution::at(&proof.file, Fit::Exact),
-                (_, Some(hit), _) => Resolution::NoClaim(Reason::Ambiguous(format!(
-                    "`{}` may declare it in a way that is not read",
-                    view.name(&hit.file)
-                ))),
-                (.., Some(gap)) => Resolution::Unseen(gap.clone()),
-                _ => Resolution::Missing,
-            },
-        )
+        let mut search = self.search(self.term(), false)?;
+        if self.unadded()?.is_some() {
+            // Another command may have the same name.
+            search = self.search(self.term(), true)?;
+        }
+        let mut added = None;
+        for proof in &search.proofs {
+            if seen!(self.unadded_in(proof)?).is_none() {
+                added = Some(proof);
+                break;
+            }
+        }
+        Ok(match (added, &search.perhaps, &search.cut_short) {
+            (Some(proof), ..) => Resolution::at(&proof.file, Fit::Exact),
+            (_, Some(hit), _) => Resolution::NoClaim(Reason::Ambiguous(format!(
+                "`{}` may declare it in a way that is not read",
+                view.name(&hit.file)
+            ))),
+            (.., Some(gap)) => Resolution::Unseen(gap.clone()),
+            _ => Resolution::Missing,
+        })
     }
 
     fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        let mut clues = Clues::default();
-        if let Some(held) = held
-            && (self.has_new_module(held) || self.may_have_other_parser(held)?)
-        {
+        let mut clues = Clues {
+            is_followed: self.unadded()?.is_some(),
+            ..Clues::default()
+        };
+        let Some(held) = held else {
+            return Ok(Partial::complete(clues));
+        };
+        let other_parser = self.may_have_other_parser(held)?;
+        let (has_other_parser, gap) = other_parser.with_gap();
+        if *has_other_parser || self.has_new_module(held) {
             let why = "another parser or a new module may declare it, in a way that is not read";
             clues.excuse = Some(Reason::Ambiguous(why.to_owned()));
         }
-        Ok(Partial::complete(clues))
+        Ok(Partial::new(clues, gap.cloned()))
     }
 
     fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
@@ -123,7 +179,12 @@ impl Target for Subcommand<'_> {
             "no such subcommand",
             None,
         );
-        if let Some(held) = held {
+        if let Some((file, maker)) = self.unadded()? {
+            let file = self.citing.today.name(file);
+            gone.help = Some(format!(
+                "`{maker}` in `{file}` makes it, and nothing gives that to `AddCommand`"
+            ));
+        } else if let Some(held) = held {
             note_deletion(&mut gone, Item::Declared(self.term()), held)?;
             if held.found.files.len() > 1 || !self.is_only_renamed(held)? {
                 gone.edits.clear();

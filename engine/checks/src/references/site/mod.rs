@@ -294,11 +294,7 @@ impl Site {
 /// site of unknown rules.
 fn is_in_code(address: &str, today: &View) -> Result<bool, Pending> {
     let search = Search {
-        term: Term::Symbol {
-            name: address.trim_end_matches('/').to_owned(),
-            owner: None,
-            defined: false,
-        },
+        term: Term::use_of(address.trim_end_matches('/')),
         scope: Arc::new(SearchScope::all_in(today.context.project.root.clone())),
         exhaustive: false,
     };

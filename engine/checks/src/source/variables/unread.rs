@@ -114,11 +114,7 @@ impl Check for UnreadClaim {
             return Ok(Judgement::default());
         }
         let search = context.files.searches.get(&Search {
-            term: Term::Symbol {
-                name: name.to_owned(),
-                owner: None,
-                defined: false,
-            },
+            term: Term::use_of(name),
             scope: Arc::new(SearchScope {
                 only_own: true,
                 ..SearchScope::all_in(context.project.root.clone())

@@ -237,7 +237,7 @@ impl<'a> Linker<'a> {
             let is_next_proxy = ["/middleware.ts", "/proxy.ts"]
                 .iter()
                 .any(|name| format!("/{}", sources.path(file)).ends_with(name));
-            if sources.signs(file).routes && is_damaged() {
+            if sources.signs(file).routes && is_damaged() || sources.has_damaged_body(file) {
                 // A bundle has every word. Where paths need no slash, it cannot be told which are in them.
                 let has_slashes = matches!(
                     sources.language(file),

@@ -280,7 +280,7 @@ impl<'a> Linker<'a> {
                     let has_condition = [" if ", " unless ", " ? "]
                         .iter()
                         .any(|sign| rest.contains(sign) || line.contains(sign));
-                    let is_plain = line.len() - line.trim_start().len() <= 4 && !has_condition;
+                    let is_plain = truth_syntax::text::indentation(line) <= 4 && !has_condition;
                     let fails = after == ")" || after.ends_with('(');
                     let spot = Spot {
                         file,

@@ -79,7 +79,7 @@ fn blocks(text: &str) -> (Vec<Block>, Vec<Range<usize>>) {
     let mut is_in_block = false;
     for (range, templating) in go_template::lines(text) {
         let line = &text[range.clone()];
-        let indent = line.len() - line.trim_start().len();
+        let indent = truth_syntax::text::indentation(line);
         let is_templated = templating != Templating::None;
         let open_block = blocks.last_mut().filter(|_| is_in_block);
         if line.trim().is_empty() || line.trim_start().starts_with('#') || line.starts_with("---") {
