@@ -102,7 +102,9 @@ mod tests {
     fn complete(expr: &mut Expr, path: &str, text: &str) -> usize {
         let inner = match expr {
             Expr::Unparsed(body) => {
-                *expr = parse_body(path, text, body).expr;
+                let body = parse_body(path, text, body);
+                assert!(!body.is_damaged, "{text}");
+                *expr = body.expr;
                 return 1;
             }
             Expr::Function(function) => vec![&mut function.body],

@@ -64,7 +64,11 @@ pub fn parse(path: &str, text: &str, may_wait: &dyn Fn(&str) -> bool) -> Option<
 pub fn parse_body(path: &str, text: &str, body: &Unparsed) -> Body {
     let range = body.at.start..body.at.end;
     let parsed = read(path, text, &[range], &[]).and_then(|(tree, mut converter)| {
-        let first = *parts(tree.root_node()).first()?;
+        let [first] = parts(tree.root_node())[..] else {
+            return None;
+        };
+        // By itself, a body in Go lacks the line break that ends a statement.
+        converter.is_damaged = first.has_error();
         Some(Body {
             expr: converter.expr(first.child_by_field_name("body").unwrap_or(first)),
             is_damaged: converter.is_damaged,

@@ -157,6 +157,7 @@ impl<'t> KnownFiles<'t> {
             (None, Some((loaded, folder))) if is_template(folder) => {
                 (loaded, DocumentKind::Template)
             }
+            (None, Some((Loaded::Skill, _))) if Origin::of(file) == Origin::Fixture => return None,
             (None, Some((Loaded::Skill, _))) => (Loaded::Skill, DocumentKind::Skill),
             (None, Some((loaded, _))) => (loaded, DocumentKind::Instructions),
             (None, None) => return None,

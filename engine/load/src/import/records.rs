@@ -10,9 +10,8 @@ pub const WHY: &str = "it is a record of the past";
 /// A file or a folder whose name starts with one of these words is a record.
 #[rustfmt::skip]
 const FIRST_WORDS: &[&str] = &[
-    "changelog", "changelogs", "changeset", "changesets", "migration", "migrating", "upgrade",
-    "upgrading", "adr", "adrs", "rfc", "rfcs", "prd", "prp", "prps", "phase", "breaking", "versioned",
-    "archive", "archived",
+    "changelog", "changeset", "migration", "migrating", "upgrade", "upgrading", "adr", "rfc", "prd", "prp",
+    "phase", "breaking", "versioned", "archive", "archived",
 ];
 /// So is one whose name ends with one of these, as `CART_FIX_PLAN.md` does.
 #[rustfmt::skip]
@@ -23,10 +22,9 @@ const LAST_WORDS: &[&str] = &[
 /// These say so only as a whole name.
 #[rustfmt::skip]
 const NAMES: &[&str] = &[
-    "changes", "updates", "history", "news", "releases", "release notes", "whats new", "migrations",
-    "migrate", "blog", "blogs", "posts", "plans", "planning", "proposals", "decisions", "specs",
-    "designs", "reports", "research", "brainstorms", "ideas", "thoughts", "journal", "issues", "todo",
-    "todos", "decision log", "backlog", "chats", "drafts", "completed", "done", "old", "legacy", "deprecated",
+    "changes", "updates", "history", "news", "releases", "release notes", "whats new", "migrate", "blog",
+    "posts", "decisions", "specs", "designs", "research", "brainstorms", "ideas", "thoughts", "journal",
+    "issues", "todo", "decision log", "backlog", "chats", "old", "legacy", "deprecated",
 ];
 
 /// A document says when it was written, and how far its work has come, in so many first lines.
@@ -35,7 +33,7 @@ const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "gene
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
     "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved",
-    "complete", "completed", "done", "superseded", "historical", "archived", "progress",
+    "complete", "completed", "implemented", "done", "superseded", "historical", "archived", "progress",
 ];
 
 /// Whether it is a dated post, or starts as a report or a plan does: `**Date:** 2025-03-14`.
@@ -74,13 +72,22 @@ pub fn is_record(path: &str) -> bool {
         let words: Vec<&str> = words.iter().map(String::as_str).collect();
         words.iter().find(is_word).is_some_and(|word| FIRST_WORDS.contains(word))
             || words.last().is_some_and(|word| LAST_WORDS.contains(word))
-            || NAMES.contains(&words.join(" ").trim_start_matches(|char: char| char.is_ascii_digit() || char == ' '))
+            || is_name_of_records(words.join(" ").trim_start_matches(|char: char| char.is_ascii_digit() || char == ' '))
             || matches!(words[..], [_, .., "fix" | "notes"])
             || words.iter().skip(1).any(|word| *word == "summary")
             || matches!(words[..], ["issue" | "pr" | "task", number, ..] if number.parse::<u32>().is_ok())
             || has_date(&words)
             || is_version(name)
     })
+}
+
+/// Any word for a record, or for how far its work has come, may name a folder of them: `audits`, `done`.
+fn is_name_of_records(name: &str) -> bool {
+    let singular = name.strip_suffix('s').unwrap_or(name);
+    let mut all = [NAMES, FIRST_WORDS, LAST_WORDS, STAGES]
+        .into_iter()
+        .flatten();
+    all.any(|word| [name, singular].contains(word))
 }
 
 /// Whether it is in a folder such as `v2/`, and the next version's folder has pages too.
@@ -130,6 +137,17 @@ mod tests {
             ("---\ndate: 2025-03-14\nweight: 2\n---\n# Cart", false),
         ] {
             assert_eq!(super::starts_as_record(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_folder_of_records_may_have_the_plural_for_its_name() {
+        for word in [super::FIRST_WORDS, super::LAST_WORDS, super::STAGES].concat() {
+            assert!(super::is_record(&format!("docs/{word}s/cart.md")), "{word}");
+            assert!(
+                !super::is_record(&format!("docs/cart-{word}s.md")),
+                "{word}"
+            );
         }
     }
 

@@ -5,7 +5,9 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::mention::{Mentioned, Stated};
+use super::wording::MENTION_MARK;
 use crate::floors;
+use crate::text::starts_with_any;
 
 /// After one of these, the sentence is about some version, and not about the project's.
 #[rustfmt::skip]
@@ -61,10 +63,10 @@ pub fn stated(before: &str, text: &str) -> Option<(String, usize, Mentioned)> {
             .strip_prefix(' ')
             .and_then(|rest| rest.split_once(' '))
             .is_some_and(|(next, _)| is_verb(next));
-    // "Python 3.10+ syntax" says when that came.
-    let is_of_feature = [" syntax", " feature", " style"]
-        .iter()
-        .any(|word| text[found[0].len()..].starts_with(word));
+    // "Python 3.10+ syntax" and "`slices` (Go 1.21+)" say when that came.
+    let after = &text[found[0].len()..];
+    let is_of_feature = starts_with_any(after, &[" syntax", " feature", " style"])
+        || before.trim_end().ends_with(MENTION_MARK) && after.starts_with(')');
     // In a table, the next cell may be any number.
     let is_other_cell = found.name("cell").is_some() && !is_least;
     let written = &text[..number.end()];

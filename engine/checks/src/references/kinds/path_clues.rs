@@ -4,6 +4,7 @@ use truth_code::facts::ANY_METHOD;
 use truth_code::served::Answer;
 use truth_model::words;
 use truth_observe::{Observed, Partial, Pending};
+use truth_syntax::diff::whole_matches;
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
@@ -78,7 +79,9 @@ fn is_readers_own(cited: &CitedPath) -> bool {
     let is_generic_name = || {
         let is_own = places::skill_folder(today)
             .is_some_and(|skill| today.tree.has_file(&paths::inside(skill, tail)));
-        let is_sample = *form == PathForm::Argument || citing.mention.wording == Wording::Example;
+        let is_sample = *form == PathForm::Argument
+            || citing.mention.wording == Wording::Example
+            || STAND_INS.contains(&paths::without_extension(tail));
         // A user is told of a bare `mcp.json` to write one, and of a source file to read it.
         let is_settings =
             citing.is_for_users() && !cited.path.starts_with('.') && !is_program_text(tail);
@@ -317,7 +320,11 @@ fn has_misspelt_name(cited: &CitedPath, place: &str) -> bool {
             && real
                 .get(start..)
                 .is_some_and(|real| is_near_miss(&place[start..], real));
-        (is_spelt_otherwise || is_slip) && today.has(&real)
+        // A line that gives both spellings means both.
+        let is_given_too = real
+            .get(start..)
+            .is_some_and(|real| whole_matches(cited.citing.line, real).next().is_some());
+        (is_spelt_otherwise || is_slip) && today.has(&real) && !is_given_too
     };
     place.is_char_boundary(start) && neighbours(wrong, today.tree).iter().any(is_like)
 }
