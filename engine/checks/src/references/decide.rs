@@ -40,7 +40,7 @@ pub struct Clues {
     pub is_followed: bool,
     /// It is one slip away from a real name beside it.
     pub is_near_miss: bool,
-    /// It is a path in a real folder, in an agent's instructions.
+    /// It is a path in a real folder, in an agent's instructions or deep in the project.
     pub is_in_real_folder: bool,
     /// Its own name reads as an example, as `myFeature.ts` does.
     pub is_placeholder: bool,
@@ -68,7 +68,7 @@ pub fn decide(facts: &Facts) -> Decision {
     let is_missing = matches!(now, Now::Missing);
     // The less there is to go by, the less it takes to make it an example.
     let is_likely_meant = !clues.is_placeholder
-        && ((clues.is_near_miss && *wording < Wording::Example)
+        && ((clues.is_near_miss && (*wording < Wording::Example || *wording == Wording::Negated))
             || (clues.is_in_real_folder && *wording == Wording::Plain));
     match (now, &clues.excuse, &facts.gap) {
         (Now::NoClaim(reason), ..) => Decision::LeftOut(reason.clone()),

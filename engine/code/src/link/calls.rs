@@ -378,16 +378,18 @@ fn is_beside(left: &Place, right: &Place) -> bool {
 
 /// What follows a base may still be a part of it, as in `${protocol}//${host}:${port}${folder}api/a`.
 fn after_base(rest: &str) -> String {
-    match rest
+    let host = rest
         .strip_prefix("//")
-        .filter(|host| host.starts_with(HOLE))
-    {
-        Some(host) => format!("/{}", host.trim_start_matches([HOLE, ':', '/'])),
-        None => match rest.trim_start_matches(HOLE) {
-            // The base may end in the slash.
-            path if path.starts_with(char::is_lowercase) => format!("/{path}"),
-            path => path.to_owned(),
-        },
+        .filter(|host| host.starts_with(HOLE));
+    let rest = host.unwrap_or(rest).trim_start_matches(HOLE);
+    let port = rest.strip_prefix(':').filter(|port| !port.starts_with('/'));
+    match port.map_or(rest, |port| {
+        port.trim_start_matches(|char: char| char == HOLE || char.is_ascii_digit())
+    }) {
+        path if host.is_some() => format!("/{}", path.trim_start_matches([HOLE, '/'])),
+        // The base may end in the slash.
+        path if path.starts_with(char::is_lowercase) => format!("/{path}"),
+        path => path.to_owned(),
     }
 }
 

@@ -372,6 +372,20 @@ impl<'a> Walk<'a> {
     }
 
     fn read_code_span(&mut self, code: &str, range: Range<usize>) {
+        // MyST's roles, as in {doc}`Setup <guide/setup>`.
+        let (title, target) = code
+            .strip_suffix('>')
+            .and_then(|code| code.rsplit_once(" <"))
+            .unzip();
+        let before = &self.document[..range.start];
+        let code = if before.ends_with("{doc}") {
+            self.add_target(target.unwrap_or(code), range.clone());
+            ""
+        } else if before.ends_with('}') && title.is_some() {
+            ""
+        } else {
+            code
+        };
         let path_form = if ends_with_any(&self.passage.prose, &["see ", "See "]) {
             PathForm::Pointer
         } else {

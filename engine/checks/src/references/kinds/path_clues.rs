@@ -287,12 +287,15 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
                 && !is_sample_argument
                 && !is_in_tool_folder
                 && has_wrong_folder(cited, place)));
+    // No reader's project, and no made-up example, has so much of this project's layout.
+    let is_deep_in_project = place == tail && is_file && existing.matches('/').count() >= 2 && !is_in_any_project(existing) && !reads_as_example && citing.kind() != DocumentKind::Skill
+    // A list of files may tell of those that went.
+    && (matches!(form, PathForm::Argument | PathForm::Program) || !matches!(form, PathForm::Drawn(_)) && today.named(paths::file_name(place)).len() == 1);
     Ok(Clues {
         excuse: None,
         is_followed,
         is_near_miss,
-        is_in_real_folder: is_for_agent
-            && is_cited_as_path
+        is_in_real_folder: (is_for_agent && is_cited_as_path || is_deep_in_project)
             && is_plainly_path
             && !is_in_tool_folder
             && !path.starts_with('/'),
