@@ -34,6 +34,13 @@ impl Observations {
         for (project, observations) in &mut self.submodules {
             has_observed |= observations.observe(project);
         }
+        self.files.start_reading_code(project);
+        let has_run_jobs = self.run_jobs(project);
+        let has_read_code = self.files.collect_code(!has_run_jobs);
+        has_observed || has_run_jobs || has_read_code
+    }
+
+    fn run_jobs(&mut self, project: &Project) -> bool {
         let mut jobs: Vec<Job> = Vec::new();
         jobs.extend(self.files.jobs(project));
         jobs.extend(self.history.jobs(project));
@@ -44,7 +51,7 @@ impl Observations {
         jobs.extend(self.system.jobs(&project.workspace));
         jobs.extend(self.clusters.jobs());
         if jobs.is_empty() {
-            return has_observed;
+            return false;
         }
         let (slow, quick): (Vec<_>, Vec<_>) = jobs.into_iter().partition(|job| job.is_slow);
         std::thread::scope(|scope| {

@@ -127,7 +127,7 @@ impl<Q: Question, A: Send> Source<Q, A> {
         self.foreseen.insert(question);
     }
 
-    /// Answers the open questions from a function. This is how a test plays the world.
+    /// Answers the open questions from a function. Returns whether there were any.
     pub fn answer_with(&mut self, mut answer: impl FnMut(&Q) -> A) -> bool {
         let open = std::mem::take(&mut *lock(&self.open));
         let had_questions = !open.is_empty();

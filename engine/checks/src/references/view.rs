@@ -58,17 +58,25 @@ impl<'a> View<'a> {
 
     /// The files and folders of this name, in any letter case.
     pub fn named(&self, name: &str) -> Vec<&'a str> {
+        self.named_if(name, |_| true)
+    }
+
+    fn named_if(&self, name: &str, fits: impl Fn(&&str) -> bool) -> Vec<&'a str> {
         match self.snapshot() {
-            Some(snapshot) => snapshot.named(name, self.tree),
-            None => self.tree.named(name).iter().map(String::as_str).collect(),
+            Some(snapshot) => snapshot.named(name, self.tree, fits),
+            None => self
+                .tree
+                .named(name)
+                .iter()
+                .map(String::as_str)
+                .filter(fits)
+                .collect(),
         }
     }
 
     /// The files and folders whose paths end so.
     pub fn with_tail(&self, tail: &str) -> Vec<&'a str> {
-        let mut named = self.named(paths::file_name(tail));
-        named.retain(|path| paths::has_tail(path, tail));
-        named
+        self.named_if(paths::file_name(tail), |path| paths::has_tail(path, tail))
     }
 
     pub fn files_under(&self, folder: &str) -> Box<dyn Iterator<Item = &'a str> + 'a> {

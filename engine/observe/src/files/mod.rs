@@ -6,6 +6,7 @@ mod hashes;
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
+use std::thread::JoinHandle;
 use std::time::SystemTime;
 
 use truth_syntax::dotenv::Variables;
@@ -33,7 +34,8 @@ pub struct Files {
     /// Its calls and variables may be left out, unless the loader has read them.
     pub code: Source<(), Arc<SourceCode>>,
     /// The one listing that `tree` and `searches` share.
-    listed: OnceLock<Arc<Tree>>,
+    listed: Arc<OnceLock<Arc<Tree>>>,
+    code_reader: Option<JoinHandle<Arc<SourceCode>>>,
 }
 
 #[derive(Clone, Debug)]
@@ -84,11 +86,35 @@ impl Files {
                 .batch("glob", |globs| workspace.expand_globs(globs)),
             self.tree.busy("list files", move |()| tree().clone()),
             self.searches.batch("search", search_all),
-            self.code.busy("read code", move |()| {
-                project.routes(|| tree().clone()).clone()
-            }),
         ];
         jobs.into_iter().flatten()
+    }
+
+    /// The code takes long to read, and few claims wait for it. So that may go on for several rounds.
+    pub(crate) fn start_reading_code(&mut self, project: &Project) {
+        if self.code.has_open_questions() && self.code_reader.is_none() {
+            let (project, listed) = (project.clone(), self.listed.clone());
+            let read = move || {
+                project
+                    .routes(|| listed.get_or_init(|| project.take_tree()).clone())
+                    .clone()
+            };
+            self.code_reader = Some(std::thread::spawn(read));
+        }
+    }
+
+    /// Answers with the code once it is read. Returns whether it did.
+    pub(crate) fn collect_code(&mut self, must_wait: bool) -> bool {
+        let Some(reader) = self
+            .code_reader
+            .take_if(|reader| must_wait || reader.is_finished())
+        else {
+            return false;
+        };
+        let code = reader
+            .join()
+            .unwrap_or_else(|panic| std::panic::resume_unwind(panic));
+        self.code.answer_with(|()| code.clone())
     }
 }
 

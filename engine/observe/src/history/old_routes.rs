@@ -257,7 +257,7 @@ impl<'a> Reader<'a> {
         let names = words
             .iter()
             .flat_map(|word| ["", ".ts", ".js"].map(|ending| format!("{word}{ending}")));
-        let named = names.flat_map(|name| snapshot.named(&name, tree));
+        let named = names.flat_map(|name| snapshot.named(&name, tree, |_| true));
         let is_page = |file: &&str| is_file_route(file) || file.contains("pages/api/");
         let below = named
             .flat_map(|path| snapshot.files_under(path, tree).chain([path]))

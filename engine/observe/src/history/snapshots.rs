@@ -281,11 +281,16 @@ impl Snapshot {
         index.get(&name.to_lowercase()).map_or(&[], Vec::as_slice)
     }
 
-    /// The files and folders of this name, in any letter case.
-    pub fn named<'a>(&'a self, name: &str, today: &'a Tree) -> Vec<&'a str> {
+    /// The files and folders of this name, in any letter case, whose paths fit.
+    pub fn named<'a>(
+        &'a self,
+        name: &str,
+        today: &'a Tree,
+        fits: impl Fn(&&str) -> bool,
+    ) -> Vec<&'a str> {
         let changed = self.changed_named(name, today);
         let all = today.named(name).iter().chain(changed).map(String::as_str);
-        let mut named: Vec<&str> = all.collect();
+        let mut named: Vec<&str> = all.filter(fits).collect();
         named.sort_unstable();
         named.dedup();
         named.retain(|path| self.has(path, today));

@@ -122,9 +122,10 @@ impl Tree {
     }
 
     pub fn tracks(&self, file: &str) -> bool {
-        self.tracked_under(file)
-            .first()
-            .is_some_and(|first| first == file)
+        match &self.tracked {
+            Observed::Seen(tracked) => contains_sorted(tracked, file),
+            Observed::Unseen(_) => self.has_file(file),
+        }
     }
 
     /// The tracked files whose paths start so.
