@@ -4,7 +4,7 @@ use truth_observe::history::{Deleted, Deletion, Item};
 use truth_observe::{ObserveError, Partial, Pending};
 use truth_syntax::markdown::Mention;
 use truth_syntax::origin::Origin;
-use truth_syntax::paths;
+use truth_syntax::{agents, paths};
 
 use super::citation::{Document, DocumentKind};
 use super::decide::Clues;
@@ -165,6 +165,17 @@ impl Citing<'_> {
             self.kind(),
             DocumentKind::Instructions | DocumentKind::Notes
         )
+    }
+
+    /// Whether it may have been copied here, with references that never held. Tools install their
+    /// own guides in dot folders.
+    pub fn may_be_copy(&self) -> bool {
+        let document = self.today.document;
+        let is_of_tool = document.starts_with('.')
+            && !document.starts_with(".github/")
+            && agents::loaded_as(document).is_none()
+            && !document.contains("skills/");
+        self.kind() == DocumentKind::Template || self.kind() == DocumentKind::Guide && is_of_tool
     }
 
     /// Whether a thing in this file, which the reference does not name, is likely what it means.

@@ -10,7 +10,6 @@ use truth_syntax::paths;
 
 use super::link;
 use super::path::CitedPath;
-use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::gather::last_held;
@@ -109,7 +108,7 @@ impl Target for Anchor<'_> {
         let page = self.page(citing.today)?.for_hint().cloned().flatten();
         let mut clues = Clues {
             // A generator writes `#ideas-ada` where it needs some address and has none.
-            is_followed: citing.kind() != DocumentKind::Template && !citing.is_generated,
+            is_followed: !citing.may_be_copy() && !citing.is_generated,
             ..Clues::default()
         };
         if let Some((site, (page, anchors))) = self.site.as_ref().zip(page) {

@@ -3,7 +3,7 @@
 use truth_code::facts::ANY_METHOD;
 use truth_code::served::Answer;
 use truth_model::words;
-use truth_observe::{Observed, Partial, Pending};
+use truth_observe::{ObserveError, Observed, Partial, Pending};
 use truth_syntax::diff::whole_matches;
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::origin::Origin;
@@ -147,7 +147,16 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
         Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
     };
-    Ok(Partial::complete(clues))
+    // As `tasks.md` does where each plan has one.
+    let may_name_kind = clues.excuse.is_none()
+        && !cited.tail.contains('/')
+        && held.is_some_and(|held| held.found.files.len() > 1)
+        && today.with_tail(cited.tail).is_empty();
+    let doubt = may_name_kind.then(|| {
+        ObserveError::unavailable("several files had that name, so it may name a kind of file")
+            .with_remedy("correct the line, if no such file is to come")
+    });
+    Ok(Partial::new(clues, doubt))
 }
 
 /// `/api/orders` may have been a folder, and still be a URL.
@@ -209,8 +218,8 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
         ..
     } = *cited;
     let today = citing.today;
-    let Some(place) = most_likely(places, today)
-        .filter(|_| citing.kind() != DocumentKind::Template && !path.contains('*'))
+    let Some(place) =
+        most_likely(places, today).filter(|_| !citing.may_be_copy() && !path.contains('*'))
     else {
         return Ok(Clues::default());
     };

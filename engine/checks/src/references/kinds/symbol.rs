@@ -66,7 +66,7 @@ impl<'a> Symbol<'a> {
         else {
             return Ok(None);
         };
-        let is_worth_a_search = self.citing.kind() != DocumentKind::Template
+        let is_worth_a_search = !self.citing.may_be_copy()
             && self.citing.mention.wording < Wording::Example
             && words::in_name(&name).len() > 1
             && halves(&name).is_some();

@@ -256,7 +256,10 @@ impl Site {
         if has_source || (self.is_unknown() && is_translation && has_page_like(address, today)) {
             Ok(Observed::Seen(true))
         } else if !is_address(link) {
-            Ok(Observed::Seen(false))
+            // In VitePress, even a link to a page's file goes by the rewritten paths.
+            let rewrites_files =
+                self.generator.slugs == SlugStyle::VitePress && self.settings.contains("rewrites");
+            Ok(Observed::Seen(rewrites_files && is_rewritten))
         } else if (self.is_unknown() && link.starts_with('/') && is_in_code(link, today)?)
             || ((has_redirects || self.is_open_ended()) && self.settings.contains(address))
             || is_rewritten
