@@ -33,7 +33,7 @@ const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "gene
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
     "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved",
-    "complete", "completed", "implemented", "done", "superseded", "historical", "archived", "progress",
+    "complete", "completed", "done", "superseded", "historical", "archived", "progress",
 ];
 
 /// Whether it is a dated post, or starts as a report or a plan does: `**Date:** 2025-03-14`.
