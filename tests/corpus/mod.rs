@@ -45,6 +45,11 @@ fn fault(case: &Case) -> Option<String> {
     }
     project.commit();
     project.git(&["branch", "-M", "main"]);
+    project.git(&["tag", "start"]);
+    let is_one_edit = matches!(&case.changes[..], [only] if !only.contains("git remote"));
+    let starts_right = is_one_edit
+        && !case.findings.is_empty()
+        && project.check(&["--docs"]).new_lines().is_empty();
     for change in &case.changes {
         project.change(change);
     }
@@ -52,6 +57,13 @@ fn fault(case: &Case) -> Option<String> {
     let undecided = sorted(run.lines_with("unknown"));
     let mut findings = sorted(run.new_lines());
     findings.retain(|line| !undecided.contains(line));
+    // `--since` skips what a change cannot have touched, and that must never be a finding of its making.
+    if starts_right {
+        let new = project.check(&["--since", "start"]).new_lines();
+        if let Some(skipped) = findings.iter().find(|line| !new.contains(line)) {
+            return Some(format!("`--since` does not report {skipped}"));
+        }
+    }
     let report = project.truth(&["check", "--docs", "-v"]).output;
     let is_right = findings == sorted(case.findings.clone())
         && undecided == sorted(case.undecided.clone())

@@ -133,10 +133,11 @@ impl Touched {
                 let spellings = subcommand::spellings(name);
                 spellings.iter().any(|spelling| {
                     has_all(&self.code_words, spelling) || has_all(&self.moved_names, spelling)
-                }) || self
-                    .code_words
-                    .iter()
-                    .any(|word| word.starts_with(&format!("{}_", name.replace('-', "_"))))
+                }) || self.code_words.contains("addcommand")
+                    || self
+                        .code_words
+                        .iter()
+                        .any(|word| word.starts_with(&format!("{}_", name.replace('-', "_"))))
             }
             Mentioned::Glob { .. } | Mentioned::Configured { .. } => {
                 self.has_removals || self.has_new_rules
@@ -146,9 +147,12 @@ impl Touched {
             | Mentioned::Interface {
                 part: Interface::Key(name),
                 ..
-            } => words(name)
-                .last()
-                .is_none_or(|word| self.code_words.contains(&word)),
+            } => {
+                words(name)
+                    .last()
+                    .is_none_or(|word| self.code_words.contains(&word))
+                    || self.code_words.contains("env_prefix") && !name.contains(char::is_lowercase)
+            }
             Mentioned::Flag { name, .. } => {
                 let mut spellings = flag::spellings(name).into_iter();
                 spellings.any(|(spelling, _)| has_all(&self.code_words, &spelling))

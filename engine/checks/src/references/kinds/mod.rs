@@ -12,6 +12,7 @@ mod listed;
 mod path;
 mod path_clues;
 mod places;
+mod prefixed;
 mod request;
 mod rewrite;
 mod rule_glob;

@@ -12,8 +12,8 @@ use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 use truth_syntax::source_code::symbol::{differs_in_ending, halves, split_owner};
 
-use super::indirect;
 use super::path::CitedPath;
+use super::{indirect, prefixed};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::keys::SearchKeys;
@@ -59,6 +59,19 @@ impl<'a> Symbol<'a> {
         })
     }
 
+    /// For one that the code does not spell out.
+    fn resolve_as_variable(&self, view: &View) -> Result<Resolution, Pending> {
+        match self.may_be_variable() {
+            true => prefixed::resolve(&self.reference.text, view, self.citing.today),
+            false => Ok(Resolution::Missing),
+        }
+    }
+
+    fn may_be_variable(&self) -> bool {
+        let name = &self.reference.text;
+        name.contains('_') && !name.contains(char::is_lowercase)
+    }
+
     fn near_miss(&self) -> Result<Option<&'a HitLocation>, Pending> {
         let Term::Symbol {
             name, owner: None, ..
@@ -98,7 +111,14 @@ impl Target for Symbol<'_> {
             return Ok(Resolution::NoClaim(Reason::OtherProgram));
         }
         if view.past.is_some() {
-            return declared(Item::Declared(self.deleted_term()?), self.citing, view);
+            let as_variable = self.resolve_as_variable(view);
+            return match declared(Item::Declared(self.deleted_term()?), self.citing, view)? {
+                Resolution::Missing => as_variable,
+                resolution => Ok(resolution),
+            };
+        }
+        if self.may_be_variable() {
+            let _pending = prefixed::files_with_prefix(view);
         }
         let project = view.context.project;
         Ok(match self.reference.look(view.context)? {
@@ -116,7 +136,7 @@ impl Target for Symbol<'_> {
                     Fit::Exact,
                 )
             }
-            Presence::Gone(_) => Resolution::Missing,
+            Presence::Gone(_) => self.resolve_as_variable(view)?,
             Presence::Unseen(error) => Resolution::Unseen(error),
             // With no code at all, there is still history to ask.
             Presence::Ambiguous { .. }
@@ -161,6 +181,14 @@ impl Target for Symbol<'_> {
             _ => Gone::new("is not in the code", "there is no code", None),
         };
         match held {
+            Some(held)
+                if self.may_be_variable()
+                    && let Some(field) =
+                        prefixed::field_in(&self.reference.text, held.file(), &held.view)? =>
+            {
+                let file = held.view.name(held.file());
+                gone.help = Some(format!("the field `{field}` in `{file}` used to give it"));
+            }
             Some(held) => note_deletion(&mut gone, Item::Declared(self.deleted_term()?), held)?,
             None => {
                 let suggest = |near: &HitLocation| {

@@ -1,0 +1,65 @@
+//! A variable that no code spells out, as pydantic makes `SHOP_PAGE_SIZE` of a prefix and a field.
+
+use std::sync::{Arc, LazyLock};
+
+use regex::Regex;
+use truth_observe::search::{Bare, Search, SearchScope, Term};
+use truth_observe::{Observed, Pending, ask_all};
+
+use crate::references::target::{Fit, Resolution, seen};
+use crate::references::view::View;
+
+/// The files that give a class of settings a prefix. Ask for them early, beside the other searches.
+pub fn files_with_prefix<'a>(
+    today: &View<'a>,
+) -> Result<impl Iterator<Item = &'a str> + use<'a>, Pending> {
+    let scope = SearchScope {
+        extensions: Some(vec!["py".to_owned()]),
+        bare: Bare::Named(Vec::new()),
+        only_own: true,
+        ..SearchScope::all_in(today.context.project.root.clone())
+    };
+    let found = today.context.files.searches.get(&Search {
+        term: Term::use_of("env_prefix"),
+        scope: Arc::new(scope),
+        exhaustive: true,
+    })?;
+    Ok(found.proofs.iter().map(|hit| hit.file.as_str()))
+}
+
+/// The one of those files that makes this variable, today or at an earlier commit.
+pub fn resolve(name: &str, view: &View, today: &View) -> Result<Resolution, Pending> {
+    let files = Vec::from_iter(files_with_prefix(today)?);
+    let texts = ask_all(files.iter().map(|file| view.text(file)))?;
+    for (file, text) in files.into_iter().zip(texts) {
+        if field_for(name, seen!(text).unwrap_or_default()).is_some() {
+            return Ok(Resolution::at(file, Fit::Exact));
+        }
+    }
+    Ok(Resolution::Missing)
+}
+
+/// The field of a file that gives this variable.
+pub fn field_in(name: &str, file: &str, view: &View) -> Result<Option<String>, Pending> {
+    Ok(match view.text(file)? {
+        Observed::Seen(Some(text)) => field_for(name, text),
+        _ => None,
+    })
+}
+
+fn field_for(name: &str, text: &str) -> Option<String> {
+    static PREFIX: LazyLock<Regex> = LazyLock::new(|| {
+        Regex::new(r#"(?-u)env_prefix["']?\s*[=:]\s*["'](\w+)"#).expect("the pattern is valid")
+    });
+    let in_class = |class: &str| {
+        let prefix = PREFIX.captures(class)?[1].to_uppercase();
+        let wanted = name.strip_prefix(&prefix)?;
+        let mut fields = class
+            .lines()
+            .filter_map(|line| Some(line.split_once(':')?.0.trim()));
+        fields
+            .find(|field| field.eq_ignore_ascii_case(wanted))
+            .map(str::to_owned)
+    };
+    text.split("\nclass ").find_map(in_class)
+}
