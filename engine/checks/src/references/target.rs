@@ -167,6 +167,40 @@ impl Citing<'_> {
         )
     }
 
+    /// Whether the document sends its reader to one of these folders, as in "in `web/`, run" or `cd shop/web`.
+    pub fn names_any_folder<'f>(
+        &self,
+        folders: impl Iterator<Item = &'f str>,
+    ) -> Result<bool, Pending> {
+        let text = self.today.context.files.texts.get(&self.document.path)?;
+        let text = text
+            .for_hint()
+            .and_then(Option::as_deref)
+            .unwrap_or_default();
+        let after_cd = text
+            .split("cd ")
+            .skip(1)
+            .filter_map(|rest| rest.split([' ', '`', '\n', '\r']).next());
+        let destinations = Vec::from_iter(after_cd.map(|folder| folder.trim_end_matches('/')));
+        let below = |folder: &'f str| {
+            self.today
+                .bases()
+                .find_map(|base| folder.strip_prefix(&paths::inside(base, "")))
+        };
+        let is_named = |folder: &str| {
+            [format!("{folder}/`"), format!("{folder}`")]
+                .iter()
+                .any(|spelling| text.contains(spelling))
+                || destinations.iter().any(|destination| {
+                    paths::has_tail(destination, folder) || paths::is_within(destination, folder)
+                })
+        };
+        Ok(folders
+            .filter_map(below)
+            .filter(|folder| !folder.is_empty())
+            .any(is_named))
+    }
+
     /// Whether it may have been copied here, with references that never held. Tools install their
     /// own guides in dot folders.
     pub fn may_be_copy(&self) -> bool {

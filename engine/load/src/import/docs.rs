@@ -77,7 +77,9 @@ fn kind_of(file: &str, tree: &Tree) -> DocumentKind {
     let is_in_skill =
         paths::folders_above(file).any(|folder| tree.has(&paths::inside(folder, "SKILL.md")));
     let is_beside_code = file.contains('/') && !is_in_docs(file) && !file.starts_with('.');
-    if !is_in_skill && (is_beside_code || is_about_development(file)) {
+    // A program's prompts are for a model that is at work in its user's project.
+    let is_prompt = paths::parent(file).split('/').any(|name| name == "prompts");
+    if !is_in_skill && !is_prompt && (is_beside_code || is_about_development(file)) {
         DocumentKind::Notes
     } else {
         DocumentKind::Guide

@@ -365,7 +365,16 @@ impl Target for CitedPath<'_> {
             _ if self.path.contains('*') => {
                 Ok(Gone::new("no longer matches a file", "no match", None))
             }
-            Some(held) => self.describe_deletion(held),
+            Some(held) => {
+                let (today, mut gone) = (self.citing.today, self.describe_deletion(held)?);
+                if places::of(self, today).iter().any(|place| today.has(place))
+                    && !today.has(held.file())
+                {
+                    gone.predicate =
+                        format!("meant `{}`, which does not exist", today.name(held.file()));
+                }
+                Ok(gone)
+            }
             None => Ok(self.describe_never_there()),
         }
     }
@@ -383,18 +392,29 @@ impl Target for CitedPath<'_> {
         if is_bare && now.files.iter().any(is_later_file) {
             return Ok(Partial::complete(true));
         }
-        // A command that worked from the document's folder does not follow its script elsewhere.
-        if *self.form == PathForm::Program && held.found.fit == Fit::Exact {
-            return Ok(Partial::complete(false));
-        }
         let deletion = held.deletion(Item::Path)?;
         let (deletion, gap) = deletion.with_gap();
-        let is_moved = deletion.is_some_and(|deletion| {
-            let successor = deletion.successor.iter().map(|place| &place.path);
-            successor
+        let successors = deletion.iter().flat_map(|deletion| {
+            deletion
+                .successor
+                .iter()
+                .map(|place| &place.path)
                 .chain(&deletion.replacements)
-                .any(|path| now.files.contains(path))
         });
-        Ok(Partial::new(is_moved, gap.cloned()))
+        let starts = successors
+            .clone()
+            .filter_map(|path| path.strip_suffix(self.tail)?.strip_suffix('/'));
+        let is_sent_there = self.citing.names_any_folder(starts)?;
+        // A command that worked from the document's folder follows its script only to where the reader is sent.
+        let stays = *self.form == PathForm::Program && held.found.fit == Fit::Exact;
+        let is_moved = successors.into_iter().any(|path| {
+            now.files
+                .iter()
+                .any(|file| file == path || file == paths::without_extension(path))
+        });
+        Ok(Partial::new(
+            is_moved && !stays || is_sent_there && (is_moved || stays),
+            gap.cloned(),
+        ))
     }
 }

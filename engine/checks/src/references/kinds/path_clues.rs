@@ -1,8 +1,11 @@
 //! What a path's own text and today's files say about one that is missing.
 
+use std::sync::Arc;
+
 use truth_code::facts::ANY_METHOD;
 use truth_code::served::Answer;
 use truth_model::words;
+use truth_observe::search::{Search, SearchScope, Term};
 use truth_observe::{ObserveError, Observed, Partial, Pending};
 use truth_syntax::diff::whole_matches;
 use truth_syntax::markdown::{PathForm, Wording};
@@ -147,16 +150,44 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
         Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
     };
-    // As `tasks.md` does where each plan has one.
-    let may_name_kind = clues.excuse.is_none()
-        && !cited.tail.contains('/')
-        && held.is_some_and(|held| held.found.files.len() > 1)
-        && today.with_tail(cited.tail).is_empty();
-    let doubt = may_name_kind.then(|| {
-        ObserveError::unavailable("several files had that name, so it may name a kind of file")
-            .with_remedy("correct the line, if no such file is to come")
-    });
+    let doubt = match held.filter(|_| clues.excuse.is_none()) {
+        Some(held) => why_it_may_name_kind(cited, held)?,
+        None => None,
+    };
     Ok(Partial::new(clues, doubt))
+}
+
+/// A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
+fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Result<Option<ObserveError>, Pending> {
+    let today = cited.citing.today;
+    let was_at_place = places::of(cited, &held.view).contains(&held.found.files[0]);
+    if cited.tail.contains('/') || was_at_place || !today.with_tail(cited.tail).is_empty() {
+        return Ok(None);
+    }
+    let is_in_code = || {
+        let project = today.context.project;
+        let search = today.context.files.searches.get(&Search {
+            term: Term::use_of(cited.tail),
+            scope: Arc::new(SearchScope::all_in(project.root.clone())),
+            exhaustive: true,
+        })?;
+        Ok(search
+            .proofs
+            .iter()
+            .any(|hit| truth_code::is_searched(&hit.file)))
+    };
+    let why = if held.found.files.len() > 1 {
+        "several files had that name"
+    } else if paths::has_file_extension(cited.tail) && !is_program_text(cited.tail) && is_in_code()?
+    {
+        "the code has that name"
+    } else {
+        return Ok(None);
+    };
+    let doubt = ObserveError::unavailable(format!("{why}, so it may name a kind of file"));
+    Ok(Some(doubt.with_remedy(
+        "correct the line, if no such file is to come",
+    )))
 }
 
 /// `/api/orders` may have been a folder, and still be a URL.
@@ -269,6 +300,7 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
             let runs_from_here = path.starts_with("./") && cited.folder.as_os_str().is_empty();
             let is_own = citing.is_about_project() || is_in_own_skill && has_folder;
             is_own
+                && !path.starts_with('/')
                 && is_file
                 && (has_first_folder || runs_from_here)
                 && !reads_as_example
@@ -290,7 +322,10 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
     let is_for_agent = citing.kind() == DocumentKind::Instructions || is_in_own_skill;
     // What a sample command is given may be made up, with any common name.
     let is_sample_argument = matches!(form, PathForm::Argument | PathForm::Word) && !is_for_agent;
-    let is_near_miss = !matches!(form, PathForm::Listed | PathForm::Drawn(_))
+    // `.version` may as well be a field or an extension.
+    let is_dot_word = tail.rfind(['.', '/']) == Some(0);
+    let is_near_miss = !is_dot_word
+        && !matches!(form, PathForm::Listed | PathForm::Drawn(_))
         && (has_misspelt_name(cited, place)
             || (has_first_folder
                 && !is_sample_argument

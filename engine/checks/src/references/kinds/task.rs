@@ -124,32 +124,9 @@ impl<'a> Task<'a> {
         Ok(Resolution::Found(found))
     }
 
-    /// Whether the document names the folder of one of these task files, as in "in `web/`, run".
     fn names_folder_of(&self, files: &[String]) -> Result<bool, Pending> {
-        let today = self.citing.today;
-        let text = today.context.files.texts.get(&self.citing.document.path)?;
-        let text = text
-            .for_hint()
-            .and_then(Option::as_deref)
-            .unwrap_or_default();
-        let is_named = |file: &String| {
-            let below = today
-                .bases()
-                .find_map(|base| paths::parent(file).strip_prefix(&paths::inside(base, "")));
-            let spellings = |folder| {
-                [
-                    format!("{folder}/`"),
-                    format!("{folder}`"),
-                    format!("cd {folder}"),
-                ]
-            };
-            below.is_some_and(|folder| {
-                spellings(folder)
-                    .iter()
-                    .any(|spelling| text.contains(spelling))
-            })
-        };
-        Ok(files.iter().any(is_named))
+        self.citing
+            .names_any_folder(files.iter().map(|file| paths::parent(file)))
     }
 
     fn has_usual_names(&self) -> bool {

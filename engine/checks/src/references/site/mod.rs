@@ -198,7 +198,8 @@ impl Site {
             && !matches!(
                 find::setting(&self.settings, "use_directory_urls"),
                 Some("false" | "False")
-            );
+            )
+            || find::setting(&self.settings, "trailingSlash") == Some("true");
         let is_index = generator
             .index_names
             .contains(&paths::file_name(without_extension(page)));

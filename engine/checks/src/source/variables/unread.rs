@@ -317,7 +317,7 @@ impl UnreadClaim {
                 .next()
                 .unwrap_or_default();
             package.split('/').any(|part| {
-                part.split('-').next() == Some(&start) || part.replace('-', "") == start
+                part.split(['-', '.']).next() == Some(&start) || part.replace('-', "") == start
             })
         };
         let may_name_it = |text: &Observed<Option<&str>>| match text {
