@@ -404,7 +404,6 @@ impl Target for CitedPath<'_> {
         let starts = successors
             .clone()
             .filter_map(|path| path.strip_suffix(self.tail)?.strip_suffix('/'));
-        let is_sent_there = self.citing.names_any_folder(starts)?;
         // A command that worked from the document's folder follows its script only to where the reader is sent.
         let stays = *self.form == PathForm::Program && held.found.fit == Fit::Exact;
         let is_moved = successors.into_iter().any(|path| {
@@ -413,7 +412,11 @@ impl Target for CitedPath<'_> {
                 .any(|file| file == path || file == paths::without_extension(path))
         });
         Ok(Partial::new(
-            is_moved && !stays || is_sent_there && (is_moved || stays),
+            if stays {
+                self.citing.names_any_folder(starts)?
+            } else {
+                is_moved
+            },
             gap.cloned(),
         ))
     }

@@ -23,6 +23,7 @@ use crate::references::nearest::neighbours;
 use crate::references::reason::Reason;
 use crate::references::target::Held;
 use crate::references::view::View;
+use crate::source::variables::{is_dotenv, is_named_as_example};
 
 /// Words that people put where a real name would go.
 #[rustfmt::skip]
@@ -143,8 +144,13 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         .strip_suffix(".js")
         .filter(|stem| cited.citing.is_for_users() && !stem.contains('/') && !cited.is_link());
     let is_built = stem.is_some_and(|stem| !today.named(&format!("{stem}.ts")).is_empty());
+    // Each reader writes their own, even if one was once committed.
+    let is_own_dotenv = paths::file_name(cited.tail).starts_with(".env")
+        && is_dotenv(cited.tail)
+        && !is_named_as_example(cited.tail)
+        && !cited.is_link();
     clues.excuse = match generated {
-        _ if is_built => Some(Reason::ReadersOwn),
+        _ if is_built || is_own_dotenv => Some(Reason::ReadersOwn),
         _ if held.is_some() && may_be_served(cited)? => Some(Reason::MayBeUrl),
         Observed::Seen(true) => Some(Reason::Generated),
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
@@ -328,6 +334,7 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
         && !matches!(form, PathForm::Listed | PathForm::Drawn(_))
         && (has_misspelt_name(cited, place)
             || (has_first_folder
+                && citing.mention.wording < Wording::Example
                 && !is_sample_argument
                 && !is_in_tool_folder
                 && has_wrong_folder(cited, place)));
