@@ -5,20 +5,28 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::mention::{Mentioned, Stated};
-use super::wording::MENTION_MARK;
 use crate::floors;
-use crate::text::starts_with_any;
 
 /// After one of these, the sentence is about some version, and not about the project's.
 #[rustfmt::skip]
 const ABOUT_ANY: &[&str] = &[
     "after", "before", "below", "for", "from", "if", "in", "of", "on", "since", "than", "to", "under", "until", "when", "e.g.",
 ];
+/// Any other word after a runtime's version is taken for a thing that came with it.
+#[rustfmt::skip]
+const AFTER_REQUIREMENT: &[&str] = &[
+    "and", "or", "with", "as", "at", "by", "for", "from", "in", "on", "to", "via", "is", "must", "should",
+    "installed", "required", "recommended", "lts", "only",
+];
 const REQUIRING: &[&str] = &["requires", "require", "need", "needs", "least", "minimum"];
 
 /// The statement that a text starts with, without its markup, and its length as written.
 /// `before` is the prose that leads up to it.
-pub fn stated(before: &str, text: &str) -> Option<(String, usize, Mentioned)> {
+pub fn stated(
+    before: &str,
+    is_in_brackets: bool,
+    text: &str,
+) -> Option<(String, usize, Mentioned)> {
     static STATEMENT: LazyLock<Regex> = LazyLock::new(|| {
         let name = r"^(?<subject>[A-Z][A-Za-z]*(?:\.js| CSS)?)[*_`:]{0,4}";
         let gap = r"(?:\]\([!-(*-~]*\)[*_:]{0,3})?(?u:[ \xA0])(?<cell> *\| +)?[(*`]{0,2}";
@@ -63,10 +71,16 @@ pub fn stated(before: &str, text: &str) -> Option<(String, usize, Mentioned)> {
             .strip_prefix(' ')
             .and_then(|rest| rest.split_once(' '))
             .is_some_and(|(next, _)| is_verb(next));
-    // "Python 3.10+ syntax" and "`slices` (Go 1.21+)" say when that came.
+    // "Use `slices` (Go 1.21+)" and "Python 3.10+ syntax" say when that came.
     let after = &text[found[0].len()..];
-    let is_of_feature = starts_with_any(after, &[" syntax", " feature", " style"])
-        || before.trim_end().ends_with(MENTION_MARK) && after.starts_with(')');
+    let next_word = after
+        .strip_prefix(' ')
+        .and_then(|rest| rest.split(|char: char| !char.is_ascii_alphabetic()).next());
+    let is_before_noun = next_word.is_some_and(|word| {
+        !word.is_empty() && !AFTER_REQUIREMENT.contains(&word.to_lowercase().as_str())
+    });
+    let is_of_feature = floors::RUNTIMES.contains(&floors::subject(&found["subject"]).as_str())
+        && (is_before_noun || is_in_brackets && after.starts_with(')'));
     // In a table, the next cell may be any number.
     let is_other_cell = found.name("cell").is_some() && !is_least;
     let written = &text[..number.end()];

@@ -358,8 +358,18 @@ impl<'a> Walk<'a> {
     fn end_passage(&mut self) {
         let passage = mem::take(&mut self.passage);
         let is_dated = !passage.mentions.is_empty() && tells_of_past(&passage.prose);
+        // As in "Replaces: `a`, and the glue around `b`".
+        let label = passage
+            .prose
+            .split_once(": ")
+            .map(|(label, _)| label)
+            .filter(|label| !label.contains(' '));
+        let of_label = label
+            .map(wording::of_label)
+            .filter(|wording| *wording == Wording::Old);
         for pending in &passage.mentions {
             let mention = &mut self.mentions[pending.index];
+            mention.wording = mention.wording.max(of_label.unwrap_or_default());
             mention.is_dated |= is_dated;
             mention.wording = mention
                 .wording
@@ -407,9 +417,11 @@ impl<'a> Walk<'a> {
             let rest = self
                 .document
                 .get(start..)
-                .filter(|rest| rest.starts_with(word.trim_start_matches('(')));
-            if let Some((stated, length, what)) =
-                rest.and_then(|rest| versions::stated(&self.passage.prose, rest))
+                .filter(|rest| rest.starts_with(word.trim_start_matches('(')))
+                // In a heading, a version is a topic.
+                .filter(|_| !self.is_in_heading);
+            if let Some((stated, length, what)) = rest
+                .and_then(|rest| versions::stated(&self.passage.prose, word.starts_with('('), rest))
             {
                 self.add_to_passage(&stated, what, start..start + length);
             }

@@ -144,27 +144,35 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         .strip_suffix(".js")
         .filter(|stem| cited.citing.is_for_users() && !stem.contains('/') && !cited.is_link());
     let is_built = stem.is_some_and(|stem| !today.named(&format!("{stem}.ts")).is_empty());
-    // Each reader writes their own, even if one was once committed.
-    let is_own_dotenv = paths::file_name(cited.tail).starts_with(".env")
-        && is_dotenv(cited.tail)
-        && !is_named_as_example(cited.tail)
-        && !cited.is_link();
     clues.excuse = match generated {
-        _ if is_built || is_own_dotenv => Some(Reason::ReadersOwn),
+        _ if is_built || held.is_none() && is_own_dotenv(cited) => Some(Reason::ReadersOwn),
         _ if held.is_some() && may_be_served(cited)? => Some(Reason::MayBeUrl),
         Observed::Seen(true) => Some(Reason::Generated),
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
         Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
     };
     let doubt = match held.filter(|_| clues.excuse.is_none()) {
+        Some(_) if is_own_dotenv(cited) => Some("each reader may write their own"),
         Some(held) => why_it_may_name_kind(cited, held)?,
         None => None,
     };
+    let doubt = doubt.map(|why| {
+        ObserveError::unavailable(format!("it is gone, but {why}"))
+            .with_remedy("correct the line, if no such file is to come")
+    });
     Ok(Partial::new(clues, doubt))
 }
 
+/// Each reader writes their own, even if one was once committed.
+fn is_own_dotenv(cited: &CitedPath) -> bool {
+    paths::file_name(cited.tail).starts_with(".env")
+        && is_dotenv(cited.tail)
+        && !is_named_as_example(cited.tail)
+        && !cited.is_link()
+}
+
 /// A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
-fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Result<Option<ObserveError>, Pending> {
+fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Result<Option<&'static str>, Pending> {
     let today = cited.citing.today;
     let was_at_place = places::of(cited, &held.view).contains(&held.found.files[0]);
     if cited.tail.contains('/') || was_at_place || !today.with_tail(cited.tail).is_empty() {
@@ -182,18 +190,12 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Result<Option<Observe
             .iter()
             .any(|hit| truth_code::is_searched(&hit.file)))
     };
-    let why = if held.found.files.len() > 1 {
-        "several files had that name"
-    } else if paths::has_file_extension(cited.tail) && !is_program_text(cited.tail) && is_in_code()?
-    {
-        "the code has that name"
+    Ok(if held.found.files.len() > 1 {
+        Some("several files had that name, which may be that of a kind of file")
     } else {
-        return Ok(None);
-    };
-    let doubt = ObserveError::unavailable(format!("{why}, so it may name a kind of file"));
-    Ok(Some(doubt.with_remedy(
-        "correct the line, if no such file is to come",
-    )))
+        let is_data = paths::has_file_extension(cited.tail) && !is_program_text(cited.tail);
+        (is_data && is_in_code()?).then_some("the code has that name, and may write such a file")
+    })
 }
 
 /// `/api/orders` may have been a folder, and still be a URL.

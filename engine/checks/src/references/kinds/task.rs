@@ -144,7 +144,9 @@ impl<'a> Task<'a> {
         let is_script = self.has_usual_names()
             || citing.mention.text.contains(" run ")
             || invocation.names.iter().all(|name| name.contains(':'));
+        let is_outside = invocation.folder.has_root() || invocation.folder.starts_with("~");
         citing.is_about_project()
+            && !is_outside
             && citing.mention.wording == Wording::Plain
             && !invocation.may_be_plugin()
             && (!invocation.may_be_program || is_script)

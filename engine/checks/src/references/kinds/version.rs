@@ -88,12 +88,16 @@ impl<'a> StatedVersion<'a> {
         Ok(Observed::Seen(found))
     }
 
-    /// In a monorepo's guide, it may be about a package that names no floor.
+    /// In a monorepo's guide, or outside all packages, it may be about one that names no floor.
     fn may_be_of_other_package(&self) -> bool {
-        let is_from_top = self.manifests().contains(&"package.json");
-        self.citing.is_for_users()
-            && is_from_top
-            && self.citing.document.own_names.script_packages.len() > 1
+        let (manifests, today) = (self.manifests(), self.citing.today);
+        let packages = self.citing.document.own_names.script_packages.len();
+        let is_beside = |file: &&str| {
+            paths::file_name(file) == "package.json"
+                && !today.bases().any(|folder| folder == paths::parent(file))
+        };
+        self.citing.is_for_users() && manifests.contains(&"package.json") && packages > 1
+            || manifests.iter().all(is_beside) && packages > manifests.len()
     }
 
     /// A line with another number may be a list, or about an old release. Another subject's does not count.
