@@ -105,6 +105,10 @@ impl Anchors {
         let style = self.style;
         self.ids
             .extend(html::ids(html).map(|id| style.comparable(&id)));
+        if style == SlugStyle::Unknown {
+            self.ids
+                .extend(html::titles(html).map(|title| style.comparable(&style.slug(&title))));
+        }
         for heading in html::headings(html) {
             self.add_heading(heading.trim(), line);
         }
@@ -163,13 +167,14 @@ mod tests {
     #[test]
     fn an_unknown_site_may_treat_punctuation_otherwise() {
         let anchors = Anchors::of(
-            "(setup)=\n## 1. Q & A\n## Keys { .wide }",
+            "(setup)=\n## 1. Q & A\n## Keys { .wide }\n\n<Step title=\"Sign in\">",
             SlugStyle::Unknown,
         );
         for (anchor, expected) in [
             ("_1-q-a", true),
             ("setup", true),
             ("keys", true),
+            ("sign-in", true),
             ("q", false),
         ] {
             assert_eq!(anchors.has(anchor), expected, "{anchor}");

@@ -29,6 +29,11 @@ pub fn ids(html: &str) -> impl Iterator<Item = String> {
     attributes(html).filter_map(move |(_, name, value)| is_id(&name).then_some(value))
 }
 
+/// The value of each `title`, as in Mintlify's `<Accordion title="Limits">`.
+pub fn titles(html: &str) -> impl Iterator<Item = String> {
+    attributes(html).filter_map(|(_, name, value)| (name == "title").then_some(value))
+}
+
 /// The text of each `<h1>` to `<h6>`.
 pub fn headings(html: &str) -> Vec<String> {
     let is_heading = |name: &[u8]| matches!(name, [b'h', b'1'..=b'6']);

@@ -10,7 +10,7 @@ use crate::floors;
 /// After one of these, the sentence is about some version, and not about the project's.
 #[rustfmt::skip]
 const ABOUT_ANY: &[&str] = &[
-    "after", "before", "below", "for", "from", "if", "in", "of", "on", "since", "than", "to", "under", "until", "when", "e.g.",
+    "after", "before", "below", "for", "from", "if", "in", "of", "on", "or", "since", "than", "to", "under", "until", "when", "e.g.",
 ];
 /// Any other word after a runtime's version is taken for a thing that came with it.
 #[rustfmt::skip]
@@ -88,6 +88,14 @@ pub fn stated(
         true => format!("{} {}", &found["subject"], number.as_str()),
         false => written.to_owned(),
     };
-    (!ABOUT_ANY.contains(&last_word.as_str()) && !is_subject && !is_of_feature && !is_other_cell)
+    // "Added Go 1.24" tells of the past.
+    let is_past = last_word.ends_with("ed")
+        && !REQUIRING.contains(&last_word.as_str())
+        && !AFTER_REQUIREMENT.contains(&last_word.as_str());
+    (!ABOUT_ANY.contains(&last_word.as_str())
+        && !is_past
+        && !is_subject
+        && !is_of_feature
+        && !is_other_cell)
         .then_some((plain, written.len(), version))
 }
