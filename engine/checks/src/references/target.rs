@@ -154,6 +154,11 @@ impl Citing<'_> {
         self.kind() == DocumentKind::Guide && !self.mention.is_for_developers
     }
 
+    pub fn is_in_readme(&self) -> bool {
+        let name = paths::file_name(self.today.document);
+        name.to_lowercase().starts_with("readme")
+    }
+
     /// Whether its reader may be at work in another project.
     pub fn is_for_any_project(&self) -> bool {
         self.is_for_users() || self.kind() == DocumentKind::Skill

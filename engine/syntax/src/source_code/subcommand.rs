@@ -4,6 +4,7 @@ use truth_model::words;
 
 use super::hit::{Certainty, Hit};
 use crate::diff::whole_matches;
+use crate::paths;
 use crate::text::{contains_any, ends_with_any, first_line, last_line, starts_with_any};
 
 /// What stands before the quote of a name that is given to a parser.
@@ -148,10 +149,13 @@ pub fn certainty(hit: &Hit) -> Certainty {
             .take(3)
             .fold(String::new(), |rest, word| word.to_owned() + &rest);
         match () {
-            () if ends_with_any(&start, GIVEN_TO) => Certainty::Yes,
+            () if ends_with_any(&start, GIVEN_TO) && !is_run_as_program(&start, hit) => {
+                Certainty::Yes
+            }
             () if start.ends_with("name=") && line.contains("add_typer(") => Certainty::Yes,
             () if next == last
                 && (contains_any(line, MAY_NAME)
+                    || is_of_command_line(hit.path)
                     || starts_with_any(after[1..].trim_start(), &[":", "=>"])) =>
             {
                 Certainty::Perhaps
@@ -204,6 +208,20 @@ pub fn certainty(hit: &Hit) -> Certainty {
     } else {
         Certainty::No
     }
+}
+
+/// Go's `exec.Command("git")` and the `Command::new("git")` of Rust's own library start another program.
+fn is_run_as_program(before: &str, hit: &Hit) -> bool {
+    hit.path.ends_with(".go") && before.ends_with("ommand(")
+        || before.ends_with("Command::new(") && !hit.file_has("clap")
+}
+
+/// In such a file, any whole string may be a command's name.
+fn is_of_command_line(path: &str) -> bool {
+    let names = ["cli", "cmd", "command", "commands"];
+    words::in_name(paths::parent(path))
+        .iter()
+        .any(|word| names.contains(&word.as_str()))
 }
 
 /// Whether the attributes above a variant give it a name.

@@ -167,14 +167,11 @@ impl<'a> Task<'a> {
         };
         let is_variable = |text: &String| text.contains(['<', '{', '$', '[']);
         let has_variable = matches!(&self.invocation.packages, Packages::Selected(selectors) if selectors.iter().any(is_variable));
-        let is_in_readme = paths::file_name(self.citing.today.document)
-            .to_lowercase()
-            .starts_with("readme");
         let is_anywhere = self.invocation.packages == Packages::Nearest && self.has_usual_names();
         if has_variable || !self.invocation.names.iter().all(is_task_name) {
             Some(Reason::Pattern)
         } else {
-            (self.citing.is_for_users() && !is_in_readme && is_anywhere)
+            (self.citing.is_for_users() && !self.citing.is_in_readme() && is_anywhere)
                 .then_some(Reason::ReadersOwn)
         }
     }

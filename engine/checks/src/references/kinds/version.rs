@@ -204,6 +204,8 @@ impl Target for StatedVersion<'_> {
         let is_requirement = self.stated != Stated::Used
             && floors::RUNTIMES.contains(&self.subject)
             && self.citing.mention.wording < Wording::Example
+            // A guide also tells what other programs need.
+            && (!self.citing.is_for_users() || self.citing.is_in_readme())
             && !self.may_be_of_other_package();
         // A project that has come to allow older versions may well go on using this one.
         let excuse = (!is_below && self.stated == Stated::Used)
