@@ -91,7 +91,7 @@ impl Gone {
             && new.name != old
         {
             let when = CommitId::when(*commit);
-            if new.is_guess {
+            if new.is_guess || super::changes_meaning(old, &new.name) {
                 self.help = Some(format!(
                     "`{}` took its place {when}, and may be another thing",
                     new.name

@@ -17,6 +17,8 @@ const OWN_SERVER_WORDS: &[&str] = &[
 const QUORUM: usize = 3;
 /// If more calls than this, and over a fifth of all, have no route, the client is for a similar server elsewhere.
 const FEW_MISSES: usize = 2;
+/// So many calls to the page's own origin may lack their routes, and still be meant for this server.
+const MISSES_OF_ONE_FEATURE: usize = 6;
 const MAX_PREFIXES: usize = 12;
 
 #[derive(Clone, Default)]
@@ -154,6 +156,9 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
         true => {
             served_count > 0 && 3 * served_count >= requests.len()
                 || requests.len() < QUORUM
+                || *base == Base::Origin
+                    && served_count > 0
+                    && requests.len() - served_count <= MISSES_OF_ONE_FEATURE
                 || has_wrong_second_segment(requests, served)
         }
         false => 2 * served_count > requests.len() && !is_kindred(served_count),

@@ -117,7 +117,14 @@ fn written_anew(
             PathForm::CodeSpan | PathForm::Pointer | PathForm::Word
         );
     if is_bare_name && paths::file_name(new_place) != tail {
-        return Some(paths::file_name(new_place).to_owned());
+        // A line that says where the file is would then be half right.
+        let folder = paths::parent(old_place);
+        let names_old_folder = folder != paths::parent(new_place)
+            && cited
+                .citing
+                .line
+                .contains(&format!("{}/", paths::file_name(folder)));
+        return (!names_old_folder).then(|| paths::file_name(new_place).to_owned());
     }
     if new_place.starts_with(start) {
         return Some(format!("{mark}{}", from(start)));

@@ -4,12 +4,13 @@ use truth_observe::history::{Item, Version};
 use truth_observe::{Partial, Pending, ask_all};
 use truth_syntax::markdown::Wording;
 use truth_syntax::paths;
-use truth_syntax::tasks::{Invocation, Packages};
+use truth_syntax::tasks::{Invocation, Packages, Tool};
 
 use super::path_clues::is_made_up;
 use super::symbol::declared;
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
+use crate::references::edit::Edit;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::target::{Citing, Fit, Held, Resolution, Target};
@@ -217,6 +218,23 @@ impl Target for Task<'_> {
                 ));
             }
             gone.note_rename(item.name(), *held.deletion(item.clone())?.for_hint());
+        }
+        // `npm test` is short for `npm run test`. The new name may have no short form, or be the tool's own command.
+        if let [Edit::Name { old, new }] = &mut gone.edits[..]
+            && matches!(self.invocation.tool, Tool::Package(_))
+        {
+            let words = self.citing.mention.text.split(' ');
+            let words = Vec::from_iter(words.map(|word| {
+                if word == old {
+                    new.clone()
+                } else {
+                    word.to_owned()
+                }
+            }));
+            let renamed = Invocation::of(&words, &self.invocation.folder);
+            if !renamed.is_some_and(|renamed| renamed.names.contains(new)) {
+                *new = format!("run {new}");
+            }
         }
         Ok(gone)
     }

@@ -66,7 +66,9 @@ pub fn tied_value(tie: &str, citation: &Citation, today: &View) -> Result<Presen
         true => around_last_number(whole),
         false => ("", whole, ""),
     };
-    if bare == value || as_number(bare).is_some_and(|number| Some(number) == as_number(&value)) {
+    let is_negative = start == "-";
+    let is_same_number = as_number(bare).is_some_and(|number| Some(number) == as_number(&value));
+    if (bare == value || is_same_number) && !is_negative {
         return Ok(Presence::in_file(today.name(&file)));
     }
     let new = match value.replace('_', "").parse::<u64>() {
@@ -82,7 +84,13 @@ pub fn tied_value(tie: &str, citation: &Citation, today: &View) -> Result<Presen
     // The new value must again be all that the comment is about.
     let is_code_span = citation.line[..citation.range.start].ends_with('`');
     // A unit may be another one than the code counts in.
-    if !new.is_empty()
+    // A comment that has slipped behind the noun is not about that word.
+    let has_digit = |text: &str| text.contains(|char: char| char.is_ascii_digit());
+    let is_other_word = !is_code_span && has_digit(&new) && !has_digit(whole);
+    if is_other_word {
+        gone.help = Some("put the comment right after the number".to_owned());
+    } else if !new.is_empty()
+        && !is_negative
         && !unit.contains(char::is_alphabetic)
         && !new.contains(['`', '\n', '|'])
         && (is_code_span || !new.contains([' ', '(', '*', '"', '<', '[']))

@@ -3,6 +3,8 @@
 use truth_model::words;
 use truth_syntax::diff::whole_matches;
 
+use crate::references::changes_meaning;
+
 /// Whether two names differ only in their underscores, or by one key in one word.
 pub fn is_slip(written: &str, read: &str) -> bool {
     if written.len().abs_diff(read.len()) > 2 || written.eq_ignore_ascii_case(read) {
@@ -28,31 +30,10 @@ pub fn is_slip(written: &str, read: &str) -> bool {
         }
 }
 
-/// Two words of one row say different things about a value.
-#[rustfmt::skip]
-const KINDS_OF_VALUE: &[&[&str]] = &[
-    &["ms", "millis", "milliseconds", "s", "sec", "secs", "seconds", "mins", "minutes", "hours", "days"],
-    &["bytes", "kb", "mb", "gb"],
-    &["enable", "enabled", "use", "allow", "disable", "disabled", "skip", "no"],
-    &["host", "port", "url", "file"],
-    &["min", "max"],
-];
-
 /// Whether the old name's value can stand under the new one. To follow a slip in the code would hide it.
 pub fn takes_same_value(old: &str, new: &str) -> bool {
-    let kinds = |name: &str, row: &[&str]| {
-        Vec::from_iter(
-            words::in_name(name)
-                .into_iter()
-                .filter(|word| row.contains(&word.as_str())),
-        )
-    };
-    let differs = |row: &&[&str]| {
-        let (old, new) = (kinds(old, row), kinds(new, row));
-        !old.is_empty() && !new.is_empty() && old != new
-    };
     old.replace('_', "") == new.replace('_', "")
-        || !(is_slip(old, new) || KINDS_OF_VALUE.iter().any(differs))
+        || !(is_slip(old, new) || changes_meaning(old, new))
 }
 
 /// Whether two names are alike enough for one field to be taken for the other.
