@@ -6,7 +6,8 @@ use std::collections::HashMap;
 use truth_model::source_map::{Quote, SourceMap};
 use truth_observe::history::{CitingDocument, Keyed, Moment, Role, Snapshot};
 use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
-use truth_syntax::markdown::{Mention, Mentioned, Wording, mentions};
+use truth_syntax::markdown::{Mention, Mentioned, Wording, is_about_development, mentions};
+use truth_syntax::paths;
 
 use super::citation::DocumentKind;
 use super::decide::{Facts, Now};
@@ -107,9 +108,18 @@ pub fn gather<'a>(
 fn no_claim_by_wording(citing: Citing) -> Option<Reason> {
     let mention = citing.mention;
     let is_for_people = matches!(citing.kind(), DocumentKind::Notes | DocumentKind::Guide);
+    let is_loose_note = citing.kind() == DocumentKind::Notes
+        && !citing.is_in_readme()
+        && citing
+            .document
+            .name()
+            .is_some_and(|name| paths::is_markdown(name) && !is_about_development(name));
     match (mention.wording, &mention.what) {
         (_, Mentioned::Path { form, .. }) if form.is_followed() => None,
         _ if mention.is_dated && is_for_people => Some(Reason::Dated),
+        (_, Mentioned::Version { .. } | Mentioned::Interface { .. }) if is_loose_note => {
+            Some(Reason::InLooseNote)
+        }
         (Wording::Gone, _) => Some(Reason::SaidToBeGone),
         (Wording::Optional, Mentioned::Path { .. }) => Some(Reason::Optional),
         _ => None,

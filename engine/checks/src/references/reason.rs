@@ -6,6 +6,8 @@ pub enum Reason {
     SaidToBeGone,
     #[error("it is in a dated passage or a finished task, which tells of the past")]
     Dated,
+    #[error("an example or a version in such a note often tells of past work")]
+    InLooseNote,
     #[error("the text says that it may not be there")]
     Optional,
     #[error("the words about it were written after it went")]

@@ -45,7 +45,10 @@ pub fn find(
         let path = project.root.join(file);
         match known.classify(file) {
             Some((_, kind)) => docs.push((path, kind)),
-            None if is_record(file) || records::is_of_old_version(file, tree) => {
+            None if is_record(file)
+                || records::is_in_plan(file, tree)
+                || records::is_of_old_version(file, tree) =>
+            {
                 notes.leave_out(project.name(&path), Span::NOWHERE, records::WHY)
             }
             None => docs.push((path, kind_of(file, tree))),
