@@ -79,6 +79,8 @@ pub struct Call {
     /// What the same call's path may be in its place, if the code that chooses is not beside it. Every branch
     /// is read, so one of them may be a mix that never happens.
     pub other_paths: Vec<String>,
+    /// A condition chooses between this path and another.
+    pub is_choice: bool,
     pub place: Place,
     /// The nearest folder with a `package.json`.
     pub package: String,

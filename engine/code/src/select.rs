@@ -99,7 +99,7 @@ fn patterns(language: Language) -> &'static RegexSet {
             &format!(
                 r#"{SCRIPT_ROUTERS}|["'](?:koa|@koa/router|elysia|h3|node:http|http)["']|\b(?:\w*[aA]pp|\w*[rR]outer|server|fastify|routes)\s*\.(?:get|post|put|patch|delete|all|use|route|register)\b|Bun\.serve|\.(?:setGlobalPrefix|enableVersioning)\("#
             ),
-            r#"(?i:fetch\w*|axios|\bky|swr\w*|request|api\w*|client|\.(?:get|post|put|patch|delete))(?:<[^(]*>)?\([^)"'`]{0,60}["'`](?:\$\{[^}]*\})?/[\w$]|\b(?:url|path)\s*:\s*["'`]/\w|\bfetch(?:<[^(]*>)?\(|useSWR|["']ky["']|\.(?:get|post|put|patch|delete)(?:<[^(]*>)?\(\s*(?:\w+\(|`|["'][\w-]+/)"#,
+            r#"(?i:fetch\w*|axios|\bky|swr\w*|request|api\w*|client|\.(?:get|post|put|patch|delete))(?:<[^(]*>)?\([^)"'`]{0,60}["'`](?:\$\{[^}]*\})?/[\w$]|\b(?:url|path)\s*:\s*["'`]/\w|\bfetch(?:<[^(]*>)?\(|useSWR|["'](?:ky|axios)["']|\.(?:get|post|put|patch|delete)(?:<[^(]*>)?\(\s*(?:\w+\(|`|["'][\w-]+/)"#,
             r#"process\.env|import\.meta\.env|Bun\.env|Deno\.env|["']\$env/|createEnv|(?i:env)\w*\(\s*["'][A-Z][A-Z0-9_]+["']"#,
         ])
     });

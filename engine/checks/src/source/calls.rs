@@ -101,7 +101,12 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
                     )
                 })
             };
-            let may_be_misread = call.other_paths.iter().any(may_be_served);
+            // The condition that chooses the path may also choose between two calls that are given it.
+            let is_for_other_call = call.is_choice
+                && same_place
+                    .iter()
+                    .any(|other| other.0.path == call.path && is_served(other));
+            let may_be_misread = is_for_other_call || call.other_paths.iter().any(may_be_served);
             let method = call
                 .methods
                 .iter()

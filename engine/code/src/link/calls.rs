@@ -296,6 +296,7 @@ impl<'a> Linker<'a> {
                     path,
                     base,
                     other_paths: Vec::new(),
+                    is_choice: false,
                     place: self.place(spot),
                     package,
                 });
@@ -313,6 +314,7 @@ impl<'a> Linker<'a> {
                     .filter(is_other)
                     .map(|other| other.path.clone())
                     .collect(),
+                is_choice: readings.iter().any(|other| other.path != call.path),
                 ..call.clone()
             });
         }

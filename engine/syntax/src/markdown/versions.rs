@@ -12,6 +12,8 @@ use crate::floors;
 const ABOUT_ANY: &[&str] = &[
     "after", "before", "below", "for", "from", "if", "in", "of", "on", "or", "since", "than", "to", "under", "until", "when", "e.g.",
 ];
+/// Only after one of these is a runtime with no "or later" the project's own: "macOS ships Python 3.9" is not.
+const USING: &[&str] = &["with", "using", "uses", "use", "and", "install"];
 /// Any other word after a runtime's version is taken for a thing that came with it.
 #[rustfmt::skip]
 const AFTER_REQUIREMENT: &[&str] = &[
@@ -79,8 +81,8 @@ pub fn stated(
     let is_before_noun = next_word.is_some_and(|word| {
         !word.is_empty() && !AFTER_REQUIREMENT.contains(&word.to_lowercase().as_str())
     });
-    let is_of_feature = floors::RUNTIMES.contains(&floors::subject(&found["subject"]).as_str())
-        && (is_before_noun || is_in_brackets && after.starts_with(')'));
+    let is_runtime = floors::RUNTIMES.contains(&floors::subject(&found["subject"]).as_str());
+    let is_of_feature = is_runtime && (is_before_noun || is_in_brackets && after.starts_with(')'));
     // In a table, the next cell may be any number.
     let is_other_cell = found.name("cell").is_some() && !is_least;
     let written = &text[..number.end()];
@@ -92,7 +94,12 @@ pub fn stated(
     let is_past = last_word.ends_with("ed")
         && !REQUIRING.contains(&last_word.as_str())
         && !AFTER_REQUIREMENT.contains(&last_word.as_str());
+    let is_of_other = is_runtime
+        && !is_least
+        && last_word.ends_with(|char: char| char.is_ascii_alphabetic())
+        && !USING.contains(&last_word.as_str());
     (!ABOUT_ANY.contains(&last_word.as_str())
+        && !is_of_other
         && !is_past
         && !is_subject
         && !is_of_feature

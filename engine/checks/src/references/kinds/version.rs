@@ -4,6 +4,7 @@ use std::cmp::Ordering;
 
 use truth_observe::{Observed, Partial, Pending, ask_all};
 use truth_syntax::markdown::{Stated, Wording};
+use truth_syntax::origin::Origin;
 use truth_syntax::{floors, paths};
 
 use super::places;
@@ -44,8 +45,10 @@ impl<'a> StatedVersion<'a> {
         let is_own = |file: &&str| file.contains('/') || !self.citing.is_for_users();
         // A folder with code in it, and no manifest above it, is another program.
         let (today, folder) = (self.citing.today, paths::parent(self.citing.today.document));
-        let is_other_program =
-            || !folder.is_empty() && today.files_under(folder).any(truth_code::is_read);
+        let is_other_program = || {
+            Origin::of(today.document) == Origin::Sample
+                || !folder.is_empty() && today.files_under(folder).any(truth_code::is_read)
+        };
         // A folder with a licence of its own is a copy of another project.
         let is_of_copy = |file: &str| {
             let mut between = today
