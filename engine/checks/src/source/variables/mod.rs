@@ -124,12 +124,14 @@ fn is_in(folder: &str, file: &str) -> bool {
     folder.is_empty() || paths::is_within(file, folder)
 }
 
-/// A script for a release or a benchmark is run by few, who set its variables as they do.
+/// A script for a release, a benchmark or a test is run by few, who set its variables as they do.
 pub fn is_chore(file: &str) -> bool {
     paths::parent(file)
         .split('/')
         .any(|name| matches!(name, "scripts" | "script" | "hack") || name.starts_with("bench"))
         || file.starts_with("tools/")
+        // Below `app/`, such a folder is read for its routes.
+        || Origin::of(file) == Origin::Test
 }
 
 /// Whether a file's name is that of a dotenv file, such as `.env.local` or `example.env`.

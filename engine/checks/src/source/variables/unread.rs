@@ -302,7 +302,7 @@ impl UnreadClaim {
             && !beside.contains(&read.name)
     }
 
-    /// Whether the project depends on a package that the name starts with, as `OPENAI_API_KEY` does.
+    /// Whether the project depends on a package with the name's first word, as `langchain-openai` is for `OPENAI_API_KEY`.
     fn may_be_of_library(&self, today: &View) -> Result<Partial<bool>, Pending> {
         let Some(start) = words::in_name(&self.setter.name).into_iter().next() else {
             return Ok(Partial::complete(false));
@@ -317,7 +317,7 @@ impl UnreadClaim {
                 .next()
                 .unwrap_or_default();
             package.split('/').any(|part| {
-                part.split(['-', '.']).next() == Some(&start) || part.replace('-', "") == start
+                part.split(['-', '.']).any(|word| word == start) || part.replace('-', "") == start
             })
         };
         let may_name_it = |text: &Observed<Option<&str>>| match text {

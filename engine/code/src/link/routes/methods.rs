@@ -172,7 +172,7 @@ impl<'a> Linker<'a> {
         }
     }
 
-    fn is_hono(&self, router: RouterId) -> bool {
+    pub(super) fn is_hono(&self, router: RouterId) -> bool {
         self.routers.all[router]
             .framework
             .methods
@@ -305,7 +305,7 @@ impl<'a> Linker<'a> {
                 parent,
                 Entry::Mount {
                     prefix: prefix.to_owned(),
-                    router,
+                    router: self.routers.all[router].view_of.unwrap_or(router),
                     replaces_prefix,
                 },
                 spot,

@@ -63,6 +63,8 @@ struct Router {
     is_mounted: bool,
     /// It is called, or handed to a library, which most likely serves it.
     is_served: bool,
+    /// Hono's `basePath` gives another view of the same routes. To mount it is to mount them all.
+    view_of: Option<RouterId>,
 }
 
 #[derive(Default)]
@@ -99,6 +101,7 @@ impl<'a> Linker<'a> {
             made_at,
             is_mounted: false,
             is_served: false,
+            view_of: None,
         };
         self.routers.all.push(router);
         self.routers.all.len() - 1
@@ -179,6 +182,9 @@ impl<'a> Linker<'a> {
     fn group(&mut self, parent: RouterId, prefix: &str, spot: Spot) -> RouterId {
         let group = self.new_router(self.routers.all[parent].framework, Role::Router, spot);
         self.mount(parent, prefix, group, spot);
+        if self.is_hono(parent) {
+            self.routers.all[group].view_of = self.routers.all[parent].view_of.or(Some(parent));
+        }
         group
     }
 
