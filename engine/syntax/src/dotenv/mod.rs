@@ -194,6 +194,13 @@ fn is_name_character(char: char) -> bool {
     char.is_alphanumeric() || matches!(char, '_' | '.' | '-')
 }
 
+/// Such as `.env.example` and `sample.env`.
+pub fn is_named_as_example(file: &str) -> bool {
+    crate::paths::file_name(file)
+        .split(['.', '-', '_'])
+        .any(|part| matches!(part, "example" | "sample" | "template" | "dist"))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;

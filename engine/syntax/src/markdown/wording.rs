@@ -57,6 +57,11 @@ const UNMADE_WORDS: &[&str] = &[
 ];
 const CLAUSE_ENDS: &[&str] = &[". ", "; ", ", but ", ", instead "];
 const LIST_WORDS: &[&str] = &[MENTION_MARK, "and", "or", "a", "an", "the"];
+/// What a reference can be, as in "the `sync` command was removed".
+#[rustfmt::skip]
+const KINDS: &[&str] = &[
+    "file", "folder", "directory", "script", "command", "flag", "option", "function", "class", "variable", "route",
+];
 const WORD_SEPARATORS: &str = ",()[]:*_|/\"—–";
 /// A longer column title or lead-in is a sentence, whose words may be about anything.
 const MAX_LABEL_WORDS: usize = 3;
@@ -130,8 +135,12 @@ pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
         let is_next = |phrase: &&str| follows_list(&before, phrase.rsplit(' '));
         wording = wording.max(wording_if(phrases.iter().any(is_next), *cue));
     }
+    let after_kind = match after.split_first() {
+        Some((first, rest)) if KINDS.contains(&first.as_str()) => rest,
+        _ => &after,
+    };
     for (cue, phrases) in DIRECTLY_AFTER {
-        let is_next = |phrase: &&str| follows_list(&after, phrase.split(' '));
+        let is_next = |phrase: &&str| follows_list(after_kind, phrase.split(' '));
         wording = wording.max(wording_if(phrases.iter().any(is_next), *cue));
     }
     let is_anywhere = |cues| has_any(&before, cues) || has_any(&after, cues);
@@ -219,6 +228,8 @@ mod tests {
             ("Read @ if it exists", Wording::Optional),
             ("@ and % have been removed", Wording::Gone),
             ("We removed % and @", Wording::Gone),
+            ("The @ command was removed", Wording::Gone),
+            ("The @ entry was removed", Wording::Negated),
         ] {
             let marked = sentence.replace('%', MENTION_MARK);
             let (before, after) = marked.split_once('@').unwrap();

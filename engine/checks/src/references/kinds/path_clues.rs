@@ -8,6 +8,7 @@ use truth_model::words;
 use truth_observe::search::{Search, SearchScope, Term};
 use truth_observe::{ObserveError, Observed, Partial, Pending};
 use truth_syntax::diff::whole_matches;
+use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
@@ -23,7 +24,6 @@ use crate::references::nearest::neighbours;
 use crate::references::reason::Reason;
 use crate::references::target::Held;
 use crate::references::view::View;
-use crate::source::variables::{is_dotenv, is_named_as_example};
 
 /// Words that people put where a real name would go.
 #[rustfmt::skip]
@@ -165,8 +165,10 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
 
 /// Each reader writes their own, even if one was once committed.
 fn is_own_dotenv(cited: &CitedPath) -> bool {
-    paths::file_name(cited.tail).starts_with(".env")
-        && is_dotenv(cited.tail)
+    paths::file_name(cited.tail)
+        .split('.')
+        .take(2)
+        .eq(["", "env"])
         && !is_named_as_example(cited.tail)
         && !cited.is_link()
 }

@@ -12,6 +12,7 @@ use truth_code::facts::Variable;
 use truth_model::code::Code;
 use truth_model::span::Span;
 use truth_observe::workspace::{SourceCode, Tree};
+use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 
@@ -105,6 +106,12 @@ impl Reads {
         self.all()
             .iter()
             .filter(|read| read.is_required && !is_chore(&read.place.file))
+            .filter(|read| {
+                !read
+                    .name
+                    .split('_')
+                    .any(|word| matches!(word, "TEST" | "E2E"))
+            })
     }
 
     /// The nearest folder above a file that is a package.
@@ -143,12 +150,6 @@ pub fn is_dotenv(file: &str) -> bool {
             paths::extension(file),
             Some("json" | "yaml" | "yml" | "toml" | "md" | "mdx" | "sh" | "ts")
         )
-}
-
-pub fn is_named_as_example(file: &str) -> bool {
-    paths::file_name(file)
-        .split(['.', '-', '_'])
-        .any(|part| matches!(part, "example" | "sample" | "template" | "dist"))
 }
 
 /// It shows which variables to set. One that git tracks does too, whatever its name.

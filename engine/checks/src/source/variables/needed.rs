@@ -12,10 +12,11 @@ use truth_model::span::Span;
 use truth_observe::workspace::Project;
 use truth_observe::{ObserveError, Observed, Pending, ask_all};
 use truth_syntax::diff::whole_matches;
+use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::paths;
 
 use super::successor::is_slip;
-use super::{Reads, UNSEEN, draft, is_in, is_named_as_example};
+use super::{Reads, UNSEEN, draft, is_in};
 use crate::claim::{Check, Context, Draft};
 use crate::references::{Fit, Resolution, View};
 use crate::source::held_at_any_time;
@@ -68,8 +69,13 @@ impl NeededClaim {
             .declaring
             .iter()
             .flat_map(|file| [then.text(file), today.text(file)]);
+        // A file that has moved does not make its variables new.
+        let readers = match then.has(&place.file) {
+            true => vec![place.file.as_str()],
+            false => then.with_tail(paths::file_name(&place.file)),
+        };
         let mut counts = Vec::new();
-        for text in ask_all([then.text(&place.file)].into_iter().chain(declaring))? {
+        for text in ask_all(readers.iter().map(|file| then.text(file)).chain(declaring))? {
             match text {
                 Observed::Seen(text) => {
                     counts.push(whole_matches(text.unwrap_or_default(), name).count())
@@ -77,7 +83,9 @@ impl NeededClaim {
                 Observed::Unseen(error) => return Ok(Resolution::Unseen(error.clone())),
             }
         }
-        let is_lacking = counts[0] > 0 && counts[1..].chunks(2).all(|pair| pair[0] <= pair[1]);
+        let (reads, declared) = counts.split_at(readers.len());
+        let is_lacking = reads.iter().any(|count| *count > 0)
+            && declared.chunks(2).all(|pair| pair[0] <= pair[1]);
         Ok(Resolution::among(
             is_lacking.then_some(place.file.as_str()),
             Fit::Likely,

@@ -13,6 +13,7 @@ use truth_model::words;
 use truth_observe::history::{CitingDocument, CommitId, Item};
 use truth_observe::search::{Search, SearchScope, Term};
 use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
+use truth_syntax::text::contains_any;
 use truth_syntax::{paths, wildcard};
 
 use super::successor::{is_slip, says_the_same, shares_half, takes_same_value};
@@ -219,9 +220,9 @@ impl Check for UnreadClaim {
                 None,
             ),
             (Some(held), None) => {
-                match self.may_be_of_library(&today)?.with_gap() {
+                match self.may_be_of_library(held.file(), &today)?.with_gap() {
                     (true, _) => {
-                        return Ok(Judgement::no_claim("a library of that name may read it"));
+                        return Ok(Judgement::no_claim("a library may read it"));
                     }
                     (false, Some(gap)) => return Ok(self.undecided(gap).into()),
                     (false, None) => {}
@@ -303,7 +304,17 @@ impl UnreadClaim {
     }
 
     /// Whether the project depends on a package with the name's first word, as `langchain-openai` is for `OPENAI_API_KEY`.
-    fn may_be_of_library(&self, today: &View) -> Result<Partial<bool>, Pending> {
+    /// Or the file that read it now leaves that to a library, as in `Redis.fromEnv()`.
+    fn may_be_of_library(&self, reader: &str, today: &View) -> Result<Partial<bool>, Pending> {
+        match today.text(reader)? {
+            Observed::Seen(text)
+                if contains_any(text.unwrap_or_default(), &["romEnv(", "from_env("]) =>
+            {
+                return Ok(Partial::complete(true));
+            }
+            Observed::Seen(_) => {}
+            Observed::Unseen(error) => return Ok(Partial::new(false, Some(error))),
+        }
         let Some(start) = words::in_name(&self.setter.name).into_iter().next() else {
             return Ok(Partial::complete(false));
         };

@@ -75,12 +75,12 @@ impl<'a> Linker<'a> {
             let has_key = matches!(first, Value::Object(table) if self.objects[table].fields.contains_key("default"));
             return (!has_default && !has_key, has_default);
         }
-        // These wrap another schema, or turn a missing value into some other.
+        // These wrap another schema, or turn a missing value into some other. A boolean is always computed first.
         let is_wrapped = has(&[
             ".preprocess(",
             ".union(",
             ".or(",
-            ".coerce.boolean(",
+            ".boolean(",
             ".coerce.string(",
             ".custom(",
         ]);
