@@ -7,7 +7,7 @@ use std::sync::{Mutex, PoisonError};
 use similar::{Algorithm, DiffOp, TextDiff, capture_diff_slices};
 
 use crate::markdown::{Anchors, SlugStyle};
-use crate::text::indentation;
+use crate::text::{indentation, is_in_word, whole_matches};
 
 /// So many lines below a declaration or a heading are compared.
 const BODY_LINES: usize = 8;
@@ -168,21 +168,6 @@ pub fn unified(name: &str, before: &str, after: &str, lines_of_context: usize) -
         .context_radius(lines_of_context)
         .header(&format!("a/{name}"), &format!("b/{name}"))
         .to_string()
-}
-
-/// Where the name stands in the text, other than inside a longer name.
-pub fn whole_matches<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
-    let continues = |char: char| is_in_word(char) || char == '-';
-    let starts = memchr::memmem::find_iter(text.as_bytes(), name)
-        .filter(|start| text.is_char_boundary(*start));
-    starts.filter(move |start| {
-        !text[..*start].trim_end_matches('-').ends_with(is_in_word)
-            && !text[start + name.len()..].starts_with(continues)
-    })
-}
-
-fn is_in_word(char: char) -> bool {
-    char.is_alphanumeric() || matches!(char, '_' | '$')
 }
 
 /// The names that a text may start with, the longest first: `db:reset:` gives `db:reset` and `db`.

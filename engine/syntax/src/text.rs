@@ -4,6 +4,21 @@ pub fn contains_any(text: &str, needles: &[&str]) -> bool {
     needles.iter().any(|needle| text.contains(needle))
 }
 
+/// Where the name stands in the text, other than inside a longer name.
+pub fn whole_matches<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
+    let continues = |char: char| is_in_word(char) || char == '-';
+    let starts = memchr::memmem::find_iter(text.as_bytes(), name)
+        .filter(|start| text.is_char_boundary(*start));
+    starts.filter(move |start| {
+        !text[..*start].trim_end_matches('-').ends_with(is_in_word)
+            && !text[start + name.len()..].starts_with(continues)
+    })
+}
+
+pub(crate) fn is_in_word(char: char) -> bool {
+    char.is_alphanumeric() || matches!(char, '_' | '$')
+}
+
 pub fn starts_with_any(text: &str, prefixes: &[&str]) -> bool {
     prefixes.iter().any(|prefix| text.starts_with(prefix))
 }

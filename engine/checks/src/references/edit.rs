@@ -3,7 +3,7 @@
 use std::ops::RangeInclusive;
 
 use percent_encoding::{AsciiSet, CONTROLS, percent_decode_str, utf8_percent_encode};
-use truth_syntax::diff::whole_matches;
+use truth_syntax::text::whole_matches;
 
 /// These would end a link's target or its table's cell, or start another part of the link.
 const NOT_IN_LINKS: &AsciiSet = &CONTROLS

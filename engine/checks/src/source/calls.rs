@@ -39,8 +39,6 @@ struct CallClaim {
     destination: Destination,
     /// Its package, if it goes to the origin of its page.
     origin: Option<String>,
-    /// It is one reading of a call that may be served in another. So only history can show that it is made.
-    may_be_misread: bool,
     /// Never empty.
     places: Vec<CallPlace>,
     /// From the root.
@@ -50,6 +48,8 @@ struct CallClaim {
 struct CallPlace {
     span: Span,
     shows_method: bool,
+    /// It is one reading of a call that may be served in another. So only history can show that it is made.
+    may_be_misread: bool,
     /// The piece of the path that is written here.
     text: String,
     /// No program writes that piece, and no other request is made of it. So it can be edited.
@@ -123,15 +123,16 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
                 path: call.path.clone(),
                 destination: (*destination).clone(),
                 origin: (call.base == Base::Origin).then(|| call.package.clone()),
-                may_be_misread,
                 places: Vec::new(),
                 file: call.place.file.clone(),
             });
-            claim.may_be_misread &= may_be_misread;
             let span = span_of(call);
-            if claim.places.iter().all(|place| place.span != span) {
+            if let Some(place) = claim.places.iter_mut().find(|place| place.span == span) {
+                place.may_be_misread &= may_be_misread;
+            } else {
                 claim.places.push(CallPlace {
                     span,
+                    may_be_misread,
                     shows_method: shows_method(&source.text, source.range(span).start, method),
                     text: source.text[source.range(span)].to_owned(),
                     is_own_text,
@@ -139,7 +140,11 @@ pub fn drafts(calls: &[(&Call, &Destination)], source: &SourceFile, served: &Ser
             }
         }
     }
-    let draft = |(name, claim): (String, CallClaim)| {
+    let draft = |(name, mut claim): (String, CallClaim)| {
+        // A request that is surely made in one place is no proof of it in another.
+        if !claim.may_be_misread() {
+            claim.places.retain(|place| !place.may_be_misread);
+        }
         let mut draft = Draft::new("route", name, claim.places[0].span);
         draft.id.prefix = format!("{}:", source.name);
         draft.prepared = Some(Arc::new(claim));
@@ -206,7 +211,7 @@ impl Check for CallClaim {
                 && !may_be_foreign;
         let rests_on_hidden_method = matches!(answer, Answer::WrongMethod(_))
             && !self.places.iter().any(|place| place.shows_method);
-        let counts = counts && !self.may_be_misread && !rests_on_hidden_method;
+        let counts = counts && !self.may_be_misread() && !rests_on_hidden_method;
         let is_file =
             paths::extension(&path).is_some() && !matches!(answer, Answer::WrongMethod(_));
         let doubt = request.doubt(&answer);
@@ -276,9 +281,7 @@ impl Check for CallClaim {
                 self.undecided(&gap).into()
             }
             (Answer::Missing, ..)
-                if self.destination.is_own_in_name_only
-                    && code.served.owns_start_of(&path)
-                    && !is_file =>
+                if self.destination.may_be_own && code.served.owns_start_of(&path) && !is_file =>
             {
                 let why = ObserveError::unavailable(
                     "no route here serves it, nor most calls like it, so they may go to another server",
@@ -292,6 +295,10 @@ impl Check for CallClaim {
 }
 
 impl CallClaim {
+    fn may_be_misread(&self) -> bool {
+        self.places.iter().all(|place| place.may_be_misread)
+    }
+
     fn name(&self) -> String {
         format!("{} {}", self.method, self.path)
             .trim_start_matches("* ")

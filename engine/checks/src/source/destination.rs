@@ -32,8 +32,8 @@ pub struct Destination {
     pub may_be_foreign: bool,
     /// Its base says that it is the project's own, and yet none of its calls is served.
     pub is_unserved: bool,
-    /// Its base says so, and too few of its calls are served to believe that.
-    pub is_own_in_name_only: bool,
+    /// Its base or most of its calls say so, and too few are served to be sure.
+    pub may_be_own: bool,
 }
 
 impl Destination {
@@ -97,18 +97,31 @@ pub fn destinations(served: &Served) -> Vec<Destination> {
 }
 
 fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) -> Destination {
+    // A route such as `/items/{id}` takes anybody's path for its value.
+    let is_served = |destination: &Destination, (methods, path): &(&[String], &str)| {
+        let word = methods
+            .iter()
+            .find_map(|method| served.route_for(method, &destination.path(path)))
+            .and_then(|route| last_word(&route.path));
+        word.is_some_and(|word| {
+            segments(path).any(|own| own.trim_end_matches(COMPUTED).eq_ignore_ascii_case(&word))
+        })
+    };
     let count = |destination: &Destination| {
-        // A route such as `/items/{id}` takes anybody's path for its value.
-        let is_served = |(methods, path): &&(&[String], &str)| {
-            let word = methods
-                .iter()
-                .find_map(|method| served.route_for(method, &destination.path(path)))
-                .and_then(|route| last_word(&route.path));
-            word.is_some_and(|word| {
-                segments(path).any(|own| own.trim_end_matches(COMPUTED).eq_ignore_ascii_case(&word))
-            })
-        };
-        requests.iter().filter(is_served).count()
+        requests
+            .iter()
+            .filter(|request| is_served(destination, request))
+            .count()
+    };
+    // A similar server differs here and there. This one, with a router taken out, differs in one place.
+    let lacks_one_router = |destination: &Destination| {
+        let (hits, misses): (Vec<_>, Vec<_>) = requests
+            .iter()
+            .partition(|request| is_served(destination, request));
+        let start = shared_start(misses.iter().map(|(_, path)| *path));
+        !hits
+            .iter()
+            .any(|(_, path)| segments(path).take(start.len()).eq(start.iter().copied()))
     };
     let is_own_word = |word: &String| OWN_SERVER_WORDS.contains(&word.as_str());
     let has_foreign_name = matches!(base, Base::Named(name) if is_setting(name) && !words::in_name(name).iter().all(is_own_word));
@@ -147,7 +160,8 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
         {
             return Destination {
                 is_own: count >= QUORUM && !is_kindred(count),
-                may_be_foreign: has_foreign_name || is_kindred(count),
+                may_be_foreign: has_foreign_name || is_kindred(count) && !lacks_one_router(&other),
+                may_be_own: !has_foreign_name && is_kindred(count) && lacks_one_router(&other),
                 ..other
             };
         }
@@ -163,14 +177,34 @@ fn vote(base: &Base, requests: &Requests, prefixes: &[String], served: &Served) 
         }
         false => 2 * served_count > requests.len() && !is_kindred(served_count),
     };
+    let fits_loosely = 2 * served_count > requests.len() && is_kindred(served_count);
+    let may_be_foreign =
+        has_foreign_name || fits_loosely && !lacks_one_router(&Destination::default());
     Destination {
         is_own,
-        may_be_foreign: has_foreign_name
-            || 2 * served_count > requests.len() && is_kindred(served_count),
+        may_be_foreign,
         is_unserved: is_own_by_name && served_count == 0,
-        is_own_in_name_only: is_own_by_name && !is_own,
+        may_be_own: is_own_by_name && !is_own || fits_loosely && !may_be_foreign,
         ..Destination::default()
     }
+}
+
+/// The segments that all the paths start with.
+fn shared_start<'p>(paths: impl Iterator<Item = &'p str>) -> Vec<&'p str> {
+    let shared = |mut start: Vec<&'p str>, other: Vec<&'p str>| {
+        start.truncate(
+            start
+                .iter()
+                .zip(&other)
+                .take_while(|(left, right)| left == right)
+                .count(),
+        );
+        start
+    };
+    paths
+        .map(|path| Vec::from_iter(segments(path)))
+        .reduce(shared)
+        .unwrap_or_default()
 }
 
 /// Whether each path is a route's but for its second segment, as `/api/v2/items` is beside `/api/v1/items`.

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 
 use indexmap::IndexSet;
 use truth_model::words;
-use truth_syntax::diff::whole_matches;
+use truth_syntax::text::whole_matches;
 
 use super::Linker;
 use super::text::{Flat, HOLE};

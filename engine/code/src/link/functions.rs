@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use truth_syntax::diff::whole_matches;
+use truth_syntax::text::whole_matches;
 
 use super::Linker;
 use super::value::{Arguments, Closure, Deferred, External, Object, Piece, ScopeId, Spot, Value};

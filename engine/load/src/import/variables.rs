@@ -11,10 +11,10 @@ use truth_model::span::Span;
 use truth_observe::ObserveError;
 use truth_observe::limits::MANIFEST_LIMIT;
 use truth_observe::workspace::SourceCode;
-use truth_syntax::diff::whole_matches;
 use truth_syntax::dotenv::Dotenv;
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
+use truth_syntax::text::whole_matches;
 
 use super::Importer;
 use super::format::compose::{self, Service};

@@ -3,9 +3,10 @@
 use truth_model::words;
 
 use super::hit::{Certainty, Hit};
-use crate::diff::whole_matches;
 use crate::paths;
-use crate::text::{contains_any, ends_with_any, first_line, last_line, starts_with_any};
+use crate::text::{
+    contains_any, ends_with_any, first_line, last_line, starts_with_any, whole_matches,
+};
 
 /// What stands before the quote of a name that is given to a parser.
 #[rustfmt::skip]

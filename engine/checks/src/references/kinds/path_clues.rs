@@ -7,13 +7,13 @@ use truth_code::served::Answer;
 use truth_model::words;
 use truth_observe::search::{Search, SearchScope, Term};
 use truth_observe::{ObserveError, Observed, Partial, Pending};
-use truth_syntax::diff::whole_matches;
 use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 use truth_syntax::source_code::Language;
 use truth_syntax::source_code::symbol::is_near_miss;
+use truth_syntax::text::whole_matches;
 
 use super::path::CitedPath;
 use super::{Request, link, places};

@@ -5,12 +5,12 @@ use truth_model::words;
 use truth_observe::history::{CommitId, Item};
 use truth_observe::search::{HitLocation, Term};
 use truth_observe::{ObserveError, Observed, Partial, Pending};
-use truth_syntax::diff::whole_matches;
 use truth_syntax::document::Syntax;
 use truth_syntax::markdown::{Interface, Mentioned, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 use truth_syntax::source_code::symbol::{differs_in_ending, halves, split_owner};
+use truth_syntax::text::whole_matches;
 
 use super::path::CitedPath;
 use super::{indirect, prefixed};

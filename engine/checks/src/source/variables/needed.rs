@@ -11,9 +11,9 @@ use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 use truth_observe::workspace::Project;
 use truth_observe::{ObserveError, Observed, Pending, ask_all};
-use truth_syntax::diff::whole_matches;
 use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::paths;
+use truth_syntax::text::whole_matches;
 
 use super::successor::is_slip;
 use super::{Reads, UNSEEN, draft, is_in};

@@ -1,7 +1,7 @@
 //! Which name of a variable is meant by another: a slip, or its old name.
 
 use truth_model::words;
-use truth_syntax::diff::whole_matches;
+use truth_syntax::text::whole_matches;
 
 use crate::references::changes_meaning;
 

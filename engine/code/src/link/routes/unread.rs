@@ -5,8 +5,8 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 use truth_model::words;
-use truth_syntax::diff::whole_matches;
 use truth_syntax::paths;
+use truth_syntax::text::whole_matches;
 
 use super::frameworks::PLAIN;
 use super::{Entry, Role};
