@@ -144,8 +144,11 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         .strip_suffix(".js")
         .filter(|stem| cited.citing.is_for_users() && !stem.contains('/') && !cited.is_link());
     let is_built = stem.is_some_and(|stem| !today.named(&format!("{stem}.ts")).is_empty());
+    let is_readers_dotenv = held.is_none()
+        && is_own_dotenv(cited)
+        && !places.iter().any(|place| has_misspelt_name(cited, place));
     clues.excuse = match generated {
-        _ if is_built || held.is_none() && is_own_dotenv(cited) => Some(Reason::ReadersOwn),
+        _ if is_built || is_readers_dotenv => Some(Reason::ReadersOwn),
         _ if held.is_some() && may_be_served(cited)? => Some(Reason::MayBeUrl),
         Observed::Seen(true) => Some(Reason::Generated),
         Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
@@ -343,9 +346,18 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
                 && !is_in_tool_folder
                 && has_wrong_folder(cited, place)));
     // No reader's project, and no made-up example, has so much of this project's layout.
-    let is_deep_in_project = place == tail && is_file && existing.matches('/').count() >= 2 && !is_in_any_project(existing) && !reads_as_example && citing.kind() != DocumentKind::Skill
-    // A list of files may tell of those that went.
-    && (matches!(form, PathForm::Argument | PathForm::Program) || !matches!(form, PathForm::Drawn(_)) && today.named(paths::file_name(place)).len() == 1);
+    let is_deep_in_project = place == tail
+        && is_file
+        && existing.matches('/').count() >= 2
+        && !is_in_any_project(existing)
+        && !reads_as_example
+        && citing.kind() != DocumentKind::Skill
+        && match form {
+            PathForm::Argument | PathForm::Program => true,
+            // A list of files may tell of those that went.
+            PathForm::Drawn(_) => false,
+            _ => today.named(paths::file_name(place)).len() == 1,
+        };
     Ok(Clues {
         excuse: None,
         is_followed,
