@@ -3,40 +3,41 @@
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
-use truth_observe::search::{Bare, Search, SearchScope, Term};
+use truth_observe::search::{Bare, Search, SearchResult, SearchScope, Term};
 use truth_observe::{Observed, Pending, ask_all};
 
 use crate::references::target::{Fit, Resolution, seen};
 use crate::references::view::View;
 
 /// The files that give a class of settings a prefix. Ask for them early, beside the other searches.
-pub fn files_with_prefix<'a>(
-    today: &View<'a>,
-) -> Result<impl Iterator<Item = &'a str> + use<'a>, Pending> {
+pub fn files_with_prefix<'a>(today: &View<'a>) -> Result<&'a SearchResult, Pending> {
     let scope = SearchScope {
         extensions: Some(vec!["py".to_owned()]),
         bare: Bare::Named(Vec::new()),
         only_own: true,
         ..SearchScope::all_in(today.context.project.root.clone())
     };
-    let found = today.context.files.searches.get(&Search {
+    today.context.files.searches.get(&Search {
         term: Term::use_of("env_prefix"),
         scope: Arc::new(scope),
         exhaustive: true,
-    })?;
-    Ok(found.proofs.iter().map(|hit| hit.file.as_str()))
+    })
 }
 
 /// The one of those files that makes this variable, today or at an earlier commit.
 pub fn resolve(name: &str, view: &View, today: &View) -> Result<Resolution, Pending> {
-    let files = Vec::from_iter(files_with_prefix(today)?);
+    let found = files_with_prefix(today)?;
+    let files = Vec::from_iter(found.proofs.iter().map(|hit| hit.file.as_str()));
     let texts = ask_all(files.iter().map(|file| view.text(file)))?;
     for (file, text) in files.into_iter().zip(texts) {
         if field_for(name, seen!(text).unwrap_or_default()).is_some() {
             return Ok(Resolution::at(file, Fit::Exact));
         }
     }
-    Ok(Resolution::Missing)
+    Ok(found
+        .cut_short
+        .clone()
+        .map_or(Resolution::Missing, Resolution::Unseen))
 }
 
 /// The field of a file that gives this variable.
