@@ -143,6 +143,14 @@ impl<T> Observed<T> {
         }
     }
 
+    /// For `?`, in code that can only go on with the value.
+    pub fn seen(&self) -> Result<&T, ObserveError> {
+        match self {
+            Self::Seen(value) => Ok(value),
+            Self::Unseen(error) => Err(error.clone()),
+        }
+    }
+
     /// The value, for wording a label or a help. No verdict may depend on it.
     pub fn for_hint(&self) -> Option<&T> {
         match self {

@@ -21,9 +21,7 @@ pub struct Pending(());
 
 /// Every result, after going through all of them. Stopping at the first `Pending` would leave the
 /// later questions for another round.
-pub fn ask_all<T>(
-    results: impl IntoIterator<Item = Result<T, Pending>>,
-) -> Result<Vec<T>, Pending> {
+pub fn ask_all<T, E>(results: impl IntoIterator<Item = Result<T, E>>) -> Result<Vec<T>, E> {
     let asked: Vec<_> = results.into_iter().collect();
     asked.into_iter().collect()
 }

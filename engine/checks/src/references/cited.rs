@@ -9,7 +9,7 @@ use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
 use truth_model::source_map::SourceFile;
 use truth_observe::workspace::Project;
-use truth_observe::{Observations, Pending, ask_all};
+use truth_observe::{Observations, Observed, Pending, ask_all};
 use truth_syntax::document::{Node, Value};
 use truth_syntax::markdown::{
     Interface, Mention, Mentioned, Part, PathForm, Stated, generated_parts,
@@ -21,11 +21,13 @@ use super::decide::{Decision, decide};
 use super::gather::{Gathered, gather};
 use super::keys::SearchKeys;
 use super::kinds::{self, CitedPath};
+use super::look::observed;
 use super::own_names::{LazyOwnNames, may_be_own, needs_own_names};
+use super::presence::Gone;
 use super::reason::Reason;
 use super::target::{Citing, Target};
 use super::view::View;
-use super::{KIND, Presence, Touched, correction};
+use super::{KIND, Presence, Sighting, Touched, correction};
 use crate::claim::{Check, Context, Draft};
 
 const UNTOUCHED: &str = "the change cannot have touched it";
@@ -58,7 +60,8 @@ pub fn drafts(
     let from_root = paths::relative(path, &project.root);
     let is_in_submodule = submodule_of(path, project).is_some();
     mentions.retain(|mention| {
-        !(is_in_submodule && needs_own_names(&mention.what))
+        !mention.text.trim().is_empty()
+            && !(is_in_submodule && needs_own_names(&mention.what))
             && may_be_own(&mention.what, &from_root, reading.own_names)
     });
     let cited = mentions
@@ -221,9 +224,7 @@ impl CitedClaim {
             document: &self.document,
             today,
         };
-        let judge = |target: &dyn Target| {
-            verdict(target, &gather(target, citing, citation.position)?, today)
-        };
+        let judge = |target: &dyn Target| verdict(target, citing, citation.position);
         match &citation.mention.what {
             Mentioned::Path {
                 path,
@@ -274,7 +275,12 @@ impl CitedClaim {
                 number,
                 stated: *stated,
             }),
-            Mentioned::Tied(tie) => Ok(Ok(kinds::tied_value(tie, citation, today)?)),
+            Mentioned::Tied(tie) => Ok(Ok(
+                match observed(kinds::tied_value(tie, citation, today))? {
+                    Observed::Seen(presence) => presence,
+                    Observed::Unseen(error) => Presence::Unseen(error),
+                },
+            )),
             Mentioned::Configured {
                 pattern,
                 rules,
@@ -322,20 +328,14 @@ fn judge_part(
     citing: Citing,
     position: usize,
 ) -> Result<Verdict, Pending> {
-    let judge =
-        |target: &dyn Target| verdict(target, &gather(target, citing, position)?, citing.today);
-    let gathered = gather(file, citing, position)?;
-    let mut of_file = verdict(file, &gathered, citing.today)?;
+    let judge = |target: &dyn Target| verdict(target, citing, position);
+    let mut of_file = judge(file)?;
     // A link's file is a claim of its own, which says what is wrong with it.
     let has_own_claim = file.is_link() && citing.mention.text.contains('#');
     match (&mut of_file, part) {
-        (Ok(Presence::There(_)), _)
-            if gathered
-                .found
-                .as_ref()
-                .is_some_and(|found| found.files.len() > 1) => {}
+        (Ok(Presence::There(sighting)), _) if sighting.matches > 1 => {}
         (Ok(Presence::There(_)), Part::Anchor(anchor)) => {
-            return judge(&kinds::Anchor::new(file, anchor)?);
+            return judge(&kinds::Anchor { file, anchor });
         }
         // In a code block, a line number shows how to run one test, or what a run prints.
         (Ok(Presence::There(_)), Part::Lines(_))
@@ -350,9 +350,13 @@ fn judge_part(
         // knows what its part meant. So the part is corrected with it.
         (Ok(Presence::Gone(gone)), Part::Lines(_) | Part::Anchor(_)) if !gone.edits.is_empty() => {
             let edit = match part {
-                Part::Anchor(anchor) => kinds::Anchor::new(file, anchor)?.follow_move(position)?,
-                Part::Lines(lines) => kinds::Lines { file, lines }.follow_move(gone, position)?,
-                Part::Name(_) => None,
+                Part::Anchor(anchor) => kinds::Anchor { file, anchor }.follow_move(position),
+                Part::Lines(lines) => kinds::Lines { file, lines }.follow_move(gone, position),
+                Part::Name(_) => Ok(None),
+            };
+            let Observed::Seen(edit) = observed(edit)? else {
+                gone.edits.clear();
+                return Ok(of_file);
             };
             match edit {
                 Some(edit) if has_own_claim => gone.edits = vec![edit],
@@ -366,13 +370,30 @@ fn judge_part(
     Ok(of_file)
 }
 
-fn verdict(target: &dyn Target, gathered: &Gathered, today: &View) -> Result<Verdict, Pending> {
-    Ok(Ok(match decide(&gathered.facts) {
+fn verdict(target: &dyn Target, citing: Citing, position: usize) -> Result<Verdict, Pending> {
+    let Gathered { facts, found, held } = match observed(gather(target, citing, position))? {
+        Observed::Seen(gathered) => gathered,
+        Observed::Unseen(error) => return Ok(Ok(Presence::Unseen(error))),
+    };
+    Ok(Ok(match decide(&facts) {
         Decision::Pass => {
-            let files = gathered.found.iter().flat_map(|found| found.files.first());
-            Presence::in_file(files.map(|file| today.name(file)).collect())
+            let files = found.map(|found| found.files).unwrap_or_default();
+            Presence::There(Sighting {
+                files: Vec::from_iter(files.first().map(|file| citing.today.name(file))),
+                matches: files.len(),
+                ..Sighting::default()
+            })
         }
-        Decision::Stale => Presence::Gone(target.describe(gathered.held.as_ref())?),
+        Decision::Stale => Presence::Gone(match observed(target.describe(held.as_ref()))? {
+            Observed::Seen(gone) => gone,
+            Observed::Unseen(error) => Gone::new(
+                "no longer holds",
+                "stale",
+                Some(format!(
+                    "correct the line; what became of it is not known: {error}"
+                )),
+            ),
+        }),
         Decision::Unseen(error) => Presence::Unseen(error),
         Decision::Unclear => Presence::Ambiguous {
             why: "it is gone, and the text already called it old while it was there".to_owned(),

@@ -28,7 +28,6 @@ pub enum Now {
     Missing,
     /// It says nothing about this project, whatever is there.
     NoClaim(Reason),
-    Unseen(ObserveError),
 }
 
 /// What today's files and the reference's own text show about one that is missing.
@@ -72,7 +71,6 @@ pub fn decide(facts: &Facts) -> Decision {
             || (clues.is_in_real_folder && *wording == Wording::Plain));
     match (now, &clues.excuse, &facts.gap) {
         (Now::NoClaim(reason), ..) => Decision::LeftOut(reason.clone()),
-        (Now::Unseen(error), ..) => Decision::Unseen(error.clone()),
 
         // 1. It resolves to what it meant, or to where that moved.
         (Now::Found, ..) | (Now::Doubtful, _, None) if !facts.held => Decision::Pass,

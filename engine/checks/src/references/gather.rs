@@ -5,12 +5,13 @@ use std::collections::HashMap;
 
 use truth_model::source_map::{Quote, SourceMap};
 use truth_observe::history::{CitingDocument, Keyed, Moment, Role, Snapshot};
-use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
+use truth_observe::{ObserveError, Observed, Pending, ask_all};
 use truth_syntax::markdown::{Mention, Mentioned, Wording, is_about_development, mentions};
 use truth_syntax::paths;
 
 use super::citation::DocumentKind;
 use super::decide::{Facts, Now};
+use super::look::{Look, complete, observed};
 use super::own_repository::is_in_other_clone;
 use super::reason::Reason;
 use super::target::{Citing, Fit, Found, Held, Resolution, Target};
@@ -25,11 +26,7 @@ pub struct Gathered<'a> {
 }
 
 /// `position` is the mention's among all of its document's.
-pub fn gather<'a>(
-    target: &dyn Target,
-    citing: Citing<'a>,
-    position: usize,
-) -> Result<Gathered<'a>, Pending> {
+pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> Look<Gathered<'a>> {
     let (now, found) = match no_claim_by_wording(citing) {
         Some(reason) => (Now::NoClaim(reason), None),
         None => match target.resolve(citing.today)? {
@@ -37,7 +34,6 @@ pub fn gather<'a>(
             Resolution::Found(found) => (Now::Found, Some(found)),
             Resolution::Missing => (Now::Missing, None),
             Resolution::NoClaim(reason) => (Now::NoClaim(reason), None),
-            Resolution::Unseen(error) => (Now::Unseen(error), None),
         },
     };
     let is_missing = matches!(now, Now::Missing);
@@ -80,12 +76,8 @@ pub fn gather<'a>(
         (Some(held), _) => Some(target.clues(Some(held))?),
         (None, early_clues) => early_clues.transpose()?,
     };
-    if let Some((clues, gap)) = clues.as_ref().map(Partial::with_gap) {
-        facts.clues = clues.clone();
-        // An excuse that could not be looked for might have applied.
-        if let Some(gap) = gap {
-            facts.now = Now::Unseen(gap.clone());
-        }
+    if let Some(clues) = clues {
+        facts.clues = clues;
         if is_in_other_clone(citing)? {
             facts.clues.excuse = Some(Reason::InOtherClone);
         }
@@ -95,13 +87,12 @@ pub fn gather<'a>(
         facts.is_reworded = is_reworded(citing.mention, held)?;
     }
     facts.gap = ObserveError::worst(gaps);
-    if let (Now::Found, Some(failure)) = (
-        &facts.now,
-        facts.gap.as_ref().filter(|gap| gap.is_failure()),
-    ) {
-        facts.now = Now::Unseen(failure.clone());
-    }
-    Ok(Gathered { facts, found, held })
+    // What is found passes where history is missing, but not where reading it failed.
+    let failure = facts
+        .gap
+        .clone()
+        .filter(|gap| gap.is_failure() && matches!(facts.now, Now::Found));
+    complete(Gathered { facts, found, held }, failure.as_ref())
 }
 
 /// Such a sentence is true whether the thing is there or not. No words excuse a link.
@@ -140,7 +131,7 @@ pub fn last_held<'a>(
 
 /// The commits at which it resolved, the newest first, and why there may be more.
 pub fn held_while_line_stood<'a>(
-    resolve: &dyn Fn(&View) -> Result<Resolution, Pending>,
+    resolve: &dyn Fn(&View) -> Look<Resolution>,
     document: &CitingDocument,
     position: usize,
     today: &View<'a>,
@@ -185,13 +176,13 @@ pub fn held_while_line_stood<'a>(
         ..*today
     };
     let views: Vec<View> = moments.into_iter().map(view_at).collect();
-    let resolutions = ask_all(views.iter().map(resolve))?;
+    let resolutions = ask_all(views.iter().map(|view| observed(resolve(view))))?;
     let mut held = Vec::new();
     for (view, resolution) in views.into_iter().zip(resolutions) {
         match resolution {
-            Resolution::Found(found) => held.push(Held { view, found }),
-            Resolution::Unseen(error) => gaps.push(error),
-            Resolution::Missing | Resolution::NoClaim(_) => {}
+            Observed::Seen(Resolution::Found(found)) => held.push(Held { view, found }),
+            Observed::Seen(_) => {}
+            Observed::Unseen(error) => gaps.push(error),
         }
     }
     Ok((held, gaps))
@@ -204,10 +195,10 @@ fn first_with_other_meaning<'a>(
     gaps: &mut Vec<ObserveError>,
 ) -> Result<Option<Held<'a>>, Pending> {
     for held in held {
-        match target.means_the_same(&held, now)?.with_gap() {
-            (true, _) => {}
-            (false, Some(gap)) => gaps.push(gap.clone()),
-            (false, None) => return Ok(Some(held)),
+        match observed(target.means_the_same(&held, now))? {
+            Observed::Seen(true) => {}
+            Observed::Seen(false) => return Ok(Some(held)),
+            Observed::Unseen(gap) => gaps.push(gap),
         }
     }
     Ok(None)
@@ -221,7 +212,7 @@ fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
         return Ok(false);
     }
     // Without the old text, the finding stands.
-    let Observed::Seen(text) = view.text(view.document)? else {
+    let Observed::Seen(text) = observed(view.text(view.document))? else {
         return Ok(false);
     };
     let wordings = text.map(|text| view.parsed(text, (), || strongest_wordings(text)));

@@ -2,41 +2,28 @@
 
 use ignore::Match;
 use ignore::gitignore::GitignoreBuilder;
-use truth_observe::{Observed, Pending, ask_all};
+use truth_observe::ask_all;
 use truth_syntax::{glob, paths};
 
+use super::look::Look;
 use super::view::View;
 
 /// Whether one of these paths would be ignored, as a file or as a folder.
-pub fn is_ignored(places: &[String], view: &View) -> Result<Observed<bool>, Pending> {
-    let mut result = Observed::Seen(false);
-    for ignored in ask_all(places.iter().map(|place| is_one_ignored(place, view)))? {
-        match ignored {
-            Observed::Seen(true) => return Ok(ignored),
-            Observed::Seen(false) => {}
-            Observed::Unseen(_) => result = ignored,
-        }
-    }
-    Ok(result)
+pub fn is_ignored(places: &[String], view: &View) -> Look<bool> {
+    Ok(ask_all(places.iter().map(|place| is_one_ignored(place, view)))?.contains(&true))
 }
 
-fn is_one_ignored(path: &str, view: &View) -> Result<Observed<bool>, Pending> {
-    let file_in = |folder| paths::inside(folder, ".gitignore");
-    let folders: Vec<&str> = paths::folders_above(path)
-        .filter(|folder| view.has(&file_in(folder)))
-        .collect();
-    let texts = ask_all(folders.iter().map(|folder| view.text(&file_in(folder))))?;
+fn is_one_ignored(path: &str, view: &View) -> Look<bool> {
+    let files = paths::folders_above(path).map(|folder| paths::inside(folder, ".gitignore"));
+    let texts = view.texts(files.filter(|file| view.has(file)))?;
     // The nearest file that has a rule for the path decides.
-    let decision = folders
-        .iter()
-        .zip(texts)
-        .find_map(|(folder, text)| match text {
-            Observed::Seen(text) => {
-                ignores(text?, path[folder.len()..].trim_start_matches('/')).map(Observed::Seen)
-            }
-            Observed::Unseen(error) => Some(Observed::Unseen(error)),
-        });
-    Ok(decision.unwrap_or(Observed::Seen(false)))
+    let decision = texts.iter().find_map(|(file, text)| {
+        ignores(
+            text,
+            path[paths::parent(file).len()..].trim_start_matches('/'),
+        )
+    });
+    Ok(decision.unwrap_or(false))
 }
 
 /// What one `.gitignore` says of a path in its folder. `None` if it has no rule for it.

@@ -1,9 +1,9 @@
 //! Whether a link to a forge, or a `git clone` in a document, is of this repository.
 
-use truth_observe::{Observed, Pending};
 use truth_syntax::markdown::{ForgeUrl, Mentioned};
 use truth_syntax::paths;
 
+use super::look::Look;
 use super::target::Citing;
 use crate::claim::Context;
 
@@ -32,21 +32,21 @@ pub enum Ownership {
     Other,
 }
 
-pub fn ownership(url: &ForgeUrl, context: &Context) -> Result<Observed<Ownership>, Pending> {
+pub fn ownership(url: &ForgeUrl, context: &Context) -> Look<Ownership> {
     let is_declared = is_declared(&url.repository, context);
     let (remotes, gap) = context.history.remotes.get(&())?.with_gap();
     if let Some(failure) = gap.filter(|gap| gap.is_failure()) {
-        return Ok(Observed::Unseen(failure.clone()));
+        return Err(failure.clone().into());
     }
     let is_usual = |branch: &str| USUAL_BRANCHES.contains(&branch);
     let default_branch = remotes.default_branch.as_deref().unwrap_or("main");
     let is_default = [default_branch, "HEAD"].contains(&url.branch.as_str())
         || (is_usual(&url.branch) && is_usual(default_branch));
-    Ok(is_declared?.map(|is_declared| match is_default {
-        true if is_declared || remotes.repositories.contains(&url.repository) => Ownership::Own,
+    Ok(match is_default {
+        true if is_declared? || remotes.repositories.contains(&url.repository) => Ownership::Own,
         true if may_be_former_name(&url.repository, &remotes.repositories) => Ownership::Akin,
         _ => Ownership::Other,
-    }))
+    })
 }
 
 /// A repository that is renamed or handed over keeps its owner or its name.
@@ -60,7 +60,7 @@ fn may_be_former_name(repository: &str, remotes: &[String]) -> bool {
 }
 
 /// Whether the steps around a citation take place in a clone of another repository.
-pub fn is_in_other_clone(citing: Citing) -> Result<bool, Pending> {
+pub fn is_in_other_clone(citing: Citing) -> Look<bool> {
     let (citation, context) = (citing.mention, citing.today.context);
     let is_followed = matches!(&citation.what, Mentioned::Path { form, .. } if form.is_followed());
     let Some(cloned) = citation
@@ -83,7 +83,7 @@ fn on_forge(remotes: &[String]) -> impl Iterator<Item = &String> {
         .filter(|remote| !remote.starts_with(['/', '.']))
 }
 
-fn is_declared(repository: &str, context: &Context) -> Result<Observed<bool>, Pending> {
+fn is_declared(repository: &str, context: &Context) -> Look<bool> {
     let is_named_in = |line: &str| {
         let line = line.to_lowercase();
         let key = line.trim_start().trim_start_matches('"');
@@ -97,14 +97,11 @@ fn is_declared(repository: &str, context: &Context) -> Result<Observed<bool>, Pe
         let files = PACKAGE_FILES.map(|name| context.project.root.join(name));
         let texts = context.files.texts.get_all(files)?;
         for (name, text) in PACKAGE_FILES.iter().zip(texts) {
-            match text {
-                Observed::Seen(Some(text)) if text.lines().any(is_named_in) => {
-                    return Ok(Observed::Seen(true));
-                }
-                Observed::Seen(_) => {}
-                Observed::Unseen(error) => return Ok(Observed::Unseen(error.reading(name))),
+            let text = text.seen().map_err(|error| error.reading(name))?;
+            if text.iter().flat_map(|text| text.lines()).any(is_named_in) {
+                return Ok(true);
             }
         }
-        Ok(Observed::Seen(false))
+        Ok(false)
     })
 }

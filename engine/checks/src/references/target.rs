@@ -1,35 +1,21 @@
 //! What a kind of reference must provide. History, `--since` and `fix` then work for it.
 
+use truth_observe::ObserveError;
 use truth_observe::history::{Deleted, Deletion, Item};
-use truth_observe::{ObserveError, Partial, Pending};
 use truth_syntax::markdown::Mention;
 use truth_syntax::origin::Origin;
 use truth_syntax::{agents, paths};
 
 use super::citation::{Document, DocumentKind};
 use super::decide::Clues;
+use super::look::Look;
 use super::presence::Gone;
 use super::reason::Reason;
 use super::view::View;
 
-/// Returns early with `Resolution::Unseen`, unless the observation succeeded.
-macro_rules! seen {
-    ($observed:expr) => {
-        match $observed {
-            truth_observe::Observed::Seen(value) => value,
-            truth_observe::Observed::Unseen(error) => {
-                return Ok($crate::references::target::Resolution::Unseen(
-                    error.clone(),
-                ));
-            }
-        }
-    };
-}
-pub(super) use seen;
-
 pub trait Target {
     /// What it resolves to, today or at an earlier commit.
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending>;
+    fn resolve(&self, view: &View) -> Look<Resolution>;
 
     /// False if it surely resolved at that commit as it does today. That saves resolving it there.
     fn may_differ(&self, _then: &View) -> bool {
@@ -37,16 +23,16 @@ pub trait Target {
     }
 
     /// For one that is missing today, or whose meaning is gone.
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending>;
+    fn clues(&self, _held: Option<&Held>) -> Look<Clues> {
+        Ok(Clues::default())
+    }
 
     /// What the finding says, and how to correct the reference.
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending>;
+    fn describe(&self, held: Option<&Held>) -> Look<Gone>;
 
     /// Whether what it meant at that commit is what it resolves to today.
-    fn means_the_same(&self, held: &Held, now: &Found) -> Result<Partial<bool>, Pending> {
-        Ok(Partial::complete(
-            held.found.files.iter().any(|file| now.files.contains(file)),
-        ))
+    fn means_the_same(&self, held: &Held, now: &Found) -> Look<bool> {
+        Ok(held.found.files.iter().any(|file| now.files.contains(file)))
     }
 }
 
@@ -54,7 +40,6 @@ pub enum Resolution {
     Found(Found),
     Missing,
     NoClaim(Reason),
-    Unseen(ObserveError),
 }
 
 #[derive(Clone)]
@@ -102,10 +87,15 @@ impl<'a> Held<'a> {
         &self.found.files[0]
     }
 
-    /// When the thing went. `None` if it is still there.
-    pub fn deletion(&self, item: Item) -> Result<Partial<Option<&'a Deletion>>, Pending> {
+    /// When the thing went, for a hint or an edit. `None` if it is still there.
+    pub fn deletion(&self, item: Item) -> Look<Option<&'a Deletion>> {
+        Ok(self.trace(item)?.0)
+    }
+
+    /// As `deletion`, and why history may not have shown all of it.
+    pub fn trace(&self, item: Item) -> Look<(Option<&'a Deletion>, Option<&'a ObserveError>)> {
         let Some(snapshot) = self.view.snapshot() else {
-            return Ok(Partial::complete(None));
+            return Ok((None, None));
         };
         let deleted = Deleted {
             item,
@@ -119,8 +109,13 @@ impl<'a> Held<'a> {
             .deletions
             .get(&deleted)?
             .with_gap();
-        Ok(Partial::new(deletion.as_ref(), gap.cloned()))
+        Ok((deletion.as_ref(), gap))
     }
+}
+
+/// When the thing went, if it ever held.
+pub fn deletion_of<'a>(held: Option<&Held<'a>>, item: Item) -> Look<Option<&'a Deletion>> {
+    held.map_or(Ok(None), |held| held.deletion(item))
 }
 
 /// A mention in its document. Each kind of reference is made from one.
@@ -173,15 +168,9 @@ impl Citing<'_> {
     }
 
     /// Whether the document sends its reader to one of these folders, as in "in `web/`, run" or `cd shop/web`.
-    pub fn names_any_folder<'f>(
-        &self,
-        folders: impl Iterator<Item = &'f str>,
-    ) -> Result<bool, Pending> {
+    pub fn names_any_folder<'f>(&self, folders: impl Iterator<Item = &'f str>) -> Look<bool> {
         let text = self.today.context.files.texts.get(&self.document.path)?;
-        let text = text
-            .for_hint()
-            .and_then(Option::as_deref)
-            .unwrap_or_default();
+        let text = text.seen()?.as_deref().unwrap_or_default();
         let after_cd = text
             .split("cd ")
             .skip(1)

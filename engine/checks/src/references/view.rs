@@ -3,10 +3,12 @@
 use std::sync::Arc;
 
 use truth_observe::history::{CommitId, Declared, Item, Keyed, Role, Snapshot, Version};
+use truth_observe::search::{Search, SearchResult, SearchScope, Term};
 use truth_observe::workspace::Tree;
-use truth_observe::{ObserveError, Observed, Partial, Pending};
+use truth_observe::{ObserveError, Partial, Pending, ask_all};
 use truth_syntax::paths;
 
+use super::look::{Look, complete};
 use crate::claim::Context;
 
 /// All paths are from the root.
@@ -88,33 +90,30 @@ impl<'a> View<'a> {
 
     /// The first of these paths that is there. Today, that may be one which git ignores, or which
     /// lies behind a link.
-    pub fn first_of<'p>(
-        &self,
-        places: &'p [String],
-    ) -> Result<Observed<Option<&'p String>>, Pending> {
+    pub fn first_of<'p>(&self, places: &'p [String]) -> Look<Option<&'p String>> {
         let listed = places.iter().find(|place| self.has(place));
         if listed.is_some() || self.past.is_some() {
-            return Ok(Observed::Seen(listed));
+            return Ok(listed);
         }
-        let root = &self.context.project.root;
-        let infos = self
-            .context
-            .files
-            .paths
-            .get_all(places.iter().map(|place| root.join(place)))?;
+        let on_disk = places
+            .iter()
+            .map(|place| self.context.project.root.join(place));
         let mut gaps = Vec::new();
-        for (place, info) in places.iter().zip(infos) {
-            match info {
-                Observed::Seen(Some(_)) => return Ok(Observed::Seen(Some(place))),
-                Observed::Seen(None) => {}
-                Observed::Unseen(error) => gaps.push(error.clone()),
+        for (place, info) in places
+            .iter()
+            .zip(self.context.files.paths.get_all(on_disk)?)
+        {
+            match info.seen() {
+                Ok(Some(_)) => return Ok(Some(place)),
+                Ok(None) => {}
+                Err(error) => gaps.push(error),
             }
         }
-        Ok(ObserveError::worst(gaps).map_or(Observed::Seen(None), Observed::Unseen))
+        complete(None, ObserveError::worst(gaps).as_ref())
     }
 
     /// `None` if there is no such file.
-    pub fn text(&self, file: &str) -> Result<Observed<Option<&'a str>>, Pending> {
+    pub fn text(&self, file: &str) -> Look<Option<&'a str>> {
         let Context {
             project,
             files,
@@ -122,24 +121,58 @@ impl<'a> View<'a> {
             ..
         } = self.context;
         let text = match self.snapshot().map(|snapshot| snapshot.version(file)) {
-            Some(Version::Absent) => Observed::Seen(None),
-            Some(Version::Blob(blob)) => history
-                .old_texts
-                .get(&blob)?
-                .as_ref()
-                .map(|text| Some(text.as_str())),
+            Some(Version::Absent) => return Ok(None),
+            Some(Version::Blob(blob)) => history.old_texts.get(&blob)?.seen().map(Some),
             _ => files
                 .texts
                 .get(&project.root.join(file))?
-                .as_ref()
-                .map(Option::as_deref),
+                .seen()
+                .map(Option::as_ref),
         };
-        Ok(match text {
-            Observed::Unseen(error) => {
-                Observed::Unseen(error.reading(project.name_from_root(file)))
-            }
-            seen => seen,
-        })
+        Ok(text
+            .map_err(|error| error.reading(self.name(file)))?
+            .map(String::as_str))
+    }
+
+    /// Those of the files that are there, each with its text.
+    pub fn texts<F: AsRef<str>>(
+        &self,
+        files: impl IntoIterator<Item = F>,
+    ) -> Look<Vec<(F, &'a str)>> {
+        let with_text = |file: F| self.text(file.as_ref()).map(|text| Some((file, text?)));
+        Ok(ask_all(files.into_iter().map(with_text))?
+            .into_iter()
+            .flatten()
+            .collect())
+    }
+
+    /// Searches today's code. Unless `exhaustive`, it stops at the first file that has the term.
+    pub fn search(&self, term: Term, exhaustive: bool) -> Look<&'a SearchResult> {
+        let scope = Arc::new(SearchScope {
+            only_own: true,
+            ..SearchScope::all_in(self.context.project.root.clone())
+        });
+        Ok(self.context.files.searches.get(&Search {
+            term,
+            scope,
+            exhaustive,
+        })?)
+    }
+
+    /// Whether today's code has one of these words.
+    pub fn code_has<W: Into<String>>(&self, words: impl IntoIterator<Item = W>) -> Look<bool> {
+        let results = ask_all(
+            words
+                .into_iter()
+                .map(|word| self.search(Term::use_of(word), false)),
+        )?;
+        match results.iter().any(|result| !result.proofs.is_empty()) {
+            true => Ok(true),
+            false => complete(
+                false,
+                results.iter().find_map(|result| result.cut_short.as_ref()),
+            ),
+        }
     }
 
     /// Parses a text from `text` once, however many commits have it.
@@ -176,6 +209,12 @@ impl<'a> View<'a> {
     /// The folders that the document's paths may start from: its own, then those above it.
     pub fn bases(&self) -> impl Iterator<Item = &'a str> + use<'a> {
         paths::folders_above(self.document)
+    }
+
+    /// The path from the root of a file that a report names so.
+    pub fn path_of(&self, name: &str) -> String {
+        let project = self.context.project;
+        paths::relative(&paths::resolve(&project.folder, name), &project.root)
     }
 
     /// The name that reports give to a path.

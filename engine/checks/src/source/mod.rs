@@ -10,11 +10,11 @@ use std::sync::Arc;
 use truth_observe::history::{Cited, CitingDocument, Keyed, line_key};
 use truth_observe::{ObserveError, Pending};
 
-use crate::references::{Held, Resolution, View, held_while_line_stood};
+use crate::references::{Held, Look, Resolution, View, held_while_line_stood};
 
 /// For a claim where it does not matter when it was written. All such are compared with the same commits.
 fn held_at_any_time<'a>(
-    resolve: &dyn Fn(&View) -> Result<Resolution, Pending>,
+    resolve: &dyn Fn(&View) -> Look<Resolution>,
     today: &View<'a>,
 ) -> Result<(Vec<Held<'a>>, Vec<ObserveError>), Pending> {
     let no_document = CitingDocument {

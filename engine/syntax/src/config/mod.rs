@@ -7,10 +7,9 @@ mod patterns;
 use std::ops::Range;
 
 use truth_model::source_map::SourceFile;
-use truth_model::span::Span;
 
 use crate::document::SyntaxError;
-use crate::markdown::{Mention, Mentioned, Wording};
+use crate::markdown::{Mention, Mentioned};
 use crate::paths;
 
 type Found = Vec<(Range<usize>, Mentioned)>;
@@ -41,20 +40,11 @@ pub fn mentions(
     source: &SourceFile,
 ) -> Result<Vec<Mention>, SyntaxError> {
     let mention = |(range, what): (Range<usize>, Mentioned)| {
-        let span = Span::new(range.start, range.end).shifted(source.base);
-        let line = source.locate(span).line;
+        let mention = Mention::plain(&source.text[range.clone()], what, range).in_source(source);
+        let line = source.line(mention.line).unwrap_or_default();
         Mention {
-            text: source.text[range].to_owned(),
-            what,
-            wording: Wording::Plain,
-            span,
-            line,
-            is_for_developers: true,
-            is_dated: false,
-            cloned: None,
-            is_silenced: source
-                .line(line)
-                .is_some_and(|line| source.text[line].contains("truth: ignore")),
+            is_silenced: source.text[line].contains("truth: ignore"),
+            ..mention
         }
     };
     Ok(reader(file, source)?.into_iter().map(mention).collect())

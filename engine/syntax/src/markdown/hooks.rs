@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 
-use super::mention::{Mention, Mentioned, PathForm, Start, Wording};
+use super::mention::{Mention, Mentioned, PathForm, Start};
 use super::{front_matter, mentions_within, shape};
 use crate::document::{Node, Syntax};
 use crate::paths::has_file_extension;
@@ -175,17 +175,7 @@ fn locate(text: String, what: Mentioned, values: &[&Node], source: &SourceFile) 
         Some(Span::new(start, start + needle.len()))
     };
     let span = values.iter().find_map(inside).unwrap_or(values[0].span);
-    Mention {
-        text: needle.clone(),
-        what,
-        wording: Wording::Plain,
-        span,
-        line: source.locate(span).line,
-        is_for_developers: true,
-        is_dated: false,
-        cloned: None,
-        is_silenced: false,
-    }
+    Mention::plain(&needle.clone(), what, source.range(span)).in_source(source)
 }
 
 #[cfg(test)]

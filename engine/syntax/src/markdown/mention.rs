@@ -1,9 +1,10 @@
 //! What a document mentions, and how it does so.
 
-use std::ops::RangeInclusive;
+use std::ops::{Range, RangeInclusive};
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 
 use crate::tasks::Invocation;
@@ -25,6 +26,33 @@ pub struct Mention {
     pub cloned: Option<Arc<str>>,
     /// A `<!-- truth: … -->` comment takes it out of the check.
     pub is_silenced: bool,
+}
+
+impl Mention {
+    /// One that no words around it excuse. It is placed with `in_source`.
+    pub(crate) fn plain(text: &str, what: Mentioned, range: Range<usize>) -> Self {
+        Self {
+            text: text.to_owned(),
+            what,
+            wording: Wording::Plain,
+            span: Span::new(range.start, range.end),
+            line: 0,
+            is_for_developers: true,
+            is_dated: false,
+            cloned: None,
+            is_silenced: false,
+        }
+    }
+
+    /// Until now, its span counted from the start of this source.
+    pub(crate) fn in_source(self, source: &SourceFile) -> Self {
+        let span = self.span.shifted(source.base);
+        Self {
+            span,
+            line: source.locate(span).line,
+            ..self
+        }
+    }
 }
 
 #[derive(Clone, Debug)]

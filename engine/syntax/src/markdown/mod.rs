@@ -40,7 +40,7 @@ pub use self::mention::{
 };
 use self::silence::Silence;
 pub use self::slug::SlugStyle;
-use self::walk::{RawMention, Walk};
+use self::walk::Walk;
 pub use self::wording::is_about_development;
 
 /// Returns everything that the document mentions, in the order of the text.
@@ -59,59 +59,37 @@ pub fn mentions_in_rule(source: &SourceFile, glob_key: &str) -> Vec<Mention> {
         .iter()
         .map(|place| text[place.clone()].to_owned())
         .collect();
-    let globs = places
-        .into_iter()
-        .zip(all.iter())
-        .map(|(range, pattern)| RawMention {
-            text: pattern.clone(),
-            what: Mentioned::Glob {
-                pattern: pattern.clone(),
-                all: all.clone(),
-            },
-            range,
-            wording: Wording::Plain,
-            is_for_developers: true,
-            is_dated: false,
-            cloned: None,
-        });
+    let globs = places.into_iter().zip(all.iter()).map(|(range, pattern)| {
+        let what = Mentioned::Glob {
+            pattern: pattern.clone(),
+            all: all.clone(),
+        };
+        Mention::plain(pattern, what, range)
+    });
     mentions_within(source, 0..text.len(), globs.collect())
 }
 
 /// Reads the Markdown in a part of the source, and adds what it mentions to those that are given.
-fn mentions_within(
-    source: &SourceFile,
-    part: Range<usize>,
-    mut raw: Vec<RawMention>,
-) -> Vec<Mention> {
+fn mentions_within(source: &SourceFile, part: Range<usize>, given: Vec<Mention>) -> Vec<Mention> {
     let markdown = Unindented::of(&source.text[part.clone()]);
     let in_source = |offset| part.start + markdown.original(offset);
     let mut walk = Walk::over(&markdown.text);
     for directive in &mut walk.directives {
         directive.offset = in_source(directive.offset);
     }
-    raw.extend(walk.mentions.into_iter().map(|found| RawMention {
-        range: in_source(found.range.start)..in_source(found.range.end),
+    let walked = walk.mentions.into_iter().map(|found| Mention {
+        span: Span::new(in_source(found.span.start), in_source(found.span.end)),
         ..found
-    }));
-
+    });
     let silence = Silence::new(&walk.directives, source);
-    let mut mentions = Vec::with_capacity(raw.len());
-    for found in raw {
-        let span = Span::new(found.range.start, found.range.end).shifted(source.base);
-        let line = source.locate(span).line;
-        mentions.push(Mention {
-            is_silenced: silence.covers(&found.text, line),
-            text: found.text,
-            what: found.what,
-            wording: found.wording,
-            is_for_developers: found.is_for_developers,
-            is_dated: found.is_dated,
-            cloned: found.cloned,
-            span,
-            line,
-        });
-    }
-    mentions
+    let place = |found: Mention| {
+        let found = found.in_source(source);
+        Mention {
+            is_silenced: silence.covers(&found.text, found.line),
+            ..found
+        }
+    };
+    given.into_iter().chain(walked).map(place).collect()
 }
 
 #[cfg(test)]

@@ -7,10 +7,11 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use pulldown_cmark::{CodeBlockKind, Event, HeadingLevel, LinkType, Options, Parser, Tag, TagEnd};
+use truth_model::span::Span;
 
 use super::code_block::{self, CodeBlock, Label};
 use super::drawing::{self, TreeEntry};
-use super::mention::{Interface, Mentioned, PathForm, Wording};
+use super::mention::{Interface, Mention, Mentioned, PathForm, Wording};
 use super::silence::{self, Directive};
 use super::wording::MENTION_MARK;
 use super::{
@@ -25,17 +26,6 @@ pub const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_YAML_STYLE_METADATA_BLOCKS);
 /// How many bytes of prose on each side of a mention can affect its wording.
 const CONTEXT_LENGTH: usize = 200;
-
-/// A mention whose line, and whether it is silenced, are not known yet.
-pub struct RawMention {
-    pub text: String,
-    pub what: Mentioned,
-    pub range: Range<usize>,
-    pub wording: Wording,
-    pub is_for_developers: bool,
-    pub is_dated: bool,
-    pub cloned: Option<Arc<str>>,
-}
 
 /// The paragraph, heading, list item or table row that is being read.
 #[derive(Default)]
@@ -73,7 +63,8 @@ struct Heading {
 #[derive(Default)]
 pub struct Walk<'a> {
     document: &'a str,
-    pub mentions: Vec<RawMention>,
+    /// Their spans count from the start of the document.
+    pub mentions: Vec<Mention>,
     pub directives: Vec<Directive>,
     passage: Passage,
     code_block: Option<CodeBlock<'a>>,
@@ -117,7 +108,8 @@ impl<'a> Walk<'a> {
             walk.read_event(event, range);
         }
         for (range, what) in includes::includes(document) {
-            walk.mentions.retain(|other| other.range != range);
+            walk.mentions
+                .retain(|other| other.span != Span::new(range.start, range.end));
             walk.add_plain(range, what);
         }
         walk
@@ -265,16 +257,8 @@ impl<'a> Walk<'a> {
 
     /// Adds a mention that a program follows, whatever the words around it.
     fn add_plain(&mut self, range: Range<usize>, what: Mentioned) {
-        let text = self.document[range.clone()].to_owned();
-        self.mentions.push(RawMention {
-            text,
-            what,
-            range,
-            wording: Wording::Plain,
-            is_for_developers: true,
-            is_dated: false,
-            cloned: None,
-        });
+        let text = &self.document[range.clone()];
+        self.mentions.push(Mention::plain(text, what, range));
     }
 
     fn end_cell(&mut self) {
@@ -302,10 +286,7 @@ impl<'a> Walk<'a> {
             Some(start) => start..start + text.len(),
             None => within,
         };
-        self.mentions.push(RawMention {
-            text: text.to_owned(),
-            what,
-            range,
+        self.mentions.push(Mention {
             wording: own_wording.max(self.inherited_wording()),
             cloned: self.cloned.clone(),
             is_dated: self.ticked_depth.is_some()
@@ -315,6 +296,7 @@ impl<'a> Walk<'a> {
                     .headings
                     .iter()
                     .any(|heading| heading.is_about_development),
+            ..Mention::plain(text, what, range)
         });
     }
 

@@ -4,7 +4,6 @@ use std::sync::Arc;
 
 use truth_model::dictionary::Dictionary;
 use truth_observe::history::{CommitId, Item, Place};
-use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::markdown::{Anchors, SlugStyle};
 use truth_syntax::paths;
 
@@ -15,75 +14,64 @@ use crate::references::edit::Edit;
 use crate::references::gather::last_held;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::site::Site;
-use crate::references::target::{Fit, Held, Resolution, Target, seen};
+
+use crate::references::look::Look;
+use crate::references::target::{Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
 pub struct Anchor<'a> {
-    file: &'a CitedPath<'a>,
-    anchor: &'a str,
-    site: Option<Arc<Site>>,
-    style: SlugStyle,
+    pub file: &'a CitedPath<'a>,
+    pub anchor: &'a str,
 }
 
 /// The page that a link leads to, and its anchors.
 type Page = (String, Arc<Anchors>);
 
-impl<'a> Anchor<'a> {
-    /// The link's file has been found, so its site is known.
-    pub fn new(file: &'a CitedPath<'a>, anchor: &'a str) -> Result<Self, Pending> {
-        let site = link::site(file)?.for_hint().cloned().flatten();
-        let style = site
-            .as_ref()
-            .map_or(SlugStyle::Forge, |site| site.slug_style(file.path));
-        Ok(Self {
-            file,
-            anchor,
-            site,
-            style,
-        })
+impl Anchor<'_> {
+    fn style(&self) -> Look<SlugStyle> {
+        Ok(link::site(self.file)?.map_or(SlugStyle::Forge, |site| site.slug_style(self.file.path)))
     }
 
     /// The anchor's new name, in a page that has moved.
-    pub fn follow_move(&self, position: usize) -> Result<Option<Edit>, Pending> {
+    pub fn follow_move(&self, position: usize) -> Look<Option<Edit>> {
         let held = last_held(self, self.file.citing, position)?;
+        let style = self.style()?;
         Ok(self
             .renamed(held.as_ref())?
-            .and_then(|(new, _)| self.edit_to(new)))
+            .and_then(|(new, _)| edit_to(new, style)))
     }
 
     /// What the heading became, and when.
-    fn renamed(&self, held: Option<&Held>) -> Result<Option<(Place, Option<CommitId>)>, Pending> {
-        let item = Item::Anchor(self.style, self.anchor.to_owned());
-        let deletion = held.map(|held| held.deletion(item)).transpose()?;
-        let deletion = deletion.and_then(|deletion| *deletion.for_hint());
+    fn renamed(&self, held: Option<&Held>) -> Look<Option<(Place, Option<CommitId>)>> {
+        let item = Item::Anchor(self.style()?, self.anchor.to_owned());
+        let deletion = deletion_of(held, item)?;
         Ok(deletion.and_then(|deletion| Some((deletion.successor.clone()?, deletion.commit))))
     }
 
-    fn edit_to(&self, new: Place) -> Option<Edit> {
-        let slug = new.name;
-        // Unknown generators differ on accents and on punctuation between words.
-        let is_certain =
-            self.style != SlugStyle::Unknown || (slug.is_ascii() && !slug.contains("--"));
-        (is_certain && !new.is_guess).then_some(Edit::Anchor(slug))
-    }
-
-    fn page(&self, view: &View) -> Result<Observed<Option<Page>>, Pending> {
+    fn page(&self, view: &View) -> Look<Option<Page>> {
         let page = match self.file.resolve(view)? {
             Resolution::Found(found) if paths::is_markdown(&found.files[0]) => {
                 found.files[0].clone()
             }
-            Resolution::Unseen(error) => return Ok(Observed::Unseen(error)),
-            _ => return Ok(Observed::Seen(None)),
+
+            _ => return Ok(None),
         };
-        let parse = |text| view.parsed(text, self.style, || Anchors::of(text, self.style));
-        Ok(view.text(&page)?.map(|text| Some((page, parse(text?)))))
+        let style = self.style()?;
+        let parse = |text| view.parsed(text, style, || Anchors::of(text, style));
+        Ok(view.text(&page)?.map(|text| (page, parse(text))))
     }
 }
 
+fn edit_to(new: Place, style: SlugStyle) -> Option<Edit> {
+    let slug = new.name;
+    // Unknown generators differ on accents and on punctuation between words.
+    let is_certain = style != SlugStyle::Unknown || (slug.is_ascii() && !slug.contains("--"));
+    (is_certain && !new.is_guess).then_some(Edit::Anchor(slug))
+}
+
 impl Target for Anchor<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
-        let Some((page, anchors)) = seen!(self.page(view)?) else {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
+        let Some((page, anchors)) = self.page(view)? else {
             return Ok(Resolution::NoClaim(Reason::MayBeOnSite));
         };
         if anchors.has(self.anchor) {
@@ -92,8 +80,8 @@ impl Target for Anchor<'_> {
         if self.anchor.contains(['<', '{', '$', '…']) {
             return Ok(Resolution::NoClaim(Reason::Pattern));
         }
-        let is_label = match &self.site {
-            Some(site) if view.past.is_none() => seen!(site.has_label(self.anchor, view)?),
+        let is_label = match link::site(self.file)? {
+            Some(site) if view.past.is_none() => site.has_label(self.anchor, view)?,
             _ => false,
         };
         Ok(if is_label {
@@ -103,15 +91,15 @@ impl Target for Anchor<'_> {
         })
     }
 
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         let citing = self.file.citing;
-        let page = self.page(citing.today)?.for_hint().cloned().flatten();
+        let page = self.page(citing.today)?;
         let mut clues = Clues {
             // A generator writes `#ideas-ada` where it needs some address and has none.
             is_followed: !citing.may_be_copy() && !citing.is_generated,
             ..Clues::default()
         };
-        if let Some((site, (page, anchors))) = self.site.as_ref().zip(page) {
+        if let Some((site, (page, anchors))) = link::site(self.file)?.zip(page) {
             // A page whose name starts with `_` is shown as a part of others.
             let is_partial = page.contains("/_") && !page.ends_with("_index.md");
             // Extensions make such anchors, as `__tabbed_1_2`, `fn:1` and `shop.Cart.add`.
@@ -123,21 +111,18 @@ impl Target for Anchor<'_> {
             let had_includes = match held {
                 Some(held) => self
                     .page(&held.view)?
-                    .for_hint()
-                    .cloned()
-                    .flatten()
                     .is_some_and(|(_, old)| old.has_includes),
                 None => true,
             };
             clues.excuse = (anchors.has_includes && !had_includes).then_some(Reason::MayBeOnSite);
         }
-        Ok(Partial::complete(clues))
+        Ok(clues)
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let today = self.file.citing.today;
-        let renamed = self.renamed(held)?;
-        let page = self.page(today)?.for_hint().cloned().flatten();
+        let (style, renamed) = (self.style()?, self.renamed(held)?);
+        let page = self.page(today)?;
         let name = today.name(page.as_ref().map_or("", |(page, _)| page));
         let nearest = || {
             let (page, anchors) = page.as_ref()?;
@@ -152,7 +137,7 @@ impl Target for Anchor<'_> {
             Some(
                 today
                     .context
-                    .cached((page.clone(), self.style), slugs)
+                    .cached((page.clone(), style), slugs)
                     .nearest(self.anchor)?
                     .to_owned(),
             )
@@ -176,7 +161,7 @@ impl Target for Anchor<'_> {
         let predicate = format!("leads nowhere: `{name}` has no such heading or id");
         let mut gone = Gone::new(predicate, "no such anchor", Some(help));
         gone.edits
-            .extend(renamed.and_then(|(new, _)| self.edit_to(new)));
+            .extend(renamed.and_then(|(new, _)| edit_to(new, style)));
         Ok(gone)
     }
 }

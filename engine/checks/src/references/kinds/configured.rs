@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use truth_observe::history::{CommitId, Item};
-use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::config::pattern::{Matcher, fixed_start};
 use truth_syntax::markdown::PatternRules;
 use truth_syntax::{glob, paths};
@@ -11,10 +10,11 @@ use truth_syntax::{glob, paths};
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::ignored::is_ignored;
+use crate::references::look::Look;
 use crate::references::nearest::nearest_path;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
 pub struct Configured<'a> {
@@ -42,7 +42,7 @@ impl Configured<'_> {
 }
 
 impl Target for Configured<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         let start = self.start();
         // In a real folder, `app/**/*.js` is there for any such file.
         if self.rules == PatternRules::WorkflowFilter
@@ -99,12 +99,12 @@ impl Target for Configured<'_> {
                 },
                 Fit::Exact,
             ),
-            (None, Some(gap)) => Resolution::Unseen(gap),
+            (None, Some(gap)) => return Err(gap.into()),
             (None, None) => Resolution::Missing,
         })
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
         let (today, start) = (self.citing.today, self.start());
         // In a real folder, a pattern such as `src/*.css` is there for what may come.
         let is_dead = !start.is_empty() && (!today.has(start) || !glob::is_glob(self.pattern));
@@ -129,26 +129,23 @@ impl Target for Configured<'_> {
             .is_taken(&today.context.project.root.join(start).join(".git"));
         let is_behind_link = paths::folders_above(&paths::inside(start, "_"))
             .any(|folder| today.tree.is_link(folder));
-        match is_ignored(&[start.to_owned()], today)? {
-            _ if start.is_empty() => {}
-            _ if is_submodule || is_behind_link => clues.excuse = Some(Reason::OutsideProject),
-            Observed::Seen(is_ignored) => clues.excuse = is_ignored.then_some(Reason::Generated),
-            Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
+        if !start.is_empty() {
+            clues.excuse = match is_submodule || is_behind_link {
+                true => Some(Reason::OutsideProject),
+                false => is_ignored(&[start.to_owned()], today)?.then_some(Reason::Generated),
+            };
         }
-        Ok(Partial::complete(clues))
+        Ok(clues)
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let (today, start) = (self.citing.today, self.start());
         let effect = match self.rules {
             PatternRules::CodeOwners => "matches no file, so it asks nobody for a review",
             PatternRules::WorkflowFilter | PatternRules::FileGlob => "matches no file",
             PatternRules::Path => "does not exist",
         };
-        let deletion = held
-            .map(|held| held.deletion(Item::Path))
-            .transpose()?
-            .and_then(|deletion| *deletion.for_hint());
+        let deletion = deletion_of(held, Item::Path)?;
         let is_of_start = held.is_some_and(|held| held.file() == start);
         let moved_to = deletion
             .and_then(|deletion| deletion.successor.as_ref())

@@ -1,19 +1,20 @@
 //! An import from one of the project's own JavaScript or Python packages: a module, or a name in it.
 
 use truth_code::exports::exports;
+use truth_observe::ask_all;
 use truth_observe::history::{CommitId, Item};
 use truth_observe::search::Term;
-use truth_observe::{Partial, Pending, ask_all};
 use truth_syntax::document::{Node, parse_json_with_comments};
 use truth_syntax::paths;
 
 use super::symbol::note_deletion;
-use crate::references::decide::Clues;
+
 use crate::references::edit::Edit;
+use crate::references::look::Look;
 use crate::references::own_names::package_of;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
 /// How many modules that pass their names on are followed.
@@ -96,7 +97,7 @@ impl Import<'_> {
             .find_map(|root| python_file(&paths::inside(root, &module.replace('.', "/")), view))
     }
 
-    fn resolve_module(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve_module(&self, view: &View) -> Look<Resolution> {
         if self.is_python {
             let is_run = self.citing.mention.text.contains("-m ");
             let file = self.python_module(self.module, view).and_then(|file| {
@@ -111,7 +112,7 @@ impl Import<'_> {
         let Some(manifest) = self.citing.document.own_names.script_packages.get(package) else {
             return Ok(Resolution::Missing);
         };
-        let Some(text) = seen!(view.text(manifest)?) else {
+        let Some(text) = view.text(manifest)? else {
             return Ok(Resolution::Missing);
         };
         let root = view.parsed(text, (), || parse_json_with_comments(text, 0).ok());
@@ -189,7 +190,7 @@ impl Import<'_> {
 }
 
 impl Target for Import<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         let (name, mut files) = match (self.name, self.resolve_module(view)?) {
             (Some(name), Resolution::Found(found)) => (name, found.files),
             (Some(_), Resolution::Missing) => {
@@ -220,7 +221,7 @@ impl Target for Import<'_> {
             if !paths::has_file_extension(&file) {
                 continue;
             }
-            let text = seen!(view.text(&file)?).unwrap_or_default();
+            let text = view.text(&file)?.unwrap_or_default();
             let offered = view.parsed(text, (), || exports(&file, text));
             if offered.names.contains(name) {
                 return Ok(Resolution::at(file, Fit::Exact));
@@ -240,16 +241,9 @@ impl Target for Import<'_> {
         })
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        Ok(Partial::complete(Clues::default()))
-    }
-
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let Some(name) = self.name else {
-            let deletion = held
-                .map(|held| held.deletion(Item::Path))
-                .transpose()?
-                .and_then(|deletion| *deletion.for_hint());
+            let deletion = deletion_of(held, Item::Path)?;
             let mut gone = Gone::new(
                 "names a module that is gone",
                 "no such module",

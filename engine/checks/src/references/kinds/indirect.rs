@@ -1,10 +1,11 @@
 //! How a variable or a flag can go on working once the code no longer spells it out.
 
 use truth_model::words;
+use truth_observe::ask_all;
 use truth_observe::search::{Search, Term};
-use truth_observe::{Pending, ask_all};
 use truth_syntax::paths;
 
+use crate::references::look::Look;
 use crate::references::target::Citing;
 use crate::references::{MemoryKind, Reference};
 
@@ -12,17 +13,14 @@ use crate::references::{MemoryKind, Reference};
 const FLAG_FILE_WORDS: &[&str] = &["cli", "args", "flags"];
 
 /// Why it may still work, if it may.
-pub fn how_it_may_work(
-    reference: &Reference,
-    citing: Citing,
-) -> Result<Option<&'static str>, Pending> {
+pub fn how_it_may_work(reference: &Reference, citing: Citing) -> Look<Option<&'static str>> {
     let files_with = |name: String| {
         let search = Search {
             term: Term::use_of(name),
             scope: reference.scope.clone(),
             exhaustive: reference.kind == MemoryKind::Flag,
         };
-        Ok(&citing.today.context.files.searches.get(&search)?.proofs)
+        Look::Ok(&citing.today.context.files.searches.get(&search)?.proofs)
     };
     let name = reference.term().word().to_owned();
     if reference.kind == MemoryKind::Flag {
@@ -54,13 +52,15 @@ pub fn how_it_may_work(
     let as_field = citing.today.context.files.searches.get(&as_field);
     // Libraries for settings fill a field `max_items` from the variable `SHOP_MAX_ITEMS`.
     let has_any = |names: [String; 2]| {
-        Ok(ask_all(names.into_iter().map(files_with))?
-            .iter()
-            .any(|files| !files.is_empty()))
+        Look::Ok(
+            ask_all(names.into_iter().map(files_with))?
+                .iter()
+                .any(|files| !files.is_empty()),
+        )
     };
     let is_read_so = |(prefix, field): (&str, &str)| {
         let has_field = has_any([field.to_lowercase(), format!("\"{field}\"")]);
-        Ok(has_any([format!("\"{prefix}\""), format!("\"{prefix}_\"")])? && has_field?)
+        Look::Ok(has_any([format!("\"{prefix}\""), format!("\"{prefix}_\"")])? && has_field?)
     };
     let splits = name
         .match_indices('_')

@@ -5,7 +5,6 @@ use std::sync::Arc;
 
 use truth_model::words;
 use truth_observe::history::{CommitId, Role};
-use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::line_map::LineMap;
 use truth_syntax::markdown::Wording;
 
@@ -14,8 +13,9 @@ use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::gather::last_held;
+use crate::references::look::Look;
 use crate::references::presence::Gone;
-use crate::references::target::{Fit, Found, Held, Resolution, Target, seen};
+use crate::references::target::{Fit, Found, Held, Resolution, Target};
 use crate::references::view::View;
 
 pub struct Lines<'a> {
@@ -29,14 +29,14 @@ impl Lines<'_> {
     }
 
     /// From the file at that commit to this file of today.
-    fn map(&self, held: &Held, file: &str) -> Result<Observed<Option<Arc<LineMap>>>, Pending> {
+    fn map(&self, held: &Held, file: &str) -> Look<Option<Arc<LineMap>>> {
         let (old_text, text) = (held.view.text(held.file()), self.today().text(file));
-        let (old_text, text) = (old_text?, text?);
+
         let between = |(old, new): (&str, &str)| {
             held.view
                 .parsed(old, new.as_ptr().addr(), || LineMap::between(old, new))
         };
-        Ok(old_text.and_then(|old| text.map(|new| old.zip(new).map(between))))
+        Ok(old_text?.zip(text?).map(between))
     }
 
     /// The lines that these became, if both ends were kept as they were.
@@ -48,12 +48,12 @@ impl Lines<'_> {
     }
 
     /// The new numbers in a file that has moved. If the lines are gone, no edit is left.
-    pub fn follow_move(&self, gone: &mut Gone, position: usize) -> Result<Option<Edit>, Pending> {
+    pub fn follow_move(&self, gone: &mut Gone, position: usize) -> Look<Option<Edit>> {
         let held = last_held(self, self.file.citing, position)?;
         let Some((held, file)) = held.zip(gone.moved_to.as_ref()) else {
             return Ok(None);
         };
-        let map = self.map(&held, file)?.for_hint().cloned().flatten();
+        let map = self.map(&held, file)?;
         let now = map.and_then(|map| self.renumbered(&map, &held));
         if now.is_none() {
             gone.edits.clear();
@@ -61,20 +61,20 @@ impl Lines<'_> {
         Ok(now.filter(|now| now != self.lines).map(Edit::Lines))
     }
 
-    fn file_and_length(&self, view: &View) -> Result<Observed<Option<(String, usize)>>, Pending> {
+    fn file_and_length(&self, view: &View) -> Look<Option<(String, usize)>> {
         let file = match self.file.resolve(view)? {
             Resolution::Found(found) if view.files_under(&found.files[0]).next().is_none() => {
                 found.files[0].clone()
             }
-            _ => return Ok(Observed::Seen(None)),
+            _ => return Ok(None),
         };
         let length = |text| *view.parsed(text, "length", || str::lines(text).count());
-        Ok(view.text(&file)?.map(|text| Some((file, length(text?)))))
+        Ok(view.text(&file)?.map(|text| (file, length(text))))
     }
 
     /// Whether the file was saved after the document, so that a number which is not committed may
     /// be older than the file.
-    fn is_saved_later(&self, file: &str) -> Result<bool, Pending> {
+    fn is_saved_later(&self, file: &str) -> Look<bool> {
         let context = self.today().context;
         let paths = [
             context.project.root.join(file),
@@ -94,7 +94,7 @@ impl Lines<'_> {
 }
 
 impl Target for Lines<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         // A number means the line that had it when it was written, and no later one.
         if replaced_number(view).is_some() {
             return self.file.resolve(view);
@@ -106,54 +106,43 @@ impl Target for Lines<'_> {
         {
             return Ok(Resolution::Missing);
         }
-        Ok(match seen!(self.file_and_length(view)?) {
+        Ok(match self.file_and_length(view)? {
             Some((_, length)) if self.is_past(length) => Resolution::Missing,
             Some((file, _)) => Resolution::at(file, Fit::Likely),
             None => self.file.resolve(view)?,
         })
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        Ok(Partial::complete(Clues {
+    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
+        Ok(Clues {
             is_followed: self.file.is_link(),
             is_in_real_folder: self.file.citing.kind() == DocumentKind::Instructions,
             ..Clues::default()
-        }))
+        })
     }
 
-    fn means_the_same(&self, held: &Held, now: &Found) -> Result<Partial<bool>, Pending> {
+    fn means_the_same(&self, held: &Held, now: &Found) -> Look<bool> {
         let first = *self.lines.start();
         let map = self.map(held, &now.files[0])?;
         // A corrected number still means the line of the one that it replaced.
         if let Some(replaced) = replaced_number(&held.view) {
-            let meant = map.for_hint().and_then(|map| map.as_ref()?.kept(replaced));
+            let meant = map.and_then(|map| map.kept(replaced));
             let has_moved_on = meant.is_some_and(|meant| meant != first && meant != replaced);
-            return Ok(Partial::complete(
-                !(has_moved_on && self.is_saved_later(&now.files[0])?),
-            ));
+            return Ok(!(has_moved_on && self.is_saved_later(&now.files[0])?));
         }
-        Ok(match map {
-            Observed::Seen(Some(map))
-                if self.file.citing.mention.wording != Wording::Example
-                    && map.is_distinctive(first) =>
-            {
-                Partial::complete(map.kept_or_edited(first) == Some(first))
-            }
-            Observed::Seen(_) => Partial::complete(true),
-            Observed::Unseen(error) => Partial::new(false, Some(error)),
-        })
+        let is_meant = |map: &Arc<LineMap>| {
+            self.file.citing.mention.wording != Wording::Example && map.is_distinctive(first)
+        };
+        Ok(map
+            .filter(is_meant)
+            .is_none_or(|map| map.kept_or_edited(first) == Some(first)))
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
-        let (file, length) = self
-            .file_and_length(self.today())?
-            .for_hint()
-            .cloned()
-            .flatten()
-            .unwrap_or_default();
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
+        let (file, length) = self.file_and_length(self.today())?.unwrap_or_default();
         let name = self.today().name(&file);
         let map = held.map(|held| self.map(held, &file)).transpose()?;
-        let map = map.and_then(|map| map.for_hint().cloned().flatten());
+        let map = map.flatten();
         let first = held
             .and_then(|held| replaced_number(&held.view))
             .unwrap_or(*self.lines.start());

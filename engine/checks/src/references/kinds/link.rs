@@ -2,37 +2,37 @@
 
 use std::sync::Arc;
 
-use truth_observe::{Observed, Pending};
 use truth_syntax::markdown::{ForgeUrl, PathForm};
 use truth_syntax::{agents, paths};
 
 use super::path::CitedPath;
+use crate::references::look::Look;
 use crate::references::own_repository::{Ownership, ownership};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::site::{self, Site, site_of};
-use crate::references::target::{Fit, Resolution, seen};
+use crate::references::target::{Fit, Resolution};
 use crate::references::view::View;
 
 /// The site that renders the link. `None` if the forge does.
-pub fn site(link: &CitedPath) -> Result<Observed<Option<Arc<Site>>>, Pending> {
+pub fn site(link: &CitedPath) -> Look<Option<Arc<Site>>> {
     match (link.form, link.citing.document.name()) {
         // An agent reads its files as they are, even in a site's folder.
         (PathForm::Link, Some(page)) if agents::loaded_as(page).is_none() => {
             site_of(link.citing.today)
         }
-        _ => Ok(Observed::Seen(None)),
+        _ => Ok(None),
     }
 }
 
-pub fn resolve(link: &CitedPath, view: &View) -> Result<Resolution, Pending> {
+pub fn resolve(link: &CitedPath, view: &View) -> Look<Resolution> {
     if link.path.is_empty() {
         return Ok(match link.citing.document.name() {
             Some(_) => Resolution::at(view.document, Fit::Exact),
             None => Resolution::NoClaim(Reason::OutsideProject),
         });
     }
-    let Some(site) = seen!(site(link)?) else {
+    let Some(site) = site(link)? else {
         let resolution = link.resolve_as_file(view)?;
         // A site whose settings are in another repository may render the document.
         let may_be_page = || site::is_address(link.path) && site::has_page_like(link.tail, view);
@@ -43,19 +43,19 @@ pub fn resolve(link: &CitedPath, view: &View) -> Result<Resolution, Pending> {
             resolution => resolution,
         });
     };
-    Ok(match seen!(site.follow(link.path, view)?) {
+    Ok(match site.follow(link.path, view)? {
         Some(file) => Resolution::at(file, Fit::Exact),
-        None if view.past.is_none() && seen!(site.may_serve(link.path, view)?) => {
+        None if view.past.is_none() && site.may_serve(link.path, view)? => {
             Resolution::NoClaim(Reason::MayBeOnSite)
         }
         None => Resolution::Missing,
     })
 }
 
-pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Result<Resolution, Pending> {
+pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Look<Resolution> {
     // Repositories get renamed and mirrored. Another one hardly has a long path that this one had.
     let is_distinctive = link.tail.matches('/').count() >= 2 && !link.tail.starts_with('.');
-    match seen!(ownership(url, view.context)?) {
+    match ownership(url, view.context)? {
         Ownership::Own => link.resolve_as_file(view),
         Ownership::Akin if is_distinctive => link.resolve_as_file(view),
         _ => Ok(Resolution::NoClaim(Reason::OtherRepository)),
@@ -63,17 +63,14 @@ pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Result<Reso
 }
 
 /// Whether a link that leads to no file is surely dead.
-pub fn is_followed(link: &CitedPath, has_first_folder: bool) -> Result<bool, Pending> {
+pub fn is_followed(link: &CitedPath, has_first_folder: bool) -> Look<bool> {
     let today = link.citing.today;
     if let PathForm::Url(url) = link.form {
-        return Ok(matches!(
-            ownership(url, today.context)?,
-            Observed::Seen(Ownership::Own)
-        ));
+        return Ok(matches!(ownership(url, today.context)?, Ownership::Own));
     }
     let is_file = paths::has_file_extension(link.tail);
     Ok(match site(link)? {
-        Observed::Seen(Some(site)) => site.knows_all_at(link.path, today),
+        Some(site) => site.knows_all_at(link.path, today),
         _ if link.path.starts_with('/') => is_file && has_first_folder,
         // In `[text](url)` the target is only a word, and `example.com/a` lacks its scheme.
         _ => {

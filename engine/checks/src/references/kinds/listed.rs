@@ -4,7 +4,6 @@
 use std::sync::Arc;
 
 use truth_model::words;
-use truth_observe::{Observed, Partial, Pending, ask_all};
 use truth_syntax::diff::Diff;
 use truth_syntax::document::{Node, Syntax};
 use truth_syntax::markdown::List;
@@ -14,10 +13,11 @@ use truth_syntax::source_code::symbol::is_near_miss;
 
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
+use crate::references::look::Look;
 use crate::references::own_names::as_pip_compares;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target};
 use crate::references::view::View;
 
 /// Stands for the names that a file may have beyond those that are read.
@@ -61,7 +61,7 @@ impl Listed<'_> {
     }
 
     /// Each file that has such a list, with its names.
-    fn names<'v>(&self, view: &View<'v>) -> Result<Observed<Names<'v>>, Pending> {
+    fn names<'v>(&self, view: &View<'v>) -> Look<Names<'v>> {
         let today = view.context.cached(
             (self.list, self.of.map(str::to_owned), view.commit()),
             || {
@@ -80,25 +80,15 @@ impl Listed<'_> {
                 .into_iter()
                 .find(|own| own == file)
         });
-        let files = Vec::from_iter(files);
-        let mut all = Vec::new();
-        for (file, text) in files
-            .iter()
-            .zip(ask_all(files.iter().map(|file| view.text(file)))?)
-        {
-            match text {
-                Observed::Seen(text) => all.extend(text.map(|text| {
-                    (
-                        *file,
-                        view.parsed(text, (self.list, file.to_string()), || {
-                            names_in(self.list, file, text)
-                        }),
-                    )
-                })),
-                Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
-            }
-        }
-        Ok(Observed::Seen(all))
+        let with_names = |(file, text): (&'v str, &str)| {
+            (
+                file,
+                view.parsed(text, (self.list, file.to_owned()), || {
+                    names_in(self.list, file, text)
+                }),
+            )
+        };
+        Ok(view.texts(files)?.into_iter().map(with_names).collect())
     }
 
     fn as_compared(&self, name: &str) -> String {
@@ -109,12 +99,10 @@ impl Listed<'_> {
         }
     }
 
-    fn names_today(&self) -> Result<Vec<String>, Pending> {
+    fn names_today(&self) -> Look<Vec<String>> {
         let names = self.names(self.citing.today)?;
         Ok(names
-            .for_hint()
-            .into_iter()
-            .flatten()
+            .iter()
             .flat_map(|(_, names)| names.iter().cloned())
             .collect())
     }
@@ -191,8 +179,8 @@ fn mage_targets(text: &str) -> Vec<String> {
 }
 
 impl Target for Listed<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
-        let all = seen!(self.names(view)?);
+    fn resolve(&self, view: &View) -> Look<Resolution> {
+        let all = self.names(view)?;
         let with = |name: String| {
             all.iter()
                 .filter(move |(_, names)| names.contains(&name))
@@ -214,18 +202,18 @@ impl Target for Listed<'_> {
         )
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
         let is_near_miss = self
             .names_today()?
             .iter()
             .any(|name| is_near_miss(&self.as_compared(self.name), name));
-        Ok(Partial::complete(Clues {
+        Ok(Clues {
             is_near_miss,
             ..Clues::default()
-        }))
+        })
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let noun = match self.list {
             List::Extras => "extra",
             List::CargoBinaries => "binary",
@@ -242,7 +230,7 @@ impl Target for Listed<'_> {
             Some(help),
         );
         if let Some(held) = held
-            && let (Observed::Seen(Some(before)), Observed::Seen(Some(after))) = (
+            && let (Some(before), Some(after)) = (
                 held.view.text(held.file())?,
                 self.citing.today.text(held.file())?,
             )

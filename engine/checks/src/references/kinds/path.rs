@@ -4,18 +4,18 @@ use std::cell::OnceCell;
 use std::path::Path;
 
 use truth_observe::history::{CommitId, Item};
-use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::markdown::PathForm;
 use truth_syntax::{agents, glob, paths};
 
 use super::{link, path_clues, places, rewrite};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
+use crate::references::look::{Look, complete};
 use crate::references::nearest::{self, nearest_path};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::site;
-use crate::references::target::{Citing, Fit, Found, Held, Resolution, Target, seen};
+use crate::references::target::{Citing, Fit, Found, Held, Resolution, Target};
 use crate::references::view::View;
 
 /// An import may leave these out.
@@ -86,7 +86,7 @@ impl<'a> CitedPath<'a> {
             .collect()
     }
 
-    pub fn resolve_as_file(&self, view: &View) -> Result<Resolution, Pending> {
+    pub fn resolve_as_file(&self, view: &View) -> Look<Resolution> {
         let places = places::of(self, view);
         if places.is_empty() && self.has_fixed_start() {
             return Ok(match self.form {
@@ -106,7 +106,7 @@ impl<'a> CitedPath<'a> {
             Some(_) => None,
             None => {
                 self.citing.ask_history_ahead();
-                seen!(view.first_of(&places)?)
+                view.first_of(&places)?
             }
         };
         if let Some(place) = listed.or(on_disk) {
@@ -203,7 +203,7 @@ impl<'a> CitedPath<'a> {
     }
 
     /// A hook that runs a file by its path fails unless the file is executable.
-    fn cannot_run(&self, file: &str) -> Result<bool, Pending> {
+    fn cannot_run(&self, file: &str) -> Look<bool> {
         if *self.form
             != (PathForm::Hook {
                 must_be_executable: true,
@@ -213,7 +213,7 @@ impl<'a> CitedPath<'a> {
         }
         let context = self.citing.today.context;
         let info = context.files.paths.get(&context.project.root.join(file))?;
-        Ok(matches!(info, Observed::Seen(Some(info)) if info.is_executable == Some(false)))
+        Ok(matches!(info.seen()?, Some(info) if info.is_executable == Some(false)))
     }
 
     fn did_you_mean(&self, place: &str) -> String {
@@ -236,9 +236,9 @@ impl<'a> CitedPath<'a> {
         }
     }
 
-    fn describe_deletion(&self, held: &Held) -> Result<Gone, Pending> {
+    fn describe_deletion(&self, held: &Held) -> Look<Gone> {
         let (today, old_place) = (self.citing.today, held.file());
-        let Some(deletion) = *held.deletion(Item::Path)?.for_hint() else {
+        let Some(deletion) = held.deletion(Item::Path)? else {
             // The file is where it was, so it is the document or its site that has changed.
             let has_moved = held.view.document != today.document && today.has(old_place);
             return Ok(match has_moved {
@@ -305,7 +305,7 @@ impl<'a> CitedPath<'a> {
 }
 
 impl Target for CitedPath<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         if let Some(reason) = path_clues::no_claim(self) {
             return Ok(Resolution::NoClaim(reason));
         }
@@ -343,11 +343,11 @@ impl Target for CitedPath<'_> {
             || names.iter().any(may_differ)
     }
 
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         path_clues::of(self, held)
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         if let PathForm::Hook { .. } = self.form
             && let Resolution::Found(found) = self.resolve_as_file(self.citing.today)?
         {
@@ -379,10 +379,10 @@ impl Target for CitedPath<'_> {
         }
     }
 
-    fn means_the_same(&self, held: &Held, now: &Found) -> Result<Partial<bool>, Pending> {
+    fn means_the_same(&self, held: &Held, now: &Found) -> Look<bool> {
         let today = self.citing.today;
         if held.found.files.iter().any(|file| today.has(file)) {
-            return Ok(Partial::complete(true));
+            return Ok(true);
         }
         // A bare name is as right for a file that took the place of the old one.
         let is_bare = !self.tail.contains('/')
@@ -390,10 +390,9 @@ impl Target for CitedPath<'_> {
         let is_later_file =
             |file: &String| !held.view.has(file) && self.citing.may_mean(file, today);
         if is_bare && now.files.iter().any(is_later_file) {
-            return Ok(Partial::complete(true));
+            return Ok(true);
         }
-        let deletion = held.deletion(Item::Path)?;
-        let (deletion, gap) = deletion.with_gap();
+        let (deletion, gap) = held.trace(Item::Path)?;
         let successors = deletion.iter().flat_map(|deletion| {
             deletion
                 .successor
@@ -411,13 +410,13 @@ impl Target for CitedPath<'_> {
                 .iter()
                 .any(|file| file == path || file == paths::without_extension(path))
         });
-        Ok(Partial::new(
-            if stays {
-                self.citing.names_any_folder(starts)?
-            } else {
-                is_moved
-            },
-            gap.cloned(),
-        ))
+        match if stays {
+            self.citing.names_any_folder(starts)?
+        } else {
+            is_moved
+        } {
+            true => Ok(true),
+            false => complete(false, gap),
+        }
     }
 }

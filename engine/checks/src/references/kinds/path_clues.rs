@@ -1,12 +1,10 @@
 //! What a path's own text and today's files say about one that is missing.
 
-use std::sync::Arc;
-
 use truth_code::facts::ANY_METHOD;
 use truth_code::served::Answer;
 use truth_model::words;
-use truth_observe::search::{Search, SearchScope, Term};
-use truth_observe::{ObserveError, Observed, Partial, Pending};
+use truth_observe::ObserveError;
+use truth_observe::search::Term;
 use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::origin::Origin;
@@ -20,6 +18,7 @@ use super::{Request, link, places};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::ignored::is_ignored;
+use crate::references::look::{Look, complete};
 use crate::references::nearest::neighbours;
 use crate::references::reason::Reason;
 use crate::references::target::Held;
@@ -119,14 +118,14 @@ fn is_in_any_project(path: &str) -> bool {
     path.starts_with('.') || path.split('/').all(is_common)
 }
 
-pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+pub fn of(cited: &CitedPath, held: Option<&Held>) -> Look<Clues> {
     let today = cited.citing.today;
     let places = places::of(cited, today);
     let mut clues = match held {
         Some(_) => Clues::default(),
         None => never_held(cited, &places)?,
     };
-    let on_site = link::site(cited)?.for_hint().cloned().flatten();
+    let on_site = link::site(cited)?;
     let targets = on_site
         .iter()
         .flat_map(|site| site.targets(cited.path, today));
@@ -150,9 +149,8 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
     clues.excuse = match generated {
         _ if is_built || is_readers_dotenv => Some(Reason::ReadersOwn),
         _ if held.is_some() && may_be_served(cited)? => Some(Reason::MayBeUrl),
-        Observed::Seen(true) => Some(Reason::Generated),
-        Observed::Seen(false) => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
-        Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
+        true => Some(Reason::Generated),
+        false => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
     };
     let doubt = match held.filter(|_| clues.excuse.is_none()) {
         Some(_) if is_own_dotenv(cited) => Some("each reader may write their own"),
@@ -163,7 +161,7 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Result<Partial<Clues>, Pend
         ObserveError::unavailable(format!("it is gone, but {why}"))
             .with_remedy("correct the line, if no such file is to come")
     });
-    Ok(Partial::new(clues, doubt))
+    complete(clues, doubt.as_ref())
 }
 
 /// Each reader writes their own, even if one was once committed.
@@ -177,23 +175,22 @@ fn is_own_dotenv(cited: &CitedPath) -> bool {
 }
 
 /// A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
-fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Result<Option<&'static str>, Pending> {
+fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static str>> {
     let today = cited.citing.today;
     let was_at_place = places::of(cited, &held.view).contains(&held.found.files[0]);
     if cited.tail.contains('/') || was_at_place || !today.with_tail(cited.tail).is_empty() {
         return Ok(None);
     }
     let is_in_code = || {
-        let project = today.context.project;
-        let search = today.context.files.searches.get(&Search {
-            term: Term::use_of(cited.tail),
-            scope: Arc::new(SearchScope::all_in(project.root.clone())),
-            exhaustive: true,
-        })?;
-        Ok(search
+        let search = today.search(Term::use_of(cited.tail), true)?;
+        match search
             .proofs
             .iter()
-            .any(|hit| truth_code::is_searched(&hit.file)))
+            .any(|hit| truth_code::is_searched(&hit.file))
+        {
+            true => Ok(true),
+            false => complete(false, search.cut_short.as_ref()),
+        }
     };
     Ok(if held.found.files.len() > 1 {
         Some("several files had that name, which may be that of a kind of file")
@@ -204,7 +201,7 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Result<Option<&'stati
 }
 
 /// `/api/orders` may have been a folder, and still be a URL.
-fn may_be_served(cited: &CitedPath) -> Result<bool, Pending> {
+fn may_be_served(cited: &CitedPath) -> Look<bool> {
     let is_url = cited.path.starts_with('/')
         && !cited.has_fixed_start()
         && paths::extension(cited.path).is_none();
@@ -215,11 +212,7 @@ fn may_be_served(cited: &CitedPath) -> Result<bool, Pending> {
         ))
 }
 
-fn is_generated(
-    places: &[String],
-    held: Option<&Held>,
-    today: &View,
-) -> Result<Observed<bool>, Pending> {
+fn is_generated(places: &[String], held: Option<&Held>, today: &View) -> Look<bool> {
     let Some(held) = held else {
         return is_ignored(places, today);
     };
@@ -233,9 +226,7 @@ fn is_generated(
     let is_output = was_empty || Origin::of(&old_paths[0]) == Origin::Generated;
     // What was tracked although git ignored it is not generated for being ignored.
     Ok(match is_ignored(&old_paths, today)? {
-        Observed::Seen(true) if !is_output => {
-            is_ignored(&old_paths, &held.view)?.map(|was_ignored| !was_ignored)
-        }
+        true if !is_output => !is_ignored(&old_paths, &held.view)?,
         other => other,
     })
 }
@@ -253,7 +244,7 @@ pub fn most_likely<'p>(places: &'p [String], today: &View) -> Option<&'p str> {
         .map(String::as_str)
 }
 
-fn never_held(cited: &CitedPath, places: &[String]) -> Result<Clues, Pending> {
+fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
     let CitedPath {
         citing,
         tail,

@@ -4,48 +4,42 @@ use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use truth_observe::search::{Bare, Search, SearchResult, SearchScope, Term};
-use truth_observe::{Observed, Pending, ask_all};
 
-use crate::references::target::{Fit, Resolution, seen};
+use crate::references::look::{Look, complete};
+use crate::references::target::{Fit, Resolution};
 use crate::references::view::View;
 
 /// The files that give a class of settings a prefix. Ask for them early, beside the other searches.
-pub fn files_with_prefix<'a>(today: &View<'a>) -> Result<&'a SearchResult, Pending> {
+pub fn files_with_prefix<'a>(today: &View<'a>) -> Look<&'a SearchResult> {
     let scope = SearchScope {
         extensions: Some(vec!["py".to_owned()]),
         bare: Bare::Named(Vec::new()),
         only_own: true,
         ..SearchScope::all_in(today.context.project.root.clone())
     };
-    today.context.files.searches.get(&Search {
+    Ok(today.context.files.searches.get(&Search {
         term: Term::use_of("env_prefix"),
         scope: Arc::new(scope),
         exhaustive: true,
-    })
+    })?)
 }
 
 /// The one of those files that makes this variable, today or at an earlier commit.
-pub fn resolve(name: &str, view: &View, today: &View) -> Result<Resolution, Pending> {
+pub fn resolve(name: &str, view: &View, today: &View) -> Look<Resolution> {
     let found = files_with_prefix(today)?;
-    let files = Vec::from_iter(found.proofs.iter().map(|hit| hit.file.as_str()));
-    let texts = ask_all(files.iter().map(|file| view.text(file)))?;
-    for (file, text) in files.into_iter().zip(texts) {
-        if field_for(name, seen!(text).unwrap_or_default()).is_some() {
-            return Ok(Resolution::at(file, Fit::Exact));
-        }
+    let texts = view.texts(found.proofs.iter().map(|hit| &hit.file))?;
+    match texts
+        .iter()
+        .find(|(_, text)| field_for(name, text).is_some())
+    {
+        Some((file, _)) => Ok(Resolution::at(*file, Fit::Exact)),
+        None => complete(Resolution::Missing, found.cut_short.as_ref()),
     }
-    Ok(found
-        .cut_short
-        .clone()
-        .map_or(Resolution::Missing, Resolution::Unseen))
 }
 
 /// The field of a file that gives this variable.
-pub fn field_in(name: &str, file: &str, view: &View) -> Result<Option<String>, Pending> {
-    Ok(match view.text(file)? {
-        Observed::Seen(Some(text)) => field_for(name, text),
-        _ => None,
-    })
+pub fn field_in(name: &str, file: &str, view: &View) -> Look<Option<String>> {
+    Ok(view.text(file)?.and_then(|text| field_for(name, text)))
 }
 
 fn field_for(name: &str, text: &str) -> Option<String> {

@@ -11,6 +11,7 @@ use truth_syntax::route_list::shapes;
 use super::handler::has_same_handler;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
+use crate::references::look::{Look, complete, observed};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::target::{Fit, Found, Held, Resolution, Target};
@@ -159,14 +160,18 @@ impl<'a> Request<'a> {
         else {
             return Ok(None);
         };
-        let deletion = *held.deletion(Item::Path)?.for_hint();
+        let deletion = observed(held.deletion(Item::Path))?
+            .for_hint()
+            .copied()
+            .flatten();
         let moved_to = deletion
             .and_then(|deletion| deletion.successor.as_ref())
             .filter(|place| !place.is_guess);
         let file = moved_to.map_or(&old.place.file, |place| &place.path);
-        let (Observed::Seen(Some(old_text)), Observed::Seen(Some(new_text))) =
-            (held.view.text(&old.place.file)?, self.today.text(file)?)
-        else {
+        let (Observed::Seen(Some(old_text)), Observed::Seen(Some(new_text))) = (
+            observed(held.view.text(&old.place.file))?,
+            observed(self.today.text(file))?,
+        ) else {
             return Ok(None);
         };
 
@@ -239,16 +244,24 @@ impl<'a> Request<'a> {
                 return Ok((label, Some(format!("it is now {}", name(successor.route)))));
             }
             let file = held.view.name(held.file());
-            help.push(match held.deletion(Item::Path)?.for_hint() {
-                Some(deletion) => format!(
-                    "it was in `{file}`, which went {}",
-                    CommitId::when(deletion.commit)
-                ),
-                None if matches!(answer, Answer::WrongMethod(_)) => {
-                    format!("`{file}` took this method before")
-                }
-                None => format!("it was served from `{file}`: add it again, or mount its router"),
-            });
+            help.push(
+                match observed(held.deletion(Item::Path))?
+                    .for_hint()
+                    .copied()
+                    .flatten()
+                {
+                    Some(deletion) => format!(
+                        "it was in `{file}`, which went {}",
+                        CommitId::when(deletion.commit)
+                    ),
+                    None if matches!(answer, Answer::WrongMethod(_)) => {
+                        format!("`{file}` took this method before")
+                    }
+                    None => {
+                        format!("it was served from `{file}`: add it again, or mount its router")
+                    }
+                },
+            );
         }
         help.extend(nearest.map(|route| format!("the nearest route is {}", name(route))));
         Ok((label, (!help.is_empty()).then(|| help.join("; "))))
@@ -281,13 +294,13 @@ fn changed_segments(old: &str, new: &str) -> Option<(String, String)> {
 }
 
 impl Target for Request<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         let Some(past) = &view.past else {
             let answer = self.answer();
             return Ok(match (&answer, self.code.gap.as_ref()) {
                 (Answer::Served(route), _) => Resolution::at(&route.place.file, Fit::Exact),
                 (Answer::AsValue(route), _) => Resolution::at(&route.place.file, Fit::Likely),
-                (_, Some(gap)) if gap.is_failure() => Resolution::Unseen(gap.clone()),
+                (_, Some(gap)) if gap.is_failure() => return Err(gap.clone().into()),
                 (Answer::Computed, _) => Resolution::NoClaim(Reason::Pattern),
                 _ if !self.code.facts().has_server() && self.code.gap.is_none() => {
                     Resolution::NoClaim(Reason::OtherProgram)
@@ -303,13 +316,13 @@ impl Target for Request<'_> {
                 (Some(old), _) if Some(old.commit) == view.commit() => {
                     Resolution::at(&old.route.place.file, Fit::Exact)
                 }
-                (None, Some(gap)) => Resolution::Unseen(gap.clone()),
+                (None, Some(gap)) => return Err(gap.clone().into()),
                 _ => Resolution::Missing,
             },
         )
     }
 
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         let answer = self.answer();
         let doubt = match held {
             Some(held)
@@ -323,10 +336,10 @@ impl Target for Request<'_> {
             }
             _ => None,
         };
-        Ok(Partial::new(Clues::default(), doubt))
+        complete(Clues::default(), doubt.as_ref())
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let (label, help) = self.label_and_help(held)?;
         let mut gone = Gone::new("is not a route in the code", label, help);
         let successor = held.map(|held| self.successor(held)).transpose()?.flatten();
@@ -338,9 +351,7 @@ impl Target for Request<'_> {
         Ok(gone)
     }
 
-    fn means_the_same(&self, held: &Held, _: &Found) -> Result<Partial<bool>, Pending> {
-        Ok(Partial::complete(
-            self.held_route(held)?.is_none_or(|old| !old.is_exact),
-        ))
+    fn means_the_same(&self, held: &Held, _: &Found) -> Look<bool> {
+        Ok(self.held_route(held)?.is_none_or(|old| !old.is_exact))
     }
 }

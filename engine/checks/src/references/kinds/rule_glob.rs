@@ -4,16 +4,16 @@ use std::sync::Arc;
 
 use ignore::gitignore::GitignoreBuilder;
 use truth_observe::history::{CommitId, Item};
-use truth_observe::{Observed, Partial, Pending};
 use truth_syntax::agents::{self, Loaded};
 use truth_syntax::{glob, paths};
 
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::ignored::is_ignored;
+use crate::references::look::Look;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
 type Matcher = Arc<dyn Fn(&str) -> bool + Send + Sync>;
@@ -79,7 +79,7 @@ impl<'a> RuleGlob<'a> {
 }
 
 impl Target for RuleGlob<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         let gap = view
             .context
             .project
@@ -90,34 +90,30 @@ impl Target for RuleGlob<'_> {
             (None, _) if self.matcher(self.pattern).is_none() => {
                 Resolution::NoClaim(Reason::Pattern)
             }
-            (None, Some(gap)) => Resolution::Unseen(gap),
+            (None, Some(gap)) => return Err(gap.into()),
             (None, None) => Resolution::Missing,
         })
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        // A list such as `*.ts, *.tsx` is written to cover what may come.
-        let mut clues = Clues {
-            is_followed: self.citing.kind() != DocumentKind::Template && self.never_loads(),
-            ..Clues::default()
-        };
+    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
         // An agent also opens files that git ignores.
         let samples =
             ["", "x"].map(|filler| paths::inside(self.folder, &sample(self.pattern, filler)));
-        match is_ignored(&samples, self.citing.today)? {
-            Observed::Seen(is_ignored) => clues.excuse = is_ignored.then_some(Reason::Generated),
-            Observed::Unseen(error) => return Ok(Partial::new(clues, Some(error))),
-        }
-        Ok(Partial::complete(clues))
+        Ok(Clues {
+            excuse: is_ignored(&samples, self.citing.today)?.then_some(Reason::Generated),
+            // A list such as `*.ts, *.tsx` is written to cover what may come.
+            is_followed: self.citing.kind() != DocumentKind::Template && self.never_loads(),
+            ..Clues::default()
+        })
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let advice = match self.is_ignore_pattern && self.pattern.starts_with("./") {
             true => "write it without the `./`",
             false => "point it at the files that the rule is for, or remove it",
         };
-        let deletion = held.map(|held| held.deletion(Item::Path)).transpose()?;
-        let help = match held.zip(deletion.and_then(|deletion| *deletion.for_hint())) {
+
+        let help = match held.zip(deletion_of(held, Item::Path)?) {
             Some((held, deletion)) => format!(
                 "`{}` went {}; {advice}",
                 held.view.name(held.file()),

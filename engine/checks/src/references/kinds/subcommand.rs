@@ -1,10 +1,7 @@
 //! A subcommand of one of the project's own programs.
 
-use std::sync::Arc;
-
 use truth_observe::history::Item;
-use truth_observe::search::{HitLocation, Search, SearchResult, SearchScope, Term};
-use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
+use truth_observe::search::{HitLocation, SearchResult, Term};
 use truth_syntax::paths;
 use truth_syntax::source_code::subcommand::{
     is_only_renamed, parser_marks, spellings, unadded_maker,
@@ -12,9 +9,10 @@ use truth_syntax::source_code::subcommand::{
 
 use super::symbol::{declared, note_deletion};
 use crate::references::decide::Clues;
+use crate::references::look::{Look, complete};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target};
 use crate::references::view::View;
 
 pub struct Subcommand<'a> {
@@ -27,21 +25,12 @@ impl<'a> Subcommand<'a> {
         Term::Subcommand(self.name.to_owned())
     }
 
-    fn search(&self, term: Term, exhaustive: bool) -> Result<&'a SearchResult, Pending> {
-        let context = self.citing.today.context;
-        let scope = SearchScope {
-            only_own: true,
-            ..SearchScope::all_in(context.project.root.clone())
-        };
-        context.files.searches.get(&Search {
-            term,
-            scope: Arc::new(scope),
-            exhaustive,
-        })
+    fn search(&self, term: Term, exhaustive: bool) -> Look<&'a SearchResult> {
+        self.citing.today.search(term, exhaustive)
     }
 
-    fn is_only_renamed(&self, held: &Held) -> Result<bool, Pending> {
-        let deletion = *held.deletion(Item::Declared(self.term()))?.for_hint();
+    fn is_only_renamed(&self, held: &Held) -> Look<bool> {
+        let deletion = held.deletion(Item::Declared(self.term()))?;
         let Some(new) = deletion.and_then(|deletion| deletion.successor.as_ref()) else {
             return Ok(false);
         };
@@ -49,8 +38,7 @@ impl<'a> Subcommand<'a> {
             held.view.text(held.file()),
             self.citing.today.text(&new.path),
         );
-        let [before, after] =
-            [before?, after?].map(|text| text.for_hint().copied().flatten().unwrap_or_default());
+        let [before, after] = [before?, after?].map(Option::unwrap_or_default);
         Ok(is_only_renamed(
             [self.name, &new.name],
             [(held.file(), before), (&new.path, after)],
@@ -67,69 +55,45 @@ impl<'a> Subcommand<'a> {
         files.any(|file| !held.view.has(file) && self.citing.may_mean(file, self.citing.today))
     }
 
-    /// Whether the code has one of these words.
-    fn has_any(&self, names: Vec<String>) -> Result<Partial<bool>, Pending> {
-        let search = |name| self.search(Term::use_of(name), false);
-        let results = ask_all(names.into_iter().map(search))?;
-        let has_any = results.iter().any(|result| !result.proofs.is_empty());
-        let gaps = results.iter().filter_map(|result| result.cut_short.clone());
-        Ok(Partial::new(
-            has_any,
-            ObserveError::worst(gaps).filter(|_| !has_any),
-        ))
-    }
-
     /// Whether the parser that declared it is used no more, while the code still has its name.
-    fn may_have_other_parser(&self, held: &Held) -> Result<Partial<bool>, Pending> {
-        let parsers = match held.view.text(held.file())? {
-            Observed::Seen(text) => parser_marks(text.unwrap_or_default()),
-            Observed::Unseen(error) => return Ok(Partial::new(false, Some(error))),
-        };
+    fn may_have_other_parser(&self, held: &Held) -> Look<bool> {
+        let parsers = parser_marks(held.view.text(held.file())?.unwrap_or_default());
         if parsers.is_empty() {
-            return Ok(Partial::complete(false));
+            return Ok(false);
         }
-        let (has_parser, has_name) = (self.has_any(parsers), self.has_any(spellings(self.name)));
-        let (has_parser, has_name) = (has_parser?, has_name?);
-        let ((has_parser, gap), (has_name, other_gap)) =
-            (has_parser.with_gap(), has_name.with_gap());
-        Ok(Partial::new(
-            !has_parser && *has_name,
-            gap.or(other_gap).cloned(),
-        ))
+        let [has_parser, has_name] =
+            [parsers, spellings(self.name)].map(|words| self.citing.today.code_has(words));
+        Ok(!has_parser? && has_name?)
     }
 
     /// The Go variable or function that makes it, if no code hands that on. cobra then never hears of it.
-    fn unadded_in(&self, proof: &HitLocation) -> Result<Observed<Option<&'a str>>, Pending> {
+    fn unadded_in(&self, proof: &HitLocation) -> Look<Option<&'a str>> {
         if paths::extension(&proof.file) != Some("go") {
-            return Ok(Observed::Seen(None));
+            return Ok(None);
         }
-        let text = match self.citing.today.text(&proof.file)? {
-            Observed::Seen(text) => text.unwrap_or_default(),
-            Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
-        };
+        let text = self.citing.today.text(&proof.file)?.unwrap_or_default();
         let Some(maker) = unadded_maker(text, proof.line) else {
-            return Ok(Observed::Seen(None));
+            return Ok(None);
         };
         let uses = self.search(Term::use_of(maker), true)?;
-        let is_used = uses.proofs.iter().any(|found| found.file != proof.file);
-        Ok(match &uses.cut_short {
-            Some(gap) if !is_used => Observed::Unseen(gap.clone()),
-            _ => Observed::Seen((!is_used).then_some(maker)),
-        })
+        match uses.proofs.iter().any(|found| found.file != proof.file) {
+            true => Ok(None),
+            false => complete(Some(maker), uses.cut_short.as_ref()),
+        }
     }
 
     /// The file and the name of what makes it, if it is declared and yet not there.
-    fn unadded(&self) -> Result<Option<(&'a str, &'a str)>, Pending> {
+    fn unadded(&self) -> Look<Option<(&'a str, &'a str)>> {
         let Some(proof) = self.search(self.term(), false)?.proofs.first() else {
             return Ok(None);
         };
-        let maker = self.unadded_in(proof)?.for_hint().copied().flatten();
+        let maker = self.unadded_in(proof)?;
         Ok(maker.map(|maker| (proof.file.as_str(), maker)))
     }
 }
 
 impl Target for Subcommand<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         if view.past.is_some() {
             return declared(Item::Declared(self.term()), self.citing, view);
         }
@@ -140,7 +104,7 @@ impl Target for Subcommand<'_> {
         }
         let mut added = None;
         for proof in &search.proofs {
-            if seen!(self.unadded_in(proof)?).is_none() {
+            if self.unadded_in(proof)?.is_none() {
                 added = Some(proof);
                 break;
             }
@@ -151,29 +115,26 @@ impl Target for Subcommand<'_> {
                 "`{}` may declare it in a way that is not read",
                 view.name(&hit.file)
             ))),
-            (.., Some(gap)) => Resolution::Unseen(gap.clone()),
+            (.., Some(gap)) => return Err(gap.clone().into()),
             _ => Resolution::Missing,
         })
     }
 
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         let mut clues = Clues {
             is_followed: self.unadded()?.is_some(),
             ..Clues::default()
         };
-        let Some(held) = held else {
-            return Ok(Partial::complete(clues));
-        };
-        let other_parser = self.may_have_other_parser(held)?;
-        let (has_other_parser, gap) = other_parser.with_gap();
-        if *has_other_parser || self.has_new_module(held) {
+        if let Some(held) = held
+            && (self.has_new_module(held) || self.may_have_other_parser(held)?)
+        {
             let why = "another parser or a new module may declare it, in a way that is not read";
             clues.excuse = Some(Reason::Ambiguous(why.to_owned()));
         }
-        Ok(Partial::new(clues, gap.cloned()))
+        Ok(clues)
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let mut gone = Gone::new(
             format!("names the subcommand `{}`, which is gone", self.name),
             "no such subcommand",

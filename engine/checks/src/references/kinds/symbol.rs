@@ -4,11 +4,10 @@
 use truth_model::words;
 use truth_observe::history::{CommitId, Item};
 use truth_observe::search::{HitLocation, Term};
-use truth_observe::{ObserveError, Observed, Partial, Pending};
 use truth_syntax::document::Syntax;
 use truth_syntax::markdown::{Interface, Mentioned, Wording};
 use truth_syntax::origin::Origin;
-use truth_syntax::paths;
+
 use truth_syntax::source_code::symbol::{differs_in_ending, halves, split_owner};
 use truth_syntax::text::whole_matches;
 
@@ -17,9 +16,10 @@ use super::{indirect, prefixed};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::keys::SearchKeys;
+use crate::references::look::{Look, complete};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target};
 use crate::references::view::View;
 use crate::references::{MemoryKind, Presence, Reference};
 
@@ -41,7 +41,7 @@ impl<'a> Symbol<'a> {
     }
 
     /// What the code has lost. Of `Owner.name`, that is the owner if the name is still there.
-    fn deleted_term(&self) -> Result<Term, Pending> {
+    fn deleted_term(&self) -> Look<Term> {
         let term = self.reference.term();
         let has_name = self
             .reference
@@ -60,7 +60,7 @@ impl<'a> Symbol<'a> {
     }
 
     /// For one that the code does not spell out.
-    fn resolve_as_variable(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve_as_variable(&self, view: &View) -> Look<Resolution> {
         match self.may_be_variable() {
             true => prefixed::resolve(&self.reference.text, view, self.citing.today),
             false => Ok(Resolution::Missing),
@@ -72,7 +72,7 @@ impl<'a> Symbol<'a> {
         name.contains('_') && !name.contains(char::is_lowercase)
     }
 
-    fn near_miss(&self) -> Result<Option<&'a HitLocation>, Pending> {
+    fn near_miss(&self) -> Look<Option<&'a HitLocation>> {
         let Term::Symbol {
             name, owner: None, ..
         } = self.reference.term()
@@ -99,7 +99,7 @@ impl<'a> Symbol<'a> {
 }
 
 impl Target for Symbol<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         // Any program may have a flag of one word, and a skill tells of many programs.
         if let Mentioned::Flag {
             name,
@@ -120,24 +120,18 @@ impl Target for Symbol<'_> {
         if self.may_be_variable() {
             let _pending = prefixed::files_with_prefix(view);
         }
-        let project = view.context.project;
+
         Ok(match self.reference.look(view.context)? {
-            Presence::There(sighting) => {
-                let from_root = |file: &String| {
-                    paths::relative(&paths::resolve(&project.folder, file), &project.root)
-                };
-                Resolution::at(
-                    sighting
-                        .files
-                        .iter()
-                        .map(from_root)
-                        .next()
-                        .unwrap_or_default(),
-                    Fit::Exact,
-                )
-            }
+            Presence::There(sighting) => Resolution::at(
+                sighting
+                    .files
+                    .first()
+                    .map(|file| view.path_of(file))
+                    .unwrap_or_default(),
+                Fit::Exact,
+            ),
             Presence::Gone(_) => self.resolve_as_variable(view)?,
-            Presence::Unseen(error) => Resolution::Unseen(error),
+            Presence::Unseen(error) => return Err(error.into()),
             // With no code at all, there is still history to ask.
             Presence::Ambiguous { .. }
                 if self
@@ -153,7 +147,7 @@ impl Target for Symbol<'_> {
         })
     }
 
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         let mut clues = Clues::default();
         match (held, &self.citing.mention.what) {
             (None, _) => clues.is_near_miss = self.near_miss()?.is_some(),
@@ -171,10 +165,10 @@ impl Target for Symbol<'_> {
                 clues.excuse = why.map(|why| Reason::Ambiguous(why.to_owned()));
             }
         }
-        Ok(Partial::complete(clues))
+        Ok(clues)
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let today = self.citing.today;
         let mut gone = match self.reference.look(today.context)? {
             Presence::Gone(gone) => gone,
@@ -207,7 +201,7 @@ impl Target for Symbol<'_> {
 }
 
 /// Where the project's own files declared the item.
-pub fn declared(item: Item, citing: Citing, view: &View) -> Result<Resolution, Pending> {
+pub fn declared(item: Item, citing: Citing, view: &View) -> Look<Resolution> {
     let is_key = matches!(
         citing.mention.what,
         Mentioned::Interface {
@@ -221,10 +215,10 @@ pub fn declared(item: Item, citing: Citing, view: &View) -> Result<Resolution, P
         .iter()
         .copied()
         .filter(|file| citing.may_mean(file, view) && (!is_key || defines_settings(file)));
-    Ok(match (Resolution::among(own, Fit::Likely), gap) {
-        (Resolution::Missing, Some(gap)) => Resolution::Unseen(ObserveError::clone(gap)),
-        (resolution, _) => resolution,
-    })
+    match Resolution::among(own, Fit::Likely) {
+        Resolution::Missing => complete(Resolution::Missing, gap),
+        found => Ok(found),
+    }
 }
 
 /// A block may be any program's, and a key's name is in much other code by chance.
@@ -239,9 +233,9 @@ fn defines_settings(file: &str) -> bool {
             .any(|word| path.contains(word))
 }
 
-pub fn note_deletion(gone: &mut Gone, item: Item, held: &Held) -> Result<(), Pending> {
+pub fn note_deletion(gone: &mut Gone, item: Item, held: &Held) -> Look<()> {
     let file = held.view.name(held.file());
-    let deletion = *held.deletion(item.clone())?.for_hint();
+    let deletion = held.deletion(item.clone())?;
     let hint = match deletion {
         Some(deletion) => format!("removed from `{file}` {}", CommitId::when(deletion.commit)),
         None => format!("it used to be in `{file}`"),
@@ -255,7 +249,7 @@ pub fn note_deletion(gone: &mut Gone, item: Item, held: &Held) -> Result<(), Pen
 }
 
 /// Whether a file or a folder of the project is named after it, or a package file installs it.
-fn is_own_program(program: &str, today: &View) -> Result<bool, Pending> {
+fn is_own_program(program: &str, today: &View) -> Look<bool> {
     let stem = words::in_name(program).join("_");
     if program.contains('/')
         || [program, &stem]
@@ -271,17 +265,10 @@ fn is_own_program(program: &str, today: &View) -> Result<bool, Pending> {
     ];
     let package_files = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
     let package_files = package_files.iter().flat_map(|name| today.named(name));
-    let may_name_it = |text: Observed<Option<&str>>| match text {
-        Observed::Seen(text) => marks
-            .iter()
-            .any(|mark| text.unwrap_or_default().contains(mark)),
-        Observed::Unseen(_) => true,
-    };
-    Ok(
-        truth_observe::ask_all(package_files.map(|file| today.text(file)))?
-            .into_iter()
-            .any(may_name_it),
-    )
+    Ok(today
+        .texts(package_files)?
+        .iter()
+        .any(|(_, text)| marks.iter().any(|mark| text.contains(mark))))
 }
 
 /// A name in a given file, as in `test_cart.py::test_total`.
@@ -291,11 +278,11 @@ pub struct NameInFile<'a> {
 }
 
 impl Target for NameInFile<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         let Resolution::Found(found) = self.file.resolve(view)? else {
             return Ok(Resolution::Missing);
         };
-        let text = seen!(view.text(&found.files[0])?).unwrap_or_default();
+        let text = view.text(&found.files[0])?.unwrap_or_default();
         Ok(Resolution::among(
             whole_matches(text, self.name)
                 .take(1)
@@ -304,15 +291,15 @@ impl Target for NameInFile<'_> {
         ))
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
-        Ok(Partial::complete(Clues {
+    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
+        Ok(Clues {
             is_in_real_folder: self.file.citing.kind() == DocumentKind::Instructions,
             is_placeholder: super::path_clues::is_made_up(self.name),
             ..Clues::default()
-        }))
+        })
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let mut gone = Gone::new(
             format!("is gone: the file has no `{}`", self.name),
             "no such name",

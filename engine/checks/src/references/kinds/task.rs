@@ -1,7 +1,7 @@
 //! A command that names a task. A document seldom says where it is run, so any folder will do.
 
 use truth_observe::history::{Item, Version};
-use truth_observe::{Partial, Pending, ask_all};
+use truth_observe::{Pending, ask_all};
 use truth_syntax::markdown::Wording;
 use truth_syntax::paths;
 use truth_syntax::tasks::{Invocation, Packages, Tool};
@@ -11,6 +11,7 @@ use super::symbol::declared;
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
+use crate::references::look::{Look, complete};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
 use crate::references::target::{Citing, Fit, Held, Resolution, Target};
@@ -57,9 +58,9 @@ impl<'a> Task<'a> {
         Item::Task(self.invocation.tool, name.clone())
     }
 
-    fn resolve_today(&self) -> Result<Resolution, Pending> {
+    fn resolve_today(&self) -> Look<Resolution> {
         let context = self.citing.today.context;
-        let project = context.project;
+
         let (presence, fit) = match self.nearby.clone() {
             gone @ Presence::Gone(_) => (
                 tasks::look_elsewhere(self.invocation, context)?.unwrap_or(gone),
@@ -69,10 +70,12 @@ impl<'a> Task<'a> {
         };
         Ok(match presence {
             Presence::There(sighting) => {
-                let from_root = |file: &String| {
-                    paths::relative(&paths::resolve(&project.folder, file), &project.root)
-                };
-                let files: Vec<String> = sighting.files.iter().map(from_root).collect();
+                let files = Vec::from_iter(
+                    sighting
+                        .files
+                        .iter()
+                        .map(|file| self.citing.today.path_of(file)),
+                );
                 let is_named = fit == Fit::Likely && self.names_folder_of(&files)?;
                 Resolution::among(
                     files.iter().map(String::as_str),
@@ -81,7 +84,7 @@ impl<'a> Task<'a> {
             }
             Presence::Gone(_) => Resolution::Missing,
             Presence::Unseen(error) if error.is_failure() || self.is_surely_task() => {
-                Resolution::Unseen(error)
+                return Err(error.into());
             }
             Presence::Unseen(_) => Resolution::Missing,
             Presence::Ambiguous { why, .. } => Resolution::NoClaim(Reason::Ambiguous(why)),
@@ -89,7 +92,7 @@ impl<'a> Task<'a> {
         })
     }
 
-    fn resolve_in_past(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve_in_past(&self, view: &View) -> Look<Resolution> {
         let mut found = match declared(self.deleted_item(), self.citing, view)? {
             Resolution::Found(found) => found,
             other => return Ok(other),
@@ -125,7 +128,7 @@ impl<'a> Task<'a> {
         Ok(Resolution::Found(found))
     }
 
-    fn names_folder_of(&self, files: &[String]) -> Result<bool, Pending> {
+    fn names_folder_of(&self, files: &[String]) -> Look<bool> {
         self.citing
             .names_any_folder(files.iter().map(|file| paths::parent(file)))
     }
@@ -179,7 +182,7 @@ impl<'a> Task<'a> {
 }
 
 impl Target for Task<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         match self.no_claim() {
             Some(reason) => Ok(Resolution::NoClaim(reason)),
             None if view.past.is_some() => self.resolve_in_past(view),
@@ -187,10 +190,10 @@ impl Target for Task<'_> {
         }
     }
 
-    fn clues(&self, held: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         // A pattern rule may make a target that the file no longer names.
         let gap = match &self.nearby {
-            Presence::Unseen(error) if held.is_some() => Some(error.clone()),
+            Presence::Unseen(error) if held.is_some() => Some(error),
             _ => None,
         };
         let has_task_file = matches!(&self.nearby, Presence::Gone(gone) if !gone.lacks_task_file);
@@ -201,10 +204,10 @@ impl Target for Task<'_> {
                 && self.is_surely_task(),
             ..Clues::default()
         };
-        Ok(Partial::new(clues, gap))
+        complete(clues, gap)
     }
 
-    fn describe(&self, held: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, held: Option<&Held>) -> Look<Gone> {
         let mut gone = match &self.nearby {
             Presence::Gone(gone) => gone.clone(),
             _ => Gone::new("cannot run", "no such task", None),
@@ -217,7 +220,7 @@ impl Target for Task<'_> {
                     held.view.name(held.file())
                 ));
             }
-            gone.note_rename(item.name(), *held.deletion(item.clone())?.for_hint());
+            gone.note_rename(item.name(), held.deletion(item.clone())?);
         }
         // `npm test` is short for `npm run test`. The new name may have no short form, or be the tool's own command.
         if let [Edit::Name { old, new }] = &mut gone.edits[..]

@@ -3,34 +3,27 @@
 //! Its author has said what it means, so history is not asked.
 
 use truth_model::{secret, words};
-use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::document::{Node, Syntax, parse_json_with_comments};
 use truth_syntax::source_code::constant::constants;
 use truth_syntax::{glob, paths};
 
 use crate::references::citation::Citation;
 use crate::references::edit::Edit;
+use crate::references::look::Look;
 use crate::references::nearest::nearest_path;
 use crate::references::presence::{Gone, Presence};
 use crate::references::view::View;
 
 const DIRECTIVES: [&str; 5] = ["same-as", "count-of", "ignore", "off", "on"];
 
-/// Why there is no value to compare with.
-enum Fault {
-    /// What is wrong, and what to do.
-    Comment(String, String),
-    Unseen(ObserveError),
+/// The value and the file that has it, or else what is wrong with the comment.
+type Source = Result<(String, String), Gone>;
+
+fn fault(what: impl Into<String>, help: impl Into<String>) -> Look<Source> {
+    Ok(Err(Gone::new(what, "cannot be checked", Some(help.into()))))
 }
 
-/// The value, and the file that has it.
-type Source = Result<(String, String), Fault>;
-
-fn fault(what: impl Into<String>, help: impl Into<String>) -> Result<Source, Pending> {
-    Ok(Err(Fault::Comment(what.into(), help.into())))
-}
-
-pub fn tied_value(tie: &str, citation: &Citation, today: &View) -> Result<Presence, Pending> {
+pub fn tied_value(tie: &str, citation: &Citation, today: &View) -> Look<Presence> {
     let written = citation.mention.text.as_str();
     let (directive, target) = tie.split_once(' ').unwrap_or((tie, ""));
     let target = target.trim_matches([' ', '`']);
@@ -48,14 +41,7 @@ pub fn tied_value(tie: &str, citation: &Citation, today: &View) -> Result<Presen
     };
     let (value, file) = match source {
         Ok(found) => found,
-        Err(Fault::Comment(what, help)) => {
-            return Ok(Presence::Gone(Gone::new(
-                what,
-                "cannot be checked",
-                Some(help),
-            )));
-        }
-        Err(Fault::Unseen(error)) => return Ok(Presence::Unseen(error)),
+        Err(fault) => return Ok(Presence::Gone(fault)),
     };
     let as_number = |text: &str| text.replace(['_', ','], "").parse::<i64>().ok();
     let whole = written.trim_matches(['"', '\'']);
@@ -127,7 +113,7 @@ fn with_commas(number: u64) -> String {
     }
 }
 
-fn same_as(target: &str, today: &View) -> Result<Source, Pending> {
+fn same_as(target: &str, today: &View) -> Look<Source> {
     let Some((path, name)) = target.split_once('#').filter(|(_, name)| !name.is_empty()) else {
         return fault("is tied to nothing", "write `same-as FILE#NAME`");
     };
@@ -160,8 +146,7 @@ fn same_as(target: &str, today: &View) -> Result<Source, Pending> {
                 .and_then(|place| nearest_path(place, today.tree)),
         ) {
             _ if is_of_secrets => refused(),
-            (Observed::Seen(Some(_)), _) => refused(),
-            (Observed::Unseen(error), _) => Ok(Err(Fault::Unseen(error))),
+            (Some(_), _) => refused(),
             (_, nearest) => fault(
                 format!("is tied to `{path}`, which does not exist"),
                 nearest.map_or("correct the comment".to_owned(), |nearest| {
@@ -170,10 +155,7 @@ fn same_as(target: &str, today: &View) -> Result<Source, Pending> {
             ),
         };
     };
-    let text = match today.text(file)? {
-        Observed::Seen(text) => text.unwrap_or_default(),
-        Observed::Unseen(error) => return Ok(Err(Fault::Unseen(error))),
-    };
+    let text = today.text(file)?.unwrap_or_default();
     let values = match Syntax::of_file(file) {
         Some(syntax) => match if syntax == Syntax::Json {
             parse_json_with_comments(text, 0)
@@ -223,7 +205,7 @@ fn same_as(target: &str, today: &View) -> Result<Source, Pending> {
     }
 }
 
-fn count_of(target: &str, today: &View) -> Result<Source, Pending> {
+fn count_of(target: &str, today: &View) -> Look<Source> {
     if let Some(gap) = today.context.project.gap_in(
         today
             .tree
@@ -231,7 +213,7 @@ fn count_of(target: &str, today: &View) -> Result<Source, Pending> {
             .iter()
             .filter(|unlisted| !unlisted.is_submodule),
     ) {
-        return Ok(Err(Fault::Unseen(gap)));
+        return Err(gap.into());
     }
     for pattern in today
         .bases()

@@ -2,7 +2,6 @@
 
 use std::cmp::Ordering;
 
-use truth_observe::{Observed, Partial, Pending, ask_all};
 use truth_syntax::markdown::{Stated, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::{floors, paths};
@@ -11,9 +10,10 @@ use super::places;
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
+use crate::references::look::Look;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-use crate::references::target::{Citing, Fit, Held, Resolution, Target, seen};
+use crate::references::target::{Citing, Fit, Held, Resolution, Target};
 use crate::references::view::View;
 
 pub struct StatedVersion<'a> {
@@ -64,31 +64,17 @@ impl<'a> StatedVersion<'a> {
         }
     }
 
-    fn floors(&self, view: &View) -> Result<Observed<Vec<(&'a str, String)>>, Pending> {
-        let (files, mut found) = (self.manifests(), Vec::new());
-        for (file, text) in files
-            .iter()
-            .zip(ask_all(files.iter().map(|file| view.text(file)))?)
-        {
-            match text {
-                Observed::Seen(text) => {
-                    let all = text.map(|text| {
-                        view.parsed(text, (), || floors::floors(paths::file_name(file), text))
-                    });
-                    found.extend(all.and_then(|all| {
-                        Some((
-                            *file,
-                            all.iter()
-                                .find(|(subject, _)| subject == self.subject)?
-                                .1
-                                .clone(),
-                        ))
-                    }));
-                }
-                Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
-            }
-        }
-        Ok(Observed::Seen(found))
+    fn floors(&self, view: &View) -> Look<Vec<(&'a str, String)>> {
+        let floor_in = |(file, text): (&'a str, &str)| {
+            let all = view.parsed(text, (), || floors::floors(paths::file_name(file), text));
+            let (_, floor) = all.iter().find(|(subject, _)| subject == self.subject)?;
+            Some((file, floor.clone()))
+        };
+        Ok(view
+            .texts(self.manifests())?
+            .into_iter()
+            .filter_map(floor_in)
+            .collect())
     }
 
     /// In a monorepo's guide, or outside all packages, it may be about one that names no floor.
@@ -164,19 +150,17 @@ impl<'a> StatedVersion<'a> {
             <= 1
     }
 
-    fn is_below_all(&self) -> Result<bool, Pending> {
+    fn is_below_all(&self) -> Look<bool> {
         let floors = self.floors(self.citing.today)?;
-        Ok(floors.for_hint().is_some_and(|floors| {
-            !floors.is_empty()
-                && floors
-                    .iter()
-                    .all(|(_, floor)| floors::compare(self.number, floor).is_lt())
-        }))
+        Ok(!floors.is_empty()
+            && floors
+                .iter()
+                .all(|(_, floor)| floors::compare(self.number, floor).is_lt()))
     }
 }
 
 impl Target for StatedVersion<'_> {
-    fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    fn resolve(&self, view: &View) -> Look<Resolution> {
         if self.stated == Stated::Installed && view.past.is_some() {
             return Ok(Resolution::Missing);
         }
@@ -187,7 +171,7 @@ impl Target for StatedVersion<'_> {
         {
             return Ok(Resolution::NoClaim(Reason::ReadersOwn));
         }
-        let floors = seen!(self.floors(view)?);
+        let floors = self.floors(view)?;
         // "Tailwind 4.0" is the name of all of that major version.
         let is_name = self.stated == Stated::Used && !floors::RUNTIMES.contains(&self.subject);
         let number = self
@@ -212,7 +196,7 @@ impl Target for StatedVersion<'_> {
         ))
     }
 
-    fn clues(&self, _: Option<&Held>) -> Result<Partial<Clues>, Pending> {
+    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
         let is_below = self.is_below_all()?;
         let is_requirement = self.stated != Stated::Used
             && floors::RUNTIMES.contains(&self.subject)
@@ -224,16 +208,16 @@ impl Target for StatedVersion<'_> {
         // A project that has come to allow older versions may well go on using this one.
         let excuse = (!is_below && self.stated == Stated::Used)
             .then(|| Reason::Ambiguous("the project allows it".to_owned()));
-        Ok(Partial::complete(Clues {
+        Ok(Clues {
             is_followed: is_requirement && is_below,
             excuse,
             ..Clues::default()
-        }))
+        })
     }
 
-    fn describe(&self, _: Option<&Held>) -> Result<Gone, Pending> {
+    fn describe(&self, _: Option<&Held>) -> Look<Gone> {
         let today = self.citing.today;
-        let floors = self.floors(today)?.for_hint().cloned().unwrap_or_default();
+        let floors = self.floors(today)?;
         let Some((file, floor)) = floors.first() else {
             return Ok(Gone::new("is in no package file", "no such version", None));
         };

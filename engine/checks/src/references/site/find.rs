@@ -2,11 +2,11 @@
 
 use std::sync::Arc;
 
-use truth_observe::{Observed, Pending, ask_all};
 use truth_syntax::paths;
 
 use super::Site;
 use super::generators::{GENERATORS, Generator, UNKNOWN};
+use crate::references::look::Look;
 use crate::references::view::View;
 
 /// In these folders, pages are made by a framework such as Astro or Next.js.
@@ -27,7 +27,7 @@ pub fn is_setting(file: &str) -> bool {
         .any(|name| paths::has_tail(file, name))
 }
 
-pub fn site_of(today: &View) -> Result<Observed<Option<Arc<Site>>>, Pending> {
+pub fn site_of(today: &View) -> Look<Option<Arc<Site>>> {
     let document = today.document;
     let is_mdx = document.ends_with(".mdx");
     today
@@ -35,12 +35,10 @@ pub fn site_of(today: &View) -> Result<Observed<Option<Arc<Site>>>, Pending> {
         .cached((paths::parent(document).to_owned(), is_mdx), || {
             for folder in today.bases() {
                 for generator in GENERATORS {
-                    match site_in(folder, generator, today)? {
-                        Observed::Seen(Some(site)) if paths::is_within(document, &site.pages) => {
-                            return Ok(Observed::Seen(Some(Arc::new(site))));
-                        }
-                        Observed::Seen(_) => {}
-                        Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
+                    if let Some(site) = site_in(folder, generator, today)?
+                        && paths::is_within(document, &site.pages)
+                    {
+                        return Ok(Some(Arc::new(site)));
                     }
                 }
             }
@@ -50,11 +48,9 @@ pub fn site_of(today: &View) -> Result<Observed<Option<Arc<Site>>>, Pending> {
                 served: Vec::new(),
                 settings: String::new(),
             };
-            Ok(Observed::Seen(
-                pages_of_unknown_site(today, is_mdx)
-                    .map(unknown)
-                    .map(Arc::new),
-            ))
+            Ok(pages_of_unknown_site(today, is_mdx)
+                .map(unknown)
+                .map(Arc::new))
         })
 }
 
@@ -68,11 +64,7 @@ fn pages_of_unknown_site<'v>(today: &View<'v>, is_mdx: bool) -> Option<&'v str> 
         .or(is_mdx.then(|| paths::parent(today.document)))
 }
 
-fn site_in(
-    folder: &str,
-    generator: &'static Generator,
-    today: &View,
-) -> Result<Observed<Option<Site>>, Pending> {
+fn site_in(folder: &str, generator: &'static Generator, today: &View) -> Look<Option<Site>> {
     let in_folder = |name: &&str| paths::inside(folder, name);
     let Some(file) = generator
         .settings
@@ -80,7 +72,7 @@ fn site_in(
         .map(in_folder)
         .find(|file| today.has(file))
     else {
-        return Ok(Observed::Seen(None));
+        return Ok(None);
     };
     let hosts = generator
         .served
@@ -89,16 +81,15 @@ fn site_in(
         .chain([folder.to_owned(), String::new()]);
     let redirects = hosts.flat_map(|host| REDIRECT_FILES.map(|name| paths::inside(&host, name)));
     let files = std::iter::once(file).chain(redirects.filter(|file| today.has(file)));
-    let mut settings = String::new();
-    for text in ask_all(files.map(|file| today.text(&file)))? {
-        match text {
-            Observed::Seen(text) => settings.extend([text.unwrap_or_default(), "\n"]),
-            Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
-        }
-    }
+    let settings = String::from_iter(
+        today
+            .texts(files)?
+            .into_iter()
+            .flat_map(|(_, text)| [text, "\n"]),
+    );
     let words = generator.distinctive_words;
     if !words.is_empty() && !words.iter().any(|word| settings.contains(word)) {
-        return Ok(Observed::Seen(None));
+        return Ok(None);
     }
     let (key, usual_folder) = generator.pages;
     // Settings that are a program may name the folder in a file that they import.
@@ -106,16 +97,14 @@ fn site_in(
         key == "srcDir" && !today.has(&in_folder(&"index.md")) && today.has(&in_folder(&"src"));
     let usual_folder = if is_in_src { "src" } else { usual_folder };
     let pages = paths::join(folder, setting(&settings, key).unwrap_or(usual_folder));
-    Ok(Observed::Seen(pages.map(|pages| {
-        Site {
-            generator,
-            served: (generator.served.iter())
-                .flat_map(|name| [paths::inside(&pages, name), in_folder(name)])
-                .collect(),
-            pages,
-            settings,
-        }
-    })))
+    Ok(pages.map(|pages| Site {
+        generator,
+        served: (generator.served.iter())
+            .flat_map(|name| [paths::inside(&pages, name), in_folder(name)])
+            .collect(),
+        pages,
+        settings,
+    }))
 }
 
 /// The value in a line such as `key: value` or `key = "value"`. Some settings are programs, and

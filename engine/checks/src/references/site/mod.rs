@@ -4,15 +4,12 @@ mod find;
 mod generators;
 mod pages;
 
-use std::sync::Arc;
-
-use truth_observe::search::{Search, SearchScope, Term};
-use truth_observe::{Observed, Pending};
 use truth_syntax::markdown::SlugStyle;
 use truth_syntax::paths;
 
 pub use self::find::{is_setting, site_of};
 use self::generators::{FileLinks, Generator};
+use super::look::Look;
 use super::view::View;
 
 const PAGE_EXTENSIONS: [&str; 9] = [
@@ -73,7 +70,7 @@ impl Site {
     }
 
     /// The file that a link in the view's document leads to.
-    pub fn follow(&self, link: &str, view: &View) -> Result<Observed<Option<String>>, Pending> {
+    pub fn follow(&self, link: &str, view: &View) -> Look<Option<String>> {
         let is_rooted = link.starts_with(['/', '@']);
         let mut files = self.targets(link, view);
         let has_theme = self.settings.contains("theme")
@@ -102,10 +99,10 @@ impl Site {
         }
         let page = match is_address(link) {
             true => self.page_at(link, &files, view)?,
-            false => Observed::Seen(None),
+            false => None,
         };
         let found = match page {
-            Observed::Seen(None) => {
+            None => {
                 // A folder without a page of its own is served only where the rules are not known.
                 let is_served = |file: &String| {
                     self.is_open_ended()
@@ -113,25 +110,23 @@ impl Site {
                         || view.files_under(file).next().is_none()
                 };
                 files.retain(is_served);
-                view.first_of(&files)?.map(|file| file.cloned())
+                view.first_of(&files)?.cloned()
             }
             page => page,
         };
-        match found {
-            Observed::Seen(Some(file)) => Ok(self
-                .is_built(&file, view)?
-                .map(|is_built| is_built.then_some(file))),
-            other => Ok(other),
-        }
+        Ok(match found {
+            Some(file) if self.is_built(&file, view)? => Some(file),
+            _ => None,
+        })
     }
 
     /// mdBook builds only the pages that its summary names.
-    fn is_built(&self, file: &str, view: &View) -> Result<Observed<bool>, Pending> {
+    fn is_built(&self, file: &str, view: &View) -> Look<bool> {
         if self.generator.file_links != FileLinks::RenamedToHtml
             || !paths::is_markdown(file)
             || self.is_open_ended()
         {
-            return Ok(Observed::Seen(true));
+            return Ok(true);
         }
         let name = file[self.pages.len().min(file.len())..].trim_start_matches('/');
         let names_it = |summary: &str| {
@@ -143,7 +138,7 @@ impl Site {
         };
         Ok(view
             .text(&paths::inside(&self.pages, "SUMMARY.md"))?
-            .map(|summary| summary.is_none_or(names_it)))
+            .is_none_or(names_it))
     }
 
     /// The paths that a link may stand for, without the ending that a page's file adds.
@@ -239,7 +234,7 @@ impl Site {
     }
 
     /// Whether the site may serve an address that no page has.
-    pub fn may_serve(&self, link: &str, today: &View) -> Result<Observed<bool>, Pending> {
+    pub fn may_serve(&self, link: &str, today: &View) -> Look<bool> {
         let address = without_extension(link.trim_start_matches(['.', '/']).trim_end_matches('/'));
         let has_redirects = ["redirect", "Redirect", " 301"]
             .iter()
@@ -255,18 +250,20 @@ impl Site {
             && namesakes
                 .any(|path| !paths::is_within(path, &self.pages) && !today.tree.has_file(path));
         if has_source || (self.is_unknown() && is_translation && has_page_like(address, today)) {
-            Ok(Observed::Seen(true))
+            Ok(true)
         } else if !is_address(link) {
             // In VitePress, even a link to a page's file goes by the rewritten paths.
             let rewrites_files =
                 self.generator.slugs == SlugStyle::VitePress && self.settings.contains("rewrites");
-            Ok(Observed::Seen(rewrites_files && is_rewritten))
-        } else if (self.is_unknown() && link.starts_with('/') && is_in_code(link, today)?)
+            Ok(rewrites_files && is_rewritten)
+        } else if (self.is_unknown()
+            && link.starts_with('/')
+            && today.code_has([link.trim_end_matches('/')])?)
             || ((has_redirects || self.is_open_ended()) && self.settings.contains(address))
             || is_rewritten
             || BUILT_IN_PAGES.contains(&paths::file_name(address))
         {
-            Ok(Observed::Seen(true))
+            Ok(true)
         } else {
             self.has_label(address, today)
         }
@@ -292,17 +289,6 @@ impl Site {
             && !is_name
             && !self.is_unknown()
     }
-}
-
-/// Whether the code names an address, as a table of redirects does. Nothing else shows these in a
-/// site of unknown rules.
-fn is_in_code(address: &str, today: &View) -> Result<bool, Pending> {
-    let search = Search {
-        term: Term::use_of(address.trim_end_matches('/')),
-        scope: Arc::new(SearchScope::all_in(today.context.project.root.clone())),
-        exhaustive: false,
-    };
-    Ok(!today.context.files.searches.get(&search)?.proofs.is_empty())
 }
 
 fn without_extension(path: &str) -> &str {

@@ -3,12 +3,13 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
-use truth_observe::{Observed, Pending, ask_all};
+use truth_observe::ask_all;
 use truth_syntax::markdown::{explicit_ids, front_matter};
 use truth_syntax::paths;
 
 use super::generators::without_number;
 use super::{Site, is_language, without_extension};
+use crate::references::look::Look;
 use crate::references::view::View;
 
 /// The keys with which a page gets further addresses.
@@ -50,7 +51,7 @@ impl Site {
         link: &str,
         targets: &[String],
         view: &View,
-    ) -> Result<Observed<Option<String>>, Pending> {
+    ) -> Look<Option<String>> {
         let address = |target: &String| {
             let stem = target.trim_end_matches(".html");
             let stem = if paths::file_name(stem) == "index" {
@@ -68,13 +69,11 @@ impl Site {
         };
         let addresses: Vec<String> = targets.iter().map(address).collect();
         if view.past.is_none() {
-            let by_address = self.index(view)?;
-            return Ok(by_address.map(|index| {
-                addresses
-                    .iter()
-                    .find_map(|address| index.pages.get(address))
-                    .cloned()
-            }));
+            let index = self.index(view)?;
+            return Ok(addresses
+                .iter()
+                .find_map(|address| index.pages.get(address))
+                .cloned());
         }
         // To list all pages at each commit would be slow, and most are named as their address is.
         let page_for = |address: &String| {
@@ -89,10 +88,10 @@ impl Site {
             });
             pages.find(|page| view.has(page))
         };
-        Ok(Observed::Seen(addresses.iter().find_map(page_for)))
+        Ok(addresses.iter().find_map(page_for))
     }
 
-    fn index(&self, today: &View) -> Result<Observed<Arc<Index>>, Pending> {
+    fn index(&self, today: &View) -> Look<Arc<Index>> {
         today
             .context
             .cached((self.pages.clone(), self.generator.settings), || {
@@ -106,18 +105,13 @@ impl Site {
                     && (paths::is_markdown(page) || page.ends_with(".rst"))
                 {
                     true => today.text(page),
-                    false => Ok(Observed::Seen(None)),
+                    false => Ok(None),
                 };
                 let mut index = Index::default();
                 for (page, text) in pages.iter().zip(ask_all(pages.iter().map(text_of))?) {
-                    match text {
-                        Observed::Seen(text) => {
-                            self.add_page(page, text.unwrap_or_default(), &mut index)
-                        }
-                        Observed::Unseen(error) => return Ok(Observed::Unseen(error)),
-                    }
+                    self.add_page(page, text.unwrap_or_default(), &mut index);
                 }
-                Ok(Observed::Seen(Arc::new(index)))
+                Ok(Arc::new(index))
             })
     }
 
@@ -179,9 +173,7 @@ impl Site {
     }
 
     /// Whether a page has this label, by which Sphinx finds it from anywhere.
-    pub fn has_label(&self, name: &str, today: &View) -> Result<Observed<bool>, Pending> {
-        Ok(self
-            .index(today)?
-            .map(|index| index.labels.contains(&name.to_lowercase())))
+    pub fn has_label(&self, name: &str, today: &View) -> Look<bool> {
+        Ok(self.index(today)?.labels.contains(&name.to_lowercase()))
     }
 }

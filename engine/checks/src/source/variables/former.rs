@@ -12,7 +12,7 @@ use truth_syntax::paths;
 use super::is_in;
 use super::successor::{Likeness, took_its_place};
 use super::unread::UnreadClaim;
-use crate::references::{Fit, Held, Resolution, View};
+use crate::references::{Fit, Held, Look, Resolution, View, complete, observed};
 
 impl UnreadClaim {
     /// The field that a class of settings in this file would read the variable by.
@@ -38,7 +38,7 @@ impl UnreadClaim {
     }
 
     /// The code that read it at an earlier commit.
-    pub(super) fn resolve(&self, view: &View) -> Result<Resolution, Pending> {
+    pub(super) fn resolve(&self, view: &View) -> Look<Resolution> {
         let name = self.setter.name.as_str();
         let classes = self.reads.code.facts().settings_prefixes.iter();
         let fields = classes.filter_map(|(_, file)| Some((self.field(name, file)?, file.as_str())));
@@ -62,15 +62,12 @@ impl UnreadClaim {
             }));
             gaps.extend(gap.cloned());
         }
-        Ok(
-            match (
-                Resolution::among(files, Fit::Likely),
-                ObserveError::worst(gaps),
-            ) {
-                (Resolution::Missing, Some(gap)) => Resolution::Unseen(gap),
-                (resolution, _) => resolution,
-            },
-        )
+        match Resolution::among(files, Fit::Likely) {
+            Resolution::Missing => {
+                complete(Resolution::Missing, ObserveError::worst(gaps).as_ref())
+            }
+            found => Ok(found),
+        }
     }
 
     /// The files that read it then. If some are below its own file, the others are another package's.
@@ -97,7 +94,7 @@ impl UnreadClaim {
                 if let Some(old) = field
                     .and_then(|field| self.setter.name.strip_suffix(field))
                     .filter(|old| old.is_empty() || old.ends_with('_'))
-                    && let Some(Some(text)) = then.text(file)?.for_hint()
+                    && let Some(Some(text)) = observed(then.text(file))?.for_hint()
                 {
                     let text = text.to_uppercase().replace('\'', "\"").replace(' ', "");
                     let had_none = !text.contains("ENV_PREFIX")
@@ -123,7 +120,8 @@ impl UnreadClaim {
         let texts = ask_all(
             files
                 .iter()
-                .flat_map(|file| [held.view.text(file), today.text(file)]),
+                .flat_map(|file| [held.view.text(file), today.text(file)])
+                .map(observed),
         )?;
         let mut found: Vec<&Variable> = self.with_other_prefix(&held.view)?.into_iter().collect();
         for (file, texts) in files.into_iter().zip(texts.chunks(2)) {

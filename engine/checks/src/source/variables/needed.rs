@@ -10,7 +10,7 @@ use truth_model::judgement::Judgement;
 use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 use truth_observe::workspace::Project;
-use truth_observe::{ObserveError, Observed, Pending, ask_all};
+use truth_observe::{ObserveError, Pending, ask_all};
 use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::paths;
 use truth_syntax::text::whole_matches;
@@ -18,7 +18,7 @@ use truth_syntax::text::whole_matches;
 use super::successor::is_slip;
 use super::{Reads, UNSEEN, draft, is_in};
 use crate::claim::{Check, Context, Draft};
-use crate::references::{Fit, Resolution, View};
+use crate::references::{Fit, Look, Resolution, View};
 use crate::source::held_at_any_time;
 
 /// A project that has gone without a variable for so many commits shows that it can.
@@ -63,7 +63,7 @@ impl Check for NeededClaim {
 impl NeededClaim {
     /// Found, if the code had the name at that commit, and the files that should have it had it no more
     /// often than today. A Compose file may have it for another service.
-    fn was_lacking(&self, then: &View, today: &View) -> Result<Resolution, Pending> {
+    fn was_lacking(&self, then: &View, today: &View) -> Look<Resolution> {
         let Variable { name, place, .. } = &self.read;
         let declaring = self
             .declaring
@@ -74,15 +74,9 @@ impl NeededClaim {
             true => vec![place.file.as_str()],
             false => then.with_tail(paths::file_name(&place.file)),
         };
-        let mut counts = Vec::new();
-        for text in ask_all(readers.iter().map(|file| then.text(file)).chain(declaring))? {
-            match text {
-                Observed::Seen(text) => {
-                    counts.push(whole_matches(text.unwrap_or_default(), name).count())
-                }
-                Observed::Unseen(error) => return Ok(Resolution::Unseen(error.clone())),
-            }
-        }
+        let texts = ask_all(readers.iter().map(|file| then.text(file)).chain(declaring))?;
+        let count = |text: Option<&str>| whole_matches(text.unwrap_or_default(), name).count();
+        let counts = Vec::from_iter(texts.into_iter().map(count));
         let (reads, declared) = counts.split_at(readers.len());
         let is_lacking = reads.iter().any(|count| *count > 0)
             && declared.chunks(2).all(|pair| pair[0] <= pair[1]);

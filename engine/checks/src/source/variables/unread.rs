@@ -12,14 +12,14 @@ use truth_model::span::Span;
 use truth_model::words;
 use truth_observe::history::{CitingDocument, CommitId, Item};
 use truth_observe::search::{Search, SearchScope, Term};
-use truth_observe::{ObserveError, Observed, Partial, Pending, ask_all};
+use truth_observe::{ObserveError, Observed, Pending};
 use truth_syntax::text::contains_any;
 use truth_syntax::{paths, wildcard};
 
 use super::successor::{is_slip, says_the_same, shares_half, takes_same_value};
 use super::{PACKAGE_FILES, Reads, UNSEEN, draft, is_dotenv};
 use crate::claim::{Check, Context, Draft};
-use crate::references::{View, held_while_line_stood};
+use crate::references::{Look, View, held_while_line_stood, observed};
 
 /// The lines of one file that set a variable.
 pub struct Setter {
@@ -220,18 +220,18 @@ impl Check for UnreadClaim {
                 None,
             ),
             (Some(held), None) => {
-                match self.may_be_of_library(held.file(), &today)?.with_gap() {
-                    (true, _) => {
+                match observed(self.may_be_of_library(held.file(), &today))? {
+                    Observed::Seen(true) => {
                         return Ok(Judgement::no_claim("a library may read it"));
                     }
-                    (false, Some(gap)) => return Ok(self.undecided(gap).into()),
-                    (false, None) => {}
+                    Observed::Seen(false) => {}
+                    Observed::Unseen(gap) => return Ok(self.undecided(&gap).into()),
                 }
-                let when = held.deletion(Item::Declared(Term::definition_of(
-                    self.spelling(name, held.file()),
-                )))?;
-                let when = when
+                let item = Item::Declared(Term::definition_of(self.spelling(name, held.file())));
+                let when = observed(held.deletion(item))?
                     .for_hint()
+                    .copied()
+                    .flatten()
                     .map(|deletion| format!(", and stopped {}", CommitId::when(deletion.commit)));
                 (
                     format!(
@@ -305,21 +305,18 @@ impl UnreadClaim {
 
     /// Whether the project depends on a package with the name's first word, as `langchain-openai` is for `OPENAI_API_KEY`.
     /// Or the file that read it now leaves that to a library, as in `Redis.fromEnv()`.
-    fn may_be_of_library(&self, reader: &str, today: &View) -> Result<Partial<bool>, Pending> {
-        match today.text(reader)? {
-            Observed::Seen(text)
-                if contains_any(text.unwrap_or_default(), &["romEnv(", "from_env("]) =>
-            {
-                return Ok(Partial::complete(true));
-            }
-            Observed::Seen(_) => {}
-            Observed::Unseen(error) => return Ok(Partial::new(false, Some(error))),
+    fn may_be_of_library(&self, reader: &str, today: &View) -> Look<bool> {
+        if contains_any(
+            today.text(reader)?.unwrap_or_default(),
+            &["romEnv(", "from_env("],
+        ) {
+            return Ok(true);
         }
         let Some(start) = words::in_name(&self.setter.name).into_iter().next() else {
-            return Ok(Partial::complete(false));
+            return Ok(false);
         };
         let files = PACKAGE_FILES.iter().flat_map(|name| today.named(name));
-        let texts = ask_all(files.map(|file| today.text(file)))?;
+        let texts = today.texts(files)?;
         let is_named_so = |line: &str| {
             let package = line
                 .trim_start_matches([' ', '\t', '"', '\'', '@'])
@@ -331,15 +328,9 @@ impl UnreadClaim {
                 part.split(['-', '.']).any(|word| word == start) || part.replace('-', "") == start
             })
         };
-        let may_name_it = |text: &Observed<Option<&str>>| match text {
-            Observed::Seen(text) => Ok(text.unwrap_or_default().lines().any(is_named_so)),
-            Observed::Unseen(error) => Err(error.clone()),
-        };
-        let answers = Vec::from_iter(texts.iter().map(may_name_it));
-        let gaps = answers.iter().filter_map(|answer| answer.clone().err());
-        Ok(Partial::new(
-            answers.iter().any(|answer| matches!(answer, Ok(true))),
-            ObserveError::worst(gaps),
-        ))
+        Ok(texts
+            .iter()
+            .flat_map(|(_, text)| text.lines())
+            .any(is_named_so))
     }
 }
