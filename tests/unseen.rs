@@ -423,3 +423,16 @@ fn a_lost_prefix_is_undecided_while_a_proxy_may_be_in_a_file_that_was_not_search
     project.write("proxy.conf", "listen 80;\n".repeat(7 << 20));
     assert_eq!(project.check(&[]).results(), ["route/undecided"; 3]);
 }
+
+#[test]
+fn a_data_file_is_undecided_while_code_that_may_write_it_was_not_searched() {
+    need!("git");
+    let project = Project::new();
+    project.write("AGENTS.md", "Each run fills `steps.json`.");
+    project.write("runs/1/steps.json", "{}");
+    project.commit();
+    project.change("rm -r runs");
+    assert_eq!(project.check(&[]).statuses(), ["fail"]);
+    project.write("main.py", "count = 1\n".repeat(7 << 20));
+    assert_is_told(&project.check(&[]), "unknown", "`main.py` cannot be read");
+}

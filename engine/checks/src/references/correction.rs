@@ -58,7 +58,21 @@ fn has_name(line: &str, name: &str) -> bool {
 
 /// The parts of the line that change: the reference, and a link's label if it repeats the target.
 fn corrected(citation: &Citation, edits: &[Edit]) -> Vec<(Range<usize>, String)> {
-    let Citation { line, range, .. } = citation;
+    let Citation {
+        line,
+        range,
+        mention,
+        ..
+    } = citation;
+    // Markup may stand between a version's subject and its number, and is no part of the edit.
+    let range = &match &mention.what {
+        Mentioned::Version { number, .. }
+            if line[range.clone()] != mention.text && line[..range.end].ends_with(number) =>
+        {
+            range.end - number.len()..range.end
+        }
+        _ => range.clone(),
+    };
     let Some(mut text) = edit::apply(edits, &line[range.clone()]) else {
         return Vec::new();
     };

@@ -67,7 +67,7 @@ pub fn decide(facts: &Facts) -> Decision {
     let is_missing = matches!(now, Now::Missing);
     // The less there is to go by, the less it takes to make it an example.
     let is_likely_meant = !clues.is_placeholder
-        && ((clues.is_near_miss && (*wording < Wording::Example || *wording == Wording::Negated))
+        && ((clues.is_near_miss && *wording < Wording::Example)
             || (clues.is_in_real_folder && *wording == Wording::Plain));
     match (now, &clues.excuse, &facts.gap) {
         (Now::NoClaim(reason), ..) => Decision::LeftOut(reason.clone()),

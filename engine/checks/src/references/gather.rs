@@ -12,7 +12,6 @@ use truth_syntax::paths;
 use super::citation::DocumentKind;
 use super::decide::{Facts, Now};
 use super::look::{Look, complete, observed};
-use super::own_repository::is_in_other_clone;
 use super::reason::Reason;
 use super::target::{Citing, Fit, Found, Held, Resolution, Target};
 use super::view::{Past, View};
@@ -72,16 +71,10 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
         Some(found) => first_with_other_meaning(target, held, found, &mut gaps)?,
         None => held.into_iter().next(),
     };
-    let clues = match (&held, early_clues) {
-        (Some(held), _) => Some(target.clues(Some(held))?),
-        (None, early_clues) => early_clues.transpose()?,
+    facts.clues = match &held {
+        Some(held) => target.clues(Some(held))?,
+        None => early_clues.transpose()?.unwrap_or_default(),
     };
-    if let Some(clues) = clues {
-        facts.clues = clues;
-        if is_in_other_clone(citing)? {
-            facts.clues.excuse = Some(Reason::InOtherClone);
-        }
-    }
     if let Some(held) = &held {
         facts.held = true;
         facts.is_reworded = is_reworded(citing.mention, held)?;

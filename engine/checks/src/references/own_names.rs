@@ -9,6 +9,7 @@ use truth_observe::workspace::{Project, Tree};
 use truth_syntax::document::{Node, Syntax};
 use truth_syntax::markdown::{Interface, List, Mentioned, PathForm};
 use truth_syntax::origin::Origin;
+use truth_syntax::text::before_first;
 use truth_syntax::{floors, paths};
 
 /// They are read when a document first needs them.
@@ -20,6 +21,8 @@ const SITE_SETTINGS: [&str; 4] = ["book.toml", "mkdocs.yml", "mkdocs.yaml", "zen
 #[derive(Default)]
 pub struct OwnNames {
     programs: HashSet<String>,
+    /// The names of the files with no extension, any of which may be a script.
+    bare_files: HashSet<String>,
     /// The `package.json` of each JavaScript package.
     pub script_packages: HashMap<String, String>,
     /// The folders that each Python package is in.
@@ -57,6 +60,9 @@ impl OwnNames {
         let mut own = Self::default();
         for file in &tree.files {
             let (folder, name) = (paths::parent(file), paths::file_name(file));
+            if !name.contains('.') {
+                own.bare_files.insert(name.to_owned());
+            }
             let is_wanted = matches!(name, "__init__.py" | "main.go")
                 || floors::MANIFESTS.contains(&name)
                 || SITE_SETTINGS.contains(&name);
@@ -88,6 +94,15 @@ impl OwnNames {
             }
         }
         own
+    }
+
+    fn has_program(&self, program: &str) -> bool {
+        self.programs.contains(program)
+            || self.programs.contains(paths::file_name(program)) && !program.starts_with('@')
+    }
+
+    fn has_python_module(&self, module: &str) -> bool {
+        self.python_packages.contains_key(before_first(module, "."))
     }
 
     fn add_manifest(&mut self, file: &str, text: &str, tree: &Tree) {
@@ -151,29 +166,24 @@ pub fn may_be_own(what: &Mentioned, document: &str, own: &LazyOwnNames) -> bool 
         } => own.sites.iter().any(|(folder, reads)| {
             reads == form && paths::folders_above(document).any(|above| above == folder)
         }),
-        // A package may be named as a file is, as `chart.js` is.
-        Mentioned::Path {
-            path,
-            form: PathForm::CodeSpan | PathForm::Word,
-            part: None,
+        Mentioned::Flag {
+            program: Some(program),
             ..
-        } if !path.contains('/') && (path.ends_with(".js") || path.ends_with(".md")) => {
-            !own.script_packages.contains_key(&path.to_lowercase())
+        } => {
+            program.contains('/')
+                || paths::has_file_extension(program)
+                || own.has_program(program)
+                || own.has_python_module(program)
+                || own.bare_files.contains(program)
         }
         Mentioned::Version { subject, .. } => own.versioned.contains_key(subject),
         Mentioned::Interface { part, .. } => match part {
-            Interface::Subcommand { program, .. } => {
-                own.programs.contains(program)
-                    || own.programs.contains(paths::file_name(program)) && !program.starts_with('@')
-            }
+            Interface::Subcommand { program, .. } => own.has_program(program),
             Interface::Import {
                 is_python: true,
                 module,
                 ..
-            } => module
-                .split('.')
-                .next()
-                .is_some_and(|top| own.python_packages.contains_key(top)),
+            } => own.has_python_module(module),
             Interface::Import { module, .. } => {
                 own.script_packages.contains_key(package_of(module))
             }
@@ -199,6 +209,11 @@ pub fn may_be_own(what: &Mentioned, document: &str, own: &LazyOwnNames) -> bool 
 pub fn needs_own_names(what: &Mentioned) -> bool {
     matches!(
         what,
-        Mentioned::Version { .. } | Mentioned::Interface { .. }
+        Mentioned::Version { .. }
+            | Mentioned::Interface { .. }
+            | Mentioned::Flag {
+                program: Some(_),
+                ..
+            }
     )
 }

@@ -24,12 +24,8 @@ pub enum Reason {
     OtherProgram,
     #[error("it is not on this repository's default branch")]
     OtherRepository,
-    #[error("its section works in a clone of another repository")]
-    InOtherClone,
     #[error("git ignores it")]
     Generated,
-    #[error("the code has a route of that path")]
-    MayBeUrl,
     #[error("a site may generate or redirect it")]
     MayBeOnSite,
     /// Its file, or the folder above it in a drawn tree.

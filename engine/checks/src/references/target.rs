@@ -4,6 +4,7 @@ use truth_observe::ObserveError;
 use truth_observe::history::{Deleted, Deletion, Item};
 use truth_syntax::markdown::Mention;
 use truth_syntax::origin::Origin;
+use truth_syntax::text::before_first;
 use truth_syntax::{agents, paths};
 
 use super::citation::{Document, DocumentKind};
@@ -199,10 +200,8 @@ impl Citing<'_> {
     /// own guides in dot folders.
     pub fn may_be_copy(&self) -> bool {
         let document = self.today.document;
-        let is_of_tool = document.starts_with('.')
-            && !document.starts_with(".github/")
-            && agents::loaded_as(document).is_none()
-            && !document.contains("skills/");
+        let top = before_first(document, "/");
+        let is_of_tool = top.starts_with('.') && !agents::may_load_from(top);
         self.kind() == DocumentKind::Template || self.kind() == DocumentKind::Guide && is_of_tool
     }
 

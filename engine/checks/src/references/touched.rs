@@ -151,7 +151,10 @@ impl Touched {
                 words(name)
                     .last()
                     .is_none_or(|word| self.code_words.contains(&word))
-                    || self.code_words.contains("env_prefix") && !name.contains(char::is_lowercase)
+                    || ["env_prefix", "basesettings"]
+                        .iter()
+                        .any(|word| self.code_words.contains(*word))
+                        && !name.contains(char::is_lowercase)
             }
             Mentioned::Flag { name, .. } => {
                 let mut spellings = flag::spellings(name).into_iter();

@@ -45,10 +45,7 @@ pub fn find(
         let path = project.root.join(file);
         match known.classify(file) {
             Some((_, kind)) => docs.push((path, kind)),
-            None if is_record(file)
-                || records::is_in_plan(file, tree)
-                || records::is_of_old_version(file, tree) =>
-            {
+            None if is_record(file) || records::is_of_old_version(file, tree) => {
                 notes.leave_out(project.name(&path), Span::NOWHERE, records::WHY)
             }
             None => docs.push((path, kind_of(file, tree))),
@@ -80,9 +77,7 @@ fn kind_of(file: &str, tree: &Tree) -> DocumentKind {
     let is_in_skill =
         paths::folders_above(file).any(|folder| tree.has(&paths::inside(folder, "SKILL.md")));
     let is_beside_code = file.contains('/') && !is_in_docs(file) && !file.starts_with('.');
-    // A program's prompts are for a model that is at work in its user's project.
-    let is_prompt = paths::parent(file).split('/').any(|name| name == "prompts");
-    if !is_in_skill && !is_prompt && (is_beside_code || is_about_development(file)) {
+    if !is_in_skill && (is_beside_code || is_about_development(file)) {
         DocumentKind::Notes
     } else {
         DocumentKind::Guide

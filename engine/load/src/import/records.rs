@@ -27,14 +27,6 @@ const NAMES: &[&str] = &[
     "issues", "todo", "decision log", "backlog", "chats", "old", "legacy", "deprecated",
 ];
 
-const PARTS_OF_PLAN: &[&str] = &[
-    "spec.md",
-    "plan.md",
-    "tasks.md",
-    "proposal.md",
-    "requirements.md",
-];
-
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
@@ -96,14 +88,6 @@ fn is_name_of_records(name: &str) -> bool {
         .into_iter()
         .flatten();
     all.any(|word| [name, singular].contains(word))
-}
-
-/// Whether it is in the folder of one piece of work, such as `work/012-cart/` with its `spec.md` and `tasks.md`.
-pub fn is_in_plan(path: &str, tree: &Tree) -> bool {
-    paths::folders_above(path).any(|folder| {
-        let has = |name: &&&str| tree.has_file(&paths::inside(folder, name));
-        folder.contains('/') && PARTS_OF_PLAN.iter().filter(has).count() > 1
-    })
 }
 
 /// Whether it is in a folder such as `v2/`, and the next version's folder has pages too.

@@ -1,4 +1,4 @@
-//! What a shell line mentions: tasks, the files that it runs or reads, and a program's own flags.
+//! What a shell line mentions: tasks, the files that it runs or reads, and its flags.
 
 use std::path::{Path, PathBuf};
 
@@ -14,21 +14,6 @@ use crate::tasks::Invocation;
 const PROGRAMS_WITHOUT_INPUT_FILES: &[&str] = &[
     "mkdir", "touch", "rm", "mv", "tee", "echo", "printf", "export",
 ];
-/// Only some of the arguments of these programs are files that must exist.
-#[rustfmt::skip]
-const PROGRAMS_WITH_MIXED_ARGUMENTS: &[&str] = &[
-    "cp", "ln", "git", "gh", "curl", "wget", "docker", "kubectl", "helm", "brew", "sed", "grep",
-    "rg", "find", "tar", "zip", "ssh", "scp", "tail", "open",
-];
-/// These programs are not the project's, so their flags are not either.
-#[rustfmt::skip]
-const THIRD_PARTY_TOOLS: &[&str] = &[
-    "cargo", "go", "npm", "npx", "pnpm", "yarn", "bun", "deno", "pip", "uv", "uvx", "poetry",
-    "pytest", "ruff", "black", "mypy", "make", "just", "vitest", "jest", "tsc", "eslint",
-    "prettier", "mvn", "gradle", "./gradlew", "dotnet", "bundle", "pre-commit", "ls", "cat",
-];
-/// The verbs whose arguments may be still to be fetched or made.
-const CREATING_VERBS: &[&str] = &["install", "add", "get", "clone", "new", "init", "create"];
 #[rustfmt::skip]
 const OUTPUT_OPTIONS: &[&str] = &[
     "-o", "--out", "--output", "--out-dir", "--outdir", "--output-dir", "--dest", "--report",
@@ -57,24 +42,6 @@ pub fn mentions(line: &str, folder: &mut PathBuf) -> Vec<CommandMention> {
         }
     }
     mentions
-}
-
-/// The name of the repository that the line clones. It is empty if the line does not give it.
-pub fn cloned_repository(line: &str) -> Option<&str> {
-    let (_, arguments) = line.split_once("git clone ")?;
-    let url = arguments
-        .split_whitespace()
-        .find(|word| word.contains(':'))
-        .unwrap_or_default();
-    let name = url
-        .trim_end_matches('/')
-        .trim_end_matches(".git")
-        .rsplit('/')
-        .next();
-    Some(
-        name.filter(|name| !name.contains(['<', '$', '{']))
-            .unwrap_or_default(),
-    )
 }
 
 /// Blocks often go to each folder in turn from the top, without coming back in between.
@@ -112,24 +79,14 @@ fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
 fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let program = words.first().copied().unwrap_or_default();
-    // A name with only numbers after it is a row of what a program printed.
-    let is_printed = words.len() > 2
-        && words[1..]
-            .iter()
-            .all(|word| word.starts_with(|char: char| char.is_ascii_digit()));
-    if is_printed || PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
+    if PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
         return Vec::new();
     }
-    let is_mixed = PROGRAMS_WITH_MIXED_ARGUMENTS.contains(&program)
-        || words.iter().any(|word| CREATING_VERBS.contains(word));
     let script_names = names::of_script(&words);
     let is_script = |word: &str| {
         let path = word.trim_start_matches("./");
         script_names.iter().any(|name| name == path)
     };
-    // `python -m` mostly runs a third-party tool too.
-    let has_own_flags =
-        !is_mixed && !THIRD_PARTY_TOOLS.contains(&program) && !words.contains(&"-m");
     let flag_taker = script_names.first().map_or(program, String::as_str);
 
     let mut mentions = Vec::new();
@@ -141,20 +98,19 @@ fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
         }
         let form = if !may_be_program(program) {
             PathForm::Listed
-        } else if is_mixed {
-            PathForm::Word
         } else if index == 0 || is_script(word) {
             PathForm::Program
         } else {
             PathForm::Argument
         };
         mentions.extend(path_mention(word, form, folder));
-        if has_own_flags && let Some(flag) = shape::flag(word) {
+        if let Some(flag) = shape::flag(word) {
             mentions.push(CommandMention {
                 text: flag.to_owned(),
                 what: Mentioned::Flag {
                     name: flag.to_owned(),
-                    program: Some(flag_taker.to_owned()),
+                    // In a listing of options, no program stands before it.
+                    program: may_be_program(program).then(|| flag_taker.to_owned()),
                 },
             });
         }
@@ -176,10 +132,13 @@ mod tests {
     #[test]
     fn only_what_must_exist_already_is_mentioned() {
         for (line, expected) in [
-            ("npm run build -- --watch", &["npm run build"][..]),
+            (
+                "npm run build -- --watch",
+                &["npm run build", "--watch"][..],
+            ),
             ("python tools/a.py --all", &["tools/a.py", "--all"]),
             ("./convert in.csv -o out.csv", &["./convert", "in.csv"]),
-            ("pytest tests/unit --quiet", &["tests/unit"]),
+            ("pytest tests/unit -q", &["tests/unit"]),
             ("mkdir out/logs && cp a.env b.env", &["a.env"]),
         ] {
             let found = mentions(line, &mut PathBuf::new());

@@ -5,10 +5,9 @@ use std::path::PathBuf;
 use super::commands;
 use super::mention::{Mentioned, PathForm, Start};
 use super::shape::{self, TRAILING_PUNCTUATION};
-use crate::paths::{self, has_file_extension};
+use crate::paths::has_file_extension;
 
-/// `path_form` is the form that a path in the span gets.
-pub fn in_code_span(code: &str, path_form: PathForm) -> Vec<(String, Mentioned)> {
+pub fn in_code_span(code: &str) -> Vec<(String, Mentioned)> {
     if let Some((text, request)) = shape::request(code) {
         return vec![(text.to_owned(), request)];
     }
@@ -19,7 +18,7 @@ pub fn in_code_span(code: &str, path_form: PathForm) -> Vec<(String, Mentioned)>
         })
     } else {
         let symbol = || shape::symbol(code).or_else(|| shape::setting(code));
-        shape::path_mention(code, path_form)
+        shape::path_mention(code, PathForm::CodeSpan)
             .or_else(|| symbol().map(|name| Mentioned::Symbol(name.to_owned())))
     };
     match whole {
@@ -59,8 +58,6 @@ pub fn in_word(word: &str, is_in_heading: bool) -> Option<(&str, Mentioned)> {
     }
     let path = shape::path(word)?;
     let form = match (path.contains('/'), has_file_extension(path)) {
-        // `a.js/b.js` means one or the other.
-        _ if has_file_extension(paths::parent(path)) => return None,
         (true, true) => PathForm::CodeSpan,
         // `Node.js` is a product, and `Makefile` a kind of file.
         (false, true) if path.contains('.') && !path.ends_with(".js") => PathForm::Word,

@@ -20,10 +20,8 @@ pub struct Mention {
     pub line: usize,
     /// Its section is for a reader who has a clone of the project.
     pub is_for_developers: bool,
-    /// It is in a task that is ticked off, or in a passage or a section that has a date or reports past work.
+    /// It is in a task that is ticked off, or in a passage or a section that has a date.
     pub is_dated: bool,
-    /// The name of the repository that its section has told the reader to clone.
-    pub cloned: Option<Arc<str>>,
     /// A `<!-- truth: … -->` comment takes it out of the check.
     pub is_silenced: bool,
 }
@@ -39,7 +37,6 @@ impl Mention {
             line: 0,
             is_for_developers: true,
             is_dated: false,
-            cloned: None,
             is_silenced: false,
         }
     }
@@ -245,8 +242,6 @@ impl Mentioned {
 pub enum PathForm {
     /// In backticks, or a whole path in prose.
     CodeSpan,
-    /// In backticks after the word "see".
-    Pointer,
     /// A link or an image, in Markdown or HTML. An empty path means the document itself.
     Link,
     /// A link to a file on a forge, which may be in this very repository.

@@ -64,15 +64,6 @@ pub fn stated(
             Stated::Used
         },
     };
-    // In "Laravel 12 allows this", the version is the subject of a sentence that stays true.
-    let is_verb = |word: &str| {
-        word.len() > 2 && word.ends_with('s') && word.bytes().all(|byte| byte.is_ascii_lowercase())
-    };
-    let is_subject = !last_word.ends_with(char::is_alphanumeric)
-        && text[number.end()..]
-            .strip_prefix(' ')
-            .and_then(|rest| rest.split_once(' '))
-            .is_some_and(|(next, _)| is_verb(next));
     // "Use `slices` (Go 1.21+)" and "Python 3.10+ syntax" say when that came.
     let after = &text[found[0].len()..];
     let next_word = after
@@ -90,19 +81,10 @@ pub fn stated(
         true => format!("{} {}", &found["subject"], number.as_str()),
         false => written.to_owned(),
     };
-    // "Added Go 1.24" tells of the past.
-    let is_past = last_word.ends_with("ed")
-        && !REQUIRING.contains(&last_word.as_str())
-        && !AFTER_REQUIREMENT.contains(&last_word.as_str());
     let is_of_other = is_runtime
         && !is_least
         && last_word.ends_with(|char: char| char.is_ascii_alphabetic())
         && !USING.contains(&last_word.as_str());
-    (!ABOUT_ANY.contains(&last_word.as_str())
-        && !is_of_other
-        && !is_past
-        && !is_subject
-        && !is_of_feature
-        && !is_other_cell)
+    (!ABOUT_ANY.contains(&last_word.as_str()) && !is_of_other && !is_of_feature && !is_other_cell)
         .then_some((plain, written.len(), version))
 }

@@ -17,7 +17,7 @@ use super::wording::MENTION_MARK;
 use super::{
     commands, html, imports, includes, inline, interface, links, shape, versions, wording,
 };
-use crate::text::{after_last, ends_with_any};
+use crate::text::after_last;
 
 pub const EXTENSIONS: Options = Options::ENABLE_TABLES
     .union(Options::ENABLE_FOOTNOTES)
@@ -76,8 +76,8 @@ pub struct Walk<'a> {
     open_links: Vec<String>,
     /// Where each `[label]: target` is, by its target.
     definitions: HashMap<String, Range<usize>>,
-    /// The name of the repository that the reader was told to clone, since the last main heading.
-    cloned: Option<Arc<str>>,
+    /// The reader was told to clone a repository, since the last main heading.
+    has_cloned: bool,
     /// The wording that each column's title gives, in the table that is being read.
     columns: Vec<Wording>,
     column: usize,
@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
             Tag::Heading { level, .. } => {
                 self.is_in_heading = true;
                 self.headings.retain(|heading| heading.level < level);
-                self.cloned.take_if(|_| level <= HeadingLevel::H2);
+                self.has_cloned &= level > HeadingLevel::H2;
                 self.introduction = Wording::Plain;
             }
             Tag::List(_) => {
@@ -209,7 +209,7 @@ impl<'a> Walk<'a> {
                     level,
                     wording: wording::of_introduction(&self.passage.prose),
                     is_about_development: wording::is_about_development(&self.passage.prose),
-                    is_dated: tells_of_past(&self.passage.prose),
+                    is_dated: wording::has_date(&self.passage.prose),
                 });
                 self.end_passage();
             }
@@ -288,10 +288,9 @@ impl<'a> Walk<'a> {
         };
         self.mentions.push(Mention {
             wording: own_wording.max(self.inherited_wording()),
-            cloned: self.cloned.clone(),
             is_dated: self.ticked_depth.is_some()
                 || self.headings.iter().any(|heading| heading.is_dated),
-            is_for_developers: self.cloned.is_some()
+            is_for_developers: self.has_cloned
                 || self
                     .headings
                     .iter()
@@ -339,19 +338,9 @@ impl<'a> Walk<'a> {
 
     fn end_passage(&mut self) {
         let passage = mem::take(&mut self.passage);
-        let is_dated = !passage.mentions.is_empty() && tells_of_past(&passage.prose);
-        // As in "Replaces: `a`, and the glue around `b`".
-        let label = passage
-            .prose
-            .split_once(": ")
-            .map(|(label, _)| label)
-            .filter(|label| !label.contains(' '));
-        let of_label = label
-            .map(wording::of_label)
-            .filter(|wording| *wording == Wording::Old);
+        let is_dated = !passage.mentions.is_empty() && wording::has_date(&passage.prose);
         for pending in &passage.mentions {
             let mention = &mut self.mentions[pending.index];
-            mention.wording = mention.wording.max(of_label.unwrap_or_default());
             mention.is_dated |= is_dated;
             mention.wording = mention
                 .wording
@@ -378,12 +367,7 @@ impl<'a> Walk<'a> {
         } else {
             code
         };
-        let path_form = if ends_with_any(&self.passage.prose, &["see ", "See "]) {
-            PathForm::Pointer
-        } else {
-            PathForm::CodeSpan
-        };
-        for (text, what) in inline::in_code_span(code, path_form) {
+        for (text, what) in inline::in_code_span(code) {
             if !self.repeats_target(&what) {
                 self.add_to_passage(&text, what, range.clone());
             }
@@ -559,9 +543,7 @@ impl<'a> Walk<'a> {
         let mut folder = PathBuf::new();
         let mut continued = None;
         for (line, command) in block.commands() {
-            self.cloned = commands::cloned_repository(command)
-                .map(Arc::from)
-                .or(self.cloned.take());
+            self.has_cloned |= command.contains("git clone ");
             // After a `\`, the words are further arguments, and the first is no program.
             let whole = match continued {
                 Some(program) if !command.trim_start().starts_with(['&', '|']) => {
@@ -581,6 +563,9 @@ impl<'a> Walk<'a> {
                 let wording = if command.contains("2>/dev/null") {
                     // Whoever hides the error expects that the file may be missing.
                     Wording::Optional
+                } else if self.has_cloned {
+                    // The clone may be of another repository.
+                    Wording::Tentative
                 } else if block.label == Label::Shell || is_one_task(&mention.what) {
                     Wording::Plain
                 } else {
@@ -590,10 +575,6 @@ impl<'a> Walk<'a> {
             }
         }
     }
-}
-
-fn tells_of_past(prose: &str) -> bool {
-    wording::has_date(prose) || wording::is_report_title(prose)
 }
 
 fn is_one_task(what: &Mentioned) -> bool {

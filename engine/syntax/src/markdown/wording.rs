@@ -57,11 +57,6 @@ const UNMADE_WORDS: &[&str] = &[
 ];
 const CLAUSE_ENDS: &[&str] = &[". ", "; ", ", but ", ", instead "];
 const LIST_WORDS: &[&str] = &[MENTION_MARK, "and", "or", "a", "an", "the"];
-/// What a reference can be, as in "the `sync` command was removed".
-#[rustfmt::skip]
-const KINDS: &[&str] = &[
-    "file", "folder", "directory", "script", "command", "flag", "option", "function", "class", "variable", "route",
-];
 const WORD_SEPARATORS: &str = ",()[]:*_|/\"—–";
 /// A longer column title or lead-in is a sentence, whose words may be about anything.
 const MAX_LABEL_WORDS: usize = 3;
@@ -77,25 +72,6 @@ const DEVELOPMENT_WORDS: &[&str] = &[
 pub fn is_about_development(title: &str) -> bool {
     let words = words(&title.replace(['-', '.'], " "));
     has_any(&words, DEVELOPMENT_WORDS) || words.windows(2).any(|pair| pair == ["from", "source"])
-}
-
-/// Whether a heading, or the label that starts a passage, reports work that was done, as "Files changed" does.
-pub fn is_report_title(text: &str) -> bool {
-    let words = words(before_first(text, ":"));
-    let is_done = has_any(
-        &words,
-        &[
-            "fixed",
-            "resolved",
-            "changed",
-            "modified",
-            "updated",
-            "completed",
-        ],
-    );
-    let is_of_work = has_any(&words, &["files", "issues", "bugs", "tasks", "work"]);
-    words.len() <= MAX_LABEL_WORDS
-        && (is_done && is_of_work || has_any(&words, &["changelog"]) && words.len() == 1)
 }
 
 /// As in `2025-03-14`. A date that is part of a name or of a time stamp does not date the text.
@@ -135,12 +111,8 @@ pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
         let is_next = |phrase: &&str| follows_list(&before, phrase.rsplit(' '));
         wording = wording.max(wording_if(phrases.iter().any(is_next), *cue));
     }
-    let after_kind = match after.split_first() {
-        Some((first, rest)) if KINDS.contains(&first.as_str()) => rest,
-        _ => &after,
-    };
     for (cue, phrases) in DIRECTLY_AFTER {
-        let is_next = |phrase: &&str| follows_list(after_kind, phrase.split(' '));
+        let is_next = |phrase: &&str| follows_list(&after, phrase.split(' '));
         wording = wording.max(wording_if(phrases.iter().any(is_next), *cue));
     }
     let is_anywhere = |cues| has_any(&before, cues) || has_any(&after, cues);
@@ -228,8 +200,7 @@ mod tests {
             ("Read @ if it exists", Wording::Optional),
             ("@ and % have been removed", Wording::Gone),
             ("We removed % and @", Wording::Gone),
-            ("The @ command was removed", Wording::Gone),
-            ("The @ entry was removed", Wording::Negated),
+            ("The @ command was removed", Wording::Negated),
         ] {
             let marked = sentence.replace('%', MENTION_MARK);
             let (before, after) = marked.split_once('@').unwrap();

@@ -12,10 +12,9 @@ use super::path::CitedPath;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::gather::last_held;
+use crate::references::look::Look;
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
-
-use crate::references::look::Look;
 use crate::references::target::{Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
@@ -53,7 +52,6 @@ impl Anchor<'_> {
             Resolution::Found(found) if paths::is_markdown(&found.files[0]) => {
                 found.files[0].clone()
             }
-
             _ => return Ok(None),
         };
         let style = self.style()?;
@@ -100,12 +98,9 @@ impl Target for Anchor<'_> {
             ..Clues::default()
         };
         if let Some((site, (page, anchors))) = link::site(self.file)?.zip(page) {
-            // A page whose name starts with `_` is shown as a part of others.
-            let is_partial = page.contains("/_") && !page.ends_with("_index.md");
             // Extensions make such anchors, as `__tabbed_1_2`, `fn:1` and `shop.Cart.add`.
             let is_generated = self.anchor.starts_with("__") || self.anchor.contains([':', '.']);
-            let has_more =
-                is_partial || is_generated || (site.is_unknown() && page.ends_with(".mdx"));
+            let has_more = is_generated || (site.is_unknown() && page.ends_with(".mdx"));
             clues.is_followed &= !has_more && !anchors.has_includes;
             // The heading may have gone into what the page includes.
             let had_includes = match held {

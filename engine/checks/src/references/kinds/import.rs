@@ -8,7 +8,6 @@ use truth_syntax::document::{Node, parse_json_with_comments};
 use truth_syntax::paths;
 
 use super::symbol::note_deletion;
-
 use crate::references::edit::Edit;
 use crate::references::look::Look;
 use crate::references::own_names::package_of;

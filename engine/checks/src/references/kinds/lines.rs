@@ -31,7 +31,6 @@ impl Lines<'_> {
     /// From the file at that commit to this file of today.
     fn map(&self, held: &Held, file: &str) -> Look<Option<Arc<LineMap>>> {
         let (old_text, text) = (held.view.text(held.file()), self.today().text(file));
-
         let between = |(old, new): (&str, &str)| {
             held.view
                 .parsed(old, new.as_ptr().addr(), || LineMap::between(old, new))

@@ -5,7 +5,6 @@ mod configured;
 mod drawing;
 mod handler;
 mod import;
-mod indirect;
 mod lines;
 mod link;
 mod listed;

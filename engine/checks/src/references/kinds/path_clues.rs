@@ -1,20 +1,15 @@
 //! What a path's own text and today's files say about one that is missing.
 
-use truth_code::facts::ANY_METHOD;
-use truth_code::served::Answer;
 use truth_model::words;
 use truth_observe::ObserveError;
 use truth_observe::search::Term;
-use truth_syntax::dotenv::is_named_as_example;
 use truth_syntax::markdown::{PathForm, Wording};
-use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 use truth_syntax::source_code::Language;
 use truth_syntax::source_code::symbol::is_near_miss;
-use truth_syntax::text::whole_matches;
 
 use super::path::CitedPath;
-use super::{Request, link, places};
+use super::{link, places};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::ignored::is_ignored;
@@ -82,23 +77,17 @@ fn is_readers_own(cited: &CitedPath) -> bool {
     let is_generic_name = || {
         let is_own = places::skill_folder(today)
             .is_some_and(|skill| today.tree.has_file(&paths::inside(skill, tail)));
-        let is_sample = *form == PathForm::Argument
-            || citing.mention.wording == Wording::Example
-            || STAND_INS.contains(&paths::without_extension(tail));
+        let is_sample = *form == PathForm::Argument || citing.mention.wording == Wording::Example;
         // A user is told of a bare `mcp.json` to write one, and of a source file to read it.
         let is_settings =
             citing.is_for_users() && !cited.path.starts_with('.') && !is_program_text(tail);
         !is_own
             && (is_sample || is_settings || today.named(tail).len() > 1 || is_in_any_project(tail))
     };
-    let is_illustration = matches!(form, PathForm::Drawn(_))
-        && citing.is_for_users()
-        && citing.mention.wording != Wording::Plain;
     *form == PathForm::Listed
-        || is_illustration
         || tail.contains('*')
         || (!tail.contains('/') && is_generic_name())
-        || (citing.is_for_users() && (is_in_any_project(tail) || cited.path.starts_with("@/")))
+        || (citing.is_for_users() && is_in_any_project(tail))
 }
 
 fn is_program_text(file: &str) -> bool {
@@ -137,41 +126,19 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Look<Clues> {
         && places.iter().any(|place| !today.has(paths::parent(place)));
     // So much of its tree is gone that the tree has no place. The other entries say so.
     let is_left_over = is_drawn && held.is_some_and(|held| today.has(held.file()));
-    // Users get the file that is built from the source.
-    let stem = cited
-        .tail
-        .strip_suffix(".js")
-        .filter(|stem| cited.citing.is_for_users() && !stem.contains('/') && !cited.is_link());
-    let is_built = stem.is_some_and(|stem| !today.named(&format!("{stem}.ts")).is_empty());
-    let is_readers_dotenv = held.is_none()
-        && is_own_dotenv(cited)
-        && !places.iter().any(|place| has_misspelt_name(cited, place));
     clues.excuse = match generated {
-        _ if is_built || is_readers_dotenv => Some(Reason::ReadersOwn),
-        _ if held.is_some() && may_be_served(cited)? => Some(Reason::MayBeUrl),
         true => Some(Reason::Generated),
         false => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
     };
-    let doubt = match held.filter(|_| clues.excuse.is_none()) {
-        Some(_) if is_own_dotenv(cited) => Some("each reader may write their own"),
-        Some(held) => why_it_may_name_kind(cited, held)?,
-        None => None,
-    };
-    let doubt = doubt.map(|why| {
-        ObserveError::unavailable(format!("it is gone, but {why}"))
+    if let Some(held) = held.filter(|_| clues.excuse.is_none())
+        && let Some(why) = why_it_may_name_kind(cited, held)?
+    {
+        let doubt = ObserveError::unavailable(format!("it is gone, but {why}"));
+        return Err(doubt
             .with_remedy("correct the line, if no such file is to come")
-    });
-    complete(clues, doubt.as_ref())
-}
-
-/// Each reader writes their own, even if one was once committed.
-fn is_own_dotenv(cited: &CitedPath) -> bool {
-    paths::file_name(cited.tail)
-        .split('.')
-        .take(2)
-        .eq(["", "env"])
-        && !is_named_as_example(cited.tail)
-        && !cited.is_link()
+            .into());
+    }
+    Ok(clues)
 }
 
 /// A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
@@ -200,18 +167,6 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static 
     })
 }
 
-/// `/api/orders` may have been a folder, and still be a URL.
-fn may_be_served(cited: &CitedPath) -> Look<bool> {
-    let is_url = cited.path.starts_with('/')
-        && !cited.has_fixed_start()
-        && paths::extension(cited.path).is_none();
-    Ok(is_url
-        && matches!(
-            Request::cited(ANY_METHOD, cited.path, cited.citing.today)?.answer(),
-            Answer::Served(_)
-        ))
-}
-
 fn is_generated(places: &[String], held: Option<&Held>, today: &View) -> Look<bool> {
     let Some(held) = held else {
         return is_ignored(places, today);
@@ -219,16 +174,8 @@ fn is_generated(places: &[String], held: Option<&Held>, today: &View) -> Look<bo
     let file = held.file().to_owned();
     let inside = held.view.files_under(&file).take(1).map(str::to_owned);
     let old_paths: Vec<String> = inside.chain([file.clone()]).collect();
-    // A folder that git kept only for its name is filled by a program.
-    let is_kept_empty =
-        |name: &str| matches!(paths::file_name(name), ".gitkeep" | ".keep" | ".gitignore");
-    let was_empty = old_paths.len() > 1 && held.view.files_under(&old_paths[1]).all(is_kept_empty);
-    let is_output = was_empty || Origin::of(&old_paths[0]) == Origin::Generated;
     // What was tracked although git ignored it is not generated for being ignored.
-    Ok(match is_ignored(&old_paths, today)? {
-        true if !is_output => !is_ignored(&old_paths, &held.view)?,
-        other => other,
-    })
+    Ok(is_ignored(&old_paths, today)? && !is_ignored(&old_paths, &held.view)?)
 }
 
 /// The place of which the least is missing.
@@ -312,8 +259,15 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
         }
         _ => false,
     };
+    let is_page_to_read = || {
+        paths::is_markdown(tail)
+            && citing
+                .line
+                .to_lowercase()
+                .contains(&format!("see `{}`", tail.to_lowercase()))
+    };
     let is_cited_as_path = match form {
-        PathForm::Pointer => has_folder || (!tail.contains('/') && paths::is_markdown(tail)),
+        PathForm::CodeSpan if !tail.contains('/') => is_page_to_read(),
         PathForm::CodeSpan | PathForm::Import | PathForm::Program => has_folder,
         PathForm::Drawn(_) => {
             citing.kind() == DocumentKind::Instructions && today.has(paths::parent(place))
@@ -326,10 +280,7 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
     let is_for_agent = citing.kind() == DocumentKind::Instructions || is_in_own_skill;
     // What a sample command is given may be made up, with any common name.
     let is_sample_argument = matches!(form, PathForm::Argument | PathForm::Word) && !is_for_agent;
-    // `.version` may as well be a field or an extension.
-    let is_dot_word = tail.rfind(['.', '/']) == Some(0);
-    let is_near_miss = !is_dot_word
-        && !matches!(form, PathForm::Listed | PathForm::Drawn(_))
+    let is_near_miss = !matches!(form, PathForm::Listed | PathForm::Drawn(_))
         && (has_misspelt_name(cited, place)
             || (has_first_folder
                 && citing.mention.wording < Wording::Example
@@ -340,8 +291,6 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
     let is_deep_in_project = place == tail
         && is_file
         && existing.matches('/').count() >= 2
-        && !is_in_any_project(existing)
-        && !reads_as_example
         && citing.kind() != DocumentKind::Skill
         && match form {
             PathForm::Argument | PathForm::Program => true,
@@ -381,11 +330,7 @@ fn has_misspelt_name(cited: &CitedPath, place: &str) -> bool {
             && real
                 .get(start..)
                 .is_some_and(|real| is_near_miss(&place[start..], real));
-        // A line that gives both spellings means both.
-        let is_given_too = real
-            .get(start..)
-            .is_some_and(|real| whole_matches(cited.citing.line, real).next().is_some());
-        (is_spelt_otherwise || is_slip) && today.has(&real) && !is_given_too
+        (is_spelt_otherwise || is_slip) && today.has(&real)
     };
     place.is_char_boundary(start) && neighbours(wrong, today.tree).iter().any(is_like)
 }

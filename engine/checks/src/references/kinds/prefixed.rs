@@ -1,39 +1,53 @@
-//! A variable that no code spells out, as pydantic makes `SHOP_PAGE_SIZE` of a prefix and a field.
+//! A variable that no code spells out, as pydantic makes `SHOP_PAGE_SIZE` of a field and any prefix.
 
 use std::sync::{Arc, LazyLock};
 
 use regex::Regex;
 use truth_observe::search::{Bare, Search, SearchResult, SearchScope, Term};
+use truth_syntax::text::first_line;
 
 use crate::references::look::{Look, complete};
 use crate::references::target::{Fit, Resolution};
 use crate::references::view::View;
 
-/// The files that give a class of settings a prefix. Ask for them early, beside the other searches.
-pub fn files_with_prefix<'a>(today: &View<'a>) -> Look<&'a SearchResult> {
-    let scope = SearchScope {
+/// The files with a class of settings. Ask for them early, beside the other searches.
+pub fn settings_files<'a>(today: &View<'a>) -> Look<Vec<&'a SearchResult>> {
+    let scope = Arc::new(SearchScope {
         extensions: Some(vec!["py".to_owned()]),
         bare: Bare::Named(Vec::new()),
         only_own: true,
         ..SearchScope::all_in(today.context.project.root.clone())
-    };
-    Ok(today.context.files.searches.get(&Search {
-        term: Term::use_of("env_prefix"),
-        scope: Arc::new(scope),
+    });
+    let search = |word| Search {
+        term: Term::use_of(word),
+        scope: scope.clone(),
         exhaustive: true,
-    })?)
+    };
+    Ok(today
+        .context
+        .files
+        .searches
+        .get_all(["env_prefix", "BaseSettings"].map(search))?)
 }
 
 /// The one of those files that makes this variable, today or at an earlier commit.
 pub fn resolve(name: &str, view: &View, today: &View) -> Look<Resolution> {
-    let found = files_with_prefix(today)?;
-    let texts = view.texts(found.proofs.iter().map(|hit| &hit.file))?;
+    let found = settings_files(today)?;
+    let texts = view.texts(
+        found
+            .iter()
+            .flat_map(|found| &found.proofs)
+            .map(|hit| &hit.file),
+    )?;
     match texts
         .iter()
         .find(|(_, text)| field_for(name, text).is_some())
     {
         Some((file, _)) => Ok(Resolution::at(*file, Fit::Exact)),
-        None => complete(Resolution::Missing, found.cut_short.as_ref()),
+        None => complete(
+            Resolution::Missing,
+            found.iter().find_map(|found| found.cut_short.as_ref()),
+        ),
     }
 }
 
@@ -47,7 +61,12 @@ fn field_for(name: &str, text: &str) -> Option<String> {
         Regex::new(r#"(?-u)env_prefix["']?\s*[=:]\s*["'](\w+)"#).expect("the pattern is valid")
     });
     let in_class = |class: &str| {
-        let prefix = PREFIX.captures(class)?[1].to_uppercase();
+        let prefix = match PREFIX.captures(class) {
+            Some(found) => found[1].to_uppercase(),
+            None => first_line(class)
+                .contains("BaseSettings)")
+                .then(String::new)?,
+        };
         let wanted = name.strip_prefix(&prefix)?;
         let mut fields = class
             .lines()

@@ -112,10 +112,7 @@ fn written_anew(
         .filter(|_| paths::has_tail(old_place, tail))?;
     let is_bare_name = !written.contains('/')
         && own_base.is_none()
-        && matches!(
-            cited.form,
-            PathForm::CodeSpan | PathForm::Pointer | PathForm::Word
-        );
+        && matches!(cited.form, PathForm::CodeSpan | PathForm::Word);
     if is_bare_name && paths::file_name(new_place) != tail {
         // A line that says where the file is would then be half right.
         let folder = paths::parent(old_place);

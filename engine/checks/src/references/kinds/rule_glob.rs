@@ -112,7 +112,6 @@ impl Target for RuleGlob<'_> {
             true => "write it without the `./`",
             false => "point it at the files that the rule is for, or remove it",
         };
-
         let help = match held.zip(deletion_of(held, Item::Path)?) {
             Some((held, deletion)) => format!(
                 "`{}` went {}; {advice}",

@@ -7,12 +7,11 @@ use truth_observe::search::{HitLocation, Term};
 use truth_syntax::document::Syntax;
 use truth_syntax::markdown::{Interface, Mentioned, Wording};
 use truth_syntax::origin::Origin;
-
 use truth_syntax::source_code::symbol::{differs_in_ending, halves, split_owner};
 use truth_syntax::text::whole_matches;
 
 use super::path::CitedPath;
-use super::{indirect, prefixed};
+use super::prefixed;
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::keys::SearchKeys;
@@ -118,9 +117,8 @@ impl Target for Symbol<'_> {
             };
         }
         if self.may_be_variable() {
-            let _pending = prefixed::files_with_prefix(view);
+            let _pending = prefixed::settings_files(view);
         }
-
         Ok(match self.reference.look(view.context)? {
             Presence::There(sighting) => Resolution::at(
                 sighting
@@ -148,24 +146,15 @@ impl Target for Symbol<'_> {
     }
 
     fn clues(&self, held: Option<&Held>) -> Look<Clues> {
-        let mut clues = Clues::default();
-        match (held, &self.citing.mention.what) {
-            (None, _) => clues.is_near_miss = self.near_miss()?.is_some(),
-            (
-                Some(_),
-                Mentioned::Flag {
-                    program: Some(program),
-                    ..
-                },
-            ) if !is_own_program(program, self.citing.today)? => {
-                clues.excuse = Some(Reason::OtherProgram);
-            }
-            (Some(_), _) => {
-                let why = indirect::how_it_may_work(&self.reference, self.citing)?;
-                clues.excuse = why.map(|why| Reason::Ambiguous(why.to_owned()));
-            }
-        }
-        Ok(clues)
+        let is_key_of_service = held.is_some()
+            && !self.citing.is_about_project()
+            && self.reference.text.ends_with("_API_KEY");
+        Ok(Clues {
+            excuse: is_key_of_service
+                .then(|| Reason::Ambiguous("a service's own library may read its key".to_owned())),
+            is_near_miss: held.is_none() && self.near_miss()?.is_some(),
+            ..Clues::default()
+        })
     }
 
     fn describe(&self, held: Option<&Held>) -> Look<Gone> {
@@ -246,29 +235,6 @@ pub fn note_deletion(gone: &mut Gone, item: Item, held: &Held) -> Look<()> {
     });
     gone.note_rename(item.name(), deletion);
     Ok(())
-}
-
-/// Whether a file or a folder of the project is named after it, or a package file installs it.
-fn is_own_program(program: &str, today: &View) -> Look<bool> {
-    let stem = words::in_name(program).join("_");
-    if program.contains('/')
-        || [program, &stem]
-            .iter()
-            .any(|name| !today.named(name).is_empty())
-    {
-        return Ok(true);
-    }
-    let marks = [
-        format!("\"{program}\""),
-        format!("\n{program} ="),
-        format!("/{program}\n"),
-    ];
-    let package_files = ["package.json", "pyproject.toml", "Cargo.toml", "go.mod"];
-    let package_files = package_files.iter().flat_map(|name| today.named(name));
-    Ok(today
-        .texts(package_files)?
-        .iter()
-        .any(|(_, text)| marks.iter().any(|mark| text.contains(mark))))
 }
 
 /// A name in a given file, as in `test_cart.py::test_total`.

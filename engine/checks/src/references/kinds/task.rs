@@ -8,7 +8,6 @@ use truth_syntax::tasks::{Invocation, Packages, Tool};
 
 use super::path_clues::is_made_up;
 use super::symbol::declared;
-use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::look::{Look, complete};
@@ -60,7 +59,6 @@ impl<'a> Task<'a> {
 
     fn resolve_today(&self) -> Look<Resolution> {
         let context = self.citing.today.context;
-
         let (presence, fit) = match self.nearby.clone() {
             gone @ Presence::Gone(_) => (
                 tasks::look_elsewhere(self.invocation, context)?.unwrap_or(gone),
@@ -196,12 +194,8 @@ impl Target for Task<'_> {
             Presence::Unseen(error) if held.is_some() => Some(error),
             _ => None,
         };
-        let has_task_file = matches!(&self.nearby, Presence::Gone(gone) if !gone.lacks_task_file);
-        let selects_package = matches!(&self.invocation.packages, Packages::Selected(names) if !names.iter().any(|name| is_made_up(name)));
-        let is_for_agent = self.citing.kind() == DocumentKind::Instructions;
         let clues = Clues {
-            is_followed: (has_task_file || selects_package || is_for_agent)
-                && self.is_surely_task(),
+            is_followed: self.is_surely_task(),
             ..Clues::default()
         };
         complete(clues, gap)

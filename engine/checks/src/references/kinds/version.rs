@@ -89,16 +89,6 @@ impl<'a> StatedVersion<'a> {
             || manifests.iter().all(is_beside) && packages > manifests.len()
     }
 
-    /// As in "Ansible requires Python 3.8", which may be another program than this one.
-    fn has_named_subject(&self) -> bool {
-        let words = Vec::from_iter(self.citing.line.split(' '));
-        words.array_windows().any(|[subject, verb]| {
-            matches!(*verb, "requires" | "needs")
-                && subject.starts_with(char::is_uppercase)
-                && !matches!(*subject, "It" | "This")
-        })
-    }
-
     /// A line with another number may be a list, or about an old release. Another subject's does not count.
     fn is_only_version_in_line(&self) -> bool {
         let versioned = &self.citing.document.own_names.versioned;
@@ -203,7 +193,6 @@ impl Target for StatedVersion<'_> {
             && self.citing.mention.wording < Wording::Example
             // A guide also tells what other programs need.
             && (!self.citing.is_for_users() || self.citing.is_in_readme())
-            && !self.has_named_subject()
             && !self.may_be_of_other_package();
         // A project that has come to allow older versions may well go on using this one.
         let excuse = (!is_below && self.stated == Stated::Used)

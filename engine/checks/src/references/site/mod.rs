@@ -239,28 +239,19 @@ impl Site {
         let has_redirects = ["redirect", "Redirect", " 301"]
             .iter()
             .any(|word| self.settings.contains(word));
-        let is_rewritten = self.is_open_ended() && has_page_like(address, today);
         // A translation may fall back to the original's pages.
         let is_translation = today
             .bases()
             .any(|folder| is_language(paths::file_name(folder)));
-        // A page for each example or package is often made from its folder.
-        let mut namesakes = today.with_tail(address).into_iter();
-        let has_source = address.contains('/')
-            && namesakes
-                .any(|path| !paths::is_within(path, &self.pages) && !today.tree.has_file(path));
-        if has_source || (self.is_unknown() && is_translation && has_page_like(address, today)) {
+        if self.is_unknown() && is_translation && has_page_like(address, today) {
             Ok(true)
         } else if !is_address(link) {
-            // In VitePress, even a link to a page's file goes by the rewritten paths.
-            let rewrites_files =
-                self.generator.slugs == SlugStyle::VitePress && self.settings.contains("rewrites");
-            Ok(rewrites_files && is_rewritten)
+            Ok(false)
         } else if (self.is_unknown()
             && link.starts_with('/')
             && today.code_has([link.trim_end_matches('/')])?)
             || ((has_redirects || self.is_open_ended()) && self.settings.contains(address))
-            || is_rewritten
+            || (self.is_open_ended() && has_page_like(address, today))
             || BUILT_IN_PAGES.contains(&paths::file_name(address))
         {
             Ok(true)
