@@ -30,6 +30,8 @@ const NAMES: &[&str] = &[
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
+/// In Chinese and Japanese. A page that says when it was updated is meant to be current.
+const UPDATED: &str = "更新";
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
     "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved",
@@ -46,21 +48,36 @@ pub fn starts_as_record(text: &str) -> bool {
     let head = text[front_matter::body(text).end..]
         .lines()
         .take(HEAD_LINES);
-    head.enumerate().any(|(number, line)| {
-        let words = words::in_name(line);
-        let words: Vec<&str> = words.iter().map(String::as_str).collect();
-        let is_year = |word: &&str| word.len() >= 4 && word.starts_with("20");
-        match &words[..] {
-            [.., last] if number == 0 && line.starts_with("# ") => {
-                matches!(*last, "plan" | "proposal" | "postmortem")
-            }
-            ["status", rest @ ..] => {
-                line.contains(':') && rest.iter().take(3).any(|word| STAGES.contains(word))
-            }
-            [label, rest @ ..] => DATE_LABELS.contains(label) && rest.iter().take(4).any(is_year),
-            [] => false,
+    let is_title_of_plan = |line: &str| {
+        line.starts_with("# ")
+            && words::in_name(line)
+                .last()
+                .is_some_and(|last| ["plan", "proposal", "postmortem"].contains(&last.as_str()))
+    };
+    head.clone().next().is_some_and(is_title_of_plan)
+        || head
+            .flat_map(|line| line.split('|'))
+            .any(is_field_of_record)
+}
+
+/// Such as `Date: 2025-03-14` or `Status: draft`. Where the label cannot be read, the value alone decides.
+fn is_field_of_record(field: &str) -> bool {
+    let (label, value) = field.split_once([':', '：']).unwrap_or_default();
+    let value = value.trim_matches([' ', '*', '_']);
+    let is_stage = |word: &String| STAGES.contains(&word.as_str());
+    if label.contains(|char: char| char.is_alphabetic() && !char.is_ascii()) {
+        let is_date = value.parse::<jiff::civil::Date>().is_ok();
+        return is_stage(&value.to_lowercase()) || is_date && !label.contains(UPDATED);
+    }
+    let words = words::in_name(field);
+    let is_year = |word: &String| word.len() >= 4 && word.starts_with("20");
+    match &words[..] {
+        [label, ..] if label == "status" => words::in_name(value).iter().take(3).any(is_stage),
+        [label, rest @ ..] => {
+            DATE_LABELS.contains(&label.as_str()) && rest.iter().take(4).any(is_year)
         }
-    })
+        [] => false,
+    }
 }
 
 /// The path is from the root.
@@ -77,7 +94,7 @@ pub fn is_record(path: &str) -> bool {
             || words.iter().skip(1).any(|word| *word == "summary")
             || matches!(words[..], ["issue" | "pr" | "task", number, ..] if number.parse::<u32>().is_ok())
             || has_date(&words)
-            || is_version(name)
+            || has_version(name)
     })
 }
 
@@ -117,10 +134,18 @@ fn has_date(words: &[&str]) -> bool {
     words.iter().any(is_in_one) || words.windows(2).any(is_in_parts)
 }
 
-/// As in `v1.2` and `1.2.x`.
-fn is_version(name: &str) -> bool {
-    let mut parts = name.trim_start_matches('v').split('.');
-    name.contains('.') && parts.all(|part| part == "x" || part.parse::<u32>().is_ok())
+/// As in `notes-v1.2` and `1.2.x`.
+fn has_version(name: &str) -> bool {
+    let is_version = |text: &str| {
+        text.contains('.')
+            && text
+                .split('.')
+                .all(|part| part == "x" || part.parse::<u32>().is_ok())
+    };
+    is_version(name)
+        || name
+            .split(['-', '_', ' '])
+            .any(|word| word.strip_prefix('v').is_some_and(is_version))
 }
 
 #[cfg(test)]
@@ -137,6 +162,31 @@ mod tests {
             ("---\ndate: 2025-03-14\nweight: 2\n---\n# Cart", false),
         ] {
             assert_eq!(super::starts_as_record(text), expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn a_field_whose_label_cannot_be_read_is_judged_by_its_value() {
+        for label in ["日期", "Дата", "작성일", "Créé le"] {
+            for form in ["%: @", "**%：** @", "> Shop: 2 | **%**: @"] {
+                let is_record = |label: &str, value| {
+                    super::starts_as_record(&format!(
+                        "# Cart\n\n{}",
+                        form.replace('%', label).replace('@', value)
+                    ))
+                };
+                assert!(
+                    is_record(label, "2025-03-14")
+                        && super::STAGES.iter().all(|stage| is_record(label, stage)),
+                    "{label} {form}"
+                );
+                assert!(
+                    !is_record(label, "see 2025-03-14")
+                        && !is_record(label, "complete guide")
+                        && !is_record("最后更新", "2025-03-14"),
+                    "{label} {form}"
+                );
+            }
         }
     }
 
@@ -163,6 +213,8 @@ mod tests {
             ("docs/5.releases/v6.md", true),
             ("notes/2025-03-14-outage.md", true),
             ("docs/v1.2/setup.md", true),
+            ("docs/Cart_v0.9.1.md", true),
+            ("docs/python-3.12.md", false),
             ("docs/CART_FIX_SUMMARY.md", true),
             ("work/issue-12-cart.md", true),
             ("book/src/SUMMARY.md", false),

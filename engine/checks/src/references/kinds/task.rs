@@ -8,6 +8,7 @@ use truth_syntax::tasks::{Invocation, Packages, Tool};
 
 use super::path_clues::is_made_up;
 use super::symbol::declared;
+use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::edit::Edit;
 use crate::references::look::{Look, complete};
@@ -194,8 +195,10 @@ impl Target for Task<'_> {
             Presence::Unseen(error) if held.is_some() => Some(error),
             _ => None,
         };
+        let has_task_file = matches!(&self.nearby, Presence::Gone(gone) if !gone.lacks_task_file);
+        let is_for_agent = self.citing.kind() == DocumentKind::Instructions;
         let clues = Clues {
-            is_followed: self.is_surely_task(),
+            is_followed: (has_task_file || is_for_agent) && self.is_surely_task(),
             ..Clues::default()
         };
         complete(clues, gap)
