@@ -20,6 +20,8 @@ const FILES_WITHOUT_EXTENSION: &[&str] = &[
     "Jenkinsfile",
 ];
 
+pub(crate) const EXAMPLE_MARKS: &[&str] = &["example", "sample", "template", "dist"];
+
 /// Resolves `.` and `..` without asking the file system.
 pub fn normalize(path: &Path) -> PathBuf {
     let mut normal = PathBuf::new();
@@ -89,8 +91,18 @@ pub fn extension(path: &str) -> Option<&str> {
 
 /// Whether the path has a well-known extension, or a well-known name such as `Makefile`.
 pub fn has_file_extension(path: &str) -> bool {
+    let path = if is_to_be_copied(path) {
+        without_extension(path)
+    } else {
+        path
+    };
     extension(path).is_some_and(|extension| FILE_EXTENSIONS.contains(&extension))
         || FILES_WITHOUT_EXTENSION.contains(&file_name(path))
+}
+
+/// As `config.yaml.example` is.
+pub fn is_to_be_copied(path: &str) -> bool {
+    extension(path).is_some_and(|suffix| EXAMPLE_MARKS.contains(&suffix))
 }
 
 pub fn is_markdown(path: &str) -> bool {

@@ -314,6 +314,11 @@ impl<'a> Linker<'a> {
                     .all(|byte| byte.is_ascii_uppercase() || byte.is_ascii_digit() || byte == b'_')
         };
         let is_path = |text: &str| {
+            // Go's own router takes `POST /cart`.
+            let text = text
+                .split_once(' ')
+                .filter(|(method, _)| is_name(method))
+                .map_or(text, |(_, path)| path);
             text.contains('/')
                 && !text.contains([' ', '\n'])
                 && !text.contains("://")

@@ -5,7 +5,6 @@ use std::path::PathBuf;
 use truth_checks::claim::Scope;
 use truth_checks::references::DocumentKind;
 use truth_model::span::Span;
-use truth_model::words;
 use truth_observe::Observed;
 use truth_observe::workspace::{Project, Tree};
 use truth_syntax::markdown::is_about_development;
@@ -40,7 +39,6 @@ pub fn find(
         if !paths::is_markdown(file)
             || !(with_untracked || is_tracked(file))
             || is_no_document(file)
-            || is_sample_of_skill(file, tree)
         {
             continue;
         }
@@ -76,30 +74,14 @@ pub fn note_unlisted(tree: &Tree, project: &Project, notes: &mut Notes) {
 }
 
 fn kind_of(file: &str, tree: &Tree) -> DocumentKind {
-    let is_in_skill = path_in_skill(file, tree).is_some();
+    let is_in_skill =
+        paths::folders_above(file).any(|folder| tree.has(&paths::inside(folder, "SKILL.md")));
     let is_beside_code = file.contains('/') && !is_in_docs(file) && !file.starts_with('.');
     if !is_in_skill && (is_beside_code || is_about_development(file)) {
         DocumentKind::Notes
     } else {
         DocumentKind::Guide
     }
-}
-
-fn path_in_skill<'f>(file: &'f str, tree: &Tree) -> Option<&'f str> {
-    let skill =
-        paths::folders_above(file).find(|folder| tree.has(&paths::inside(folder, "SKILL.md")))?;
-    Some(&file[skill.len()..])
-}
-
-/// A skill's `examples.md` shows runs that are past or made up.
-fn is_sample_of_skill(file: &str, tree: &Tree) -> bool {
-    let is_sample = |path: &str| {
-        path.starts_with('/')
-            && words::in_name(path)
-                .iter()
-                .any(|word| word.trim_end_matches('s') == "example")
-    };
-    file.to_lowercase().contains("example") && path_in_skill(file, tree).is_some_and(is_sample)
 }
 
 fn is_in_docs(file: &str) -> bool {

@@ -198,7 +198,7 @@ fn is_name_character(char: char) -> bool {
 pub fn is_named_as_example(file: &str) -> bool {
     crate::paths::file_name(file)
         .split(['.', '-', '_'])
-        .any(|part| matches!(part, "example" | "sample" | "template" | "dist"))
+        .any(|part| crate::paths::EXAMPLE_MARKS.contains(&part))
 }
 
 #[cfg(test)]

@@ -153,7 +153,11 @@ impl<'a> CitedPath<'a> {
             .iter()
             .flat_map(|tail| view.with_tail(tail))
             .collect();
-        namesakes.retain(|path| !is_in_other_skill(path));
+        // That some package has a `src/index.ts` says nothing of a skill's.
+        let is_any_projects = self.citing.kind() == DocumentKind::Skill
+            && self.tail.contains('/')
+            && path_clues::is_in_any_project(self.tail);
+        namesakes.retain(|path| !is_in_other_skill(path) && !is_any_projects);
         let is_own = |path: &str| {
             // The folders that the reference names itself are no coincidence.
             let head = &path[..path.len().saturating_sub(self.tail.len())];

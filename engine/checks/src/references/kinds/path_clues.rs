@@ -52,6 +52,8 @@ pub fn no_claim(cited: &CitedPath) -> Option<Reason> {
         .any(|name| name.starts_with(char::is_uppercase));
     if has_ellipsis || is_loose_glob || has_variable || path.contains(['<', '>', '{', '}', '…']) {
         Some(Reason::Pattern)
+    } else if !cited.form.is_followed() && is_sample_of_skill(cited.citing.today) {
+        Some(Reason::Example)
     } else if cited.has_fixed_start() || matches!(cited.form, PathForm::Module | PathForm::Snippet)
     {
         None
@@ -65,13 +67,21 @@ pub fn no_claim(cited: &CitedPath) -> Option<Reason> {
     }
 }
 
+/// A skill's `examples.md` shows runs that are past or made up.
+fn is_sample_of_skill(today: &View) -> bool {
+    let is_sample = |skill: &str| {
+        !skill.is_empty() && has_any_word(&today.document[skill.len()..], &["example", "examples"])
+    };
+    today.document.contains("skills/") && places::skill_folder(today).is_some_and(is_sample)
+}
+
 /// Whether a guide or a skill most likely means a file of the project that its reader is in.
 fn is_readers_own(cited: &CitedPath) -> bool {
     let CitedPath {
         citing, tail, form, ..
     } = *cited;
     let today = citing.today;
-    if !citing.is_for_any_project() {
+    if !citing.is_for_any_project() || citing.is_in_readme() && paths::is_to_be_copied(tail) {
         return false;
     }
     let is_generic_name = || {
@@ -98,7 +108,7 @@ fn is_program_text(file: &str) -> bool {
         )
 }
 
-fn is_in_any_project(path: &str) -> bool {
+pub fn is_in_any_project(path: &str) -> bool {
     let is_common = |name: &str| {
         let stem = name.split('.').next().unwrap_or(name);
         IN_ANY_PROJECT.contains(&stem.to_lowercase().as_str())
