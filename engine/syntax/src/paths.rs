@@ -105,6 +105,10 @@ pub fn is_to_be_copied(path: &str) -> bool {
     extension(path).is_some_and(|suffix| EXAMPLE_MARKS.contains(&suffix))
 }
 
+pub fn is_readme(path: &str) -> bool {
+    file_name(path).to_lowercase().starts_with("readme")
+}
+
 pub fn is_markdown(path: &str) -> bool {
     let is = |extension: &str| {
         let mut known = ["md", "mdc", "mdx", "markdown"].into_iter();

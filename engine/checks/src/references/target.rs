@@ -151,8 +151,7 @@ impl Citing<'_> {
     }
 
     pub fn is_in_readme(&self) -> bool {
-        let name = paths::file_name(self.today.document);
-        name.to_lowercase().starts_with("readme")
+        paths::is_readme(self.today.document)
     }
 
     /// Whether its reader may be at work in another project.

@@ -92,11 +92,13 @@ fn is_in_docs(file: &str) -> bool {
 fn is_no_document(file: &str) -> bool {
     let (folder, lower_case) = (paths::parent(file), file.to_lowercase());
     let is_in_tests = Origin::of(&paths::inside(folder, "_")) == Origin::Test;
-    let is_readme = paths::file_name(&lower_case).starts_with("readme");
+
     let is_template = ["template.", "template/", "templates/"]
         .iter()
         .any(|mark| lower_case.contains(mark));
-    is_template || is_foreign(folder) || (is_in_tests && !is_in_docs(file) && !is_readme)
+    is_template
+        || is_foreign(folder)
+        || (is_in_tests && !is_in_docs(file) && !paths::is_readme(file))
 }
 
 fn is_foreign(folder: &str) -> bool {

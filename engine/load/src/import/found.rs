@@ -205,7 +205,9 @@ impl<'a> Importer<'a> {
         };
         if set == Set::Docs
             && matches!(kind, DocumentKind::Notes | DocumentKind::Guide)
-            && records::starts_as_record(&text)
+            && (records::starts_as_record(&text)
+                || !paths::is_readme(&paths::with_slashes(&path))
+                    && records::has_outline_of_plan(&text))
         {
             return self.notes.leave_out(
                 self.scope.project.name(&path),

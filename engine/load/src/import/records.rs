@@ -38,6 +38,28 @@ const STAGES: &[&str] = &[
     "complete", "completed", "done", "superseded", "historical", "archived", "progress",
 ];
 
+/// A plan, a proposal or a review has sections about these. A manual may have one.
+#[rustfmt::skip]
+const TOPICS_OF_PLAN: &[&str] = &[
+    "problem", "motivation", "goal", "non-goal", "proposal", "proposed", "decision", "phase", "risk", "rollout",
+    "acceptance", "open question", "findings", "背景", "现状", "目标", "方案", "风险",
+];
+
+/// Whether its sections are those of a plan, whatever it is named.
+pub fn has_outline_of_plan(text: &str) -> bool {
+    let headings = text
+        .lines()
+        .filter(|line| line.starts_with("## ") || line.starts_with("### "));
+    let outline = String::from_iter(headings.flat_map(|line| [line, "\n"])).to_lowercase();
+    let starts_word = |(start, _)| {
+        !outline[..start].ends_with(|char: char| char.is_ascii_alphabetic() || char == '-')
+    };
+    let topics = TOPICS_OF_PLAN
+        .iter()
+        .filter(|topic| outline.match_indices(**topic).any(starts_word));
+    topics.count() > 1
+}
+
 /// Whether it is a dated post, or starts as a report or a plan does: `**Date:** 2025-03-14`.
 pub fn starts_as_record(text: &str) -> bool {
     let has_key = |keys: &[&str]| !front_matter::values(text, keys).is_empty();
@@ -187,6 +209,20 @@ mod tests {
                     "{label} {form}"
                 );
             }
+        }
+    }
+
+    #[test]
+    fn any_two_topics_make_a_plan_and_one_does_not() {
+        for [first, second] in super::TOPICS_OF_PLAN.array_windows() {
+            let is_plan = |form: &str| {
+                super::has_outline_of_plan(&form.replace('%', first).replace('@', second))
+            };
+            assert!(is_plan("## 1. %s\n\n### The @"), "{first} {second}");
+            assert!(
+                !is_plan("## %\n\n## % again\n\nThe @\n\n## Anti@"),
+                "{first} {second}"
+            );
         }
     }
 

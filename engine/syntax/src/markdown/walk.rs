@@ -275,7 +275,8 @@ impl<'a> Walk<'a> {
     fn read_module_imports(&mut self, paragraph: Range<usize>) {
         let text = &self.document[paragraph.clone()];
         for module in imports::modules(text) {
-            let what = Mentioned::path(module, PathForm::Module);
+            // Formatters escape a `_`, which JavaScript reads as it was.
+            let what = Mentioned::path(&module.replace('\\', ""), PathForm::Module);
             self.add(module, what, paragraph.clone(), Wording::Plain);
         }
     }
