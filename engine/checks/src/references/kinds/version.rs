@@ -41,8 +41,6 @@ impl<'a> StatedVersion<'a> {
                 .copied()
                 .find(|file| paths::parent(file) == folder)
         });
-        // A guide may be about any of the packages, and the top one is mostly for those who develop them.
-        let is_own = |file: &&str| file.contains('/') || !self.citing.is_for_users();
         // A folder with code in it, and no manifest above it, is another program.
         let (today, folder) = (self.citing.today, paths::parent(self.citing.today.document));
         let is_other_program = || {
@@ -58,7 +56,8 @@ impl<'a> StatedVersion<'a> {
         };
         match nearest {
             Some(file) if is_of_copy(file) => Vec::new(),
-            Some(file) if is_own(&file) => vec![file],
+            // A guide may be about any package. The nearest may be its site's, or for those who develop them all.
+            Some(file) if !self.citing.is_for_users() => vec![file],
             None if is_other_program() => Vec::new(),
             _ => all,
         }
