@@ -60,9 +60,9 @@ pub fn drafts(
     let from_root = paths::relative(path, &project.root);
     let is_in_submodule = submodule_of(path, project).is_some();
     mentions.retain(|mention| {
-        !mention.text.trim().is_empty()
-            && !(is_in_submodule && needs_own_names(&mention.what))
-            && may_be_own(&mention.what, &from_root, reading.own_names)
+        let is_blank = mention.text.trim().is_empty();
+        let lacks_own_names = is_in_submodule && needs_own_names(&mention.what);
+        !is_blank && !lacks_own_names && may_be_own(&mention.what, &from_root, reading.own_names)
     });
     let cited = mentions
         .iter()

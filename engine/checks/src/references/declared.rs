@@ -12,7 +12,6 @@ use truth_syntax::tasks::parse_line;
 
 use super::edit::{self, Edit, in_style_of};
 use super::gather::held_while_line_stood;
-use super::look::observed;
 use super::presence::Gone;
 use super::target::{Fit, Resolution, deletion_of};
 use super::view::View;
@@ -87,10 +86,7 @@ impl MemoryClaim {
             past: None,
         };
         let (held, _) = held_while_line_stood(&resolve, &note, 0, &today)?;
-        let deletion = observed(deletion_of(held.first(), item.clone()))?
-            .for_hint()
-            .copied()
-            .flatten();
+        let deletion = deletion_of(held.first(), item.clone())?;
         if item != Item::Path {
             gone.note_rename(item.name(), deletion);
         } else if let Some((new, commit)) = deletion.and_then(|deletion| {

@@ -1,7 +1,7 @@
 //! What a kind of reference must provide. History, `--since` and `fix` then work for it.
 
-use truth_observe::ObserveError;
 use truth_observe::history::{Deleted, Deletion, Item};
+use truth_observe::{ObserveError, Pending};
 use truth_syntax::markdown::Mention;
 use truth_syntax::origin::Origin;
 use truth_syntax::text::before_first;
@@ -89,12 +89,15 @@ impl<'a> Held<'a> {
     }
 
     /// When the thing went, for a hint or an edit. `None` if it is still there.
-    pub fn deletion(&self, item: Item) -> Look<Option<&'a Deletion>> {
+    pub fn deletion(&self, item: Item) -> Result<Option<&'a Deletion>, Pending> {
         Ok(self.trace(item)?.0)
     }
 
     /// As `deletion`, and why history may not have shown all of it.
-    pub fn trace(&self, item: Item) -> Look<(Option<&'a Deletion>, Option<&'a ObserveError>)> {
+    pub fn trace(
+        &self,
+        item: Item,
+    ) -> Result<(Option<&'a Deletion>, Option<&'a ObserveError>), Pending> {
         let Some(snapshot) = self.view.snapshot() else {
             return Ok((None, None));
         };
@@ -115,7 +118,10 @@ impl<'a> Held<'a> {
 }
 
 /// When the thing went, if it ever held.
-pub fn deletion_of<'a>(held: Option<&Held<'a>>, item: Item) -> Look<Option<&'a Deletion>> {
+pub fn deletion_of<'a>(
+    held: Option<&Held<'a>>,
+    item: Item,
+) -> Result<Option<&'a Deletion>, Pending> {
     held.map_or(Ok(None), |held| held.deletion(item))
 }
 

@@ -160,10 +160,7 @@ impl<'a> Request<'a> {
         else {
             return Ok(None);
         };
-        let deletion = observed(held.deletion(Item::Path))?
-            .for_hint()
-            .copied()
-            .flatten();
+        let deletion = held.deletion(Item::Path)?;
         let moved_to = deletion
             .and_then(|deletion| deletion.successor.as_ref())
             .filter(|place| !place.is_guess);
@@ -244,24 +241,18 @@ impl<'a> Request<'a> {
                 return Ok((label, Some(format!("it is now {}", name(successor.route)))));
             }
             let file = held.view.name(held.file());
-            help.push(
-                match observed(held.deletion(Item::Path))?
-                    .for_hint()
-                    .copied()
-                    .flatten()
-                {
-                    Some(deletion) => format!(
-                        "it was in `{file}`, which went {}",
-                        CommitId::when(deletion.commit)
-                    ),
-                    None if matches!(answer, Answer::WrongMethod(_)) => {
-                        format!("`{file}` took this method before")
-                    }
-                    None => {
-                        format!("it was served from `{file}`: add it again, or mount its router")
-                    }
-                },
-            );
+            help.push(match held.deletion(Item::Path)? {
+                Some(deletion) => format!(
+                    "it was in `{file}`, which went {}",
+                    CommitId::when(deletion.commit)
+                ),
+                None if matches!(answer, Answer::WrongMethod(_)) => {
+                    format!("`{file}` took this method before")
+                }
+                None => {
+                    format!("it was served from `{file}`: add it again, or mount its router")
+                }
+            });
         }
         help.extend(nearest.map(|route| format!("the nearest route is {}", name(route))));
         Ok((label, (!help.is_empty()).then(|| help.join("; "))))

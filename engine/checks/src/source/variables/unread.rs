@@ -228,10 +228,8 @@ impl Check for UnreadClaim {
                     Observed::Unseen(gap) => return Ok(self.undecided(&gap).into()),
                 }
                 let item = Item::Declared(Term::definition_of(self.spelling(name, held.file())));
-                let when = observed(held.deletion(item))?
-                    .for_hint()
-                    .copied()
-                    .flatten()
+                let when = held
+                    .deletion(item)?
                     .map(|deletion| format!(", and stopped {}", CommitId::when(deletion.commit)));
                 (
                     format!(
