@@ -12,6 +12,7 @@ use truth_syntax::paths;
 use super::citation::DocumentKind;
 use super::decide::{Facts, Now};
 use super::look::{Look, complete, observed};
+use super::own_repository::is_in_other_clone;
 use super::reason::Reason;
 use super::target::{Citing, Fit, Found, Held, Resolution, Target};
 use super::view::{Past, View};
@@ -75,6 +76,9 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
         Some(held) => target.clues(Some(held))?,
         None => early_clues.transpose()?.unwrap_or_default(),
     };
+    if (is_missing || held.is_some()) && is_in_other_clone(citing)? {
+        facts.clues.excuse = Some(Reason::InOtherClone);
+    }
     if let Some(held) = &held {
         facts.held = true;
         facts.is_reworded = is_reworded(citing.mention, held)?;

@@ -1,9 +1,10 @@
-//! Whether a link to a forge is of this repository.
+//! Whether a link to a forge, or a `git clone` in a document, is of this repository.
 
-use truth_syntax::markdown::ForgeUrl;
+use truth_syntax::markdown::{ForgeUrl, Mentioned};
 use truth_syntax::paths;
 
 use super::look::Look;
+use super::target::Citing;
 use crate::claim::Context;
 
 /// A forge leads from either of these to the other, once the branch has been renamed.
@@ -54,12 +55,32 @@ fn may_be_former_name(repository: &str, remotes: &[String]) -> bool {
         paths::parent(remote) == paths::parent(repository)
             || paths::file_name(remote) == paths::file_name(repository)
     };
-    // A remote that is a folder says nothing of the forge.
-    let mut on_forge = remotes
+    let mut on_forge = on_forge(remotes).peekable();
+    on_forge.peek().is_none() || on_forge.any(is_akin)
+}
+
+/// Whether the steps around a citation take place in a clone of another repository.
+pub fn is_in_other_clone(citing: Citing) -> Look<bool> {
+    let (citation, context) = (citing.mention, citing.today.context);
+    let is_followed = matches!(&citation.what, Mentioned::Path { form, .. } if form.is_followed());
+    let Some(cloned) = citation
+        .cloned
+        .as_deref()
+        .filter(|name| !name.is_empty() && !is_followed)
+    else {
+        return Ok(false);
+    };
+    let (remotes, _gap) = context.history.remotes.get(&())?.with_gap();
+    let mut on_forge = on_forge(&remotes.repositories).peekable();
+    Ok(on_forge.peek().is_some()
+        && on_forge.all(|remote| !paths::file_name(remote).eq_ignore_ascii_case(cloned)))
+}
+
+/// A remote that is a folder says nothing of the forge.
+fn on_forge(remotes: &[String]) -> impl Iterator<Item = &String> {
+    remotes
         .iter()
         .filter(|remote| !remote.starts_with(['/', '.']))
-        .peekable();
-    on_forge.peek().is_none() || on_forge.any(is_akin)
 }
 
 fn is_declared(repository: &str, context: &Context) -> Look<bool> {

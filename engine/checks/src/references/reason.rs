@@ -24,6 +24,8 @@ pub enum Reason {
     OtherProgram,
     #[error("it is not on this repository's default branch")]
     OtherRepository,
+    #[error("its section works in a clone of another repository")]
+    InOtherClone,
     #[error("git ignores it")]
     Generated,
     #[error("a site may generate or redirect it")]

@@ -44,6 +44,24 @@ pub fn mentions(line: &str, folder: &mut PathBuf) -> Vec<CommandMention> {
     mentions
 }
 
+/// The name of the repository that the line clones. It is empty if the line does not give it.
+pub fn cloned_repository(line: &str) -> Option<&str> {
+    let (_, arguments) = line.split_once("git clone ")?;
+    let url = arguments
+        .split_whitespace()
+        .find(|word| word.contains(':'))
+        .unwrap_or_default();
+    let name = url
+        .trim_end_matches('/')
+        .trim_end_matches(".git")
+        .rsplit('/')
+        .next();
+    Some(
+        name.filter(|name| !name.contains(['<', '$', '{']))
+            .unwrap_or_default(),
+    )
+}
+
 /// Blocks often go to each folder in turn from the top, without coming back in between.
 fn change_folder(folder: &mut PathBuf, destination: &str) {
     if !destination.starts_with("..") {

@@ -22,6 +22,8 @@ pub struct Mention {
     pub is_for_developers: bool,
     /// It is in a task that is ticked off, or in a passage or a section that has a date.
     pub is_dated: bool,
+    /// The name of the repository that its section has told the reader to clone.
+    pub cloned: Option<Arc<str>>,
     /// A `<!-- truth: … -->` comment takes it out of the check.
     pub is_silenced: bool,
 }
@@ -37,6 +39,7 @@ impl Mention {
             line: 0,
             is_for_developers: true,
             is_dated: false,
+            cloned: None,
             is_silenced: false,
         }
     }

@@ -76,8 +76,8 @@ pub struct Walk<'a> {
     open_links: Vec<String>,
     /// Where each `[label]: target` is, by its target.
     definitions: HashMap<String, Range<usize>>,
-    /// The reader was told to clone a repository, since the last main heading.
-    has_cloned: bool,
+    /// The name of the repository that the reader was told to clone, since the last main heading.
+    cloned: Option<Arc<str>>,
     /// The wording that each column's title gives, in the table that is being read.
     columns: Vec<Wording>,
     column: usize,
@@ -178,7 +178,7 @@ impl<'a> Walk<'a> {
             Tag::Heading { level, .. } => {
                 self.is_in_heading = true;
                 self.headings.retain(|heading| heading.level < level);
-                self.has_cloned &= level > HeadingLevel::H2;
+                self.cloned.take_if(|_| level <= HeadingLevel::H2);
                 self.introduction = Wording::Plain;
             }
             Tag::List(_) => {
@@ -291,7 +291,8 @@ impl<'a> Walk<'a> {
             wording: own_wording.max(self.inherited_wording()),
             is_dated: self.ticked_depth.is_some()
                 || self.headings.iter().any(|heading| heading.is_dated),
-            is_for_developers: self.has_cloned
+            cloned: self.cloned.clone(),
+            is_for_developers: self.cloned.is_some()
                 || self
                     .headings
                     .iter()
@@ -544,7 +545,9 @@ impl<'a> Walk<'a> {
         let mut folder = PathBuf::new();
         let mut continued = None;
         for (line, command) in block.commands() {
-            self.has_cloned |= command.contains("git clone ");
+            self.cloned = commands::cloned_repository(command)
+                .map(Arc::from)
+                .or(self.cloned.take());
             // After a `\`, the words are further arguments, and the first is no program.
             let whole = match continued {
                 Some(program) if !command.trim_start().starts_with(['&', '|']) => {
@@ -564,9 +567,6 @@ impl<'a> Walk<'a> {
                 let wording = if command.contains("2>/dev/null") {
                     // Whoever hides the error expects that the file may be missing.
                     Wording::Optional
-                } else if self.has_cloned {
-                    // The clone may be of another repository.
-                    Wording::Tentative
                 } else if block.label == Label::Shell || is_one_task(&mention.what) {
                     Wording::Plain
                 } else {
