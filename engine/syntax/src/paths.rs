@@ -100,7 +100,7 @@ pub fn has_file_extension(path: &str) -> bool {
         || FILES_WITHOUT_EXTENSION.contains(&file_name(path))
 }
 
-/// As `config.yaml.example` is.
+/// Whether its last suffix marks it as a file to copy, as in `config.yaml.example`.
 pub fn is_to_be_copied(path: &str) -> bool {
     extension(path).is_some_and(|suffix| EXAMPLE_MARKS.contains(&suffix))
 }

@@ -36,3 +36,8 @@ pub fn observed<T>(look: Look<T>) -> Result<Observed<T>, Pending> {
 pub fn complete<T>(nothing: T, gap: Option<&ObserveError>) -> Look<T> {
     gap.map_or(Ok(nothing), |gap| Err(gap.clone().into()))
 }
+
+/// A yes stands whatever was missed, and a no does not.
+pub fn yes_or_complete(is_yes: bool, gap: Option<&ObserveError>) -> Look<bool> {
+    complete(is_yes, gap.filter(|_| !is_yes))
+}

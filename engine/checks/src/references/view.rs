@@ -8,7 +8,7 @@ use truth_observe::workspace::Tree;
 use truth_observe::{ObserveError, Partial, Pending, ask_all};
 use truth_syntax::paths;
 
-use super::look::{Look, complete};
+use super::look::{Look, complete, yes_or_complete};
 use crate::claim::Context;
 
 /// All paths are from the root.
@@ -166,13 +166,11 @@ impl<'a> View<'a> {
                 .into_iter()
                 .map(|word| self.search(Term::use_of(word), false)),
         )?;
-        match results.iter().any(|result| !result.proofs.is_empty()) {
-            true => Ok(true),
-            false => complete(
-                false,
-                results.iter().find_map(|result| result.cut_short.as_ref()),
-            ),
-        }
+        let is_found = results.iter().any(|result| !result.proofs.is_empty());
+        yes_or_complete(
+            is_found,
+            results.iter().find_map(|result| result.cut_short.as_ref()),
+        )
     }
 
     /// Parses a text from `text` once, however many commits have it.

@@ -92,7 +92,6 @@ fn is_in_docs(file: &str) -> bool {
 fn is_no_document(file: &str) -> bool {
     let (folder, lower_case) = (paths::parent(file), file.to_lowercase());
     let is_in_tests = Origin::of(&paths::inside(folder, "_")) == Origin::Test;
-
     let is_template = ["template.", "template/", "templates/"]
         .iter()
         .any(|mark| lower_case.contains(mark));

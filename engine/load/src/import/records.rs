@@ -30,7 +30,7 @@ const NAMES: &[&str] = &[
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
-/// In Chinese and Japanese. A page that says when it was updated is meant to be current.
+/// "Updated", in Chinese and Japanese. A page that says when it was updated is meant to be current.
 const UPDATED: &str = "更新";
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
@@ -82,7 +82,8 @@ pub fn starts_as_record(text: &str) -> bool {
             .any(is_field_of_record)
 }
 
-/// Such as `Date: 2025-03-14` or `Status: draft`. Where the label cannot be read, the value alone decides.
+/// Such as `Date: 2025-03-14` or `Status: draft`. A label that is not ASCII is not understood, so
+/// its value alone decides.
 fn is_field_of_record(field: &str) -> bool {
     let (label, value) = field.split_once([':', '：']).unwrap_or_default();
     let value = value.trim_matches([' ', '*', '_']);

@@ -29,7 +29,7 @@ pub struct Mention {
 }
 
 impl Mention {
-    /// One that no words around it excuse. It is placed with `in_source`.
+    /// A mention with plain wording. Call `in_source` on it before it is used.
     pub(crate) fn plain(text: &str, what: Mentioned, range: Range<usize>) -> Self {
         Self {
             text: text.to_owned(),
@@ -44,7 +44,7 @@ impl Mention {
         }
     }
 
-    /// Until now, its span counted from the start of this source.
+    /// Turns its offsets in this source into a span of the source map, and sets its line.
     pub(crate) fn in_source(self, source: &SourceFile) -> Self {
         let span = self.span.shifted(source.base);
         Self {

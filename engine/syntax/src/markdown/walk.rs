@@ -275,7 +275,7 @@ impl<'a> Walk<'a> {
     fn read_module_imports(&mut self, paragraph: Range<usize>) {
         let text = &self.document[paragraph.clone()];
         for module in imports::modules(text) {
-            // Formatters escape a `_`, which JavaScript reads as it was.
+            // Formatters write `_` as `\_`, and JavaScript drops that backslash.
             let what = Mentioned::path(&module.replace('\\', ""), PathForm::Module);
             self.add(module, what, paragraph.clone(), Wording::Plain);
         }

@@ -10,7 +10,7 @@ use truth_syntax::{agents, glob, paths};
 use super::{link, path_clues, places, rewrite};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
-use crate::references::look::{Look, complete};
+use crate::references::look::{Look, yes_or_complete};
 use crate::references::nearest::{self, nearest_path};
 use crate::references::presence::Gone;
 use crate::references::reason::Reason;
@@ -153,11 +153,11 @@ impl<'a> CitedPath<'a> {
             .iter()
             .flat_map(|tail| view.with_tail(tail))
             .collect();
-        // That some package has a `src/index.ts` says nothing of a skill's.
-        let is_any_projects = self.citing.kind() == DocumentKind::Skill
+        // A skill's `src/index.ts` is the reader's, even if a package here has one.
+        let is_readers_path = self.citing.kind() == DocumentKind::Skill
             && self.tail.contains('/')
             && path_clues::is_in_any_project(self.tail);
-        namesakes.retain(|path| !is_in_other_skill(path) && !is_any_projects);
+        namesakes.retain(|path| !is_in_other_skill(path) && !is_readers_path);
         let is_own = |path: &str| {
             // The folders that the reference names itself are no coincidence.
             let head = &path[..path.len().saturating_sub(self.tail.len())];
@@ -414,13 +414,11 @@ impl Target for CitedPath<'_> {
                 .iter()
                 .any(|file| file == path || file == paths::without_extension(path))
         });
-        match if stays {
+        let is_same = if stays {
             self.citing.names_any_folder(starts)?
         } else {
             is_moved
-        } {
-            true => Ok(true),
-            false => complete(false, gap),
-        }
+        };
+        yes_or_complete(is_same, gap)
     }
 }

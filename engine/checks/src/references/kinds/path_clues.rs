@@ -13,7 +13,7 @@ use super::{link, places};
 use crate::references::citation::DocumentKind;
 use crate::references::decide::Clues;
 use crate::references::ignored::is_ignored;
-use crate::references::look::{Look, complete};
+use crate::references::look::{Look, yes_or_complete};
 use crate::references::nearest::neighbours;
 use crate::references::reason::Reason;
 use crate::references::target::Held;
@@ -160,14 +160,11 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static 
     }
     let is_in_code = || {
         let search = today.search(Term::use_of(cited.tail), true)?;
-        match search
+        let is_found = search
             .proofs
             .iter()
-            .any(|hit| truth_code::is_searched(&hit.file))
-        {
-            true => Ok(true),
-            false => complete(false, search.cut_short.as_ref()),
-        }
+            .any(|hit| truth_code::is_searched(&hit.file));
+        yes_or_complete(is_found, search.cut_short.as_ref())
     };
     Ok(if held.found.files.len() > 1 {
         Some("several files had that name, which may be that of a kind of file")

@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, LazyLock};
 
+use indexmap::IndexSet;
 use regex::Regex;
 use truth_observe::search::{Bare, Search, SearchResult, SearchScope, Term};
 use truth_syntax::text::first_line;
@@ -33,12 +34,9 @@ pub fn settings_files<'a>(today: &View<'a>) -> Look<Vec<&'a SearchResult>> {
 /// The one of those files that makes this variable, today or at an earlier commit.
 pub fn resolve(name: &str, view: &View, today: &View) -> Look<Resolution> {
     let found = settings_files(today)?;
-    let texts = view.texts(
-        found
-            .iter()
-            .flat_map(|found| &found.proofs)
-            .map(|hit| &hit.file),
-    )?;
+    // Many files have both words.
+    let hits = found.iter().flat_map(|found| &found.proofs);
+    let texts = view.texts(IndexSet::<&String>::from_iter(hits.map(|hit| &hit.file)))?;
     match texts
         .iter()
         .find(|(_, text)| field_for(name, text).is_some())

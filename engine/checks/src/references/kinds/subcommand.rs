@@ -1,7 +1,7 @@
 //! A subcommand of one of the project's own programs.
 
 use truth_observe::history::Item;
-use truth_observe::search::{HitLocation, SearchResult, Term};
+use truth_observe::search::{HitLocation, Term};
 use truth_syntax::paths;
 use truth_syntax::source_code::subcommand::{
     is_only_renamed, parser_marks, spellings, unadded_maker,
@@ -23,10 +23,6 @@ pub struct Subcommand<'a> {
 impl<'a> Subcommand<'a> {
     fn term(&self) -> Term {
         Term::Subcommand(self.name.to_owned())
-    }
-
-    fn search(&self, term: Term, exhaustive: bool) -> Look<&'a SearchResult> {
-        self.citing.today.search(term, exhaustive)
     }
 
     fn is_only_renamed(&self, held: &Held) -> Look<bool> {
@@ -75,7 +71,7 @@ impl<'a> Subcommand<'a> {
         let Some(maker) = unadded_maker(text, proof.line) else {
             return Ok(None);
         };
-        let uses = self.search(Term::use_of(maker), true)?;
+        let uses = self.citing.today.search(Term::use_of(maker), true)?;
         match uses.proofs.iter().any(|found| found.file != proof.file) {
             true => Ok(None),
             false => complete(Some(maker), uses.cut_short.as_ref()),
@@ -84,7 +80,7 @@ impl<'a> Subcommand<'a> {
 
     /// The file and the name of what makes it, if it is declared and yet not there.
     fn unadded(&self) -> Look<Option<(&'a str, &'a str)>> {
-        let Some(proof) = self.search(self.term(), false)?.proofs.first() else {
+        let Some(proof) = self.citing.today.search(self.term(), false)?.proofs.first() else {
             return Ok(None);
         };
         let maker = self.unadded_in(proof)?;
@@ -97,10 +93,10 @@ impl Target for Subcommand<'_> {
         if view.past.is_some() {
             return declared(Item::Declared(self.term()), self.citing, view);
         }
-        let mut search = self.search(self.term(), false)?;
+        let mut search = self.citing.today.search(self.term(), false)?;
         if self.unadded()?.is_some() {
             // Another command may have the same name.
-            search = self.search(self.term(), true)?;
+            search = self.citing.today.search(self.term(), true)?;
         }
         let mut added = None;
         for proof in &search.proofs {
