@@ -34,6 +34,8 @@ pub struct OwnNames {
     /// The folders with a site's settings.
     sites: Vec<(String, PathForm)>,
     has_cargo: bool,
+    /// A package file could not be read or parsed, so the project may have more programs.
+    may_lack_programs: bool,
 }
 
 pub fn as_pip_compares(name: &str) -> String {
@@ -83,14 +85,16 @@ impl OwnNames {
                     own.sites.push((folder.to_owned(), PathForm::Snippet))
                 }
                 // One that cannot be read is reported by the program whose it is.
-                _ => own.add_manifest(
-                    file,
-                    &project
-                        .workspace
-                        .read_text(&project.root.join(file), MANIFEST_LIMIT)
-                        .unwrap_or_default(),
-                    tree,
-                ),
+                _ => match project
+                    .workspace
+                    .read_text(&project.root.join(file), MANIFEST_LIMIT)
+                {
+                    Ok(text) => own.add_manifest(file, &text, tree),
+                    Err(_) => {
+                        own.may_lack_programs = true;
+                        own.add_manifest(file, "", tree);
+                    }
+                },
             }
         }
         own
@@ -108,6 +112,7 @@ impl OwnNames {
     fn add_manifest(&mut self, file: &str, text: &str, tree: &Tree) {
         let name = paths::file_name(file);
         let root = Syntax::of_file(name).and_then(|syntax| syntax.parse(text, 0).ok());
+        self.may_lack_programs |= root.is_none() && Syntax::of_file(name).is_some();
         for (subject, _) in root
             .as_ref()
             .map_or_else(|| floors::floors(name, text), floors::floors_in)
@@ -175,6 +180,7 @@ pub fn may_be_own(what: &Mentioned, document: &str, own: &LazyOwnNames) -> bool 
                 || own.has_program(program)
                 || own.has_python_module(program)
                 || own.bare_files.contains(program)
+                || own.may_lack_programs
         }
         Mentioned::Version { subject, .. } => own.versioned.contains_key(subject),
         Mentioned::Interface { part, .. } => match part {
