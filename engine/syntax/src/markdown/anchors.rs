@@ -5,8 +5,8 @@ use std::ops::Range;
 
 use pulldown_cmark::{Event, Parser, Tag, TagEnd};
 
-use super::admonitions::Unindented;
 use super::html;
+use super::indentation::Unindented;
 use super::slug::SlugStyle;
 use super::walk::EXTENSIONS;
 use crate::text::contains_any;
@@ -40,7 +40,7 @@ pub struct Anchors {
 
 impl Anchors {
     pub fn of(document: &str, style: SlugStyle) -> Self {
-        let text = &Unindented::of(document).text;
+        let text = &Unindented::of(document, true).text;
         let mut anchors = Self {
             style,
             headings: Vec::new(),
@@ -123,6 +123,14 @@ impl Anchors {
         let position_of = |line| self.headings.partition_point(|heading| heading.line < line);
         &self.headings[position_of(lines.start)..position_of(lines.end)]
     }
+}
+
+/// Whether the new text of a page has all the anchors of the old one, whoever renders it.
+pub fn keeps_anchors(old: &str, new: &str) -> bool {
+    SlugStyle::ALL.into_iter().all(|style| {
+        let [old, new] = [old, new].map(|text| Anchors::of(text, style));
+        old.has_includes == new.has_includes && old.ids.is_subset(&new.ids)
+    })
 }
 
 /// The ids in `{#id}`, `{: #id }`, `[#id]` and MyST's `(id)=`.

@@ -1,7 +1,6 @@
 //! The paths, symbols, flags and commands that a Markdown document mentions. Whether a mention is
 //! a claim is decided later, because that takes the project's files and history.
 
-mod admonitions;
 mod anchors;
 mod code_block;
 mod commands;
@@ -12,6 +11,7 @@ mod hooks;
 mod html;
 mod imports;
 mod includes;
+mod indentation;
 mod inline;
 mod interface;
 mod links;
@@ -29,11 +29,11 @@ use std::sync::Arc;
 use truth_model::source_map::SourceFile;
 use truth_model::span::Span;
 
-use self::admonitions::Unindented;
-pub use self::anchors::{Anchors, explicit_ids};
+pub use self::anchors::{Anchors, explicit_ids, keeps_anchors};
 pub use self::generated::{generated_parts, starts_with_notice};
 pub use self::hooks::{mentions_in_front_matter, mentions_in_settings};
 pub use self::imports::{AtImport, at_imports, written_imports};
+use self::indentation::Unindented;
 pub use self::mention::{
     ForgeUrl, Interface, List, Mention, Mentioned, Part, PathForm, PatternRules, Start, Stated,
     Wording,
@@ -71,7 +71,7 @@ pub fn mentions_in_rule(source: &SourceFile, glob_key: &str) -> Vec<Mention> {
 
 /// Reads the Markdown in a part of the source, and adds what it mentions to those that are given.
 fn mentions_within(source: &SourceFile, part: Range<usize>, given: Vec<Mention>) -> Vec<Mention> {
-    let markdown = Unindented::of(&source.text[part.clone()]);
+    let markdown = Unindented::of(&source.text[part.clone()], false);
     let in_source = |offset| part.start + markdown.original(offset);
     let mut walk = Walk::over(&markdown.text);
     for directive in &mut walk.directives {
@@ -139,6 +139,36 @@ mod tests {
                 .map(|mention| &mention.text)
                 .collect();
             assert_eq!(texts, expected, "{text}");
+        }
+    }
+
+    #[test]
+    fn text_in_a_component_is_read_alike_however_it_is_indented() {
+        let text =
+            "See [a](/a) and `b.md`.\n\n- `make c`\n\n```sh\ncat d.md\n</Step>\n```\n\nRead e/f.rs";
+        let describe = |text: &str| {
+            Vec::from_iter(
+                mentions_in(text)
+                    .iter()
+                    .map(|mention| format!("{:?}", mention.what)),
+            )
+        };
+        for indent in ["", "  ", "    ", "\t", "            "] {
+            for gap in ["\n", "\n\n"] {
+                let inside = text.replace('\n', &format!("\n{indent}"));
+                let page = format!(
+                    "<Steps>\n{indent}<Step title=\"One\">{gap}{indent}{inside}{gap}{indent}</Step>\n</Steps>"
+                );
+                assert_eq!(describe(&page), describe(text), "{page}");
+                assert!(
+                    mentions_in(&page).iter().all(|mention| page
+                        .lines()
+                        .nth(mention.line - 1)
+                        .unwrap()
+                        .contains(&mention.text)),
+                    "{page}"
+                );
+            }
         }
     }
 

@@ -20,6 +20,14 @@ pub enum SlugStyle {
 }
 
 impl SlugStyle {
+    pub const ALL: [Self; 5] = [
+        Self::Forge,
+        Self::GitHub,
+        Self::PythonMarkdown,
+        Self::VitePress,
+        Self::Unknown,
+    ];
+
     pub fn slug(self, heading: &str) -> String {
         let lower_case = heading.to_lowercase();
         match self {
