@@ -39,6 +39,42 @@ fn only_what_the_change_made_stale_fails_and_the_rest_is_counted() {
 }
 
 #[test]
+fn an_edit_skips_what_it_keeps_and_reports_what_it_hides() {
+    need!("git");
+    let cites = "`load_cart()`\n\n`--dry-run`\n\n[Tax](TAX.md#rates)\n\n```python\nfrom shop import total\n```\n";
+    let code = "def load_cart(): pass\nparser.add_argument('--dry-run')\ndef total(): pass\n";
+    let page = "# Rates\n";
+    for flag in [["--since", "HEAD"].as_slice(), &["--staged"]] {
+        let project = Project::new();
+        project.write("AGENTS.md", cites);
+        let run_with = |before: [&str; 2], after: &str| {
+            project.write("shop/__init__.py", format!("{}{code}{after}", before[0]));
+            project.write("TAX.md", format!("{}{page}", before[1]));
+            project.git(&["add", "-A"]);
+            project.check(flag)
+        };
+        project.write("shop/__init__.py", code);
+        project.write("TAX.md", page);
+        project.commit();
+        let run = run_with(["import os\n", "# Tax\n"], "def more(): pass\n");
+        assert!(
+            run.exits(0)
+                .statuses()
+                .iter()
+                .all(|status| status == "skip"),
+            "{:?}",
+            run.statuses()
+        );
+        // No line goes, and yet none of them counts any more.
+        let run = run_with(["\"\"\"\n", "```\n"], "\"\"\"\n");
+        assert_eq!(
+            run.exits(1).new_lines(),
+            ["AGENTS.md:1", "AGENTS.md:3", "AGENTS.md:5", "AGENTS.md:8"]
+        );
+    }
+}
+
+#[test]
 fn citing_a_stale_thing_once_more_is_new_on_the_new_line() {
     need!("git");
     let project = Project::with_old_drift();

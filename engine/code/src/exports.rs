@@ -39,6 +39,13 @@ pub fn exports(path: &str, text: &str) -> Exports {
 }
 
 impl Exports {
+    /// Whether it offers all that an earlier version did.
+    pub fn keeps(&self, old: &Self) -> bool {
+        self.names.is_superset(&old.names)
+            && self.spread == old.spread
+            && self.is_open == old.is_open
+    }
+
     fn add(&mut self, statement: &Expr, is_python: bool) {
         match statement {
             Expr::Export(name, ..) => drop(

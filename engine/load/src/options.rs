@@ -39,6 +39,8 @@ pub struct Options {
     pub touched: Option<Arc<LazyTouched>>,
     /// Of the docs and the skills, only these are read.
     pub only_documents: Option<HashSet<PathBuf>>,
+    /// No claim is wanted but what documents cite, so the source code is not imported.
+    pub only_references: bool,
     pub no_accepted: bool,
     pub base_url: Option<String>,
     pub env_files: Vec<PathBuf>,

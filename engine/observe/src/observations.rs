@@ -9,6 +9,7 @@ use crate::runtime::Runtimes;
 use crate::source::{Job, Pending};
 use crate::supervisor::Supervisors;
 use crate::system::System;
+use crate::threads::OnceMaps;
 use crate::workspace::Project;
 
 #[derive(Default)]
@@ -21,6 +22,8 @@ pub struct Observations {
     pub runtimes: Runtimes,
     pub system: System,
     pub clusters: Clusters,
+    /// What judges have worked out from the answers, such as a parsed text.
+    pub derived: OnceMaps,
     /// The submodules whose documents are judged, each by its own files and history.
     pub submodules: Vec<(Project, Observations)>,
 }

@@ -1,5 +1,6 @@
 //! Sharing work and state between threads.
 
+use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::hash::Hash;
 use std::sync::atomic::AtomicUsize;
@@ -27,6 +28,26 @@ impl<K: Eq + Hash, V: Clone> OnceMap<K, V> {
     pub fn get(&self, key: K, compute: impl FnOnce() -> V) -> V {
         let cell = lock(&self.0).entry(key).or_default().clone();
         cell.get_or_init(compute).clone()
+    }
+}
+
+/// A `OnceMap` for each type of key and value.
+#[derive(Default)]
+pub struct OnceMaps(OnceMap<TypeId, Arc<dyn Any + Send + Sync>>);
+
+impl OnceMaps {
+    pub fn get<K, V>(&self, key: K, compute: impl FnOnce() -> V) -> V
+    where
+        K: Eq + Hash + Send + 'static,
+        V: Clone + Send + Sync + 'static,
+    {
+        let table = self.0.get(TypeId::of::<(K, V)>(), || {
+            Arc::new(OnceMap::<K, V>::default())
+        });
+        let table: &OnceMap<K, V> = table
+            .downcast_ref()
+            .expect("the table is filed under its types");
+        table.get(key, compute)
     }
 }
 

@@ -3,7 +3,6 @@
 use std::any::{Any, TypeId};
 use std::collections::HashMap;
 use std::hash::Hash;
-use std::sync::Arc;
 
 use truth_model::report::Outcome;
 use truth_observe::cluster::Clusters;
@@ -14,7 +13,7 @@ use truth_observe::network::Network;
 use truth_observe::runtime::Runtimes;
 use truth_observe::supervisor::Supervisors;
 use truth_observe::system::System;
-use truth_observe::threads::OnceMap;
+use truth_observe::threads::OnceMaps;
 use truth_observe::workspace::{Matches, Project};
 use truth_observe::{Observations, Pending};
 use truth_syntax::glob::FileGlob;
@@ -37,8 +36,9 @@ pub struct Context<'a> {
     pub is_static: bool,
     /// The same for each submodule whose documents are judged.
     pub submodules: Vec<Context<'a>>,
-    /// Holds a `OnceMap` for each type of key and value.
-    cache: OnceMap<TypeId, Arc<dyn Any + Send + Sync>>,
+    /// What follows from answers alone, and so holds for all rounds.
+    pub derived: &'a OnceMaps,
+    cache: OnceMaps,
 }
 
 impl<'a> Context<'a> {
@@ -64,7 +64,8 @@ impl<'a> Context<'a> {
             submodules: (observations.submodules.iter())
                 .map(|(project, observations)| Self::new(project, observations, announcements))
                 .collect(),
-            cache: OnceMap::default(),
+            derived: &observations.derived,
+            cache: OnceMaps::default(),
         }
     }
 
@@ -82,13 +83,7 @@ impl<'a> Context<'a> {
         K: Eq + Hash + Send + 'static,
         V: Clone + Send + Sync + 'static,
     {
-        let table = self.cache.get(TypeId::of::<(K, V)>(), || {
-            Arc::new(OnceMap::<K, V>::default())
-        });
-        let table: &OnceMap<K, V> = table
-            .downcast_ref()
-            .expect("the table is filed under its types");
-        table.get(key, work)
+        self.cache.get(key, work)
     }
 
     /// What a glob matches, or what is in the folder that it names.

@@ -18,10 +18,8 @@ fn is_one_ignored(path: &str, view: &View) -> Look<bool> {
     let texts = view.texts(files.filter(|file| view.has(file)))?;
     // The nearest file that has a rule for the path decides.
     let decision = texts.iter().find_map(|(file, text)| {
-        ignores(
-            text,
-            path[paths::parent(file).len()..].trim_start_matches('/'),
-        )
+        let inside = path[paths::parent(file).len()..].trim_start_matches('/');
+        *view.parsed(text, inside.to_owned(), || ignores(text, inside))
     });
     Ok(decision.unwrap_or(false))
 }

@@ -44,7 +44,7 @@ pub use self::touched::Touched;
 pub(crate) use self::view::View;
 use crate::claim::Kind;
 
-const KIND: &str = "memory";
+pub const KIND: &str = "memory";
 
 pub fn kind() -> Kind {
     Kind {

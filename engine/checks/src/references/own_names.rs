@@ -4,6 +4,7 @@
 use std::collections::{HashMap, HashSet};
 use std::sync::{Arc, LazyLock};
 
+use truth_observe::ObserveError;
 use truth_observe::limits::MANIFEST_LIMIT;
 use truth_observe::workspace::{Project, Tree};
 use truth_syntax::document::{Node, Syntax};
@@ -34,8 +35,8 @@ pub struct OwnNames {
     /// The folders with a site's settings.
     sites: Vec<(String, PathForm)>,
     has_cargo: bool,
-    /// A package file could not be read or parsed, so the project may have more programs.
-    may_lack_programs: bool,
+    /// The package files that could not be read or parsed, and so may give more names.
+    pub unread: Vec<(String, ObserveError)>,
 }
 
 pub fn as_pip_compares(name: &str) -> String {
@@ -84,16 +85,12 @@ impl OwnNames {
                 _ if SITE_SETTINGS.contains(&name) => {
                     own.sites.push((folder.to_owned(), PathForm::Snippet))
                 }
-                // One that cannot be read is reported by the program whose it is.
                 _ => match project
                     .workspace
                     .read_text(&project.root.join(file), MANIFEST_LIMIT)
                 {
                     Ok(text) => own.add_manifest(file, &text, tree),
-                    Err(_) => {
-                        own.may_lack_programs = true;
-                        own.add_manifest(file, "", tree);
-                    }
+                    Err(error) => own.unread.push((file.clone(), error.into())),
                 },
             }
         }
@@ -111,8 +108,12 @@ impl OwnNames {
 
     fn add_manifest(&mut self, file: &str, text: &str, tree: &Tree) {
         let name = paths::file_name(file);
-        let root = Syntax::of_file(name).and_then(|syntax| syntax.parse(text, 0).ok());
-        self.may_lack_programs |= root.is_none() && Syntax::of_file(name).is_some();
+        let parsed = Syntax::of_file(name).map(|syntax| syntax.parse(text, 0));
+        if let Some(Err(error)) = &parsed {
+            let cause = ObserveError::unavailable(format!("it is not valid: {}", error.message));
+            self.unread.push((file.to_owned(), cause.with_remedy("correct it: until then, the examples of its programs and packages are not checked")));
+        }
+        let root = parsed.and_then(Result::ok);
         for (subject, _) in root
             .as_ref()
             .map_or_else(|| floors::floors(name, text), floors::floors_in)
@@ -180,7 +181,7 @@ pub fn may_be_own(what: &Mentioned, document: &str, own: &LazyOwnNames) -> bool 
                 || own.has_program(program)
                 || own.has_python_module(program)
                 || own.bare_files.contains(program)
-                || own.may_lack_programs
+                || !own.unread.is_empty()
         }
         Mentioned::Version { subject, .. } => own.versioned.contains_key(subject),
         Mentioned::Interface { part, .. } => match part {

@@ -2,12 +2,19 @@
 //!
 //! Every test here errs on the side of "touched".
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 
+use truth_code::exports::exports;
 use truth_model::source_map::{Quote, SourceFile, SourceMap};
 use truth_observe::history::Cited;
+use truth_observe::search::{ChangedCode, Term};
+use truth_observe::threads::OnceMap;
 use truth_observe::workspace::Change;
-use truth_syntax::markdown::{Interface, Mention, Mentioned, PathForm, Wording, mentions};
+use truth_syntax::markdown::{
+    Interface, Mention, Mentioned, Part, PathForm, Wording, front_matter, keeps_anchors, mentions,
+};
+use truth_syntax::origin::Origin;
+use truth_syntax::source_code::symbol::split_owner;
 use truth_syntax::source_code::{flag, subcommand};
 use truth_syntax::{agents, floors, paths};
 
@@ -19,44 +26,62 @@ pub struct Touched {
     /// Each file that differs. A document that was only edited has its old text.
     files: HashMap<String, Option<String>>,
     /// These are simplified. First, the names in the paths that came, went or changed their mode.
-    moved_names: HashSet<String>,
+    moved_names: BTreeSet<String>,
     /// The names of all the files that differ.
-    edited_names: HashSet<String>,
-    /// The words that changed code had before, and those that changed documents had.
-    code_words: HashSet<String>,
-    document_words: HashSet<String>,
+    edited_names: BTreeSet<String>,
+    /// The words that changed code had before.
+    code_words: BTreeSet<String>,
+    code: ChangedCode,
+    /// The names and the old words of the pages to which a link may no longer lead.
+    page_names: BTreeSet<String>,
+    page_words: BTreeSet<String>,
     has_removals: bool,
+    /// A file of code came or went, or a package file differs.
+    has_new_modules: bool,
+    /// By whether tests count.
+    has_lost_export: OnceMap<bool, bool>,
     /// What says how paths resolve has changed, such as a site's settings.
     has_new_rules: bool,
 }
 
 impl Touched {
-    pub fn by(changes: &[Change]) -> Self {
+    pub fn by(changes: Vec<Change>) -> Self {
         let mut touched = Self::default();
         for Change {
             path,
             old_text,
+            new_text,
             is_edit,
-        } in changes
+        } in &changes
         {
             let old_document = old_text
                 .clone()
                 .filter(|_| *is_edit && agents::is_document(path));
+            let keeps_links = old_document
+                .as_ref()
+                .zip(new_text.as_ref())
+                .is_some_and(|(old, new)| keeps_links(path, old, new));
             touched.files.insert(path.clone(), old_document);
             touched.edited_names.extend(words(paths::file_name(path)));
             if !is_edit {
                 touched.moved_names.extend(words(path));
                 touched.has_removals |= old_text.is_some();
             }
-            let is_document = agents::is_document(path) || path.ends_with(".rst");
-            let old_words = match is_document {
-                true => &mut touched.document_words,
-                false => &mut touched.code_words,
-            };
-            old_words.extend(words(old_text.as_deref().unwrap_or_default()));
+            let old_words = words(old_text.as_deref().unwrap_or_default());
+            if !agents::is_document(path) && !path.ends_with(".rst") {
+                touched.code_words.extend(old_words);
+            } else if !keeps_links {
+                touched.page_names.extend(words(paths::file_name(path)));
+                touched.page_words.extend(old_words);
+            }
+            touched.has_new_modules |=
+                truth_code::is_read(path) && (new_text.is_none() || path.ends_with(".json"));
             touched.has_new_rules |= path.ends_with(".gitignore") || site::is_setting(path);
         }
-        touched
+        Self {
+            code: ChangedCode::of(changes),
+            ..touched
+        }
     }
 
     /// Whether any file differs that routes, calls or variables are read from.
@@ -96,6 +121,41 @@ impl Touched {
         }
     }
 
+    /// An import may ask for definitions, and `Owner.name` also needs its owner.
+    fn may_have_lost(&self, symbol: &str) -> bool {
+        let (owner, name) =
+            split_owner(symbol).map_or((None, symbol), |(owner, name)| (Some(owner), name));
+        let term = |defined| Term::Symbol {
+            name: name.to_owned(),
+            owner: owner.map(str::to_owned),
+            defined,
+        };
+        has_all(&self.code_words, name)
+            && [false, true]
+                .into_iter()
+                .any(|defined| self.code.has_lost(term(defined)))
+            || owner.is_some_and(|owner| {
+                has_all(&self.code_words, owner) && self.code.has_lost(Term::use_of(owner))
+            })
+    }
+
+    fn has_lost_export(&self, with_tests: bool) -> bool {
+        let has_lost = |(path, [old, new]): (&str, [&str; 2])| {
+            truth_code::is_read(path)
+                && (with_tests || Origin::of(path) != Origin::Test)
+                && !exports(path, new).keeps(&exports(path, old))
+        };
+        self.has_lost_export
+            .get(with_tests, || self.code.versions().any(has_lost))
+    }
+
+    fn has_code_word_starting(&self, start: String) -> bool {
+        self.code_words
+            .range(start.clone()..)
+            .next()
+            .is_some_and(|word| word.starts_with(&start))
+    }
+
     fn has(&self, what: &Mentioned) -> bool {
         match what {
             Mentioned::Path {
@@ -108,14 +168,21 @@ impl Touched {
                     && (part.is_some()
                         || !paths::has_file_extension(path)
                         || path.ends_with(".html"));
+                let is_in_text = part
+                    .as_deref()
+                    .is_some_and(|part| !is_link || !matches!(part, Part::Anchor(_)));
                 self.has_new_rules
                     || (self.has_removals
                         && (path.contains('*') || matches!(form, PathForm::Drawn(_))))
-                    || (is_address && path.starts_with('/') && !self.document_words.is_empty())
+                    || (is_address && path.starts_with('/') && !self.page_words.is_empty())
                     || has_all(&self.moved_names, name)
-                    || ((part.is_some() || is_address) && has_all(&self.edited_names, name))
-                    || (is_link && has_all(&self.document_words, name))
-                    || (is_address && self.edited_names.contains("index"))
+                    || (is_in_text && has_all(&self.edited_names, name))
+                    || (is_address && has_all(&self.page_names, name))
+                    || (is_link && has_all(&self.page_words, name))
+                    || (is_address
+                        && ["index", "_index", "readme"]
+                            .iter()
+                            .any(|name| self.page_names.contains(*name)))
             }
             Mentioned::Request { .. } => self.has_code(),
             Mentioned::Tied(_) => true,
@@ -123,34 +190,35 @@ impl Touched {
                 self.has_file(|file| floors::MANIFESTS.contains(&paths::file_name(file)))
             }
             Mentioned::Interface {
-                part: Interface::Import { .. },
+                part: Interface::Import { module, .. },
                 ..
-            } => self.has_code(),
+            } => {
+                self.has_new_rules
+                    || self.has_new_modules
+                    || self.has_lost_export(module.contains("test"))
+            }
             Mentioned::Interface {
-                part: Interface::Subcommand { name, .. } | Interface::Listed { name, .. },
+                part: part @ (Interface::Subcommand { name, .. } | Interface::Listed { name, .. }),
                 ..
             } => {
                 let spellings = subcommand::spellings(name);
-                spellings.iter().any(|spelling| {
-                    has_all(&self.code_words, spelling) || has_all(&self.moved_names, spelling)
-                }) || self.code_words.contains("addcommand")
-                    || self
-                        .code_words
-                        .iter()
-                        .any(|word| word.starts_with(&format!("{}_", name.replace('-', "_"))))
+                let is_in = |known| spellings.iter().any(|spelling| has_all(known, spelling));
+                let is_listed = matches!(part, Interface::Listed { .. });
+                is_in(&self.code_words)
+                    && (is_listed || self.code.has_lost(Term::Subcommand(name.clone())))
+                    || is_in(&self.moved_names)
+                    || self.code_words.contains("addcommand")
+                    || self.has_code_word_starting(format!("{}_", name.replace('-', "_")))
             }
             Mentioned::Glob { .. } | Mentioned::Configured { .. } => {
                 self.has_removals || self.has_new_rules
             }
-            // A symbol is shown by a file that has its own name, whatever else it needs.
             Mentioned::Symbol(name)
             | Mentioned::Interface {
                 part: Interface::Key(name),
                 ..
             } => {
-                words(name)
-                    .last()
-                    .is_none_or(|word| self.code_words.contains(&word))
+                self.may_have_lost(name)
                     || ["env_prefix", "basesettings"]
                         .iter()
                         .any(|word| self.code_words.contains(*word))
@@ -159,6 +227,7 @@ impl Touched {
             Mentioned::Flag { name, .. } => {
                 let mut spellings = flag::spellings(name).into_iter();
                 spellings.any(|(spelling, _)| has_all(&self.code_words, &spelling))
+                    && self.code.has_lost(Term::Flag(name.clone()))
             }
             Mentioned::Command(invocation) => {
                 self.files
@@ -172,6 +241,13 @@ impl Touched {
             }
         }
     }
+}
+
+/// Whether each link that led to an edited page still does. mdBook's summary says which pages are built.
+fn keeps_links(path: &str, old: &str, new: &str) -> bool {
+    paths::file_name(path) != "SUMMARY.md"
+        && old[front_matter::body(old)] == new[front_matter::body(new)]
+        && keeps_anchors(old, new)
 }
 
 /// What is mentioned, in which line, and with which words around it.
@@ -208,7 +284,7 @@ fn places_in(text: &str) -> HashSet<Place> {
         .collect()
 }
 
-fn has_all(known: &HashSet<String>, text: &str) -> bool {
+fn has_all(known: &BTreeSet<String>, text: &str) -> bool {
     words(text).all(|word| known.contains(&word))
 }
 

@@ -173,14 +173,15 @@ impl<'a> View<'a> {
         )
     }
 
-    /// Parses a text from `text` once, however many commits have it.
+    /// Parses a text from `text` once, however many commits have it and however many rounds ask.
     pub fn parsed<K, T>(&self, text: &str, how: K, parse: impl FnOnce() -> T) -> Arc<T>
     where
         K: Eq + std::hash::Hash + Send + 'static,
         T: Send + Sync + 'static,
     {
         self.context
-            .cached((text.as_ptr().addr(), how), || Arc::new(parse()))
+            .derived
+            .get((text.as_ptr().addr(), how), || Arc::new(parse()))
     }
 
     /// The files that declared the item at this commit, and that have changed since.

@@ -15,7 +15,7 @@ mod variables;
 
 use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 
 use truth_checks::claim::{Draft, Scope};
 use truth_checks::references::{LazyOwnNames, OwnNames};
@@ -122,7 +122,9 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
     if role != Role::Included && options.memory {
         importer.import_memory();
     }
-    importer.import_source(calls_at, variables_at);
+    if !options.only_references {
+        importer.import_source(calls_at, variables_at);
+    }
     if takes_what_it_finds
         && docs_at.is_none()
         && importer
@@ -131,6 +133,16 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
             .all(|document| document.drafts.is_empty())
     {
         importer.import_sets(None, Some(Span::NOWHERE));
+    }
+    for (file, error) in LazyLock::get(&own_names)
+        .into_iter()
+        .flat_map(|own| &own.unread)
+    {
+        importer.notes.could_not_read(
+            scope.project.name_from_root(file),
+            error.clone(),
+            Span::NOWHERE,
+        );
     }
     let documents = importer.documents;
     ids::add_drafts(&mut scope, documents);

@@ -6,6 +6,7 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 
 use truth_checks::claim::{Claim, Kind};
+use truth_checks::references;
 use truth_model::code::Code;
 use truth_model::finding::Finding;
 use truth_model::report::{Outcome, Report};
@@ -117,7 +118,8 @@ impl Comparison<'_> {
             documents.extend(former.get(&document).into_iter().flatten().cloned());
         }
 
-        let (mut old, refusal) = self.load_base(workspace, documents, former)?;
+        let only_references = claims.iter().all(|claim| claim.kind == references::KIND);
+        let (mut old, refusal) = self.load_base(workspace, documents, only_references, former)?;
         let wanted: HashSet<String> = claims.iter().map(|claim| claim.short_id()).collect();
         old.claims.retain(|Claim { header, .. }| {
             (header.is_static || !header.deciding_files.is_empty())
@@ -130,12 +132,11 @@ impl Comparison<'_> {
             claim.header.is_static = true;
         }
         let report = run.check(&old, &|_| {});
-        let failure = report
-            .all_findings()
-            .find(|(finding, _)| finding.is_error());
+        let mut findings = report.claims.iter().flat_map(|claim| &claim.findings);
+        let failure = findings.find(|finding| !finding.is_drift());
         Ok((
             OldFindings::of(&report, &old.project),
-            refusal.or(failure.map(|(finding, _)| finding.message.clone())),
+            refusal.or(failure.map(|finding| finding.message.clone())),
         ))
     }
 
@@ -145,6 +146,7 @@ impl Comparison<'_> {
         &self,
         workspace: Workspace,
         documents: HashSet<PathBuf>,
+        only_references: bool,
         former: &FormerPaths,
     ) -> Result<(Manifest, Option<String>), ObserveError> {
         let former = |path: PathBuf| {
@@ -169,6 +171,7 @@ impl Comparison<'_> {
             // They are for live claims, and are in no revision.
             env_files: Vec::new(),
             only_documents: Some(documents),
+            only_references,
             workspace,
             ..self.options.clone()
         };

@@ -141,7 +141,9 @@ fn as_lines(names: &[String]) -> String {
 
 fn spawn(root: &Path, arguments: &[&str]) -> io::Result<Child> {
     let mut command = super::command(root);
+    // Each object is read once, so git's usual 96 MB would only cost time.
     command
+        .args(["-c", "core.deltaBaseCacheLimit=16m"])
         .args(arguments)
         .stdin(Stdio::piped())
         .stdout(Stdio::piped())

@@ -87,8 +87,9 @@ impl Item {
             return false;
         }
         let searches = Declarations::searches_for([term]);
-        Declarations::new(&searches)
-            .is_ok_and(|wanted| !wanted.in_file(file, text.as_bytes()).is_empty())
+        !Declarations::new(&searches)
+            .in_file(file, text.as_bytes())
+            .is_empty()
     }
 
     /// What it is made of, which tells it from another thing that takes its name later.

@@ -36,8 +36,9 @@ struct State {
 
 impl Memo {
     /// `None` if the user wants no cache, or there is no place for one.
-    pub fn open(root: &Path, head: CommitId) -> Option<Self> {
-        let cache = Cache::about(&root).filter(|_| Cache::is_wanted())?;
+    pub fn open(root: &Path, head: CommitId, is_base: bool) -> Option<Self> {
+        // A change and its base are read in one run, and must not take each other's place.
+        let cache = Cache::about(&(root, is_base)).filter(|_| Cache::is_wanted())?;
         let kept: Option<(CommitId, Answers)> = cache.load(&slot(head));
         let answers = kept.filter(|(of, _)| *of == head).map(|(_, kept)| kept);
         let state = State {

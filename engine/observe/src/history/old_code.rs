@@ -173,9 +173,7 @@ fn search(git: &GitQuery, names: &[&Declared]) -> Vec<Found> {
     let (term_items, terms): (Vec<usize>, Vec<_>) =
         items.iter().enumerate().filter_map(term_of).unzip();
     let searches = Declarations::searches_for(&terms);
-    let searcher = Declarations::new(&searches)
-        .map_err(|error| git.note_failure(error))
-        .ok();
+    let searcher = Declarations::new(&searches);
     let declared_in = |file: &str, bytes: Vec<u8>| {
         // A bundle has the names of all that it bundles.
         let is_minified =
@@ -185,9 +183,7 @@ fn search(git: &GitQuery, names: &[&Declared]) -> Vec<Found> {
         } else {
             decode(bytes)
         };
-        let terms = searcher
-            .iter()
-            .flat_map(|searcher| searcher.in_file(file, text.as_bytes()));
+        let terms = searcher.in_file(file, text.as_bytes()).into_iter();
         let mut declared: Vec<usize> = terms.map(|term| term_items[term]).collect();
         let mut listings = HashMap::new();
         for (position, item) in items.iter().enumerate() {

@@ -128,12 +128,12 @@ impl<'a> GitQuery<'a> {
     pub fn memo(&self) -> Option<&'a Memo> {
         let open = || {
             let extent = self.extent().as_ref().ok()?;
-            let root = &self
-                .repository
-                .as_ref()
-                .filter(|_| !extent.is_shallow)?
-                .root;
-            Memo::open(root, extent.head.id)
+            let repository = self.repository.as_ref().filter(|_| !extent.is_shallow)?;
+            Memo::open(
+                &repository.root,
+                extent.head.id,
+                repository.uncommitted == Uncommitted::None,
+            )
         };
         self.facts.memo.get_or_init(open).as_ref()
     }

@@ -6,9 +6,8 @@ use std::sync::Arc;
 
 use truth_syntax::source_code::Certainty;
 
-use super::searcher::{ScannedFile, Searcher, Sight};
+use super::searcher::{Comments, ScannedFile, Searcher, Sight};
 use super::{Search, SearchScope, Term};
-use crate::observed::ObserveError;
 
 pub struct Declarations<'a>(Searcher<'a>);
 
@@ -23,15 +22,15 @@ impl<'a> Declarations<'a> {
         terms.into_iter().map(search_for).collect()
     }
 
-    pub fn new(searches: &'a [Search]) -> Result<Self, ObserveError> {
-        let searcher =
-            Searcher::new(searches).map_err(|error| ObserveError::failed(error.to_string()))?;
-        Ok(Self(searcher.for_declarations()))
+    pub fn new(searches: &'a [Search]) -> Self {
+        Self(Searcher::new(searches).for_declarations())
     }
 
     /// The positions of the terms that this file declares.
     pub fn in_file(&self, path: &str, text: &[u8]) -> Vec<usize> {
-        let sightings = self.0.scan(&ScannedFile::new(0, path, text), |_| true);
+        let sightings = self
+            .0
+            .scan(&ScannedFile::new(0, path, text, &Comments::new()), |_| true);
         let declared = sightings
             .into_keys()
             .filter(|(_, sight)| *sight == Sight::Code(Certainty::Yes));

@@ -1,5 +1,6 @@
 //! Symbols and flags in the project's code. Each file is read once for all of them.
 
+mod changed;
 mod code_files;
 mod declarations;
 mod own_output;
@@ -19,6 +20,7 @@ use rayon::prelude::*;
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 
+pub use self::changed::ChangedCode;
 use self::code_files::read_code;
 pub use self::code_files::{is_code, is_source};
 pub(crate) use self::declarations::Declarations;
@@ -27,7 +29,7 @@ pub use self::question::{HitLocation, Search, SearchResult, Term};
 use self::quiet::QuietFiles;
 use self::scope::Selection;
 pub use self::scope::{Bare, SearchScope};
-use self::searcher::{ScannedFile, Searcher, Sightings};
+use self::searcher::{Comments, ScannedFile, Searcher, Sightings};
 use crate::cache::hash_of;
 use crate::io_error;
 use crate::observed::ObserveError;
@@ -101,16 +103,7 @@ impl Pass<'_> {
     /// `to_skip` is `None` if quiet files are neither skipped nor noted.
     fn run(&self, to_skip: Option<&QuietFiles>) -> (Vec<SearchResult>, QuietFiles) {
         let searches = self.searches;
-        let searcher = match Searcher::new(searches) {
-            Ok(searcher) => searcher,
-            Err(error) => {
-                let failed = SearchResult {
-                    cut_short: Some(ObserveError::failed(error.to_string())),
-                    ..SearchResult::default()
-                };
-                return (vec![failed; searches.len()], QuietFiles::default());
-            }
-        };
+        let searcher = Searcher::new(searches);
         let mut results: Vec<SearchResult> = (0..searches.len())
             .map(|search| self.selections.of(search).empty_result())
             .collect();
@@ -188,7 +181,8 @@ impl Pass<'_> {
             &self.project.root.join(path),
             buffer,
         )?;
-        let scanned = ScannedFile::new(file, path, buffer);
+        let comments = Comments::new();
+        let scanned = ScannedFile::new(file, path, buffer, &comments);
         Ok(searcher.scan(&scanned, |search| self.selections.of(search).has(file)))
     }
 

@@ -2,13 +2,13 @@
 //!
 //! Searches and files are known by their positions. Files are scanned on several threads at once.
 
-use std::cell::{OnceCell, RefCell};
+use std::cell::RefCell;
 use std::collections::{BTreeMap, HashMap};
 use std::ops::Range;
+use std::sync::OnceLock;
 use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 
-use aho_corasick::BuildError;
 use indexmap::IndexMap;
 use truth_model::words;
 use truth_syntax::origin::Origin;
@@ -61,21 +61,21 @@ pub struct Searcher<'a> {
 }
 
 impl<'a> Searcher<'a> {
-    pub fn new(searches: &'a [Search]) -> Result<Self, BuildError> {
+    pub fn new(searches: &'a [Search]) -> Self {
         let patterns = patterns_of(searches);
         let no_progress = |_| Progress {
             proven_in: AtomicUsize::new(NO_FILE),
             longer_name_in: AtomicUsize::new(NO_FILE),
         };
-        Ok(Self {
+        Self {
             searches,
-            patterns: Patterns::new(patterns.keys().cloned().collect())?,
+            patterns: Patterns::new(patterns.keys().cloned().collect()),
             by_pattern: patterns.into_values().collect(),
             progress: searches.iter().map(no_progress).collect(),
             unproven_count: AtomicUsize::new(searches.len()),
             last_file_with_proof: AtomicUsize::new(0),
             wants_declarations: false,
-        })
+        }
     }
 
     /// Accepts only a declaration as proof: a definition, a name in a registry, or a flag that is
@@ -207,6 +207,7 @@ fn near_miss(name: &str, hit: &Hit) -> Option<Sight> {
 fn declaration(hit: &Hit) -> Certainty {
     let is_declared = match Origin::of(hit.path) {
         Origin::Test => definition::is_function_or_type(hit),
+        _ if definition::is_override(hit) => false,
         _ if definition::is_read_from_environment(hit) => true,
         // A string or a key of one word is as likely to be any word.
         _ if words::in_name(&hit.word()).len() > 1 && definition::is_registered(hit) => true,
@@ -260,22 +261,25 @@ fn place_of(hit: &Hit) -> HitLocation {
     }
 }
 
+/// Where a text's comments are, once a hit has needed that.
+pub type Comments = OnceLock<Vec<Range<usize>>>;
+
 /// A file's text, and the facts about it that are worked out only if a hit needs them.
 pub struct ScannedFile<'a> {
     index: usize,
     path: &'a str,
     text: &'a [u8],
-    comments: OnceCell<Vec<Range<usize>>>,
+    comments: &'a Comments,
     named_owners: RefCell<HashMap<String, bool>>,
 }
 
 impl<'a> ScannedFile<'a> {
-    pub fn new(index: usize, path: &'a str, text: &'a [u8]) -> Self {
+    pub fn new(index: usize, path: &'a str, text: &'a [u8], comments: &'a Comments) -> Self {
         Self {
             index,
             path,
             text,
-            comments: OnceCell::new(),
+            comments,
             named_owners: RefCell::default(),
         }
     }

@@ -6,8 +6,10 @@ use truth_syntax::agents;
 use truth_syntax::encoding::decode;
 use truth_syntax::source_code::Language;
 
+use super::Workspace;
 use super::revision::{self, RevisionError};
 use crate::git::{self, Uncommitted, raw};
+use crate::limits::DOCUMENT_LIMIT;
 use crate::observed::ObserveError;
 use crate::threads::join;
 
@@ -27,6 +29,8 @@ pub struct Change {
     pub path: String,
     /// `None` for a new file.
     pub old_text: Option<String>,
+    /// `None` unless it was edited, and can be read.
+    pub new_text: Option<String>,
     /// Only its content has changed.
     pub is_edit: bool,
 }
@@ -114,61 +118,75 @@ impl Base {
             (listing, join(untracked), join(flagged))
         });
         let (listing, untracked, flagged) = (listing?, untracked?, flagged?);
-        let listed = raw::changes(&listing)
-            .map(|change| (change.path, change.keeps_mode, change.is_removal));
+        let listed = raw::changes(&listing).map(|change| {
+            (
+                change.path,
+                change.keeps_mode && change.is_regular,
+                change.is_removal,
+            )
+        });
         let untracked = untracked
             .split_terminator('\0')
             .map(|path| path.trim_end_matches('/'));
         let others = revision::unwatched(&flagged)
             .chain(untracked)
             .map(|path| (path, false, false));
-        let (mut changes, is_removal): (Vec<Change>, Vec<bool>) = listed
-            .chain(others)
-            .map(|(path, is_edit, is_removal)| {
-                (
-                    Change {
-                        path: path.to_owned(),
-                        old_text: None,
-                        is_edit,
-                    },
-                    is_removal,
-                )
-            })
-            .unzip();
-        let names = changes
+        let all = Vec::from_iter(listed.chain(others));
+        let old = self.contents(
+            all.iter()
+                .map(|(path, ..)| format!("{}:{path}", self.commit)),
+        )?;
+        let edited = all
             .iter()
-            .map(|change| format!("{}:{}", self.commit, change.path))
-            .collect();
-        let mut is_same = vec![false; changes.len()];
-        let mut note = |index: usize, bytes: Vec<u8>| {
-            // git also lists a file that was only saved again.
-            let path = self.root.join(&changes[index].path);
-            is_same[index] = !is_staged
-                && changes[index].is_edit
-                && std::fs::read(path).is_ok_and(|now| now == bytes);
-            changes[index].old_text = Some(decode(bytes));
+            .filter(|(_, is_edit, _)| *is_edit)
+            .map(|(path, ..)| *path);
+        let new = match is_staged {
+            true => self.contents(edited.map(|path| format!(":0:{path}")))?,
+            false => Vec::from_iter(edited.map(|path| {
+                Workspace::disk()
+                    .read_bytes(&self.root.join(path), DOCUMENT_LIMIT)
+                    .ok()
+            })),
         };
-        let read = git::read_blobs(&self.root, names, &mut note);
+
         // An edited picture or data file that a clone lacks declared nothing.
         let may_have_names = |path: &str| {
             let is_data = path.ends_with(".json") && !path.ends_with("package.json");
             agents::is_document(path) || (Language::of(path).is_known() && !is_data)
         };
-        let is_unread = |(change, is_removal): (&Change, bool)| {
-            let is_needed = is_removal || (change.is_edit && may_have_names(&change.path));
-            is_needed && change.old_text.is_none()
-        };
-        read.map_err(|error| git::explain(&error, &self.root))?;
-        if changes.iter().zip(is_removal).any(is_unread) {
-            return Err(ObserveError::unavailable(
-                "this clone lacks the content of an old file",
-            ));
+        let (mut changes, mut new) = (Vec::new(), new.into_iter());
+        for ((path, is_edit, is_removal), old) in all.into_iter().zip(old) {
+            let new = if is_edit { new.next().flatten() } else { None };
+            if old.is_none() && (is_removal || is_edit && may_have_names(path)) {
+                return Err(ObserveError::unavailable(
+                    "this clone lacks the content of an old file",
+                ));
+            }
+            // git also lists a file that was only saved again.
+            if old.is_none() || old != new {
+                changes.push(Change {
+                    path: path.to_owned(),
+                    old_text: old.map(decode),
+                    new_text: new.map(decode),
+                    is_edit,
+                });
+            }
         }
-        let changed = changes
-            .into_iter()
-            .zip(is_same)
-            .filter(|(_, is_same)| !is_same);
-        Ok(changed.map(|(change, _)| change).collect())
+        Ok(changes)
+    }
+
+    /// `None` for an object that the clone lacks.
+    fn contents(
+        &self,
+        names: impl Iterator<Item = String>,
+    ) -> Result<Vec<Option<Vec<u8>>>, ObserveError> {
+        let names = Vec::from_iter(names);
+        let mut contents = vec![None; names.len()];
+        git::read_blobs(&self.root, names, &mut |index, bytes| {
+            contents[index] = Some(bytes)
+        })
+        .map_err(|error| git::explain(&error, &self.root))?;
+        Ok(contents)
     }
 
     /// Those of the files that git ignores and does not track, as paths from the root.

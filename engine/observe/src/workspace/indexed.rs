@@ -1,10 +1,10 @@
 //! A workspace that is an index of paths, not a file system: a git revision, or files in memory.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::fmt::Debug;
 use std::io::{self, Cursor, ErrorKind, Read};
 use std::panic::RefUnwindSafe;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use truth_syntax::paths;
 
@@ -57,20 +57,31 @@ impl<S: Store> Indexed<S> {
         store: S,
         items: impl IntoIterator<Item = (String, Item<S::Key>)>,
     ) -> Self {
-        let mut index = BTreeMap::from([(root.to_owned(), Item::Folder)]);
-        for (name, item) in items {
-            let path = paths::normalize(&root.join(name));
+        let mut items = Vec::from_iter(
+            items
+                .into_iter()
+                .map(|(name, item)| (paths::normalize(&root.join(name)), item)),
+        );
+        let mut folders = HashSet::from([root.as_os_str()]);
+        for (path, _) in &items {
             for folder in path.ancestors().skip(1) {
-                if !folder.starts_with(root) || index.contains_key(folder) {
+                if folders.contains(folder.as_os_str()) || !folder.starts_with(root) {
                     break;
                 }
-                index.insert(folder.to_owned(), Item::Folder);
+                folders.insert(folder.as_os_str());
             }
-            index.insert(path, item);
         }
+        let mut all = Vec::from_iter(
+            folders
+                .into_iter()
+                .map(|folder| (PathBuf::from(folder), Item::Folder)),
+        );
+        all.append(&mut items);
+        // To compare paths by their parts is slow, so they are first brought into that order as bytes.
+        all.sort_by_cached_key(|(path, _)| path.to_string_lossy().replace(MAIN_SEPARATOR, "\0"));
         Self {
             root: root.to_owned(),
-            items: index,
+            items: BTreeMap::from_iter(all),
             store,
             repository: None,
             outside: None,

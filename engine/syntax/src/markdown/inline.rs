@@ -43,6 +43,10 @@ fn may_be_command(code: &str) -> bool {
 
 /// Prose mentions a file by an `@path` import, by its path, or by its name.
 pub fn in_word(word: &str, is_in_heading: bool) -> Option<(&str, Mentioned)> {
+    // Most words are no path, and this tells so soonest.
+    if !word.contains(['.', '/', '@']) {
+        return None;
+    }
     let word = word.trim_start_matches('(').trim_end();
     let word = word.trim_end_matches(TRAILING_PUNCTUATION);
     // A string in quotes may be anybody's, as in the props of an MDX component.

@@ -192,6 +192,13 @@ pub fn is_read_from_environment(hit: &Hit) -> bool {
         })
 }
 
+/// Such a method has the name that another class gave it, often a library's.
+pub fn is_override(hit: &Hit) -> bool {
+    last_line(&hit.before())
+        .split_whitespace()
+        .any(|word| word == "override")
+}
+
 fn is_field(hit: &Hit) -> bool {
     let (before, after) = (hit.before(), &hit.text[hit.range.end..]);
     let before = last_line(&before);

@@ -127,6 +127,7 @@ fn read_with_imports(main: &Path, context: &Context) -> Result<Recipes, Pending>
         file: main.to_owned(),
         names: recipes.iter().map(|(name, _)| name.clone()).collect(),
         extras,
+        ..Offer::default()
     };
     Ok(Recipes {
         offer: Arc::new(offer),

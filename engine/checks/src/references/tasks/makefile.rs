@@ -111,6 +111,7 @@ impl Reader<'_> {
             file: files[0].clone(),
             names: names.into_iter().collect(),
             extras: self.extras,
+            ..Offer::default()
         })
     }
 

@@ -6,6 +6,7 @@ use std::path::PathBuf;
 use indexmap::IndexSet;
 use truth_model::dictionary::Dictionary;
 use truth_observe::ObserveError;
+use truth_observe::threads::OnceMap;
 use truth_observe::workspace::Project;
 use truth_syntax::tasks::{Tool, program_stem};
 use truth_syntax::wildcard;
@@ -18,6 +19,8 @@ pub struct Offer {
     pub file: PathBuf,
     pub names: Dictionary,
     pub extras: Extras,
+    /// A manual may run one missing task hundreds of times.
+    pub suggestions: OnceMap<String, String>,
 }
 
 /// What else may run, beside the tasks that are named.
@@ -64,7 +67,10 @@ impl Offer {
                 project.name(&self.file)
             ),
             format!("no such {noun}"),
-            (!self.names.is_empty()).then(|| self.names.suggest(name)),
+            (!self.names.is_empty()).then(|| {
+                self.suggestions
+                    .get(name.to_owned(), || self.names.suggest(name))
+            }),
         );
         Presence::Gone(Gone {
             lacks_task: Some(name.to_owned()),

@@ -143,6 +143,7 @@ fn parse(path: &Path, text: &str, context: &Context) -> Result<Arc<PackageFile>,
                 providers: package.providers(),
                 ..Extras::default()
             },
+            ..Offer::default()
         };
         Ok(Arc::new(PackageFile {
             package,
