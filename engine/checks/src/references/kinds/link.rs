@@ -70,7 +70,7 @@ pub fn is_followed(link: &CitedPath, has_first_folder: bool) -> Look<bool> {
     }
     let is_file = paths::has_file_extension(link.tail);
     Ok(match site(link)? {
-        Some(site) => site.knows_all_at(link.path, today),
+        Some(site) => site.knows_all_at(link.path, today)?,
         _ if link.path.starts_with('/') => is_file && has_first_folder,
         // In `[text](url)` the target is only a word, and `example.com/a` lacks its scheme.
         _ => {

@@ -11,12 +11,11 @@ use crate::references::view::View;
 
 /// In these folders, pages are made by a framework such as Astro or Next.js.
 const PAGE_FOLDERS: [&str; 3] = ["content", "pages", "_docs"];
-/// The files in which hosts look for redirects.
-const REDIRECT_FILES: [&str; 4] = [
-    "_redirects",
-    "vercel.json",
-    "netlify.toml",
-    "redirects.json",
+/// The files in which hosts and frameworks look for redirects.
+#[rustfmt::skip]
+const REDIRECT_FILES: [&str; 9] = [
+    "_redirects", "vercel.json", "netlify.toml", "redirects.json", "next.config.js", "next.config.mjs",
+    "next.config.ts", "astro.config.mjs", "astro.config.ts",
 ];
 
 /// Whether a file may say how links are followed.
@@ -42,15 +41,18 @@ pub fn site_of(today: &View) -> Look<Option<Arc<Site>>> {
                     }
                 }
             }
-            let unknown = |pages: &str| Site {
+            let Some(pages) = pages_of_unknown_site(today, is_mdx) else {
+                return Ok(None);
+            };
+            let files = today
+                .bases()
+                .flat_map(|folder| REDIRECT_FILES.map(|name| paths::inside(folder, name)));
+            Ok(Some(Arc::new(Site {
                 generator: &UNKNOWN,
                 pages: pages.to_owned(),
                 served: Vec::new(),
-                settings: String::new(),
-            };
-            Ok(pages_of_unknown_site(today, is_mdx)
-                .map(unknown)
-                .map(Arc::new))
+                settings: joined(files.filter(|file| today.has(file)), today)?,
+            })))
         })
 }
 
@@ -81,12 +83,7 @@ fn site_in(folder: &str, generator: &'static Generator, today: &View) -> Look<Op
         .chain([folder.to_owned(), String::new()]);
     let redirects = hosts.flat_map(|host| REDIRECT_FILES.map(|name| paths::inside(&host, name)));
     let files = std::iter::once(file).chain(redirects.filter(|file| today.has(file)));
-    let settings = String::from_iter(
-        today
-            .texts(files)?
-            .into_iter()
-            .flat_map(|(_, text)| [text, "\n"]),
-    );
+    let settings = joined(files, today)?;
     let words = generator.distinctive_words;
     if !words.is_empty() && !words.iter().any(|word| settings.contains(word)) {
         return Ok(None);
@@ -105,6 +102,14 @@ fn site_in(folder: &str, generator: &'static Generator, today: &View) -> Look<Op
         pages,
         settings,
     }))
+}
+
+fn joined(files: impl IntoIterator<Item = String>, today: &View) -> Look<String> {
+    Ok(today
+        .texts(files)?
+        .into_iter()
+        .flat_map(|(_, text)| [text, "\n"])
+        .collect())
 }
 
 /// The value in a line such as `key: value` or `key = "value"`. Some settings are programs, and

@@ -87,7 +87,8 @@ impl Site {
                 files.clear()
             }
             FileLinks::RenamedToHtml
-                if paths::file_name(link).eq_ignore_ascii_case("README.md") =>
+                if paths::file_name(link).eq_ignore_ascii_case("README.md")
+                    && view.document != paths::inside(&self.pages, "SUMMARY.md") =>
             {
                 files.clear()
             }
@@ -115,17 +116,14 @@ impl Site {
             page => page,
         };
         Ok(match found {
-            Some(file) if self.is_built(&file, view)? => Some(file),
+            Some(file) if self.is_open_ended() || self.is_in_summary(&file, view)? => Some(file),
             _ => None,
         })
     }
 
     /// mdBook builds only the pages that its summary names.
-    fn is_built(&self, file: &str, view: &View) -> Look<bool> {
-        if self.generator.file_links != FileLinks::RenamedToHtml
-            || !paths::is_markdown(file)
-            || self.is_open_ended()
-        {
+    fn is_in_summary(&self, file: &str, view: &View) -> Look<bool> {
+        if self.generator.file_links != FileLinks::RenamedToHtml || !paths::is_markdown(file) {
             return Ok(true);
         }
         let name = file[self.pages.len().min(file.len())..].trim_start_matches('/');
@@ -251,6 +249,7 @@ impl Site {
             && link.starts_with('/')
             && today.code_has([link.trim_end_matches('/')])?)
             || ((has_redirects || self.is_open_ended()) && self.settings.contains(address))
+            || (has_redirects && self.redirects_all_around(address))
             || (self.is_open_ended() && has_page_like(address, today))
             || BUILT_IN_PAGES.contains(&paths::file_name(address))
         {
@@ -260,8 +259,23 @@ impl Site {
         }
     }
 
+    /// Whether a redirect such as `/old/*` or `/old/:slug` is for a folder that has this address.
+    fn redirects_all_around(&self, address: &str) -> bool {
+        let mut folders = paths::folders_above(address).filter(|folder| !folder.is_empty());
+        folders.any(|folder| {
+            ["*", ":", "(.*"]
+                .iter()
+                .any(|any| self.settings.contains(&format!("/{folder}/{any}")))
+        })
+    }
+
     /// Whether the files show all that is served where this link leads.
-    pub fn knows_all_at(&self, link: &str, today: &View) -> bool {
+    pub fn knows_all_at(&self, link: &str, today: &View) -> Look<bool> {
+        // A link in a part that pages include starts at those pages.
+        let is_summary = paths::file_name(today.document) == "SUMMARY.md";
+        if !is_summary && !self.is_in_summary(today.document, today)? {
+            return Ok(false);
+        }
         let is_rooted = link.starts_with(['/', '@']);
         let targets = self.targets(link, today);
         // A whole folder that the repository lacks is generated, or is another site's.
@@ -270,15 +284,17 @@ impl Site {
             .any(|target| today.has(paths::parent(target)));
         if !is_address(link) && !is_rooted {
             let folder = paths::file_name(paths::parent(link));
-            return is_beside_pages
+            return Ok(is_beside_pages
                 || !self.is_open_ended()
-                || !(self.is_unknown() || self.settings.contains(folder));
+                || !(self.is_unknown() || self.settings.contains(folder)));
         }
         // Sphinx and MkDocs also link to the names of classes and functions.
         let is_name = !link.contains('/') && !link.ends_with(".html");
-        (is_beside_pages || (paths::is_markdown(link) && !self.is_open_ended()))
-            && !is_name
-            && !self.is_unknown()
+        Ok(
+            (is_beside_pages || (paths::is_markdown(link) && !self.is_open_ended()))
+                && !is_name
+                && !self.is_unknown(),
+        )
     }
 }
 
