@@ -114,6 +114,7 @@ pub fn as_cited(mention: &Mention, source: &SourceFile) -> Cited {
     Cited {
         text: mention.text.clone(),
         line_key: line_key(line),
+        is_generated: false,
         words_key: has_number.then(|| words_key(line)),
     }
 }

@@ -8,6 +8,7 @@ use truth_model::code::Severity;
 use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
 use truth_model::source_map::SourceFile;
+use truth_observe::history::Cited;
 use truth_observe::workspace::Project;
 use truth_observe::{Observations, Observed, Pending, ask_all};
 use truth_syntax::document::{Node, Value};
@@ -64,9 +65,16 @@ pub fn drafts(
         let lacks_own_names = is_in_submodule && needs_own_names(&mention.what);
         !is_blank && !lacks_own_names && may_be_own(&mention.what, &from_root, reading.own_names)
     });
+    let generated = generated_parts(&source.text);
+    let is_generated = generated
+        .iter()
+        .any(|part| part.start == 0 && part.end == source.text.len());
     let cited = mentions
         .iter()
-        .map(|mention| as_cited(mention, source))
+        .map(|mention| Cited {
+            is_generated,
+            ..as_cited(mention, source)
+        })
         .collect();
     let document = Arc::new(Document {
         has_strict_imports: reading.has_strict_imports,
@@ -78,7 +86,6 @@ pub fn drafts(
             project,
         )
     });
-    let generated = generated_parts(&source.text);
     let mut by_key: IndexMap<String, Vec<Citation>> = IndexMap::new();
     for (position, mention) in mentions.into_iter().enumerate() {
         let key = match &mention.what {
@@ -395,8 +402,8 @@ fn verdict(target: &dyn Target, citing: Citing, position: usize) -> Result<Verdi
             ),
         }),
         Decision::Unseen(error) => Presence::Unseen(error),
-        Decision::Unclear => Presence::Ambiguous {
-            why: "it is gone, and the text already called it old while it was there".to_owned(),
+        Decision::Unclear(why) => Presence::Ambiguous {
+            why: format!("it is gone, but {why}"),
             help: "say that it was removed, or correct the line",
         },
         Decision::LeftOut(reason) => return Ok(Err(reason)),

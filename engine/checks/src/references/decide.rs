@@ -13,6 +13,10 @@ pub struct Facts {
     pub wording: Wording,
     /// The wording is newer than the last commit at which it held.
     pub is_reworded: bool,
+    /// Its sentence is another than at the last commit at which it held.
+    pub is_rewritten: bool,
+    /// It went long ago, and its page was never revised.
+    pub is_left_behind: bool,
     pub clues: Clues,
     /// Why history may not have shown that it held.
     pub gap: Option<ObserveError>,
@@ -51,8 +55,8 @@ pub enum Decision {
     Stale,
     /// An observation failed, or was not possible.
     Unseen(ObserveError),
-    /// It was there when it was called old, so the line may or may not be about the past.
-    Unclear,
+    /// It is gone, and for this reason the line may be right all the same.
+    Unclear(&'static str),
     LeftOut(Reason),
 }
 
@@ -78,7 +82,15 @@ pub fn decide(facts: &Facts) -> Decision {
 
         // 2. It held, and that thing is gone. Words count only if they are about it, or are new.
         _ if facts.held && facts.is_reworded => Decision::LeftOut(Reason::WrittenAsItWent),
-        _ if facts.held && *wording == Wording::Old => Decision::Unclear,
+        _ if facts.held && *wording == Wording::Old => {
+            Decision::Unclear("the text already called it old, or ruled it out, while it was there")
+        }
+        _ if facts.held && facts.is_rewritten => {
+            Decision::Unclear("this sentence was written after it went")
+        }
+        _ if facts.held && facts.is_left_behind => {
+            Decision::Unclear("this page was never revised, and may be a record of its time")
+        }
         _ if facts.held => Decision::Stale,
 
         // 3. A program follows it, and it leads nowhere.

@@ -71,6 +71,7 @@ impl MemoryClaim {
         };
         // A claim may be older than its manifest, so it counts as a note of any age.
         let cited = Cited {
+            is_generated: false,
             text: text.clone(),
             line_key: 0,
             words_key: None,

@@ -1,12 +1,10 @@
 //! Gathers the facts about one reference. Each question is asked only if its answer can matter.
 
 use std::cmp::Reverse;
-use std::collections::HashMap;
 
-use truth_model::source_map::{Quote, SourceMap};
 use truth_observe::history::{CitingDocument, Keyed, Moment, Role, Snapshot};
 use truth_observe::{ObserveError, Observed, Pending, ask_all};
-use truth_syntax::markdown::{Mention, Mentioned, Wording, is_about_development, mentions};
+use truth_syntax::markdown::{Mentioned, Wording, is_about_development};
 use truth_syntax::paths;
 
 use super::citation::DocumentKind;
@@ -14,6 +12,7 @@ use super::decide::{Facts, Now};
 use super::look::{Look, complete, observed};
 use super::own_repository::is_in_other_clone;
 use super::reason::Reason;
+use super::revisions::{is_left_behind, is_reworded, is_rewritten};
 use super::target::{Citing, Fit, Found, Held, Resolution, Target};
 use super::view::{Past, View};
 
@@ -82,6 +81,8 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     if let Some(held) = &held {
         facts.held = true;
         facts.is_reworded = is_reworded(citing.mention, held)?;
+        facts.is_rewritten = !is_rule && is_rewritten(citing, held)?;
+        facts.is_left_behind = is_left_behind(citing, position, held)?;
     }
     facts.gap = ObserveError::worst(gaps);
     // What is found passes where history is missing, but not where reading it failed.
@@ -95,7 +96,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
 /// Such a sentence is true whether the thing is there or not. No words excuse a link.
 fn no_claim_by_wording(citing: Citing) -> Option<Reason> {
     let mention = citing.mention;
-    let is_for_people = matches!(citing.kind(), DocumentKind::Notes | DocumentKind::Guide);
+    let is_for_people = citing.is_for_people();
     let is_loose_note = citing.kind() == DocumentKind::Notes
         && !citing.is_in_readme()
         && citing
@@ -103,10 +104,15 @@ fn no_claim_by_wording(citing: Citing) -> Option<Reason> {
             .name()
             .is_some_and(|name| paths::is_markdown(name) && !is_about_development(name));
     match (mention.wording, &mention.what) {
-        (_, Mentioned::Path { form, .. }) if form.is_followed() => None,
+        _ if mention.is_followed() => None,
         _ if mention.is_dated && is_for_people => Some(Reason::Dated),
         (_, Mentioned::Version { .. } | Mentioned::Interface { .. }) if is_loose_note => {
             Some(Reason::InLooseNote)
+        }
+        (_, Mentioned::Path { .. } | Mentioned::Command(_))
+            if mention.is_in_new_project && is_for_people =>
+        {
+            Some(Reason::ReadersOwn)
         }
         (Wording::Gone, _) => Some(Reason::SaidToBeGone),
         (Wording::Optional, Mentioned::Path { .. }) => Some(Reason::Optional),
@@ -199,37 +205,4 @@ fn first_with_other_meaning<'a>(
         }
     }
     Ok(None)
-}
-
-/// Whether words such as "not" or "old" came after the last commit at which it held.
-fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
-    let view = &held.view;
-    let is_followed = matches!(&mention.what, Mentioned::Path { form, .. } if form.is_followed());
-    if mention.wording < Wording::Negated || is_followed {
-        return Ok(false);
-    }
-    // Without the old text, the finding stands.
-    let Observed::Seen(text) = observed(view.text(view.document))? else {
-        return Ok(false);
-    };
-    let wordings = text.map(|text| view.parsed(text, (), || strongest_wordings(text)));
-    let then = wordings.and_then(|wordings| wordings.get(&mention.text).copied());
-    // The author of a rebased line saw a commit that does not have it.
-    let is_as_authored = view
-        .past
-        .as_ref()
-        .is_some_and(|past| past.role == Role::WroteLine);
-    Ok(then.map_or(!is_as_authored, |then| {
-        then < mention.wording.min(Wording::Old)
-    }))
-}
-
-fn strongest_wordings(text: &str) -> HashMap<String, Wording> {
-    let mut sources = SourceMap::default();
-    let mut wordings = HashMap::new();
-    for mention in mentions(sources.add(String::new(), text.to_owned(), Quote::Prose)) {
-        let strongest: &mut Wording = wordings.entry(mention.text).or_default();
-        *strongest = mention.wording.max(*strongest);
-    }
-    wordings
 }

@@ -24,6 +24,7 @@ mod path;
 mod presence;
 mod reason;
 mod reference;
+mod revisions;
 mod site;
 mod target;
 mod tasks;

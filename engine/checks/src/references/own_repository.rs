@@ -1,6 +1,6 @@
 //! Whether a link to a forge, or a `git clone` in a document, is of this repository.
 
-use truth_syntax::markdown::{ForgeUrl, Mentioned};
+use truth_syntax::markdown::ForgeUrl;
 use truth_syntax::paths;
 
 use super::look::Look;
@@ -62,11 +62,10 @@ fn may_be_former_name(repository: &str, remotes: &[String]) -> bool {
 /// Whether the steps around a citation take place in a clone of another repository.
 pub fn is_in_other_clone(citing: Citing) -> Look<bool> {
     let (citation, context) = (citing.mention, citing.today.context);
-    let is_followed = matches!(&citation.what, Mentioned::Path { form, .. } if form.is_followed());
     let Some(cloned) = citation
         .cloned
         .as_deref()
-        .filter(|name| !name.is_empty() && !is_followed)
+        .filter(|name| !name.is_empty() && !citation.is_followed())
     else {
         return Ok(false);
     };

@@ -156,6 +156,11 @@ impl Citing<'_> {
         self.kind() == DocumentKind::Guide && !self.mention.is_for_developers
     }
 
+    /// As against a file that an agent loads, or a program reads.
+    pub fn is_for_people(&self) -> bool {
+        matches!(self.kind(), DocumentKind::Notes | DocumentKind::Guide)
+    }
+
     pub fn is_in_readme(&self) -> bool {
         paths::is_readme(self.today.document)
     }

@@ -28,6 +28,7 @@ fn held_at_any_time<'a>(
 /// the path is from the root.
 fn citing<'t>(path: &str, texts: impl Iterator<Item = (&'t str, &'t str)>) -> Arc<CitingDocument> {
     let cited = |(text, line): (&str, &str)| Cited {
+        is_generated: false,
         text: text.to_owned(),
         line_key: line_key(line),
         words_key: None,

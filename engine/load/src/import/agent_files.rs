@@ -150,7 +150,15 @@ impl<'t> KnownFiles<'t> {
         };
         let by_table = agents::loaded_as(file)
             .or_else(|| is_context().then(|| (Loaded::Instructions, paths::parent(file))));
+        // A skill keeps in `assets/` what it copies into its user's project.
+        let is_asset = file
+            .split_once("skills/")
+            .is_some_and(|(_, inside)| inside.split('/').nth(1) == Some("assets"));
         Some(match (self.plugins.iter().find_map(in_plugin), by_table) {
+            (Some(_), _) if Origin::of(file) == Origin::Fixture => return None,
+            (Some(loaded), _) | (None, Some((loaded, _))) if is_asset => {
+                (loaded, DocumentKind::Template)
+            }
             (Some(Loaded::Settings), _) => (Loaded::Settings, DocumentKind::Skill),
             // A plugin runs in its user's project.
             (Some(loaded), _) => (loaded, DocumentKind::Guide),

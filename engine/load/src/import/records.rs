@@ -30,6 +30,8 @@ const NAMES: &[&str] = &[
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
+/// A note or a section at the top that starts so is about the whole page.
+const NOTICES: [&str; 4] = ["historical", "archived", "superseded", "obsolete"];
 /// "Updated", in Chinese and Japanese. A page that says when it was updated is meant to be current.
 const UPDATED: &str = "更新";
 #[rustfmt::skip]
@@ -77,9 +79,23 @@ pub fn starts_as_record(text: &str) -> bool {
                 .is_some_and(|last| ["plan", "proposal", "postmortem"].contains(&last.as_str()))
     };
     head.clone().next().is_some_and(is_title_of_plan)
+        || head.clone().any(names_commit)
         || head
             .flat_map(|line| line.split('|'))
             .any(is_field_of_record)
+}
+
+/// A report says which commit it is of. In a link or a command, an id only pins something.
+fn names_commit(line: &str) -> bool {
+    let is_id = |word: &str| {
+        matches!(word.len(), 7..=12 | 40)
+            && word
+                .chars()
+                .all(|char| matches!(char, '0'..='9' | 'a'..='f'))
+            && word.contains(char::is_alphabetic)
+            && word.contains(char::is_numeric)
+    };
+    line.split('`').skip(1).step_by(2).any(is_id)
 }
 
 /// Such as `Date: 2025-03-14` or `Status: draft`. A label that is not ASCII is not understood, so
@@ -96,10 +112,16 @@ fn is_field_of_record(field: &str) -> bool {
     let is_year = |word: &String| word.len() >= 4 && word.starts_with("20");
     match &words[..] {
         [label, ..] if label == "status" => words::in_name(value).iter().take(3).any(is_stage),
-        [label, rest @ ..] => {
-            DATE_LABELS.contains(&label.as_str()) && rest.iter().take(4).any(is_year)
+        [label, ..] if NOTICES.contains(&label.as_str()) && field.starts_with(['>', '#']) => {
+            !field.starts_with("# ")
         }
-        [] => false,
+        [label, rest @ ..] | [_, label, rest @ ..]
+            if DATE_LABELS.contains(&label.as_str())
+                && (*label == words[0] || label == "date" && !words[0].starts_with("update")) =>
+        {
+            rest.iter().take(4).any(is_year)
+        }
+        _ => false,
     }
 }
 
@@ -178,6 +200,15 @@ mod tests {
         for (text, expected) in [
             ("# Cart\n\n**Date:** 2025-03-14", true),
             ("# Context\n\nGenerated on 2025-03-14", true),
+            ("# Cart\n\n**Review Date:** March 14, 2025", true),
+            ("# Cart\n\n**Update Date:** March 14, 2025", false),
+            ("# Cart\n\nMeasured at `a4761957d`.", true),
+            ("# Cart\n\nRun `git checkout a4761957d`.", false),
+            (
+                "# Cart\n\n> **Historical note:** this is how it worked",
+                true,
+            ),
+            ("# Historical prices\n\nHistorical prices are kept", false),
             ("# Cart: implementation plan", true),
             ("# Cart\n\n> Status: ✅ Complete", true),
             ("# Cart\n\nStatus: stable\nLast updated: 2025-03-14", false),

@@ -1,7 +1,7 @@
 //! When a line number was written. It means the line that had it then, so rewording its sentence
 //! must not date it anew, and renumbering must, even to a number that the document had before.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use indexmap::IndexSet;
 
@@ -50,6 +50,8 @@ pub struct LineNumbers<'c> {
     prefixes: IndexSet<&'c str>,
     /// For each reference that has a number, its prefix and its position in that one's list.
     places: HashMap<usize, (usize, usize)>,
+    /// A program works these references out anew each time that it writes the document.
+    generated: HashSet<usize>,
     today: Numbers,
     by_blob: HashMap<Blob, Numbers>,
 }
@@ -77,6 +79,8 @@ impl<'c> LineNumbers<'c> {
                 all.today.resize(all.prefixes.len(), Vec::new());
                 all.places.insert(reference, (list, all.today[list].len()));
                 all.today[list].push(number);
+                all.generated
+                    .extend(cited.is_generated.then_some(reference));
             }
         }
         all
@@ -125,7 +129,8 @@ impl<'c> LineNumbers<'c> {
                 let found = counterpart(new, position, old)?;
                 (old[found].lines == number.lines).then_some((*parent, found))
             };
-            match edit.old_blobs.iter().find_map(in_parent) {
+            let earlier = edit.old_blobs.iter().find_map(in_parent);
+            match earlier.filter(|_| !self.generated.contains(&reference)) {
                 Some(earlier) => (blob, position) = earlier,
                 None => return Some(NumberWritten { edit, replaced }),
             }

@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::commit::Commit;
 use super::document_log::{self, Edit, Name, Source};
-use super::graph::{first_parents, recent_commits, spread_over_history};
+use super::graph::{RECENT_COMMITS, first_parents, recent_commits, spread_over_history};
 use super::keyed::Keyed;
 use super::line_numbers::LineNumbers;
 use super::old_texts::read_texts;
@@ -28,6 +28,8 @@ const FARTHEST_FOR_NOTES: usize = 1 << 20;
 /// Old code is slow to read, and a call that has failed for so long is found by other signs, or is dead.
 const FARTHEST_FOR_CODE: usize = 512;
 
+const DAY: i64 = 24 * 60 * 60;
+
 /// Stands for a line's text, whatever its indentation.
 pub fn line_key(line: &str) -> u64 {
     hash_of(&line.trim().trim_start_matches('\u{feff}'))
@@ -40,6 +42,8 @@ pub struct Cited {
     pub line_key: u64,
     /// If the reference has a line number, the key of its line without numbers.
     pub words_key: Option<u64>,
+    /// A program writes the whole document.
+    pub is_generated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -134,6 +138,21 @@ pub struct DocumentHistory {
 impl DocumentHistory {
     pub(super) fn former_paths(&self) -> impl Iterator<Item = &String> {
         self.committed.former_paths.iter()
+    }
+
+    /// Whether nobody has revised it since it was written, while the project has moved on from this commit.
+    pub fn is_left_behind(&self, reference: usize, commit: Commit) -> bool {
+        // The base of a change comes last, and has no date.
+        let base = self.recent.last().filter(|base| base.time == i64::MAX);
+        let mut newest = self.recent.iter().take(RECENT_COMMITS).chain(base);
+        let age = self
+            .recent
+            .first()
+            .zip(self.moments(reference).first())
+            .map(|(head, written)| head.time - written.commit.time);
+        self.committed.versions.len() == 1
+            && age > Some(DAY)
+            && !newest.any(|recent| recent.id == commit.id)
     }
 
     /// The commits that wrote the reference at this position in `CitingDocument::cited`.

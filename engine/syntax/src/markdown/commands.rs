@@ -6,7 +6,7 @@ use truth_model::secret::mask_credentials;
 
 use super::mention::{Mentioned, PathForm};
 use super::shape;
-use crate::paths::has_file_extension;
+use crate::paths::{file_name, has_file_extension};
 use crate::shell::{self, names};
 use crate::tasks::Invocation;
 
@@ -36,12 +36,29 @@ pub fn mentions(line: &str, folder: &mut PathBuf) -> Vec<CommandMention> {
             mentions.extend(path_mention(destination, PathForm::Argument, folder));
             change_folder(folder, destination);
         } else {
-            mentions.extend(task_mention(&words, folder));
-            mentions.extend(argument_mentions(&words, folder));
+            let task = task_mention(&words, folder);
+            // A task's name may look like a path, as in `make providers/build`.
+            let is_task = |word: &String| matches!(&task, Some(CommandMention { what: Mentioned::Command(invocation), .. }) if invocation.names.contains(word));
+            let mut arguments = argument_mentions(&words, folder);
+            arguments.retain(|argument| !is_task(&argument.text));
+            mentions.extend(task.into_iter().chain(arguments));
             mentions.extend(super::interface::in_command(&words));
         }
     }
     mentions
+}
+
+/// Whether the line makes a new project, as `npm create vite` and `cargo new shop` do.
+pub fn makes_project(line: &str) -> bool {
+    match Vec::from_iter(line.split_whitespace().take(3))[..] {
+        ["npm" | "pnpm" | "yarn" | "bun", "create" | "init", ..]
+        | ["cargo" | "dotnet" | "rails" | "poetry", "new", ..]
+        | ["uv", "init", ..] => true,
+        ["npx" | "bunx", program, ..] | ["pnpm" | "yarn", "dlx", program] => {
+            file_name(program).starts_with("create-")
+        }
+        _ => false,
+    }
 }
 
 /// The name of the repository that the line clones. It is empty if the line does not give it.

@@ -43,7 +43,7 @@ pub fn generated_parts(document: &str) -> Vec<Range<usize>> {
         contains_any(&line, NOTICES)
             && line.contains("generated")
             && !line.contains("<!--")
-            && contains_any(&line, &["this ", "# auto", "# generated", "@generated"])
+            && (line.starts_with("# ") || contains_any(&line, &["this ", "@generated"]))
     };
     if document.lines().take(HEAD_LINES).any(is_notice) {
         parts.push(0..document.len());

@@ -24,6 +24,8 @@ pub struct Mention {
     pub is_dated: bool,
     /// The name of the repository that its section has told the reader to clone.
     pub cloned: Option<Arc<str>>,
+    /// Its section has told the reader to make a new project.
+    pub is_in_new_project: bool,
     /// A `<!-- truth: … -->` comment takes it out of the check.
     pub is_silenced: bool,
 }
@@ -40,8 +42,14 @@ impl Mention {
             is_for_developers: true,
             is_dated: false,
             cloned: None,
+            is_in_new_project: false,
             is_silenced: false,
         }
+    }
+
+    /// Whether it is a path that a program follows.
+    pub fn is_followed(&self) -> bool {
+        matches!(&self.what, Mentioned::Path { form, .. } if form.is_followed())
     }
 
     /// Turns its offsets in this source into a span of the source map, and sets its line.

@@ -5,6 +5,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::mention::{Mentioned, Stated};
+use super::wording::MENTION_MARK;
 use crate::floors;
 
 /// After one of these, the sentence is about some version, and not about the project's.
@@ -73,7 +74,9 @@ pub fn stated(
         !word.is_empty() && !AFTER_REQUIREMENT.contains(&word.to_lowercase().as_str())
     });
     let is_runtime = floors::RUNTIMES.contains(&floors::subject(&found["subject"]).as_str());
-    let is_of_feature = is_runtime && (is_before_noun || is_in_brackets && after.starts_with(')'));
+    let is_of_feature = is_runtime
+        && (is_before_noun
+            || is_in_brackets && (after.starts_with(')') || last_word.ends_with(MENTION_MARK)));
     // In a table, the next cell may be any number.
     let is_other_cell = found.name("cell").is_some() && !is_least;
     let written = &text[..number.end()];

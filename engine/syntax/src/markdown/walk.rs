@@ -86,6 +86,8 @@ pub struct Walk<'a> {
     list_depth: usize,
     /// The depth of the outermost open list item that is ticked off.
     ticked_depth: Option<usize>,
+    /// The reader was told to make a project, since the last main heading.
+    is_in_new_project: bool,
     is_in_heading: bool,
     is_in_image: bool,
     is_struck_through: bool,
@@ -179,6 +181,7 @@ impl<'a> Walk<'a> {
                 self.is_in_heading = true;
                 self.headings.retain(|heading| heading.level < level);
                 self.cloned.take_if(|_| level <= HeadingLevel::H2);
+                self.is_in_new_project &= level > HeadingLevel::H2;
                 self.introduction = Wording::Plain;
             }
             Tag::List(_) => {
@@ -292,6 +295,7 @@ impl<'a> Walk<'a> {
             is_dated: self.ticked_depth.is_some()
                 || self.headings.iter().any(|heading| heading.is_dated),
             cloned: self.cloned.clone(),
+            is_in_new_project: self.is_in_new_project,
             is_for_developers: self.cloned.is_some()
                 || self
                     .headings
@@ -548,6 +552,8 @@ impl<'a> Walk<'a> {
             self.cloned = commands::cloned_repository(command)
                 .map(Arc::from)
                 .or(self.cloned.take());
+            self.is_in_new_project = commands::makes_project(command)
+                || self.is_in_new_project && !command.contains("git clone ");
             // After a `\`, the words are further arguments, and the first is no program.
             let whole = match continued {
                 Some(program) if !command.trim_start().starts_with(['&', '|']) => {

@@ -13,7 +13,7 @@ const DIRECTLY_BEFORE: &[(Wording, &[&str])] = &[
         "removed", "deleted", "dropped", "formerly", "previously", "renamed from", "there is no",
         "replaces",
     ]),
-    (Wording::Old, &["old", "former", "previous", "deprecated"]),
+    (Wording::Old, &["old", "former", "previous", "deprecated", "not", "no"]),
     (Wording::Example, &[
         "e.g", "eg", "example", "examples", "instance", "such as", "like", "create", "new", "named",
         "called",
@@ -137,7 +137,13 @@ pub fn of_introduction(text: &str) -> Wording {
 pub fn of_label(text: &str) -> Wording {
     let words = words(text);
     let is_past = has_any(&words, PAST_WORDS) || words == ["before"] || words == ["was"];
-    wording_if(is_past && words.len() <= MAX_LABEL_WORDS, Wording::Old).max(of_introduction(text))
+    let is_short = words.len() <= MAX_LABEL_WORDS;
+    wording_if(is_past && is_short, Wording::Old)
+        .max(wording_if(
+            is_short && has_any(&words, &["example", "examples"]),
+            Wording::Example,
+        ))
+        .max(of_introduction(text))
 }
 
 fn wording_if(applies: bool, wording: Wording) -> Wording {

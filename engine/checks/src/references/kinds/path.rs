@@ -81,8 +81,16 @@ impl<'a> CitedPath<'a> {
             .iter()
             .filter(|_| is_module && !self.path.ends_with('/'));
         let with_extension = extensions.map(|extension| format!("{path}.{extension}"));
+        // TypeScript is imported by the name that it is compiled to.
+        let stem = path
+            .strip_suffix(".js")
+            .filter(|_| *self.form == PathForm::Module);
+        let sources = stem
+            .into_iter()
+            .flat_map(|stem| ["ts", "tsx", "jsx"].map(|extension| format!("{stem}.{extension}")));
         std::iter::once(path.to_owned())
             .chain(with_extension)
+            .chain(sources)
             .collect()
     }
 
@@ -101,7 +109,12 @@ impl<'a> CitedPath<'a> {
             .iter()
             .flat_map(|place| self.spellings(place))
             .collect();
-        let listed = spelt.iter().find(|place| view.has(place));
+        // What a command runs is a file before it is a folder.
+        let is_folder = |place: &str| view.files_under(place).next().is_some();
+        let listed = spelt
+            .iter()
+            .filter(|place| view.has(place))
+            .min_by_key(|place| *self.form == PathForm::Program && is_folder(place));
         let on_disk = match listed {
             Some(_) => None,
             None => {
@@ -140,12 +153,17 @@ impl<'a> CitedPath<'a> {
     fn by_tail(&self, places: &[String], view: &View) -> Resolution {
         let own_folder = paths::parent(view.document);
         let own_skill = places::skill_folder(view);
+        let is_named = |skill: &str| {
+            ["`", "`/"]
+                .iter()
+                .any(|mark| self.citing.line.contains(&format!("{mark}{skill}`")))
+        };
         let is_in_other_skill = |path: &str| {
             let skill = paths::folders_above(path)
                 .find(|folder| view.has(&paths::inside(folder, "SKILL.md")));
             own_skill.is_some()
                 && places::is_skill_resource(self.tail)
-                && skill.is_some()
+                && skill.is_some_and(|skill| !is_named(paths::file_name(skill)))
                 && skill != own_skill
         };
         let mut namesakes: Vec<&str> = self

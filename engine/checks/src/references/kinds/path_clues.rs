@@ -16,7 +16,7 @@ use crate::references::ignored::is_ignored;
 use crate::references::look::{Look, yes_or_complete};
 use crate::references::nearest::neighbours;
 use crate::references::reason::Reason;
-use crate::references::target::Held;
+use crate::references::target::{Fit, Held};
 use crate::references::view::View;
 
 /// Words that people put where a real name would go.
@@ -155,6 +155,16 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Look<Clues> {
 fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static str>> {
     let today = cited.citing.today;
     let was_at_place = places::of(cited, &held.view).contains(&held.found.files[0]);
+    if !was_at_place
+        && cited.citing.is_for_users()
+        && cited.form != &PathForm::Link
+        && !cited.has_fixed_start()
+        && held.found.fit != Fit::Exact
+    {
+        return Ok(Some(
+            "only the end of its path fitted, and a guide may mean the reader's own",
+        ));
+    }
     if cited.tail.contains('/') || was_at_place || !today.with_tail(cited.tail).is_empty() {
         return Ok(None);
     }
@@ -207,8 +217,10 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
         ..
     } = *cited;
     let today = citing.today;
-    let Some(place) =
-        most_likely(places, today).filter(|_| !citing.may_be_copy() && !path.contains('*'))
+    // After `cd ~/other`, only history can show that this project is meant.
+    let may_be_elsewhere = cited.folder.to_string_lossy().starts_with(['~', '/', '$']);
+    let Some(place) = most_likely(places, today)
+        .filter(|_| !citing.may_be_copy() && !may_be_elsewhere && !path.contains('*'))
     else {
         return Ok(Clues::default());
     };

@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use truth_observe::ObserveError;
 use truth_syntax::markdown::{Stated, Wording};
 use truth_syntax::origin::Origin;
 use truth_syntax::{floors, paths};
@@ -176,6 +177,24 @@ impl Target for StatedVersion<'_> {
             }
             Ordering::Equal => true,
         };
+        let nearest = view.bases().find_map(|folder| {
+            floors
+                .iter()
+                .find(|(file, _)| paths::parent(file) == folder)
+        });
+        if let Some((nearest, _)) =
+            nearest.filter(|(_, floor)| view.past.is_none() && !agrees(floor))
+            && let Some((other, _)) = floors.iter().find(|(_, floor)| agrees(floor))
+        {
+            let why = format!(
+                "`{}` agrees with it, and `{}` does not",
+                view.name(other),
+                view.name(nearest)
+            );
+            return Err(ObserveError::unavailable(why)
+                .with_remedy("tie it to the one that it means, with `truth: same-as`")
+                .into());
+        }
         Ok(Resolution::among(
             floors
                 .iter()
@@ -189,7 +208,7 @@ impl Target for StatedVersion<'_> {
         let is_below = self.is_below_all()?;
         let is_requirement = self.stated != Stated::Used
             && floors::RUNTIMES.contains(&self.subject)
-            && self.citing.mention.wording < Wording::Example
+            && self.citing.mention.wording == Wording::Plain
             // A guide also tells what other programs need.
             && (!self.citing.is_for_users() || self.citing.is_in_readme())
             && !self.may_be_of_other_package();
