@@ -81,7 +81,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     if let Some(held) = &held {
         facts.held = true;
         facts.is_reworded = is_reworded(citing.mention, held)?;
-        facts.is_rewritten = !is_rule && is_rewritten(citing, held)?;
+        facts.is_rewritten = is_rewritten(citing, held)?;
         facts.is_left_behind = is_left_behind(citing, position, held)?;
     }
     facts.gap = ObserveError::worst(gaps);

@@ -41,7 +41,8 @@ pub fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
 /// that was only wrapped anew or corrected is still the line that it was.
 pub fn is_rewritten(citing: Citing, held: &Held) -> Result<bool, Pending> {
     let (view, mention) = (&held.view, citing.mention);
-    if mention.is_followed()
+    if !citing.is_for_people()
+        || mention.is_followed()
         || view
             .past
             .as_ref()
@@ -55,10 +56,10 @@ pub fn is_rewritten(citing: Citing, held: &Held) -> Result<bool, Pending> {
     let own_words: HashSet<String> =
         HashSet::from_iter(words::in_name(&citing.line.replace(&mention.text, " ")));
     // One new word such as "if" or "not" may change what a page says of it.
-    let allowed = if citing.is_for_people() && mention.wording != Wording::Plain {
-        0
-    } else {
+    let allowed = if mention.wording == Wording::Plain {
         own_words.len() / 2
+    } else {
+        0
     };
     let is_same = |passage: &str| {
         let old_words = HashSet::from_iter(words::in_name(passage));
