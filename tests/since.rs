@@ -75,6 +75,24 @@ fn an_edit_skips_what_it_keeps_and_reports_what_it_hides() {
 }
 
 #[test]
+fn a_definition_that_went_is_new_although_its_uses_stay() {
+    need!("git");
+    let project = Project::new();
+    project.write(
+        "truth.toml",
+        "[import]\n\"AGENTS.md\" = { defined = true }\n",
+    );
+    project.write("AGENTS.md", "Call `load_cart()`.\n");
+    project.write("cart.py", "def load_cart(): pass\nprint(load_cart())\n");
+    project.commit();
+    project.write("cart.py", "print(load_cart())\n");
+    assert_eq!(
+        since(&project, "HEAD").exits(1).new_lines(),
+        ["AGENTS.md:1"]
+    );
+}
+
+#[test]
 fn citing_a_stale_thing_once_more_is_new_on_the_new_line() {
     need!("git");
     let project = Project::with_old_drift();

@@ -87,7 +87,11 @@ impl Request {
             options.workspace = Workspace::after(&base);
             let is_staged = self.is_staged;
             // If the change cannot be listed, nothing is skipped.
-            let list = move || base.changes(is_staged).ok().map(Touched::by);
+            let list = move || {
+                base.changes(is_staged)
+                    .ok()
+                    .map(|changes| Touched::by(&changes))
+            };
             options.touched = self
                 .unsaved
                 .is_empty()

@@ -21,20 +21,25 @@ use truth_syntax::{agents, floors, paths};
 use super::citation::as_cited;
 use super::site;
 
+type Words = BTreeSet<String>;
+
 #[derive(Debug, Default)]
 pub struct Touched {
     /// Each file that differs. A document that was only edited has its old text.
     files: HashMap<String, Option<String>>,
     /// These are simplified. First, the names in the paths that came, went or changed their mode.
-    moved_names: BTreeSet<String>,
+    moved_names: Words,
     /// The names of all the files that differ.
-    edited_names: BTreeSet<String>,
+    edited_names: Words,
     /// The words that changed code had before.
-    code_words: BTreeSet<String>,
-    code: ChangedCode,
+    code_words: Words,
+    /// The words of the lines that it no longer has.
+    lost_words: Words,
+    /// Each changed file of code, with the words that it had.
+    code: Vec<(ChangedCode, Words)>,
     /// The names and the old words of the pages to which a link may no longer lead.
-    page_names: BTreeSet<String>,
-    page_words: BTreeSet<String>,
+    page_names: Words,
+    page_words: Words,
     has_removals: bool,
     /// A file of code came or went, or a package file differs.
     has_new_modules: bool,
@@ -45,14 +50,14 @@ pub struct Touched {
 }
 
 impl Touched {
-    pub fn by(changes: Vec<Change>) -> Self {
+    pub fn by(changes: &[Change]) -> Self {
         let mut touched = Self::default();
         for Change {
             path,
             old_text,
             new_text,
             is_edit,
-        } in &changes
+        } in changes
         {
             let old_document = old_text
                 .clone()
@@ -67,9 +72,21 @@ impl Touched {
                 touched.moved_names.extend(words(path));
                 touched.has_removals |= old_text.is_some();
             }
-            let old_words = words(old_text.as_deref().unwrap_or_default());
+            let old_words = distinct_words(old_text.as_deref().unwrap_or_default());
             if !agents::is_document(path) && !path.ends_with(".rst") {
-                touched.code_words.extend(old_words);
+                touched.code_words.extend(old_words.iter().cloned());
+                if let Some(old) = old_text.clone() {
+                    let new = new_text.clone().unwrap_or_default();
+                    let kept: HashSet<&str> = new.lines().collect();
+                    touched.lost_words.extend(
+                        old.lines()
+                            .filter(|line| !kept.contains(line))
+                            .flat_map(words),
+                    );
+                    touched
+                        .code
+                        .push((ChangedCode::new(path.clone(), old, new), old_words));
+                }
             } else if !keeps_links {
                 touched.page_names.extend(words(paths::file_name(path)));
                 touched.page_words.extend(old_words);
@@ -78,10 +95,7 @@ impl Touched {
                 truth_code::is_read(path) && (new_text.is_none() || path.ends_with(".json"));
             touched.has_new_rules |= path.ends_with(".gitignore") || site::is_setting(path);
         }
-        Self {
-            code: ChangedCode::of(changes),
-            ..touched
-        }
+        touched
     }
 
     /// Whether any file differs that routes, calls or variables are read from.
@@ -121,43 +135,45 @@ impl Touched {
         }
     }
 
-    /// An import may ask for definitions, and `Owner.name` also needs its owner.
-    fn may_have_lost(&self, symbol: &str) -> bool {
+    /// `Owner.name` also needs its owner.
+    fn has_lost_symbol(&self, symbol: &str) -> bool {
         let (owner, name) =
             split_owner(symbol).map_or((None, symbol), |(owner, name)| (Some(owner), name));
-        let term = |defined| Term::Symbol {
+        let term = Term::Symbol {
             name: name.to_owned(),
             owner: owner.map(str::to_owned),
-            defined,
+            defined: false,
         };
-        has_all(&self.code_words, name)
-            && [false, true]
-                .into_iter()
-                .any(|defined| self.code.has_lost(term(defined)))
+        self.has_lost(term, |words| has_all(words, name))
             || owner.is_some_and(|owner| {
-                has_all(&self.code_words, owner) && self.code.has_lost(Term::use_of(owner))
+                self.has_lost(Term::use_of(owner), |words| has_all(words, owner))
             })
     }
 
+    /// `had_it` says from a file's old words whether it is worth a search.
+    fn has_lost(&self, term: Term, had_it: impl Fn(&Words) -> bool) -> bool {
+        had_it(&self.code_words)
+            && self
+                .code
+                .iter()
+                .any(|(file, words)| had_it(words) && file.has_lost(&term))
+    }
+
     fn has_lost_export(&self, with_tests: bool) -> bool {
-        let has_lost = |(path, [old, new]): (&str, [&str; 2])| {
+        let has_lost = |ChangedCode { path, old, new, .. }: &ChangedCode| {
             truth_code::is_read(path)
                 && (with_tests || Origin::of(path) != Origin::Test)
                 && !exports(path, new).keeps(&exports(path, old))
         };
-        self.has_lost_export
-            .get(with_tests, || self.code.versions().any(has_lost))
-    }
-
-    fn has_code_word_starting(&self, start: String) -> bool {
-        self.code_words
-            .range(start.clone()..)
-            .next()
-            .is_some_and(|word| word.starts_with(&start))
+        self.has_lost_export.get(with_tests, || {
+            self.code.iter().any(|(file, _)| has_lost(file))
+        })
     }
 
     fn has(&self, what: &Mentioned) -> bool {
         match what {
+            // A link within its page depends on that page alone.
+            Mentioned::Path { path, .. } if path.is_empty() => self.has_new_rules,
             Mentioned::Path {
                 path, form, part, ..
             } => {
@@ -202,13 +218,24 @@ impl Touched {
                 ..
             } => {
                 let spellings = subcommand::spellings(name);
-                let is_in = |known| spellings.iter().any(|spelling| has_all(known, spelling));
-                let is_listed = matches!(part, Interface::Listed { .. });
-                is_in(&self.code_words)
-                    && (is_listed || self.code.has_lost(Term::Subcommand(name.clone())))
-                    || is_in(&self.moved_names)
+                let is_in =
+                    |words: &Words| spellings.iter().any(|spelling| has_all(words, spelling));
+                // A function such as `deploy_command` may make it.
+                let start = format!("{}_", name.replace('-', "_"));
+                let has_start = |words: &Words| {
+                    words
+                        .range(start.clone()..)
+                        .next()
+                        .is_some_and(|word| word.starts_with(&start))
+                };
+                is_in(&self.moved_names)
                     || self.code_words.contains("addcommand")
-                    || self.has_code_word_starting(format!("{}_", name.replace('-', "_")))
+                    || match part {
+                        Interface::Listed { .. } => is_in(&self.code_words),
+                        _ => self.has_lost(Term::Subcommand(name.clone()), |words| {
+                            is_in(words) || has_start(words)
+                        }),
+                    }
             }
             Mentioned::Glob { .. } | Mentioned::Configured { .. } => {
                 self.has_removals || self.has_new_rules
@@ -218,16 +245,19 @@ impl Touched {
                 part: Interface::Key(name),
                 ..
             } => {
-                self.may_have_lost(name)
+                self.has_lost_symbol(name)
                     || ["env_prefix", "basesettings"]
                         .iter()
                         .any(|word| self.code_words.contains(*word))
                         && !name.contains(char::is_lowercase)
             }
             Mentioned::Flag { name, .. } => {
-                let mut spellings = flag::spellings(name).into_iter();
-                spellings.any(|(spelling, _)| has_all(&self.code_words, &spelling))
-                    && self.code.has_lost(Term::Flag(name.clone()))
+                let spellings = flag::spellings(name);
+                self.has_lost(Term::Flag(name.clone()), |words| {
+                    spellings
+                        .iter()
+                        .any(|(spelling, _)| has_all(words, spelling))
+                })
             }
             Mentioned::Command(invocation) => {
                 self.files
@@ -237,7 +267,7 @@ impl Touched {
                     || invocation
                         .names
                         .iter()
-                        .any(|name| has_all(&self.code_words, name))
+                        .any(|name| has_all(&self.lost_words, name))
             }
         }
     }
@@ -284,8 +314,13 @@ fn places_in(text: &str) -> HashSet<Place> {
         .collect()
 }
 
-fn has_all(known: &BTreeSet<String>, text: &str) -> bool {
+fn has_all(known: &Words, text: &str) -> bool {
     words(text).all(|word| known.contains(&word))
+}
+
+fn distinct_words(text: &str) -> Words {
+    let pieces = HashSet::<&str>::from_iter(text.split_whitespace());
+    pieces.into_iter().flat_map(words).collect()
 }
 
 /// The runs of letters, digits and `_`, in lower case.

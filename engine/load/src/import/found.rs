@@ -255,7 +255,7 @@ impl<'a> Importer<'a> {
         Reading {
             kind,
             has_strict_imports,
-            touched: self.options.touched(),
+            touched: self.touched(),
             own_names: self.own_names,
         }
     }

@@ -18,7 +18,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Arc, LazyLock};
 
 use truth_checks::claim::{Draft, Scope};
-use truth_checks::references::{LazyOwnNames, OwnNames};
+use truth_checks::references::{LazyOwnNames, OwnNames, Touched};
 use truth_checks::route::SERVERS;
 use truth_model::claim::ClaimId;
 use truth_model::span::Span;
@@ -66,19 +66,21 @@ pub fn import(expanded: Expanded, role: Role, setup: &Setup, notes: &mut Notes) 
         settings,
         ..
     } = expanded;
-    let has_schema_key = |node: &Node| node.get("schema").is_some();
-    let wants_schemas = imports
-        .values()
-        .chain(scope.defaults.values())
-        .any(has_schema_key)
-        || scope
-            .drafts
-            .values()
-            .any(|draft| draft.keys.contains_key("schema"));
+    let has_key = |key| {
+        let mut entries = imports.values().chain(scope.defaults.values());
+        entries.any(|node| node.get(key).is_some())
+            || scope
+                .drafts
+                .values()
+                .any(|draft| draft.keys.contains_key(key))
+    };
+    let wants_schemas = has_key("schema");
+    let wants_definitions = has_key("defined");
     let own_names = OwnNames::lazily(&scope.project);
     let mut importer = Importer {
         own_names: &own_names,
         wants_schemas,
+        wants_definitions,
         scope: &scope,
         options: setup.options,
         notes,
@@ -165,6 +167,7 @@ struct Importer<'a> {
     scope: &'a Scope,
     options: &'a Options,
     wants_schemas: bool,
+    wants_definitions: bool,
     own_names: &'a Arc<LazyOwnNames>,
     notes: &'a mut Notes,
     /// Where the text of each real path starts. `CLAUDE.md` is often a link to `AGENTS.md`, and is
@@ -174,7 +177,12 @@ struct Importer<'a> {
     unparsed: Vec<found::Unparsed>,
 }
 
-impl Importer<'_> {
+impl<'a> Importer<'a> {
+    /// A change is searched for the uses that it took, so with `defined` nothing is skipped.
+    fn touched(&self) -> Option<&'a Touched> {
+        self.options.touched().filter(|_| !self.wants_definitions)
+    }
+
     /// Each span is the line that asks for that set.
     fn import_sets(&mut self, agents_at: Option<Span>, docs_at: Option<Span>) {
         if agents_at.or(docs_at).is_none() {
@@ -366,11 +374,11 @@ impl Importer<'_> {
 
     fn reader(&mut self, named_at: Span) -> Reader<'_> {
         Reader {
+            touched: self.touched(),
             project: &self.scope.project,
             notes: self.notes,
             named_at,
             wants_schemas: self.wants_schemas,
-            touched: self.options.touched(),
             own_names: self.own_names,
         }
     }

@@ -95,17 +95,21 @@ impl Comparison<'_> {
         former: &mut FormerPaths,
     ) -> Result<(OldFindings, Option<String>), ObserveError> {
         let project = &self.manifest.project;
-        for moved in moves_since(project, &self.base.commit).for_hint() {
+        let mut documents: HashSet<PathBuf> = claims
+            .iter()
+            .filter_map(|claim| path_of(&claim.location, project))
+            .collect();
+        let (moves, workspace) = rayon::join(
+            || moves_since(project, &self.base.commit),
+            || Workspace::before(self.base, &self.base.ignored_among(&documents)?),
+        );
+        let workspace = workspace?;
+        for moved in moves.for_hint() {
             former.insert(
                 project.root.join(&moved.to),
                 vec![project.root.join(&moved.from)],
             );
         }
-        let mut documents: HashSet<PathBuf> = claims
-            .iter()
-            .filter_map(|claim| path_of(&claim.location, project))
-            .collect();
-        let workspace = Workspace::before(self.base, &self.base.ignored_among(&documents)?)?;
         let was_file = |path: &PathBuf| workspace.is_file(path) && !workspace.is_link(path);
         for document in documents.clone() {
             // git sees no move if a link or a stub is left under the old name.
