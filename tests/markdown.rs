@@ -180,7 +180,7 @@ fn notes_outside_the_project_are_checked_against_it() {
     );
     assert_eq!(
         project.check(&["--import", "../notes"]).places(),
-        ["../notes/cart.md:4:19"] // `src/totals.ts`
+        ["../notes/cart.md:2:8", "../notes/cart.md:4:19"] // `src/meta.ts` and `src/totals.ts`
     );
 }
 

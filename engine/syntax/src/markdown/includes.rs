@@ -6,9 +6,9 @@ use super::mention::{Mentioned, PathForm};
 use super::shape;
 
 const MARKS: [(&str, PathForm); 4] = [
-    ("{{#include ", PathForm::BookInclude),
-    ("{{#rustdoc_include ", PathForm::BookInclude),
-    ("{{#playground ", PathForm::BookInclude),
+    ("#include ", PathForm::BookInclude),
+    ("#rustdoc_include ", PathForm::BookInclude),
+    ("#playground ", PathForm::BookInclude),
     ("--8<-- ", PathForm::Snippet),
 ];
 
@@ -17,14 +17,19 @@ pub fn includes(document: &str) -> Vec<(Range<usize>, Mentioned)> {
     for (mark, form) in MARKS {
         for (offset, _) in document.match_indices(mark) {
             let line = document[..offset].rsplit('\n').next().unwrap_or_default();
-            let is_escaped = line.ends_with(['\\', '`'])
-                || (form == PathForm::Snippet && !line.trim().is_empty());
+            let is_read = match form {
+                PathForm::Snippet => line.trim().is_empty(),
+                _ => line
+                    .trim_end()
+                    .strip_suffix("{{")
+                    .is_some_and(|before| !before.ends_with(['\\', '`'])),
+            };
             let rest = document[offset + mark.len()..].trim_start_matches([' ', '"', '\'']);
             let path = rest
                 .split([':', '}', '"', '\'', ' ', '\r', '\n'])
                 .next()
                 .unwrap_or_default();
-            if !is_escaped && shape::path(path).is_some() {
+            if is_read && shape::path(path).is_some() {
                 let start = document.len() - rest.len();
                 found.push((
                     start..start + path.len(),

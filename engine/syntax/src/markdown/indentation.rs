@@ -114,5 +114,5 @@ fn is_lone_tag(line: &str) -> bool {
         .trim()
         .strip_prefix('<')
         .and_then(|tag| tag.strip_suffix('>'));
-    inside.is_some_and(|inside| !contains_any(inside, &["<", "!", "href", "src"]))
+    inside.is_some_and(|inside| !contains_any(inside, &["<", "!", "href", "src", "path="]))
 }

@@ -6,6 +6,7 @@ use super::commands;
 use super::mention::{Mentioned, PathForm, Start};
 use super::shape::{self, TRAILING_PUNCTUATION};
 use crate::paths::has_file_extension;
+use crate::text::before_first;
 
 pub fn in_code_span(code: &str) -> Vec<(String, Mentioned)> {
     if let Some((text, request)) = shape::request(code) {
@@ -81,7 +82,33 @@ fn is_plainly_folder(path: &str) -> bool {
     path.ends_with('/') || path.starts_with("./") || path.matches('/').count() >= 2
 }
 
+/// The paths of files among the words of a line. A short one from `.` is a sample's own import.
+pub fn paths_in_code(line: &str) -> impl Iterator<Item = &str> {
+    // A comment in a sample mostly says where its reader is to put it.
+    let code = before_first(before_first(line, "// "), "# ");
+    let words = code.split(|char: char| char.is_whitespace() || "\"'`,=<>".contains(char));
+    let is_from_project = |word: &str| {
+        !word.starts_with(['.', '/', '@', '~'])
+            || word.starts_with("../") && word.trim_start_matches("../").matches('/').count() > 1
+    };
+    words.filter(move |word| {
+        word.contains('/')
+            && is_from_project(word)
+            && !word.contains(['(', '$', '*', '{'])
+            && is_quotable_path(word)
+    })
+}
+
+/// The part of `shop/plugins/<name>/main.py` that is no placeholder.
+pub fn folder_of_pattern(code: &str) -> Option<&str> {
+    let folder = &code[..code.find("/<").or_else(|| code.find("/{"))? + 1];
+    let is_plain = folder.matches('/').count() > 1
+        && !folder.starts_with(['/', '~', '$'])
+        && !folder.contains(['<', '{', '*']);
+    (is_plain && shape::path(folder) == Some(folder)).then_some(folder)
+}
+
 /// Whether a string is the path of a file in a folder, and nothing more.
-pub fn is_quotable_path(text: &str) -> bool {
+fn is_quotable_path(text: &str) -> bool {
     text.contains('/') && has_file_extension(text) && shape::path(text) == Some(text)
 }

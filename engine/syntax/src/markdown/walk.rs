@@ -373,6 +373,13 @@ impl<'a> Walk<'a> {
         } else {
             code
         };
+        if let Some(folder) = inline::folder_of_pattern(code) {
+            self.add_to_passage(
+                folder,
+                Mentioned::path(folder, PathForm::Word),
+                range.clone(),
+            );
+        }
         for (text, what) in inline::in_code_span(code) {
             if !self.repeats_target(&what) {
                 self.add_to_passage(&text, what, range.clone());
@@ -436,7 +443,11 @@ impl<'a> Walk<'a> {
 
     fn read_html(&mut self, range: Range<usize>) {
         let mut searched_to = HashMap::new();
-        for address in html::addresses(&self.document[range.clone()]) {
+        let html = &self.document[range.clone()];
+        if html.contains(" path=") && !html.contains("<!--") {
+            self.add_paths_in(range.clone());
+        }
+        for address in html::addresses(html) {
             // The same address may stand on several lines of one block.
             let start = searched_to.entry(address.clone()).or_insert(range.start);
             let rest = *start..range.end;
@@ -470,9 +481,19 @@ impl<'a> Walk<'a> {
             if block.label != Label::Dotenv {
                 self.add_commands(&block);
             }
+            for line in block
+                .lines
+                .iter()
+                .filter(|line| block.label == Label::Shell && line.text.starts_with("# "))
+            {
+                self.add_paths_in(line.offset + 1..line.range().end);
+            }
         } else {
             self.add_requests(&block);
-            self.add_quoted_paths(&block);
+            block
+                .lines
+                .iter()
+                .for_each(|line| self.add_paths_in(line.range()));
             self.add_imports_and_keys(&block);
         }
         if self.list_depth == 0 {
@@ -489,20 +510,16 @@ impl<'a> Walk<'a> {
         }
     }
 
-    /// A sample of code may open one of the project's files.
-    fn add_quoted_paths(&mut self, block: &CodeBlock) {
-        for line in &block.lines {
-            let strings = line.text.split('"').skip(1).step_by(2);
-            for path in strings
-                .filter(|text| !text.starts_with(['.', '/', '@']) && inline::is_quotable_path(text))
-            {
-                self.add(
-                    path,
-                    Mentioned::path(path, PathForm::Word),
-                    line.range(),
-                    Wording::Example,
-                );
-            }
+    /// Code, a shell comment or a tag may name one of the project's files. Only history can show that.
+    fn add_paths_in(&mut self, range: Range<usize>) {
+        let document = self.document;
+        for path in inline::paths_in_code(&document[range.clone()]) {
+            self.add(
+                path,
+                Mentioned::path(path, PathForm::Word),
+                range.clone(),
+                Wording::Example,
+            );
         }
     }
 

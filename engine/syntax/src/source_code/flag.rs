@@ -165,7 +165,13 @@ fn is_negatable(hit: &Hit) -> bool {
 fn is_quoted_declaration(hit: &Hit) -> bool {
     let after = hit.after();
     let next_argument = after.trim_start_matches([',', ' ']);
-    is_in_declaring_call(&hit.before())
+    let before = hit.before();
+    // As in `DryRunFlagName = "dry-run"`.
+    let constant = last_line(&before)
+        .strip_suffix("= ")
+        .and_then(|left| left.split_whitespace().next_back());
+    constant.is_some_and(|name| words::in_name(name).iter().any(|word| word == "flag"))
+        || is_in_declaring_call(&before)
         || is_option_entry(&after, hit.path)
         || starts_with_any(next_argument, GETOPT_ARGUMENT_KINDS)
 }

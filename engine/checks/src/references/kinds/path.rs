@@ -154,9 +154,10 @@ impl<'a> CitedPath<'a> {
         let own_folder = paths::parent(view.document);
         let own_skill = places::skill_folder(view);
         let is_named = |skill: &str| {
-            ["`", "`/"]
-                .iter()
-                .any(|mark| self.citing.line.contains(&format!("{mark}{skill}`")))
+            self.citing
+                .line
+                .split(['`', '/', '*'])
+                .any(|word| word == skill)
         };
         let is_in_other_skill = |path: &str| {
             let skill = paths::folders_above(path)

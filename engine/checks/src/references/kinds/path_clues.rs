@@ -92,7 +92,11 @@ fn is_readers_own(cited: &CitedPath) -> bool {
         let is_settings =
             citing.is_for_users() && !cited.path.starts_with('.') && !is_program_text(tail);
         !is_own
-            && (is_sample || is_settings || today.named(tail).len() > 1 || is_in_any_project(tail))
+            && (is_sample
+                || is_settings
+                || cited.path.ends_with('/')
+                || today.named(tail).len() > 1
+                || is_in_any_project(tail))
     };
     *form == PathForm::Listed
         || tail.contains('*')
@@ -265,6 +269,9 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
         }
         PathForm::Behind(_) => is_file && !reads_as_example,
         PathForm::Module => cited.has_fixed_start(),
+        PathForm::BookInclude => is_file && !is_placeholder,
+        // Its base folder is a setting, which a real first folder makes plain.
+        PathForm::Snippet => has_first_folder && is_file,
         PathForm::Hook { .. } => !path.contains('$'),
         PathForm::Program => {
             let runs_from_here = path.starts_with("./") && cited.folder.as_os_str().is_empty();
