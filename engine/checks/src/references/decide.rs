@@ -17,6 +17,8 @@ pub struct Facts {
     pub is_rewritten: bool,
     /// It went long ago, and its page was never revised.
     pub is_left_behind: bool,
+    /// It is a folder whose files come and go.
+    pub is_transient: bool,
     pub clues: Clues,
     /// Why history may not have shown that it held.
     pub gap: Option<ObserveError>,
@@ -90,6 +92,9 @@ pub fn decide(facts: &Facts) -> Decision {
         }
         _ if facts.held && facts.is_left_behind => {
             Decision::Unclear("this page was never revised, and may be a record of its time")
+        }
+        _ if facts.held && facts.is_transient => {
+            Decision::Unclear("its files come and go, and git keeps no empty folder")
         }
         _ if facts.held => Decision::Stale,
 

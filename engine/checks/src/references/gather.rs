@@ -12,7 +12,7 @@ use super::decide::{Facts, Now};
 use super::look::{Look, complete, observed};
 use super::own_repository::is_in_other_clone;
 use super::reason::Reason;
-use super::revisions::{is_left_behind, is_reworded, is_rewritten};
+use super::revisions::{have_files_come_and_gone, is_left_behind, is_reworded, is_rewritten};
 use super::target::{Citing, Fit, Found, Held, Resolution, Target};
 use super::view::{Past, View};
 
@@ -67,6 +67,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
                 .as_ref()
                 .is_some_and(|past| past.role != Role::BeforeLine)
     });
+    facts.is_transient = is_missing && have_files_come_and_gone(&held);
     let held = match &found {
         Some(found) => first_with_other_meaning(target, held, found, &mut gaps)?,
         None => held.into_iter().next(),

@@ -1,4 +1,4 @@
-//! What a document's own revisions say about a line that cites something which is gone.
+//! What the revisions of a document, or of a folder, say about a line that cites something which is gone.
 
 use std::collections::{HashMap, HashSet};
 
@@ -93,6 +93,17 @@ pub fn is_left_behind(citing: Citing, position: usize, held: &Held) -> Result<bo
             .view
             .snapshot()
             .is_some_and(|then| history.is_left_behind(position, then.commit)))
+}
+
+/// Whether a folder of documents has had wholly other ones from one of these commits to the next.
+pub fn have_files_come_and_gone(held: &[Held]) -> bool {
+    let has_other_files = |[newer, older]: &[Held; 2]| {
+        let mut files = older.view.files_under(older.file()).peekable();
+        newer.file() == older.file()
+            && files.peek().is_some()
+            && files.all(|file| paths::is_markdown(file) && !newer.view.has(file))
+    };
+    held.array_windows().any(has_other_files)
 }
 
 fn strongest_wordings(text: &str) -> HashMap<String, Wording> {

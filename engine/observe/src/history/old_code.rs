@@ -8,6 +8,7 @@ use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
 use truth_model::words;
 use truth_syntax::encoding::decode;
+use truth_syntax::markdown::starts_with_notice;
 use truth_syntax::origin::Origin;
 use truth_syntax::paths;
 use truth_syntax::source_code::Language;
@@ -178,11 +179,13 @@ fn search(git: &GitQuery, names: &[&Declared]) -> Vec<Found> {
         // A bundle has the names of all that it bundles.
         let is_minified =
             memchr::memchr_iter(b'\n', &bytes).count() < bytes.len() / MAX_MEAN_LINE_LENGTH;
-        let text = if is_minified && file.ends_with("js") {
-            String::new()
-        } else {
-            decode(bytes)
-        };
+        let mut text = decode(bytes);
+        // Generated types are mostly a platform's.
+        if is_minified && file.ends_with("js")
+            || file.ends_with(".d.ts") && starts_with_notice(&text)
+        {
+            text.clear();
+        }
         let terms = searcher.in_file(file, text.as_bytes()).into_iter();
         let mut declared: Vec<usize> = terms.map(|term| term_items[term]).collect();
         let mut listings = HashMap::new();

@@ -206,7 +206,28 @@ fn is_field(hit: &Hit) -> bool {
         (after.starts_with(b":") || after.starts_with(b"?:")) && !after.starts_with(b"::");
     // Go writes a field's type after a space.
     let has_go_type = hit.extension() == "go" && before == "\t" && after.starts_with(b" ");
-    has_go_type || (has_colon && matches!(before.trim(), "" | "pub"))
+    has_go_type || (has_colon && matches!(before.trim(), "" | "pub") && !is_option_of_call(hit))
+}
+
+/// As `initialData` is in `useQuery({ initialData: [] })`, inside a function. Its name is the callee's.
+/// A key whose value is a call or a function declares something, as in a schema.
+fn is_option_of_call(hit: &Hit) -> bool {
+    let is_nested_call =
+        |outer: &[u8]| indent(outer) > 0 && outer.trim_ascii_end().ends_with(b"({");
+    !first_line(&hit.after()).contains('(') && outer_line(hit).is_some_and(is_nested_call)
+}
+
+fn indent(line: &[u8]) -> usize {
+    line.iter()
+        .take_while(|byte| matches!(byte, b' ' | b'\t'))
+        .count()
+}
+
+/// The line that opens the block which the hit is in.
+fn outer_line<'t>(hit: &Hit<'t>) -> Option<&'t [u8]> {
+    let mut lines = hit.text[..hit.range.start].rsplit(|byte| *byte == b'\n');
+    let own = Some(indent(lines.next()?)).filter(|own| *own > 0)?;
+    lines.find(|line| indent(line) < own && line.iter().any(u8::is_ascii_alphabetic))
 }
 
 /// Whether the hit defines a function or a type, as against a variable.
@@ -222,12 +243,10 @@ pub fn is_function_or_type(hit: &Hit) -> bool {
 
 /// Whether the hit is a variable that is given a value inside a function.
 pub fn is_local_variable(hit: &Hit) -> bool {
-    let is_space = |byte: &&u8| matches!(byte, b' ' | b'\t');
-    let indent = |line: &[u8]| line.iter().take_while(is_space).count();
-    let mut lines = hit.text[..hit.range.start].rsplit(|byte| *byte == b'\n');
-    let own = lines.next().unwrap_or_default();
-    let is_outer =
-        |line: &&[u8]| indent(line) < indent(own) && line.iter().any(u8::is_ascii_alphabetic);
+    let own = hit.text[..hit.range.start]
+        .rsplit(|byte| *byte == b'\n')
+        .next()
+        .unwrap_or_default();
     let words = String::from_utf8_lossy(own);
     let after = hit.after();
     let is_variable = words
@@ -238,8 +257,7 @@ pub fn is_local_variable(hit: &Hit) -> bool {
         && !first_line(&after).contains("=>")
         && !ends_with_any(hit.path, DATA_FILE_ENDINGS);
     is_variable
-        && indent(own) > 0
-        && lines.find(is_outer).is_some_and(|outer| {
+        && outer_line(hit).is_some_and(|outer| {
             let outer = String::from_utf8_lossy(outer);
             let starts_body = outer.trim_end().ends_with([':', '{']);
             starts_body

@@ -161,8 +161,7 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static 
     let was_at_place = places::of(cited, &held.view).contains(&held.found.files[0]);
     if !was_at_place
         && cited.citing.is_for_users()
-        && cited.form != &PathForm::Link
-        && !cited.has_fixed_start()
+        && !cited.form.is_followed()
         && held.found.fit != Fit::Exact
     {
         return Ok(Some(
