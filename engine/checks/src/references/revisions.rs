@@ -1,4 +1,4 @@
-//! What the revisions of a document, or of a folder, say about a line that cites something which is gone.
+//! What the revisions of a document, or of a folder, say about a reference to something that is gone.
 
 use std::collections::{HashMap, HashSet};
 
@@ -37,8 +37,8 @@ pub fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
     }))
 }
 
-/// Whether no passage that cited it at that commit has most of the words of today's line. So a line
-/// that was only wrapped anew or corrected is still the line that it was.
+/// Whether today's line is a new sentence: no passage that cited it at that commit has its words. A
+/// line that was only wrapped anew, or corrected a little, is still the line that it was.
 pub fn is_rewritten(citing: Citing, held: &Held) -> Result<bool, Pending> {
     let (view, mention) = (&held.view, citing.mention);
     if !citing.is_for_people()
@@ -65,6 +65,7 @@ pub fn is_rewritten(citing: Citing, held: &Held) -> Result<bool, Pending> {
         let old_words = HashSet::from_iter(words::in_name(passage));
         own_words.difference(&old_words).count() <= allowed
     };
+    let text = text.replace("\r\n", "\n");
     let mut passages = text
         .split("\n\n")
         .filter(|passage| passage.contains(&mention.text))

@@ -21,13 +21,14 @@ use truth_syntax::{agents, floors, paths};
 use super::citation::as_cited;
 use super::site;
 
+/// In lower case.
 type Words = BTreeSet<String>;
 
 #[derive(Debug, Default)]
 pub struct Touched {
     /// Each file that differs. A document that was only edited has its old text.
     files: HashMap<String, Option<String>>,
-    /// These are simplified. First, the names in the paths that came, went or changed their mode.
+    /// The names in the paths that came, went or changed their mode.
     moved_names: Words,
     /// The names of all the files that differ.
     edited_names: Words,
@@ -172,8 +173,11 @@ impl Touched {
 
     fn has(&self, what: &Mentioned) -> bool {
         match what {
-            // A link within its page depends on that page alone.
-            Mentioned::Path { path, .. } if path.is_empty() => self.has_new_rules,
+            // Sphinx also finds such an anchor in the other pages.
+            Mentioned::Path { path, part, .. } if path.is_empty() => {
+                self.has_new_rules
+                    || matches!(part.as_deref(), Some(Part::Anchor(anchor)) if has_all(&self.page_words, anchor))
+            }
             Mentioned::Path {
                 path, form, part, ..
             } => {
@@ -229,6 +233,7 @@ impl Touched {
                         .is_some_and(|word| word.starts_with(&start))
                 };
                 is_in(&self.moved_names)
+                    || is_in(&self.lost_words)
                     || self.code_words.contains("addcommand")
                     || match part {
                         Interface::Listed { .. } => is_in(&self.code_words),
@@ -281,7 +286,7 @@ fn keeps_links(path: &str, old: &str, new: &str) -> bool {
 }
 
 /// What is mentioned, in which line, and with which words around it.
-type Place = (String, u64, Wording, [bool; 2]);
+type Place = (String, u64, Wording, [bool; 3]);
 
 fn place_of(mention: &Mention, source: &SourceFile) -> Place {
     let Cited { text, line_key, .. } = as_cited(mention, source);
@@ -289,7 +294,11 @@ fn place_of(mention: &Mention, source: &SourceFile) -> Place {
         format!("{text} {:?}", mention.what),
         line_key,
         mention.wording,
-        [mention.is_dated, mention.is_for_developers],
+        [
+            mention.is_dated,
+            mention.is_for_developers,
+            mention.is_in_new_project,
+        ],
     )
 }
 

@@ -207,7 +207,7 @@ impl<'a> Importer<'a> {
             && matches!(kind, DocumentKind::Notes | DocumentKind::Guide)
             && (records::starts_as_record(&text)
                 || !paths::is_readme(&paths::with_slashes(&path))
-                    && records::has_outline_of_plan(&text))
+                    && (records::has_outline_of_plan(&text) || records::starts_with_commit(&text)))
         {
             return self.notes.leave_out(
                 self.scope.project.name(&path),

@@ -79,14 +79,13 @@ pub fn starts_as_record(text: &str) -> bool {
                 .is_some_and(|last| ["plan", "proposal", "postmortem"].contains(&last.as_str()))
     };
     head.clone().next().is_some_and(is_title_of_plan)
-        || head.clone().any(names_commit)
         || head
             .flat_map(|line| line.split('|'))
             .any(is_field_of_record)
 }
 
 /// A report says which commit it is of. In a link or a command, an id only pins something.
-fn names_commit(line: &str) -> bool {
+pub fn starts_with_commit(text: &str) -> bool {
     let is_id = |word: &str| {
         matches!(word.len(), 7..=12 | 40)
             && word
@@ -95,7 +94,10 @@ fn names_commit(line: &str) -> bool {
             && word.contains(char::is_alphabetic)
             && word.contains(char::is_numeric)
     };
-    line.split('`').skip(1).step_by(2).any(is_id)
+    let mut head = text[front_matter::body(text).end..]
+        .lines()
+        .take(HEAD_LINES);
+    head.any(|line| line.split('`').skip(1).step_by(2).any(is_id))
 }
 
 /// Such as `Date: 2025-03-14` or `Status: draft`. A label that is not ASCII is not understood, so
@@ -202,8 +204,6 @@ mod tests {
             ("# Context\n\nGenerated on 2025-03-14", true),
             ("# Cart\n\n**Review Date:** March 14, 2025", true),
             ("# Cart\n\n**Update Date:** March 14, 2025", false),
-            ("# Cart\n\nMeasured at `a4761957d`.", true),
-            ("# Cart\n\nRun `git checkout a4761957d`.", false),
             (
                 "# Cart\n\n> **Historical note:** this is how it worked",
                 true,

@@ -140,7 +140,7 @@ impl DocumentHistory {
         self.committed.former_paths.iter()
     }
 
-    /// Whether nobody has revised it since it was written, while the project has moved on from this commit.
+    /// Whether the document is over a day old and was never revised, and this commit is not a recent one.
     pub fn is_left_behind(&self, reference: usize, commit: Commit) -> bool {
         // The base of a change comes last, and has no date.
         let base = self.recent.last().filter(|base| base.time == i64::MAX);
@@ -149,7 +149,7 @@ impl DocumentHistory {
             .recent
             .first()
             .zip(self.moments(reference).first())
-            .map(|(head, written)| head.time - written.commit.time);
+            .map(|(head, written)| head.time.saturating_sub(written.commit.time));
         self.committed.versions.len() == 1
             && age > Some(DAY)
             && !newest.any(|recent| recent.id == commit.id)
