@@ -85,7 +85,7 @@ pub fn decide(facts: &Facts) -> Decision {
         // 2. It held, and that thing is gone. Words count only if they are about it, or are new.
         _ if facts.held && facts.is_reworded => Decision::LeftOut(Reason::WrittenAsItWent),
         _ if facts.held && *wording == Wording::Old => {
-            Decision::Unclear("the text already called it old, or ruled it out, while it was there")
+            Decision::Unclear("the text already called it old while it was there")
         }
         _ if facts.held && facts.is_rewritten => {
             Decision::Unclear("this sentence was written after it went")

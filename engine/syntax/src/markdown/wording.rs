@@ -13,7 +13,7 @@ const DIRECTLY_BEFORE: &[(Wording, &[&str])] = &[
         "removed", "deleted", "dropped", "formerly", "previously", "renamed from", "there is no",
         "replaces",
     ]),
-    (Wording::Old, &["old", "former", "previous", "deprecated", "not", "no"]),
+    (Wording::Old, &["old", "former", "previous", "deprecated"]),
     (Wording::Example, &[
         "e.g", "eg", "example", "examples", "instance", "such as", "like", "create", "new", "named",
         "called",
