@@ -13,10 +13,6 @@ use truth::Verdict;
 
 use self::arguments::Arguments;
 
-/// A check makes many small strings on several threads, which the system's allocator is slow at.
-#[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
-
 fn main() -> ExitCode {
     log::start();
     // The hook runs before every command of an agent, so it skips the argument parser.
