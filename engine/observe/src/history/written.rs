@@ -150,9 +150,10 @@ impl DocumentHistory {
             .first()
             .zip(self.moments(reference).first())
             .map(|(head, written)| head.time.saturating_sub(written.commit.time));
+        // The commits of one second, as after a rebase, are in no order.
         self.committed.versions.len() == 1
             && age > Some(DAY)
-            && !newest.any(|recent| recent.id == commit.id)
+            && !newest.any(|recent| recent.time == commit.time)
     }
 
     /// The commits that wrote the reference at this position in `CitingDocument::cited`.
