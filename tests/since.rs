@@ -379,3 +379,25 @@ fn a_hook_that_was_never_executable_is_not_new() {
     project.write(".claude/settings.json", format!("\n{hooks}"));
     since(&project, "HEAD").exits(0).says("not executable");
 }
+
+#[test]
+fn a_submodule_in_a_server_makes_no_old_route_new() {
+    need!("git");
+    let project = Project::new();
+    project.write("AGENTS.md", "`GET /api/cart`\n\n`GET /api/tax`\n");
+    project.write("web/package.json", r#"{"dependencies": {"next": "15"}}"#);
+    for name in ["cart", "tax", "fee"] {
+        project.write(
+            &format!("web/app/api/{name}/route.ts"),
+            "export function GET() {}",
+        );
+    }
+    project.commit();
+    project.change("git init -q web/app/ads && git -C web/app/ads -c user.name=a -c user.email=a@b commit -q --allow-empty -m a");
+    project.change("rm -r web/app/api/cart");
+    project.change("rm -r web/app/api/tax");
+    assert_eq!(
+        since(&project, "HEAD~1").exits(1).new_lines(),
+        ["AGENTS.md:3"]
+    );
+}

@@ -46,6 +46,8 @@ pub struct Unlisted {
     pub error: ObserveError,
     /// It is a submodule whose files are not here.
     pub is_submodule: bool,
+    /// It is a submodule of the base of a change, and the change has left it alone.
+    pub is_unchanged: bool,
 }
 
 impl Unlisted {
@@ -54,6 +56,7 @@ impl Unlisted {
             folder: folder.to_owned(),
             error: error.into(),
             is_submodule: false,
+            is_unchanged: false,
         }
     }
 }

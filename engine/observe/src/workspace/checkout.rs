@@ -157,5 +157,14 @@ fn empty_submodules(root: &Path) -> Vec<(String, Item<String>)> {
         fs::read_dir(root.join(path)).is_ok_and(|mut inside| inside.next().is_none())
     };
     let empty = submodules(root).into_iter().filter(is_empty);
-    empty.map(|path| (path, Item::Submodule)).collect()
+    empty
+        .map(|path| {
+            (
+                path,
+                Item::Submodule {
+                    is_unchanged: false,
+                },
+            )
+        })
+        .collect()
 }

@@ -51,7 +51,8 @@ impl SourceCode {
             }
             (facts, gap)
         });
-        // A submodule is another project, unless it lies within a server's own code.
+        // A submodule is another project, unless it lies within a server's own code. A route
+        // that it lacks today, it also lacked before a change that left it alone.
         let servers = HashSet::<&str>::from_iter(
             facts
                 .routes
@@ -63,11 +64,9 @@ impl SourceCode {
                 .iter()
                 .any(|server| !server.is_empty() && folder.starts_with(project.root.join(server)))
         };
-        let unlisted = project.gap_in(
-            tree.unlisted
-                .iter()
-                .filter(|unlisted| !unlisted.is_submodule || is_in_server(&unlisted.folder)),
-        );
+        let unlisted = project.gap_in(tree.unlisted.iter().filter(|unlisted| {
+            !unlisted.is_submodule || (is_in_server(&unlisted.folder) && !unlisted.is_unchanged)
+        }));
         Self {
             served: Served::new(facts),
             parsed,

@@ -30,7 +30,9 @@ pub enum Item<K> {
     Link(K),
     Folder,
     /// A folder whose files are in another repository.
-    Submodule,
+    Submodule {
+        is_unchanged: bool,
+    },
 }
 
 #[derive(Debug)]
@@ -136,7 +138,7 @@ impl<S: Store> Indexed<S> {
                 return Ok(Some(walked));
             }
             let is_last = rest.clone().next().is_none();
-            if !is_last && matches!(self.items.get(&walked), Some(Item::Submodule)) {
+            if !is_last && matches!(self.items.get(&walked), Some(Item::Submodule { .. })) {
                 return Err(self.absent_submodule().into_io());
             }
         }
@@ -202,7 +204,7 @@ impl<K> Item<K> {
         match self {
             Self::File(..) => FileKind::File,
             Self::Link(_) => FileKind::Link,
-            Self::Folder | Self::Submodule => FileKind::Folder,
+            Self::Folder | Self::Submodule { .. } => FileKind::Folder,
         }
     }
 }
@@ -271,7 +273,7 @@ impl<S: Store> Backend for Indexed<S> {
 
     fn walk(&self, walk: &Walk) -> Vec<Unlisted> {
         let real_base = match self.resolve(walk.base) {
-            Ok(Resolved::Inside(_, Item::Submodule)) => {
+            Ok(Resolved::Inside(_, Item::Submodule { .. })) => {
                 return vec![Unlisted::new(walk.base, self.absent_submodule())];
             }
             Err(error) => return vec![Unlisted::new(walk.base, error)],
@@ -289,7 +291,7 @@ impl<S: Store> Backend for Indexed<S> {
             (walk.visit)(&path);
             let would_enter =
                 depth < walk.max_depth && !relative.file_name().is_some_and(is_skipped);
-            if matches!(item, Item::Submodule) && would_enter {
+            if matches!(item, Item::Submodule { .. }) && would_enter {
                 unlisted.push(Unlisted::new(&path, self.absent_submodule()));
             }
         }
@@ -318,9 +320,10 @@ impl<S: Store> Backend for Indexed<S> {
                     list.files.push(paths::with_slashes(relative));
                     list.links.push(paths::with_slashes(relative));
                 }
-                Item::Submodule => {
+                Item::Submodule { is_unchanged } => {
                     list.unlisted.push(Unlisted {
                         is_submodule: true,
+                        is_unchanged: *is_unchanged,
                         ..Unlisted::new(&root.join(relative), self.absent_submodule())
                     });
                 }

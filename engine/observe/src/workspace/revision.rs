@@ -109,11 +109,14 @@ pub fn open_base(
             .map(|file| (file.clone(), Item::File(file.clone(), None))),
     );
     let mut blobs = Blobs::of(root);
-    for (path, item) in &items {
-        if let Item::File(key, _) = item
-            && !changed.contains(path.as_str())
-        {
-            blobs.on_disk.insert(key.clone(), path.clone());
+    for (path, item) in items
+        .iter_mut()
+        .filter(|(path, _)| !changed.contains(path.as_str()))
+    {
+        match item {
+            Item::File(key, _) => drop(blobs.on_disk.insert(key.clone(), path.clone())),
+            Item::Submodule { is_unchanged } => *is_unchanged = true,
+            _ => {}
         }
     }
     Ok(indexed(blobs, items, commit.to_owned()))
@@ -174,7 +177,9 @@ fn parse_tree_entry(line: &str) -> Option<(String, Item<String>)> {
 pub fn item_of(mode: &str, id: &str) -> Item<String> {
     match mode {
         LINK_MODE => Item::Link(id.to_owned()),
-        SUBMODULE_MODE => Item::Submodule,
+        SUBMODULE_MODE => Item::Submodule {
+            is_unchanged: false,
+        },
         // On Windows, no file on the disk has a mode to compare this with.
         _ => Item::File(id.to_owned(), cfg!(unix).then_some(mode == EXECUTABLE_MODE)),
     }

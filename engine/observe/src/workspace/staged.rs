@@ -58,7 +58,7 @@ impl Staged {
             };
             let item = item_of(mode, id);
             // git watches only the files that it tags with `H`.
-            if (differing.contains(path) || tag != "H") && !matches!(item, Item::Submodule) {
+            if (differing.contains(path) || tag != "H") && !matches!(item, Item::Submodule { .. }) {
                 items.push((path.to_owned(), item));
             }
         }
