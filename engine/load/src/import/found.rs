@@ -205,9 +205,7 @@ impl<'a> Importer<'a> {
         };
         if set == Set::Docs
             && matches!(kind, DocumentKind::Notes | DocumentKind::Guide)
-            && (records::starts_as_record(&text)
-                || !paths::is_readme(&paths::with_slashes(&path))
-                    && (records::has_outline_of_plan(&text) || records::starts_with_commit(&text)))
+            && records::reads_as_record(&paths::with_slashes(&path), &text)
         {
             return self.notes.leave_out(
                 self.scope.project.name(&path),

@@ -30,14 +30,12 @@ const NAMES: &[&str] = &[
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
-/// A note or a section at the top that starts so is about the whole page.
-const NOTICES: [&str; 4] = ["historical", "archived", "superseded", "obsolete"];
 /// "Updated", in Chinese and Japanese. A page that says when it was updated is meant to be current.
 const UPDATED: &str = "更新";
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
     "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved",
-    "complete", "completed", "done", "superseded", "historical", "archived", "progress",
+    "complete", "completed", "done", "superseded", "historical", "archived", "obsolete", "removed", "progress",
 ];
 
 /// A plan, a proposal or a review has sections about these. A manual may have one.
@@ -47,8 +45,14 @@ const TOPICS_OF_PLAN: &[&str] = &[
     "acceptance", "open question", "findings", "背景", "现状", "目标", "方案", "风险",
 ];
 
-/// Whether its sections are those of a plan, whatever it is named.
-pub fn has_outline_of_plan(text: &str) -> bool {
+/// Whether its text shows it to be a record, whatever it is named.
+pub fn reads_as_record(path: &str, text: &str) -> bool {
+    starts_as_record(text)
+        || !paths::is_readme(path) && (has_outline_of_plan(text) || starts_with_commit(text))
+}
+
+/// Whether its sections are those of a plan.
+fn has_outline_of_plan(text: &str) -> bool {
     let headings = text
         .lines()
         .filter(|line| line.starts_with("## ") || line.starts_with("### "));
@@ -63,29 +67,27 @@ pub fn has_outline_of_plan(text: &str) -> bool {
 }
 
 /// Whether it is a dated post, or starts as a report or a plan does: `**Date:** 2025-03-14`.
-pub fn starts_as_record(text: &str) -> bool {
+fn starts_as_record(text: &str) -> bool {
     let has_key = |keys: &[&str]| !front_matter::values(text, keys).is_empty();
     // Hugo gives every page a date. A page of a manual also has a place among the others.
     if has_key(&["date", "pubDate", "publishedAt"]) && !has_key(&["weight", "lastmod", "draft"]) {
         return true;
     }
-    let head = text[front_matter::body(text).end..]
-        .lines()
-        .take(HEAD_LINES);
     let is_title_of_plan = |line: &str| {
         line.starts_with("# ")
             && words::in_name(line)
                 .last()
                 .is_some_and(|last| ["plan", "proposal", "postmortem"].contains(&last.as_str()))
     };
-    head.clone().next().is_some_and(is_title_of_plan)
-        || head
+    head(text).next().is_some_and(is_title_of_plan)
+        || head(text).any(has_notice)
+        || head(text)
             .flat_map(|line| line.split('|'))
             .any(is_field_of_record)
 }
 
 /// A report says which commit it is of. In a link or a command, an id only pins something.
-pub fn starts_with_commit(text: &str) -> bool {
+fn starts_with_commit(text: &str) -> bool {
     let is_id = |word: &str| {
         matches!(word.len(), 7..=12 | 40)
             && word
@@ -94,10 +96,30 @@ pub fn starts_with_commit(text: &str) -> bool {
             && word.contains(char::is_alphabetic)
             && word.contains(char::is_numeric)
     };
-    let mut head = text[front_matter::body(text).end..]
+    head(text).any(|line| line.split('`').skip(1).step_by(2).any(is_id))
+}
+
+fn head(text: &str) -> impl Iterator<Item = &str> {
+    text[front_matter::body(text).end..]
         .lines()
-        .take(HEAD_LINES);
-    head.any(|line| line.split('`').skip(1).step_by(2).any(is_id))
+        .take(HEAD_LINES)
+}
+
+/// As in `# Cart (removed)` and `> Historical note: it was so`, and not in `> Archived carts are kept`.
+fn has_notice(line: &str) -> bool {
+    let notice = match line.split_at_checked(2) {
+        Some(("# ", title)) => title
+            .trim_end()
+            .strip_suffix(')')
+            .and_then(|title| title.rsplit('(').next()),
+        Some(("> ", quote)) => quote.split([':', '.', '—']).next(),
+        _ => None,
+    };
+    STAGES.contains(
+        &words::in_name(notice.unwrap_or_default())
+            .join(" ")
+            .trim_end_matches(" note"),
+    )
 }
 
 /// Such as `Date: 2025-03-14` or `Status: draft`. A label that is not ASCII is not understood, so
@@ -114,9 +136,6 @@ fn is_field_of_record(field: &str) -> bool {
     let is_year = |word: &String| word.len() >= 4 && word.starts_with("20");
     match &words[..] {
         [label, ..] if label == "status" => words::in_name(value).iter().take(3).any(is_stage),
-        [label, ..] if NOTICES.contains(&label.as_str()) && field.starts_with(['>', '#']) => {
-            !field.starts_with("# ")
-        }
         [label, rest @ ..] | [_, label, rest @ ..]
             if DATE_LABELS.contains(&label.as_str())
                 && (*label == words[0] || label == "date" && !words[0].starts_with("update")) =>
@@ -209,6 +228,10 @@ mod tests {
                 true,
             ),
             ("# Historical prices\n\nHistorical prices are kept", false),
+            ("# Cart\n\n> Archived carts are kept for a year.", false),
+            ("# Cart\n\n## Archived carts", false),
+            ("# Cart (Removed)", true),
+            ("# Cart (complete guide)", false),
             ("# Cart: implementation plan", true),
             ("# Cart\n\n> Status: ✅ Complete", true),
             ("# Cart\n\nStatus: stable\nLast updated: 2025-03-14", false),
