@@ -38,40 +38,67 @@ pub struct Anchors {
     pub has_includes: bool,
 }
 
+/// What may give anchors, in the order of the page.
+enum Part<'t> {
+    Heading(String),
+    Html(&'t str),
+}
+
+/// Each with its line.
+fn parts(text: &str) -> Vec<(Part<'_>, usize)> {
+    let mut parts = Vec::new();
+    let mut heading: Option<String> = None;
+    let mut image_depth = 0;
+    let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
+    for (event, range) in Parser::new_ext(text, EXTENSIONS).into_offset_iter() {
+        let line = || line_ends.partition_point(|end| *end < range.start);
+        match event {
+            Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
+            Event::End(TagEnd::Heading(_)) => {
+                parts.push((Part::Heading(heading.take().unwrap_or_default()), line()));
+            }
+            Event::Start(Tag::Image { .. }) => image_depth += 1,
+            Event::End(TagEnd::Image) => image_depth -= 1,
+            Event::Text(words) | Event::Code(words) if image_depth == 0 => {
+                heading
+                    .iter_mut()
+                    .for_each(|heading| heading.push_str(&words));
+            }
+            Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
+                parts.push((Part::Html(&text[range.clone()]), line()))
+            }
+            _ => {}
+        }
+    }
+    parts
+}
+
 impl Anchors {
     pub fn of(document: &str, style: SlugStyle) -> Self {
-        let text = &Unindented::of(document, true).text;
-        let mut anchors = Self {
-            style,
-            headings: Vec::new(),
-            ids: explicit_ids(text).map(|id| style.comparable(id)).collect(),
-            repeats: HashMap::new(),
-            has_includes: contains_any(text, INCLUDES) || text.starts_with("::: "),
-        };
-        let mut heading: Option<String> = None;
-        let mut image_depth = 0;
-        let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
-        for (event, range) in Parser::new_ext(text, EXTENSIONS).into_offset_iter() {
-            let line = || line_ends.partition_point(|end| *end < range.start);
-            match event {
-                Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
-                Event::End(TagEnd::Heading(_)) => {
-                    anchors.add_heading(&heading.take().unwrap_or_default(), line());
-                }
-                Event::Start(Tag::Image { .. }) => image_depth += 1,
-                Event::End(TagEnd::Image) => image_depth -= 1,
-                Event::Text(words) | Event::Code(words) if image_depth == 0 => {
-                    heading
-                        .iter_mut()
-                        .for_each(|heading| heading.push_str(&words));
-                }
-                Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                    anchors.add_html(&text[range.clone()], line())
-                }
-                _ => {}
-            }
-        }
+        let [anchors] = Self::in_styles(document, [style]);
         anchors
+    }
+
+    fn in_styles<const N: usize>(document: &str, styles: [SlugStyle; N]) -> [Self; N] {
+        let text = &Unindented::with_tags(document).text;
+        let (parts, ids) = (parts(text), Vec::from_iter(explicit_ids(text)));
+        let has_includes = contains_any(text, INCLUDES) || text.starts_with("::: ");
+        styles.map(|style| {
+            let mut anchors = Self {
+                style,
+                headings: Vec::new(),
+                ids: ids.iter().map(|id| style.comparable(id)).collect(),
+                repeats: HashMap::new(),
+                has_includes,
+            };
+            for (part, line) in &parts {
+                match part {
+                    Part::Heading(heading) => anchors.add_heading(heading, *line),
+                    Part::Html(html) => anchors.add_html(html, *line),
+                }
+            }
+            anchors
+        })
     }
 
     fn add_heading(&mut self, heading: &str, line: usize) {
@@ -127,10 +154,10 @@ impl Anchors {
 
 /// Whether the new text of a page has all the anchors of the old one, whoever renders it.
 pub fn keeps_anchors(old: &str, new: &str) -> bool {
-    SlugStyle::ALL.into_iter().all(|style| {
-        let [old, new] = [old, new].map(|text| Anchors::of(text, style));
-        old.has_includes == new.has_includes && old.ids.is_subset(&new.ids)
-    })
+    let [old, new] = [old, new].map(|text| Anchors::in_styles(text, SlugStyle::ALL));
+    old.iter()
+        .zip(&new)
+        .all(|(old, new)| old.has_includes == new.has_includes && old.ids.is_subset(&new.ids))
 }
 
 /// The ids in `{#id}`, `{: #id }`, `[#id]` and MyST's `(id)=`.

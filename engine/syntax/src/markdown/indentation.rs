@@ -17,8 +17,16 @@ pub struct Unindented<'a> {
 }
 
 impl<'a> Unindented<'a> {
-    /// With `keeps_tags`, only a tag above a code block is blanked, as the others may give anchors.
-    pub fn of(document: &'a str, keeps_tags: bool) -> Self {
+    pub fn without_tags(document: &'a str) -> Self {
+        Self::new(document, false)
+    }
+
+    /// Only a tag above a code block is blanked, as the others may give anchors.
+    pub fn with_tags(document: &'a str) -> Self {
+        Self::new(document, true)
+    }
+
+    fn new(document: &'a str, keeps_tags: bool) -> Self {
         let mut cuts = Vec::new();
         let is_mdx = has_component(document);
         let may_have_tag = document.contains('<') && document.contains("```");

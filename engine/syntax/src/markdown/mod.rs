@@ -71,7 +71,7 @@ pub fn mentions_in_rule(source: &SourceFile, glob_key: &str) -> Vec<Mention> {
 
 /// Reads the Markdown in a part of the source, and adds what it mentions to those that are given.
 fn mentions_within(source: &SourceFile, part: Range<usize>, given: Vec<Mention>) -> Vec<Mention> {
-    let markdown = Unindented::of(&source.text[part.clone()], false);
+    let markdown = Unindented::without_tags(&source.text[part.clone()]);
     let in_source = |offset| part.start + markdown.original(offset);
     let mut walk = Walk::over(&markdown.text);
     for directive in &mut walk.directives {
