@@ -166,11 +166,16 @@ fn is_quoted_declaration(hit: &Hit) -> bool {
     let after = hit.after();
     let next_argument = after.trim_start_matches([',', ' ']);
     let before = hit.before();
-    // As in `DryRunFlagName = "dry-run"`.
+    // As in `DryRunFlagName = "dry-run"`. A feature's flag is not on the command line.
     let constant = last_line(&before)
         .strip_suffix("= ")
         .and_then(|left| left.split_whitespace().next_back());
-    constant.is_some_and(|name| words::in_name(name).iter().any(|word| word == "flag"))
+    let has_word = |word: &str| {
+        words::in_name(constant.unwrap_or_default())
+            .iter()
+            .any(|own| own == word)
+    };
+    (has_word("flag") && !has_word("feature"))
         || is_in_declaring_call(&before)
         || is_option_entry(&after, hit.path)
         || starts_with_any(next_argument, GETOPT_ARGUMENT_KINDS)
@@ -294,6 +299,7 @@ mod tests {
             ("a.rs", "#[arg(long)]\npub all: bool,\ndry_run: bool,"),
             ("a.rs", "#[arg(long = \"other\")]\ndry_run: bool,"),
             ("a.py", "def run(dry_run=False):"),
+            ("a.go", "const FeatureFlagDryRun = \"dry-run\""),
             ("a.js", "fs.readFile('dry-run')"),
             ("a.sh", "deploy --dry-run-all"),
         ] {
