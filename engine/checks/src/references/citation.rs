@@ -11,6 +11,7 @@ use truth_syntax::markdown::{Mention, Mentioned, Part};
 use truth_syntax::paths;
 
 use super::own_names::LazyOwnNames;
+use super::touched::Touched;
 
 /// Whom a document is written for, which says how much of what it names is this project's.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -25,6 +26,15 @@ pub enum DocumentKind {
     Guide,
     /// An agent's file in a template or a fixture, which may describe a project still to be made.
     Template,
+}
+
+/// How a document is read.
+pub struct Reading<'a> {
+    pub kind: DocumentKind,
+    pub has_strict_imports: bool,
+    /// If a change is judged, what it may have touched.
+    pub touched: Option<&'a Touched>,
+    pub own_names: &'a Arc<LazyOwnNames>,
 }
 
 pub struct Document {
@@ -74,9 +84,10 @@ impl Citation {
 impl Document {
     pub fn new(
         path: &Path,
-        kind: DocumentKind,
-        cited: Vec<Cited>,
-        own_names: Arc<LazyOwnNames>,
+        source: &SourceFile,
+        mentions: &[Mention],
+        generated: &[Range<usize>],
+        reading: &Reading,
         project: &Project,
     ) -> Self {
         let submodule = submodule_of(path, project).map(|top| project.inner(top));
@@ -84,12 +95,18 @@ impl Document {
         let from_root = path.strip_prefix(root).ok().map(paths::with_slashes);
         Self {
             path: path.to_owned(),
-            kind,
-            has_strict_imports: false,
-            own_names,
+            kind: reading.kind,
+            has_strict_imports: reading.has_strict_imports,
+            own_names: reading.own_names.clone(),
             citing: CitingDocument {
                 path: from_root.map(Arc::from),
-                cited: Keyed::new(cited),
+                cited: Keyed::new(
+                    mentions
+                        .iter()
+                        .map(|mention| as_cited(mention, source))
+                        .collect(),
+                ),
+                is_generated: generated.contains(&(0..source.text.len())),
             },
             submodule,
         }
@@ -114,7 +131,6 @@ pub fn as_cited(mention: &Mention, source: &SourceFile) -> Cited {
     Cited {
         text: mention.text.clone(),
         line_key: line_key(line),
-        is_generated: false,
         words_key: has_number.then(|| words_key(line)),
     }
 }

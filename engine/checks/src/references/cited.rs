@@ -8,27 +8,26 @@ use truth_model::code::Severity;
 use truth_model::finding::Finding;
 use truth_model::judgement::Judgement;
 use truth_model::source_map::SourceFile;
-use truth_observe::history::Cited;
 use truth_observe::workspace::Project;
-use truth_observe::{Observations, Observed, Pending, ask_all};
+use truth_observe::{Observations, ObserveError, Observed, Pending, ask_all};
 use truth_syntax::document::{Node, Value};
 use truth_syntax::markdown::{
     Interface, Mention, Mentioned, Part, PathForm, Stated, generated_parts,
 };
 use truth_syntax::{agents, paths};
 
-use super::citation::{Citation, Document, DocumentKind, as_cited, submodule_of};
+use super::citation::{Citation, Document, DocumentKind, Reading, submodule_of};
 use super::decide::{Decision, decide};
 use super::gather::{Gathered, gather};
 use super::keys::SearchKeys;
 use super::kinds::{self, CitedPath};
 use super::look::observed;
-use super::own_names::{LazyOwnNames, may_be_own, needs_own_names};
+use super::own_names::{may_be_own, needs_own_names};
 use super::presence::Gone;
 use super::reason::Reason;
 use super::target::{Citing, Target};
 use super::view::View;
-use super::{KIND, Presence, Sighting, Touched, correction};
+use super::{KIND, Presence, Sighting, correction};
 use crate::claim::{Check, Context, Draft};
 
 const UNTOUCHED: &str = "the change cannot have touched it";
@@ -39,15 +38,6 @@ struct CitedClaim {
     /// Never empty.
     citations: Arc<[Citation]>,
     search: SearchKeys,
-}
-
-/// How a document is read.
-pub struct Reading<'a> {
-    pub kind: DocumentKind,
-    pub has_strict_imports: bool,
-    /// If a change is judged, what it may have touched.
-    pub touched: Option<&'a Touched>,
-    pub own_names: &'a Arc<LazyOwnNames>,
 }
 
 /// A draft for each thing that the document mentions.
@@ -66,26 +56,9 @@ pub fn drafts(
         !is_blank && !lacks_own_names && may_be_own(&mention.what, &from_root, reading.own_names)
     });
     let generated = generated_parts(&source.text);
-    let is_generated = generated
-        .iter()
-        .any(|part| part.start == 0 && part.end == source.text.len());
-    let cited = mentions
-        .iter()
-        .map(|mention| Cited {
-            is_generated,
-            ..as_cited(mention, source)
-        })
-        .collect();
-    let document = Arc::new(Document {
-        has_strict_imports: reading.has_strict_imports,
-        ..Document::new(
-            path,
-            reading.kind,
-            cited,
-            reading.own_names.clone(),
-            project,
-        )
-    });
+    let document = Arc::new(Document::new(
+        path, source, &mentions, &generated, reading, project,
+    ));
     let mut by_key: IndexMap<String, Vec<Citation>> = IndexMap::new();
     for (position, mention) in mentions.into_iter().enumerate() {
         let key = match &mention.what {
@@ -402,10 +375,9 @@ fn verdict(target: &dyn Target, citing: Citing, position: usize) -> Result<Verdi
             ),
         }),
         Decision::Unseen(error) => Presence::Unseen(error),
-        Decision::Unclear(why) => Presence::Ambiguous {
-            why: format!("it is gone, but {why}"),
-            help: "say that it was removed, or correct the line",
-        },
+        Decision::Undecided(doubt) => Presence::Unseen(
+            ObserveError::unavailable(format!("it is gone, but {doubt}")).with_remedy(doubt.help()),
+        ),
         Decision::LeftOut(reason) => return Ok(Err(reason)),
     }))
 }

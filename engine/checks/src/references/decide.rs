@@ -3,7 +3,7 @@
 use truth_observe::ObserveError;
 use truth_syntax::markdown::Wording;
 
-use super::reason::Reason;
+use super::reason::{Doubt, Reason};
 
 #[derive(Clone, Debug, Default)]
 pub struct Facts {
@@ -11,14 +11,8 @@ pub struct Facts {
     /// It resolved to something of this project's own while its line stood, and that is gone.
     pub held: bool,
     pub wording: Wording,
-    /// The wording is newer than the last commit at which it held.
-    pub is_reworded: bool,
-    /// Its sentence is another than at the last commit at which it held.
-    pub is_rewritten: bool,
-    /// It went long ago, and its page was never revised.
-    pub is_left_behind: bool,
-    /// It is a folder whose files come and go.
-    pub is_transient: bool,
+    /// Words such as "not" or "old" came after the last commit at which it held.
+    pub is_negated_since: bool,
     pub clues: Clues,
     /// Why history may not have shown that it held.
     pub gap: Option<ObserveError>,
@@ -41,6 +35,8 @@ pub enum Now {
 pub struct Clues {
     /// Why it is right although it is missing, as a file that git ignores is.
     pub excuse: Option<Reason>,
+    /// Why it may be right although it held and is gone.
+    pub doubt: Option<Doubt>,
     /// A program follows it: a link, an import, a script that is run.
     pub is_followed: bool,
     /// It is one slip away from a real name beside it.
@@ -57,8 +53,7 @@ pub enum Decision {
     Stale,
     /// An observation failed, or was not possible.
     Unseen(ObserveError),
-    /// It is gone, and for this reason the line may be right all the same.
-    Unclear(&'static str),
+    Undecided(Doubt),
     LeftOut(Reason),
 }
 
@@ -83,20 +78,9 @@ pub fn decide(facts: &Facts) -> Decision {
         (_, Some(reason), _) => Decision::LeftOut(reason.clone()),
 
         // 2. It held, and that thing is gone. Words count only if they are about it, or are new.
-        _ if facts.held && facts.is_reworded => Decision::LeftOut(Reason::WrittenAsItWent),
-        _ if facts.held && *wording == Wording::Old => {
-            Decision::Unclear("the text already called it old while it was there")
-        }
-        _ if facts.held && facts.is_rewritten => {
-            Decision::Unclear("this sentence was written after it went")
-        }
-        _ if facts.held && facts.is_left_behind => {
-            Decision::Unclear("this page was never revised, and may be a record of its time")
-        }
-        _ if facts.held && facts.is_transient => {
-            Decision::Unclear("its files come and go, and git keeps no empty folder")
-        }
-        _ if facts.held => Decision::Stale,
+        _ if facts.held && facts.is_negated_since => Decision::LeftOut(Reason::WrittenAsItWent),
+        _ if facts.held && *wording == Wording::Old => Decision::Undecided(Doubt::CalledOld),
+        _ if facts.held => clues.doubt.map_or(Decision::Stale, Decision::Undecided),
 
         // 3. A program follows it, and it leads nowhere.
         _ if is_missing && clues.is_followed => Decision::Stale,
@@ -137,6 +121,7 @@ mod tests {
                     gap: bit(1).then(|| ObserveError::unavailable("shallow")),
                     clues: Clues {
                         excuse: None,
+                        doubt: None,
                         is_followed: bit(2),
                         is_near_miss: bit(3),
                         is_in_real_folder: bit(4),

@@ -71,7 +71,6 @@ impl MemoryClaim {
         };
         // A claim may be older than its manifest, so it counts as a note of any age.
         let cited = Cited {
-            is_generated: false,
             text: text.clone(),
             line_key: 0,
             words_key: None,
@@ -79,6 +78,7 @@ impl MemoryClaim {
         let note = CitingDocument {
             path: None,
             cited: Keyed::new(vec![cited]),
+            is_generated: false,
         };
         let today = View {
             context,

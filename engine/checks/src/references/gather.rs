@@ -4,15 +4,17 @@ use std::cmp::Reverse;
 
 use truth_observe::history::{CitingDocument, Keyed, Moment, Role, Snapshot};
 use truth_observe::{ObserveError, Observed, Pending, ask_all};
-use truth_syntax::markdown::{Mentioned, Wording, is_about_development};
+use truth_syntax::markdown::{Mentioned, PathForm, Wording, is_about_development};
 use truth_syntax::paths;
 
 use super::citation::DocumentKind;
 use super::decide::{Facts, Now};
 use super::look::{Look, complete, observed};
 use super::own_repository::is_in_other_clone;
-use super::reason::Reason;
-use super::revisions::{have_files_come_and_gone, is_left_behind, is_reworded, is_rewritten};
+use super::reason::{Doubt, Reason};
+use super::revisions::{
+    have_files_come_and_gone, is_left_behind, is_negated_since, is_new_sentence,
+};
 use super::target::{Citing, Fit, Found, Held, Resolution, Target};
 use super::view::{Past, View};
 
@@ -67,7 +69,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
                 .as_ref()
                 .is_some_and(|past| past.role != Role::BeforeLine)
     });
-    facts.is_transient = is_missing && have_files_come_and_gone(&held);
+    let is_emptied = is_missing && have_files_come_and_gone(&held);
     let held = match &found {
         Some(found) => first_with_other_meaning(target, held, found, &mut gaps)?,
         None => held.into_iter().next(),
@@ -81,9 +83,13 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     }
     if let Some(held) = &held {
         facts.held = true;
-        facts.is_reworded = is_reworded(citing.mention, held)?;
-        facts.is_rewritten = is_rewritten(citing, held)?;
-        facts.is_left_behind = is_left_behind(citing, position, held)?;
+        facts.is_negated_since = is_negated_since(citing.mention, held)?;
+        facts.clues.doubt = facts
+            .clues
+            .doubt
+            .or(is_new_sentence(citing, held)?.then_some(Doubt::NewSentence))
+            .or(is_left_behind(citing, position, held)?.then_some(Doubt::NeverRevised))
+            .or(is_emptied.then_some(Doubt::EmptiedFolder));
     }
     facts.gap = ObserveError::worst(gaps);
     // What is found passes where history is missing, but not where reading it failed.
@@ -110,11 +116,14 @@ fn no_claim_by_wording(citing: Citing) -> Option<Reason> {
         (_, Mentioned::Version { .. } | Mentioned::Interface { .. }) if is_loose_note => {
             Some(Reason::InLooseNote)
         }
-        (_, Mentioned::Path { .. } | Mentioned::Command(_))
-            if mention.is_in_new_project && is_for_people =>
-        {
-            Some(Reason::ReadersOwn)
-        }
+        (
+            _,
+            Mentioned::Path {
+                form: PathForm::Program | PathForm::Argument,
+                ..
+            }
+            | Mentioned::Command(_),
+        ) if mention.is_in_new_project && is_for_people => Some(Reason::ReadersOwn),
         (Wording::Gone, _) => Some(Reason::SaidToBeGone),
         (Wording::Optional, Mentioned::Path { .. }) => Some(Reason::Optional),
         _ => None,

@@ -31,8 +31,8 @@ mod tasks;
 mod touched;
 mod view;
 
-pub use self::citation::DocumentKind;
-pub use self::cited::{Reading, drafts};
+pub use self::citation::{DocumentKind, Reading};
+pub use self::cited::drafts;
 pub(crate) use self::gather::held_while_line_stood;
 pub(crate) use self::kinds::Request;
 pub(crate) use self::look::{Look, complete, observed};

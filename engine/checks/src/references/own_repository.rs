@@ -1,9 +1,10 @@
 //! Whether a link to a forge, or a `git clone` in a document, is of this repository.
 
+use truth_observe::history::Remotes;
 use truth_syntax::markdown::ForgeUrl;
 use truth_syntax::paths;
 
-use super::look::Look;
+use super::look::{Look, complete};
 use super::target::Citing;
 use crate::claim::Context;
 
@@ -34,10 +35,7 @@ pub enum Ownership {
 
 pub fn ownership(url: &ForgeUrl, context: &Context) -> Look<Ownership> {
     let is_declared = is_declared(&url.repository, context);
-    let (remotes, gap) = context.history.remotes.get(&())?.with_gap();
-    if let Some(failure) = gap.filter(|gap| gap.is_failure()) {
-        return Err(failure.clone().into());
-    }
+    let remotes = remotes(context)?;
     let is_usual = |branch: &str| USUAL_BRANCHES.contains(&branch);
     let default_branch = remotes.default_branch.as_deref().unwrap_or("main");
     let is_default = [default_branch, "HEAD"].contains(&url.branch.as_str())
@@ -47,6 +45,12 @@ pub fn ownership(url: &ForgeUrl, context: &Context) -> Look<Ownership> {
         true if may_be_former_name(&url.repository, &remotes.repositories) => Ownership::Akin,
         _ => Ownership::Other,
     })
+}
+
+/// Outside git there are none, which is no failure.
+fn remotes<'a>(context: &Context<'a>) -> Look<&'a Remotes> {
+    let (remotes, gap) = context.history.remotes.get(&())?.with_gap();
+    complete(remotes, gap.filter(|gap| gap.is_failure()))
 }
 
 /// A repository that is renamed or handed over keeps its owner or its name.
@@ -69,8 +73,7 @@ pub fn is_in_other_clone(citing: Citing) -> Look<bool> {
     else {
         return Ok(false);
     };
-    let (remotes, _gap) = context.history.remotes.get(&())?.with_gap();
-    let mut on_forge = on_forge(&remotes.repositories).peekable();
+    let mut on_forge = on_forge(&remotes(context)?.repositories).peekable();
     Ok(on_forge.peek().is_some()
         && on_forge.all(|remote| !paths::file_name(remote).eq_ignore_ascii_case(cloned)))
 }

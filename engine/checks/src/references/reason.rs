@@ -1,5 +1,6 @@
-//! Why a reference is left out. An observation that failed is never such a reason.
+//! Why a reference is left out, or undecided. An observation that failed is never such a reason.
 
+/// Why it is left out.
 #[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Reason {
     #[error("the text says that it is gone")]
@@ -38,4 +39,44 @@ pub enum Reason {
     /// Something like it is there, and may be what is meant.
     #[error("{0}")]
     Ambiguous(String),
+}
+
+/// Why a line may be right although what it cites is gone. Each text follows "it is gone, but".
+#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+pub enum Doubt {
+    #[error("the text already called it old while it was there")]
+    CalledOld,
+    #[error("this sentence was written after it went")]
+    NewSentence,
+    #[error("this page was never revised, and may be a record of its time")]
+    NeverRevised,
+    #[error("its files come and go, and git keeps no empty folder")]
+    EmptiedFolder,
+    #[error("several files had that name, which may be that of a kind of file")]
+    KindOfFile,
+    #[error("the code has that name, and may write such a file")]
+    WrittenByProgram,
+    #[error("such a pattern may only guard against files of that name")]
+    Guard,
+    #[error("only the end of its path fitted, and a guide may mean the reader's own")]
+    ReadersOwn,
+    #[error("the site may generate or redirect that address")]
+    MayBeOnSite,
+}
+
+impl Doubt {
+    pub fn help(self) -> &'static str {
+        match self {
+            Self::CalledOld | Self::NewSentence => "say that it was removed, or correct the line",
+            Self::NeverRevised => {
+                "correct the line, or date the page: `Date: 2025-03-14` below its title"
+            }
+            Self::EmptiedFolder => "commit a `.gitkeep` in the folder, or correct the line",
+            Self::KindOfFile | Self::WrittenByProgram | Self::Guard => {
+                "correct the line, if no such file is to come"
+            }
+            Self::ReadersOwn => "correct the line, if it means this project's",
+            Self::MayBeOnSite => "try the link on the site, and correct it if it is dead",
+        }
+    }
 }

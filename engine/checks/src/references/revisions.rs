@@ -16,7 +16,7 @@ use super::target::{Citing, Held};
 const MIN_WORDS_OF_SENTENCE: usize = 4;
 
 /// Whether words such as "not" or "old" came after the last commit at which it held.
-pub fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
+pub fn is_negated_since(mention: &Mention, held: &Held) -> Result<bool, Pending> {
     let view = &held.view;
     if mention.wording < Wording::Negated || mention.is_followed() {
         return Ok(false);
@@ -39,7 +39,7 @@ pub fn is_reworded(mention: &Mention, held: &Held) -> Result<bool, Pending> {
 
 /// Whether today's line is a new sentence: no passage that cited it at that commit has its words. A
 /// line that was only wrapped anew, or corrected a little, is still the line that it was.
-pub fn is_rewritten(citing: Citing, held: &Held) -> Result<bool, Pending> {
+pub fn is_new_sentence(citing: Citing, held: &Held) -> Result<bool, Pending> {
     let (view, mention) = (&held.view, citing.mention);
     if !citing.is_for_people()
         || mention.is_followed()

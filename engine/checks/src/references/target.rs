@@ -151,9 +151,10 @@ impl Citing<'_> {
             .get(&self.document.citing);
     }
 
-    /// It is in a guide, and not in a section for those who work on the project.
+    /// It is in a guide, and not in a section for those who work on the project. Or its reader has just made a project.
     pub fn is_for_users(&self) -> bool {
-        self.kind() == DocumentKind::Guide && !self.mention.is_for_developers
+        (self.kind() == DocumentKind::Guide && !self.mention.is_for_developers)
+            || (self.is_for_people() && self.mention.is_in_new_project)
     }
 
     /// As against a file that an agent loads, or a program reads.

@@ -17,10 +17,7 @@ fn held_at_any_time<'a>(
     resolve: &dyn Fn(&View) -> Look<Resolution>,
     today: &View<'a>,
 ) -> Result<(Vec<Held<'a>>, Vec<ObserveError>), Pending> {
-    let no_document = CitingDocument {
-        path: None,
-        cited: Keyed::new(Vec::new()),
-    };
+    let no_document = CitingDocument::citing_nothing(None);
     held_while_line_stood(resolve, &no_document, 0, today)
 }
 
@@ -28,7 +25,6 @@ fn held_at_any_time<'a>(
 /// the path is from the root.
 fn citing<'t>(path: &str, texts: impl Iterator<Item = (&'t str, &'t str)>) -> Arc<CitingDocument> {
     let cited = |(text, line): (&str, &str)| Cited {
-        is_generated: false,
         text: text.to_owned(),
         line_key: line_key(line),
         words_key: None,
@@ -36,5 +32,6 @@ fn citing<'t>(path: &str, texts: impl Iterator<Item = (&'t str, &'t str)>) -> Ar
     Arc::new(CitingDocument {
         path: Some(path.into()),
         cited: Keyed::new(texts.map(cited).collect()),
+        is_generated: false,
     })
 }

@@ -1,12 +1,12 @@
 //! When a line number was written. It means the line that had it then, so rewording its sentence
 //! must not date it anew, and renumbering must, even to a number that the document had before.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 
 use indexmap::IndexSet;
 
 use super::document_log::Edit;
-use super::written::Cited;
+use super::written::{Cited, CitingDocument};
 use crate::cache::hash_of;
 use crate::git::raw::Blob;
 
@@ -50,8 +50,8 @@ pub struct LineNumbers<'c> {
     prefixes: IndexSet<&'c str>,
     /// For each reference that has a number, its prefix and its position in that one's list.
     places: HashMap<usize, (usize, usize)>,
-    /// A program works these references out anew each time that it writes the document.
-    generated: HashSet<usize>,
+    /// A program writes the document, and works all its numbers out at once.
+    is_generated: bool,
     today: Numbers,
     by_blob: HashMap<Blob, Numbers>,
 }
@@ -64,7 +64,7 @@ pub struct NumberWritten<'e> {
 }
 
 impl<'c> LineNumbers<'c> {
-    pub fn of(cited: &'c [Cited]) -> Self {
+    pub fn of(document: &'c CitingDocument) -> Self {
         let split = |cited: &'c Cited| {
             let words_key = cited.words_key?;
             let mark = cited.text.find([':', '#'])?;
@@ -72,15 +72,16 @@ impl<'c> LineNumbers<'c> {
             let (prefix, number) = cited.text.split_at(start);
             Some((prefix, Number::parse(number, words_key)?))
         };
-        let mut all = Self::default();
-        for (reference, cited) in cited.iter().enumerate() {
+        let mut all = Self {
+            is_generated: document.is_generated,
+            ..Self::default()
+        };
+        for (reference, cited) in document.cited.iter().enumerate() {
             if let Some((prefix, number)) = split(cited) {
                 let (list, _) = all.prefixes.insert_full(prefix);
                 all.today.resize(all.prefixes.len(), Vec::new());
                 all.places.insert(reference, (list, all.today[list].len()));
                 all.today[list].push(number);
-                all.generated
-                    .extend(cited.is_generated.then_some(reference));
             }
         }
         all
@@ -107,6 +108,15 @@ impl<'c> LineNumbers<'c> {
             .insert(blob, self.prefixes.iter().map(numbers_after).collect());
     }
 
+    fn lines_in(&self, blob: Blob) -> impl Iterator<Item = (usize, Option<usize>)> {
+        self.by_blob
+            .get(&blob)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|number| number.lines)
+    }
+
     /// Follows the number back through the edits, of which the newest is first. `None` if it is not
     /// committed, or if a version could not be read.
     pub fn written<'e>(&self, reference: usize, edits: &'e [Edit]) -> Option<NumberWritten<'e>> {
@@ -127,10 +137,11 @@ impl<'c> LineNumbers<'c> {
             let in_parent = |parent: &Blob| {
                 let (new, old) = (in_version(&blob)?, in_version(parent)?);
                 let found = counterpart(new, position, old)?;
-                (old[found].lines == number.lines).then_some((*parent, found))
+                let is_regenerated =
+                    self.is_generated && !self.lines_in(blob).eq(self.lines_in(*parent));
+                (old[found].lines == number.lines && !is_regenerated).then_some((*parent, found))
             };
-            let earlier = edit.old_blobs.iter().find_map(in_parent);
-            match earlier.filter(|_| !self.generated.contains(&reference)) {
+            match edit.old_blobs.iter().find_map(in_parent) {
                 Some(earlier) => (blob, position) = earlier,
                 None => return Some(NumberWritten { edit, replaced }),
             }

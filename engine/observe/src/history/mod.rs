@@ -103,10 +103,7 @@ pub fn moves_since(project: &Project, commit: &str) -> Partial<Vec<Move>> {
 /// The names that a document had before, as far as history shows them.
 pub fn former_paths(project: &Project, document: &Path) -> Vec<PathBuf> {
     let facts = CloneFacts::default();
-    let document = CitingDocument {
-        path: Some(paths::relative(document, &project.root).into()),
-        cited: Keyed::new(Vec::new()),
-    };
+    let document = CitingDocument::citing_nothing(Some(&paths::relative(document, &project.root)));
     let histories = written::histories(
         GitQuery::new(project.repository(), &facts),
         project,

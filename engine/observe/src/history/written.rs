@@ -42,8 +42,6 @@ pub struct Cited {
     pub line_key: u64,
     /// If the reference has a line number, the key of its line without numbers.
     pub words_key: Option<u64>,
-    /// A program writes the whole document.
-    pub is_generated: bool,
 }
 
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -51,6 +49,19 @@ pub struct CitingDocument {
     /// From the root. `None` for a document outside the project.
     pub path: Option<Arc<str>>,
     pub cited: Keyed<Cited>,
+    /// A program writes all of it.
+    pub is_generated: bool,
+}
+
+impl CitingDocument {
+    /// For a file of which only the history is wanted. With no path, for a text that has none.
+    pub fn citing_nothing(path: Option<&str>) -> Self {
+        Self {
+            path: path.map(Arc::from),
+            cited: Keyed::new(Vec::new()),
+            is_generated: false,
+        }
+    }
 }
 
 impl Question for CitingDocument {
@@ -210,10 +221,7 @@ pub fn histories(
             git.uncommitted().next();
             recent_commits(&git)
         });
-        let as_named = documents
-            .iter()
-            .map(|document| (document.path.clone(), &document.cited));
-        let mut committed = read(&git, as_named.collect());
+        let mut committed = read(&git, documents);
         follow_uncommitted_renames(&git, project, documents, &mut committed);
         (join(recent), committed)
     });
@@ -250,10 +258,8 @@ pub fn histories(
     documents.iter().zip(committed).map(history).collect()
 }
 
-type Asked<'a> = (Option<Arc<str>>, &'a Keyed<Cited>);
-
-fn read(git: &GitQuery, documents: Vec<Asked>) -> Vec<Committed> {
-    let mut all = git.remembered(&documents, |open| read_anew(git, open));
+fn read(git: &GitQuery, documents: &[CitingDocument]) -> Vec<Committed> {
+    let mut all = git.remembered(documents, |open| read_anew(git, open));
     for (document, committed) in documents.iter().zip(&mut all) {
         // The clone may have fetched what it lacked.
         if committed
@@ -292,17 +298,19 @@ fn follow_uncommitted_renames(
         let path = project.root.join(documents[index].path.as_deref()?);
         let text = project.workspace.read_text(&path, DOCUMENT_LIMIT).ok()?;
         let source = Source::most_alike(&sources, &document_log::lines_in(&text), &lines)?;
+        let path = Some(source.path.as_str().into());
         Some((
             index,
-            (Some(source.path.as_str().into()), &documents[index].cited),
+            CitingDocument {
+                path,
+                ..documents[index].clone()
+            },
         ))
     };
-    let (renamed, asked): (Vec<usize>, Vec<Asked>) =
+    let (renamed, asked): (Vec<usize>, Vec<CitingDocument>) =
         new.into_iter().filter_map(with_source).unzip();
-    for ((index, (path, _)), mut former) in renamed
-        .into_iter()
-        .zip(&asked)
-        .zip(read(git, asked.clone()))
+    for ((index, CitingDocument { path, .. }), mut former) in
+        renamed.into_iter().zip(&asked).zip(read(git, &asked))
     {
         let path = path.as_deref().unwrap_or_default();
         for moment in former
@@ -325,8 +333,8 @@ fn is_never_tracked(document: &CitingDocument, project: &Project) -> bool {
     crate::git::is_ignored_by_git(&project.root, path)
 }
 
-fn read_anew(git: &GitQuery, documents: &[&Asked]) -> Vec<Committed> {
-    let name_of = |(document, (path, _)): (usize, &&Asked)| {
+fn read_anew(git: &GitQuery, documents: &[&CitingDocument]) -> Vec<Committed> {
+    let name_of = |(document, CitingDocument { path, .. }): (usize, &&CitingDocument)| {
         Some(Name {
             document,
             path: path.as_deref()?.to_owned(),
@@ -335,13 +343,13 @@ fn read_anew(git: &GitQuery, documents: &[&Asked]) -> Vec<Committed> {
     };
     let names = documents.iter().enumerate().filter_map(name_of).collect();
     let edits = document_log::edits(git, names, documents.len());
-    let committed = |((path, cited), edits): &(&&Asked, &Vec<Edit>)| {
-        let path = path.as_deref().unwrap_or_default();
-        let contents = Contents::read(git, cited, edits);
+    let committed = |(document, edits): &(&&CitingDocument, &Vec<Edit>)| {
+        let path = document.path.as_deref().unwrap_or_default();
+        let contents = Contents::read(git, document, edits);
         let written = |reference| contents.written(reference, path, edits, git);
         let former_paths = edits.iter().map(|edit| &edit.path);
         Committed {
-            references: (0..cited.len()).map(written).collect(),
+            references: (0..document.cited.len()).map(written).collect(),
             former_paths: former_paths
                 .filter(|former| *former != path)
                 .cloned()
@@ -365,7 +373,8 @@ struct Contents<'c> {
 }
 
 impl<'c> Contents<'c> {
-    fn read(git: &GitQuery, cited: &'c [Cited], edits: &[Edit]) -> Self {
+    fn read(git: &GitQuery, document: &'c CitingDocument, edits: &[Edit]) -> Self {
+        let cited = &document.cited;
         let blobs = || {
             edits
                 .iter()
@@ -379,7 +388,7 @@ impl<'c> Contents<'c> {
         for (reference, cited) in cited.iter().enumerate() {
             by_line.entry(cited.line_key).or_default().push(reference);
         }
-        let mut numbers = LineNumbers::of(cited);
+        let mut numbers = LineNumbers::of(document);
         // Most lines are in most versions, so each is searched once.
         let mut in_line: HashMap<u64, Vec<usize>> = HashMap::new();
         if !edits.is_empty()

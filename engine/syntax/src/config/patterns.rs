@@ -8,16 +8,13 @@ use crate::document::{Node, Syntax, SyntaxError, parse_json_with_comments};
 use crate::markdown::{Mentioned, PatternRules};
 use crate::paths;
 
-/// `None` for one such as `*.jpg` or `**/.npmrc`, which only guards against a kind of file.
+/// `None` for one such as `*.jpg`, which only guards against a kind of file.
 fn configured(pattern: &str, rules: PatternRules, must_match: bool) -> Option<Mentioned> {
     let pattern = pattern.trim_start_matches('!');
     let has_name = pattern
         .split('/')
         .any(|name| name.contains(char::is_alphanumeric) && !name.contains(['*', '{']));
-    let is_any_of_name = pattern
-        .strip_prefix("**/")
-        .is_some_and(|name| !name.contains('/') && name.contains('.'));
-    (has_name && !is_any_of_name && !pattern.contains('$')).then(|| Mentioned::Configured {
+    (has_name && !pattern.contains('$')).then(|| Mentioned::Configured {
         pattern: pattern.to_owned(),
         rules,
         must_match,

@@ -13,7 +13,7 @@ use crate::references::ignored::is_ignored;
 use crate::references::look::Look;
 use crate::references::nearest::nearest_path;
 use crate::references::presence::Gone;
-use crate::references::reason::Reason;
+use crate::references::reason::{Doubt, Reason};
 use crate::references::target::{Citing, Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
@@ -104,7 +104,7 @@ impl Target for Configured<'_> {
         })
     }
 
-    fn clues(&self, _: Option<&Held>) -> Look<Clues> {
+    fn clues(&self, held: Option<&Held>) -> Look<Clues> {
         let (today, start) = (self.citing.today, self.start());
         // In a real folder, a pattern such as `src/*.css` is there for what may come.
         let is_dead = !start.is_empty() && (!today.has(start) || !glob::is_glob(self.pattern));
@@ -118,7 +118,15 @@ impl Target for Configured<'_> {
                 .as_deref()
                 .filter(is_elsewhere)
                 .is_none();
+        // `**/.npmrc` may be there for any such file, unless the one that it matched got another name.
+        let is_any_of_name = self
+            .pattern
+            .strip_prefix("**/")
+            .is_some_and(|name| !name.contains('/') && name.contains('.'));
+        let is_guard = is_any_of_name
+            && deletion_of(held, Item::Path)?.is_none_or(|deletion| deletion.successor.is_none());
         let mut clues = Clues {
+            doubt: is_guard.then_some(Doubt::Guard),
             is_followed: self.must_match && is_dead && !may_come,
             ..Clues::default()
         };

@@ -33,19 +33,11 @@ pub fn resolve(link: &CitedPath, view: &View) -> Look<Resolution> {
         });
     }
     let Some(site) = site(link)? else {
-        let resolution = link.resolve_as_file(view)?;
-        // A site whose settings are in another repository may render the document.
-        let may_be_page = || site::is_address(link.path) && site::has_page_like(link.tail, view);
-        return Ok(match resolution {
-            Resolution::Missing if view.past.is_none() && may_be_page() => {
-                Resolution::NoClaim(Reason::MayBeOnSite)
-            }
-            resolution => resolution,
-        });
+        return link.resolve_as_file(view);
     };
     Ok(match site.follow(link.path, view)? {
         Some(file) => Resolution::at(file, Fit::Exact),
-        None if view.past.is_none() && site.may_serve(link.path, view)? => {
+        None if view.past.is_none() && site.serves_otherwise(link.path, view)? => {
             Resolution::NoClaim(Reason::MayBeOnSite)
         }
         None => Resolution::Missing,
@@ -59,6 +51,18 @@ pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Look<Resolu
         Ownership::Own => link.resolve_as_file(view),
         Ownership::Akin if is_distinctive => link.resolve_as_file(view),
         _ => Ok(Resolution::NoClaim(Reason::OtherRepository)),
+    }
+}
+
+/// Whether a link that leads to no file may work all the same.
+pub fn may_be_served(link: &CitedPath) -> Look<bool> {
+    let today = link.citing.today;
+    match site(link)? {
+        Some(site) => site.may_serve(link.path, today),
+        // A site whose settings are in another repository may render the document.
+        None => Ok(*link.form == PathForm::Link
+            && site::is_address(link.path)
+            && site::has_page_like(link.tail, today)),
     }
 }
 

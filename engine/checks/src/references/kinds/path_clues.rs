@@ -1,7 +1,6 @@
 //! What a path's own text and today's files say about one that is missing.
 
 use truth_model::words;
-use truth_observe::ObserveError;
 use truth_observe::search::Term;
 use truth_syntax::markdown::{PathForm, Wording};
 use truth_syntax::paths;
@@ -15,7 +14,7 @@ use crate::references::decide::Clues;
 use crate::references::ignored::is_ignored;
 use crate::references::look::{Look, yes_or_complete};
 use crate::references::nearest::neighbours;
-use crate::references::reason::Reason;
+use crate::references::reason::{Doubt, Reason};
 use crate::references::target::{Fit, Held};
 use crate::references::view::View;
 
@@ -144,19 +143,20 @@ pub fn of(cited: &CitedPath, held: Option<&Held>) -> Look<Clues> {
         true => Some(Reason::Generated),
         false => (lacks_parent || is_left_over).then_some(Reason::InMissingParent),
     };
-    if let Some(held) = held.filter(|_| clues.excuse.is_none())
-        && let Some(why) = why_it_may_name_kind(cited, held)?
-    {
-        let doubt = ObserveError::unavailable(format!("it is gone, but {why}"));
-        return Err(doubt
-            .with_remedy("correct the line, if no such file is to come")
-            .into());
+    match held.filter(|_| clues.excuse.is_none()) {
+        Some(held) => clues.doubt = doubt(cited, held)?,
+        None if link::may_be_served(cited)? => {
+            clues.excuse = clues.excuse.or(Some(Reason::MayBeOnSite))
+        }
+        None => {}
     }
     Ok(clues)
 }
 
-/// A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
-fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static str>> {
+fn doubt(cited: &CitedPath, held: &Held) -> Look<Option<Doubt>> {
+    if link::may_be_served(cited)? {
+        return Ok(Some(Doubt::MayBeOnSite));
+    }
     let today = cited.citing.today;
     let was_at_place = places::of(cited, &held.view).contains(&held.found.files[0]);
     if !was_at_place
@@ -164,9 +164,7 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static 
         && !cited.form.is_followed()
         && held.found.fit != Fit::Exact
     {
-        return Ok(Some(
-            "only the end of its path fitted, and a guide may mean the reader's own",
-        ));
+        return Ok(Some(Doubt::ReadersOwn));
     }
     if cited.tail.contains('/') || was_at_place || !today.with_tail(cited.tail).is_empty() {
         return Ok(None);
@@ -179,11 +177,12 @@ fn why_it_may_name_kind(cited: &CitedPath, held: &Held) -> Look<Option<&'static 
             .any(|hit| truth_code::is_searched(&hit.file));
         yes_or_complete(is_found, search.cut_short.as_ref())
     };
+    // A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
     Ok(if held.found.files.len() > 1 {
-        Some("several files had that name, which may be that of a kind of file")
+        Some(Doubt::KindOfFile)
     } else {
         let is_data = paths::has_file_extension(cited.tail) && !is_program_text(cited.tail);
-        (is_data && is_in_code()?).then_some("the code has that name, and may write such a file")
+        (is_data && is_in_code()?).then_some(Doubt::WrittenByProgram)
     })
 }
 
@@ -324,7 +323,6 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
             _ => today.named(paths::file_name(place)).len() == 1,
         };
     Ok(Clues {
-        excuse: None,
         is_followed,
         is_near_miss,
         is_in_real_folder: (is_for_agent && is_cited_as_path || is_deep_in_project)
@@ -332,6 +330,7 @@ fn never_held(cited: &CitedPath, places: &[String]) -> Look<Clues> {
             && !is_in_tool_folder
             && !path.starts_with('/'),
         is_placeholder: is_placeholder || (reads_as_example && !is_near_miss),
+        ..Clues::default()
     })
 }
 

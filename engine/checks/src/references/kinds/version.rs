@@ -37,11 +37,7 @@ impl<'a> StatedVersion<'a> {
                 .flatten()
                 .map(String::as_str),
         );
-        let nearest = self.citing.today.bases().find_map(|folder| {
-            all.iter()
-                .copied()
-                .find(|file| paths::parent(file) == folder)
-        });
+        let nearest = self.nearest(&all);
         // A folder with code in it, and no manifest above it, is another program.
         let (today, folder) = (self.citing.today, paths::parent(self.citing.today.document));
         let is_other_program = || {
@@ -62,6 +58,16 @@ impl<'a> StatedVersion<'a> {
             None if is_other_program() => Vec::new(),
             _ => all,
         }
+    }
+
+    /// The one in the document's folder, or the nearest above it.
+    fn nearest(&self, files: &[&'a str]) -> Option<&'a str> {
+        self.citing.today.bases().find_map(|folder| {
+            files
+                .iter()
+                .copied()
+                .find(|file| paths::parent(file) == folder)
+        })
     }
 
     fn floors(&self, view: &View) -> Look<Vec<(&'a str, String)>> {
@@ -177,14 +183,17 @@ impl Target for StatedVersion<'_> {
             }
             Ordering::Equal => true,
         };
-        let nearest = view.bases().find_map(|folder| {
+        let agreeing = Vec::from_iter(
             floors
                 .iter()
-                .find(|(file, _)| paths::parent(file) == folder)
-        });
-        if let Some((nearest, _)) =
-            nearest.filter(|(_, floor)| view.past.is_none() && !agrees(floor))
-            && let Some((other, _)) = floors.iter().find(|(_, floor)| agrees(floor))
+                .filter(|(_, floor)| agrees(floor))
+                .map(|(file, _)| *file),
+        );
+        if let Some((other, nearest)) = agreeing
+            .first()
+            .zip(self.nearest(&Vec::from_iter(floors.iter().map(|(file, _)| *file))))
+            && view.past.is_none()
+            && !agreeing.contains(&nearest)
         {
             let why = format!(
                 "`{}` agrees with it, and `{}` does not",
@@ -195,13 +204,7 @@ impl Target for StatedVersion<'_> {
                 .with_remedy("tie it to the one that it means, with `truth: same-as`")
                 .into());
         }
-        Ok(Resolution::among(
-            floors
-                .iter()
-                .filter(|(_, floor)| agrees(floor))
-                .map(|(file, _)| *file),
-            Fit::Exact,
-        ))
+        Ok(Resolution::among(agreeing, Fit::Exact))
     }
 
     fn clues(&self, _: Option<&Held>) -> Look<Clues> {

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use truth_syntax::paths;
 
-use super::Site;
 use super::generators::{GENERATORS, Generator, UNKNOWN};
+use super::{Site, redirects};
 use crate::references::look::Look;
 use crate::references::view::View;
 
@@ -47,11 +47,13 @@ pub fn site_of(today: &View) -> Look<Option<Arc<Site>>> {
             let files = today
                 .bases()
                 .flat_map(|folder| REDIRECT_FILES.map(|name| paths::inside(folder, name)));
+            let settings = joined(files.filter(|file| today.has(file)), today)?;
             Ok(Some(Arc::new(Site {
                 generator: &UNKNOWN,
                 pages: pages.to_owned(),
                 served: Vec::new(),
-                settings: joined(files.filter(|file| today.has(file)), today)?,
+                redirected: redirects::sources(&settings),
+                settings,
             })))
         })
 }
@@ -100,6 +102,7 @@ fn site_in(folder: &str, generator: &'static Generator, today: &View) -> Look<Op
             .flat_map(|name| [paths::inside(&pages, name), in_folder(name)])
             .collect(),
         pages,
+        redirected: redirects::sources(&settings),
         settings,
     }))
 }

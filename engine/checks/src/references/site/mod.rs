@@ -3,6 +3,7 @@
 mod find;
 mod generators;
 mod pages;
+mod redirects;
 
 use truth_syntax::markdown::SlugStyle;
 use truth_syntax::paths;
@@ -31,6 +32,8 @@ pub struct Site {
     served: Vec<String>,
     /// The text of its settings, and of its host's redirects.
     settings: String,
+    /// The addresses, and patterns of them, that lead on to others.
+    redirected: Vec<String>,
 }
 
 /// Whether a link is written as the address of a page, and not as the name of a file.
@@ -231,42 +234,45 @@ impl Site {
             .then(|| paths::inside(&self.pages, rest))
     }
 
-    /// Whether the site may serve an address that no page has.
+    /// Whether the site serves an address that no page has.
+    pub fn serves_otherwise(&self, link: &str, today: &View) -> Look<bool> {
+        let targets = self.targets(link, today);
+        let below_top = targets
+            .iter()
+            .filter_map(|target| target.strip_prefix(&self.pages));
+        let mut addresses = below_top.chain(link.starts_with('/').then_some(link));
+        let is_redirected = |address| {
+            self.redirected
+                .iter()
+                .any(|source| redirects::covers(source, address))
+        };
+        let name = name_of(link);
+        Ok(is_address(link)
+            && (addresses.any(is_redirected)
+                || BUILT_IN_PAGES.contains(&paths::file_name(name))
+                || self.has_label(name, today)?))
+    }
+
+    /// Whether there are signs that it does, in a way that is not understood.
     pub fn may_serve(&self, link: &str, today: &View) -> Look<bool> {
-        let address = without_extension(link.trim_start_matches(['.', '/']).trim_end_matches('/'));
-        let has_redirects = ["redirect", "Redirect", " 301"]
+        let name = name_of(link);
+        let has_redirects = ["redirect", "Redirect"]
             .iter()
             .any(|word| self.settings.contains(word));
         // A translation may fall back to the original's pages.
         let is_translation = today
             .bases()
             .any(|folder| is_language(paths::file_name(folder)));
-        if self.is_unknown() && is_translation && has_page_like(address, today) {
-            Ok(true)
-        } else if !is_address(link) {
-            Ok(false)
-        } else if (self.is_unknown()
-            && link.starts_with('/')
-            && today.code_has([link.trim_end_matches('/')])?)
-            || ((has_redirects || self.is_open_ended()) && self.settings.contains(address))
-            || (has_redirects && self.redirects_all_around(address))
-            || (self.is_open_ended() && has_page_like(address, today))
-            || BUILT_IN_PAGES.contains(&paths::file_name(address))
-        {
-            Ok(true)
-        } else {
-            self.has_label(address, today)
+        if !is_address(link) {
+            return Ok(self.is_unknown() && is_translation && has_page_like(name, today));
         }
-    }
-
-    /// Whether a redirect such as `/old/*` or `/old/:slug` is for a folder that has this address.
-    fn redirects_all_around(&self, address: &str) -> bool {
-        let mut folders = paths::folders_above(address).filter(|folder| !folder.is_empty());
-        folders.any(|folder| {
-            ["*", ":", "(.*"]
-                .iter()
-                .any(|any| self.settings.contains(&format!("/{folder}/{any}")))
-        })
+        Ok(
+            ((has_redirects || self.is_open_ended()) && self.settings.contains(name))
+                || (self.is_open_ended() && has_page_like(name, today))
+                || (self.is_unknown()
+                    && link.starts_with('/')
+                    && today.code_has([link.trim_end_matches('/')])?),
+        )
     }
 
     /// Whether the files show all that is served where this link leads.
@@ -296,6 +302,11 @@ impl Site {
                 && !self.is_unknown(),
         )
     }
+}
+
+/// The link without what says where it starts, and without its ending.
+fn name_of(link: &str) -> &str {
+    without_extension(link.trim_start_matches(['.', '/']).trim_end_matches('/'))
 }
 
 fn without_extension(path: &str) -> &str {
