@@ -45,6 +45,14 @@ impl Cache {
         })
     }
 
+    #[cfg(test)]
+    pub fn in_folder(folder: &std::path::Path) -> Self {
+        Self {
+            folder: folder.to_owned(),
+            build: 0,
+        }
+    }
+
     fn path(&self, key: &impl Hash) -> PathBuf {
         self.folder.join(format!("{:016x}", hash_of(key)))
     }

@@ -13,7 +13,9 @@ use crate::workspace::Project;
 /// Fewer files are read about as fast as a cache would be.
 const MIN_FILES_TO_CACHE: usize = 500;
 /// Each edit of a document gives other searches, so they share this many files of the cache.
-const SLOTS: u64 = 32;
+const SLOTS: u64 = 16;
+/// The passes of one run may share a slot, and must not take each other's place.
+const KEPT_IN_SLOT: usize = 3;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct QuietFiles {
@@ -77,12 +79,17 @@ impl QuietFiles {
 
     pub fn load(cache: &Cache, searches: &[Search]) -> Option<Self> {
         let searches = hash_of(&searches);
-        let kept: Self = cache.load(&slot(searches))?;
-        (kept.searches == searches).then_some(kept)
+        let kept: Vec<Self> = cache.load(&slot(searches))?;
+        kept.into_iter().find(|kept| kept.searches == searches)
     }
 
-    pub fn save(&self, cache: &Cache) {
-        cache.save(&slot(self.searches), self);
+    pub fn save(self, cache: &Cache) {
+        let slot = slot(self.searches);
+        let mut kept: Vec<Self> = cache.load(&slot).unwrap_or_default();
+        kept.retain(|other| other.searches != self.searches);
+        kept.insert(0, self);
+        kept.truncate(KEPT_IN_SLOT);
+        cache.save(&slot, &kept);
     }
 
     /// Whether every search ended no later than it did when the earlier files were noted.
@@ -94,4 +101,29 @@ impl QuietFiles {
 
 fn slot(searches: u64) -> (&'static str, u64) {
     ("quiet files", searches % SLOTS)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::search::{Declarations, Term};
+
+    #[test]
+    fn two_passes_that_share_a_slot_are_both_kept() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::in_folder(folder.path());
+        let pass = |number: u64| Declarations::searches_for([&Term::use_of(number.to_string())]);
+        let slot_of = |number: &u64| slot(hash_of(&pass(*number).as_slice()));
+        let both = [
+            0,
+            (1..).find(|other| slot_of(other) == slot_of(&0)).unwrap(),
+        ];
+        for number in both {
+            QuietFiles::new(HashSet::from([number]), &pass(number), &[]).save(&cache);
+        }
+        for number in both {
+            let kept = QuietFiles::load(&cache, &pass(number)).unwrap();
+            assert_eq!(kept.files, HashSet::from([number]));
+        }
+    }
 }
