@@ -2,6 +2,8 @@
 
 use std::path::{Component, Path, PathBuf};
 
+use crate::text::is_among;
+
 #[rustfmt::skip]
 const FILE_EXTENSIONS: &[&str] = &[
     "astro", "bash", "bat", "c", "cc", "cfg", "cjs", "clj", "cmake", "conf", "cpp", "cs", "csproj",
@@ -72,15 +74,20 @@ pub fn relative(path: &Path, folder: &Path) -> String {
     }
 }
 
-pub fn file_name(path: &str) -> &str {
+/// The folder and the name. These are short, so a plain loop finds the slash sooner than `rsplit_once`.
+fn split(path: &str) -> (&str, &str) {
     let path = path.trim_end_matches('/');
-    path.rsplit_once('/').map_or(path, |(_, name)| name)
+    let slash = path.bytes().rposition(|byte| byte == b'/');
+    slash.map_or(("", path), |slash| (&path[..slash], &path[slash + 1..]))
+}
+
+pub fn file_name(path: &str) -> &str {
+    split(path).1
 }
 
 /// Returns the folder of a relative path, which is empty at the top.
 pub fn parent(path: &str) -> &str {
-    let path = path.trim_end_matches('/');
-    path.rsplit_once('/').map_or("", |(parent, _)| parent)
+    split(path).0
 }
 
 /// A dotfile such as `.env` has no extension.
@@ -96,7 +103,7 @@ pub fn has_file_extension(path: &str) -> bool {
     } else {
         path
     };
-    extension(path).is_some_and(|extension| FILE_EXTENSIONS.contains(&extension))
+    extension(path).is_some_and(|extension| is_among(extension, FILE_EXTENSIONS))
         || FILES_WITHOUT_EXTENSION.contains(&file_name(path))
 }
 
@@ -171,7 +178,7 @@ pub fn inside(folder: &str, name: &str) -> String {
     if folder.is_empty() {
         name.to_owned()
     } else {
-        format!("{folder}/{name}")
+        [folder, name].join("/")
     }
 }
 

@@ -4,6 +4,14 @@ pub fn contains_any(text: &str, needles: &[&str]) -> bool {
     needles.iter().any(|needle| text.contains(needle))
 }
 
+/// As `contains`, and faster for a long list: most entries differ from the word in their first byte.
+pub fn is_among(word: &str, list: &[&str]) -> bool {
+    let first = word.as_bytes().first();
+    list.iter().any(|entry| {
+        entry.len() == word.len() && entry.as_bytes().first() == first && *entry == word
+    })
+}
+
 /// Where the name stands in the text, other than inside a longer name.
 pub fn whole_matches<'t>(text: &'t str, name: &'t str) -> impl Iterator<Item = usize> + 't {
     let continues = |char: char| is_in_word(char) || char == '-';

@@ -15,7 +15,7 @@ const MARKS: [(&str, PathForm); 4] = [
 pub fn includes(document: &str) -> Vec<(Range<usize>, Mentioned)> {
     let mut found = Vec::new();
     for (mark, form) in MARKS {
-        for (offset, _) in document.match_indices(mark) {
+        for offset in memchr::memmem::find_iter(document.as_bytes(), mark) {
             let line = document[..offset].rsplit('\n').next().unwrap_or_default();
             let is_read = match form {
                 PathForm::Snippet => line.trim().is_empty(),

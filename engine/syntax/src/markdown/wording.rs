@@ -1,7 +1,9 @@
 //! What the words around a mention say about it. Only English is recognised.
 
+use std::ops::Range;
+
 use super::mention::Wording;
-use crate::text::{after_last, before_first};
+use crate::text::is_among;
 
 /// Stands in a sentence for a mention, so that its own words are not read as prose.
 pub const MENTION_MARK: &str = "\u{2}";
@@ -57,7 +59,6 @@ const UNMADE_WORDS: &[&str] = &[
 ];
 const CLAUSE_ENDS: &[&str] = &[". ", "; ", ", but ", ", instead "];
 const LIST_WORDS: &[&str] = &[MENTION_MARK, "and", "or", "a", "an", "the"];
-const WORD_SEPARATORS: &str = ",()[]:*_|/\"—–";
 /// A longer column title or lead-in is a sentence, whose words may be about anything.
 const MAX_LABEL_WORDS: usize = 3;
 
@@ -70,7 +71,8 @@ const DEVELOPMENT_WORDS: &[&str] = &[
 ];
 
 pub fn is_about_development(title: &str) -> bool {
-    let words = words(&title.replace(['-', '.'], " "));
+    let title = simplified(&title.replace(['-', '.'], " "));
+    let words = words(&title);
     has_any(&words, DEVELOPMENT_WORDS) || words.windows(2).any(|pair| pair == ["from", "source"])
 }
 
@@ -88,23 +90,15 @@ pub fn has_date(text: &str) -> bool {
 
 /// The wording of the sentence around a mention, given the text on each side of it.
 pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
-    // The full stop of "e.g." does not end a sentence.
-    // Nor does "instead of" start a clause.
-    let [text_before, text_after] = [text_before, text_after].map(|text| {
-        text.replace("e.g. ", "e.g ")
-            .replace(", instead of", " instead of")
-    });
-    let mut before = words(
-        CLAUSE_ENDS
-            .iter()
-            .fold(&*text_before, |text, end| after_last(text, end)),
-    );
+    let start = clause_ends(text_before)
+        .next_back()
+        .map_or(0, |end| end.end);
+    let end = clause_ends(text_after)
+        .next()
+        .map_or(text_after.len(), |end| end.start);
+    let [text_before, text_after] = [&text_before[start..], &text_after[..end]].map(simplified);
+    let (mut before, after) = (words(&text_before), words(&text_after));
     before.reverse();
-    let after = words(
-        CLAUSE_ENDS
-            .iter()
-            .fold(&*text_after, |text, end| before_first(text, end)),
-    );
 
     let mut wording = Wording::Plain;
     for (cue, phrases) in DIRECTLY_BEFORE {
@@ -118,7 +112,7 @@ pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
     let is_anywhere = |cues| has_any(&before, cues) || has_any(&after, cues);
     let is_negated = is_anywhere(PAST_WORDS) || is_anywhere(NEGATIONS);
     let is_example = has_any(&before, EXAMPLE_WORDS) || is_anywhere(UNMADE_WORDS);
-    let is_foreign = |word: &String| word.contains(|char: char| char.is_alphabetic() && char > 'ɏ');
+    let is_foreign = |word: &&str| word.contains(|char: char| char.is_alphabetic() && char > 'ɏ');
     let is_tentative = is_example || before.iter().chain(&after).any(is_foreign);
     wording
         .max(wording_if(is_negated, Wording::Negated))
@@ -127,7 +121,8 @@ pub fn in_sentence(text_before: &str, text_after: &str) -> Wording {
 
 /// The wording that a heading, or a sentence that ends in a colon, gives to what follows it.
 pub fn of_introduction(text: &str) -> Wording {
-    let words = words(text);
+    let text = simplified(text);
+    let words = words(&text);
     let is_example = has_any(&words, EXAMPLE_WORDS) || has_any(&words, UNMADE_WORDS);
     wording_if(has_any(&words, PAST_WORDS), Wording::Negated)
         .max(wording_if(is_example, Wording::Tentative))
@@ -135,7 +130,8 @@ pub fn of_introduction(text: &str) -> Wording {
 
 /// The wording that a title such as "Old name" gives to the column or the list below it.
 pub fn of_label(text: &str) -> Wording {
-    let words = words(text);
+    let simple = simplified(text);
+    let words = words(&simple);
     let is_past = has_any(&words, PAST_WORDS) || words == ["before"] || words == ["was"];
     let is_short = words.len() <= MAX_LABEL_WORDS;
     wording_if(is_past && is_short, Wording::Old)
@@ -152,33 +148,58 @@ fn wording_if(applies: bool, wording: Wording) -> Wording {
 
 /// Whether the phrase comes first among the words, the nearest of which is first. In "`a`, `b` and
 /// `c` were removed" the verb applies to each, so the rest of a list is skipped.
-fn follows_list<'p>(words: &[String], mut phrase: impl Iterator<Item = &'p str>) -> bool {
-    let mut rest = words
-        .iter()
-        .skip_while(|word| LIST_WORDS.contains(&word.as_str()));
-    phrase.all(|wanted| rest.next().is_some_and(|word| word == wanted))
+fn follows_list<'p>(words: &[&str], mut phrase: impl Iterator<Item = &'p str>) -> bool {
+    let mut rest = words.iter().skip_while(|word| LIST_WORDS.contains(word));
+    phrase.all(|wanted| rest.next().is_some_and(|word| *word == wanted))
 }
 
-/// Splits a text into lowercase words, with one spelling for "not" and one for "was".
-fn words(text: &str) -> Vec<String> {
-    let spaced = text
-        .to_lowercase()
-        .replace('’', "'")
-        .replace("n't", " not")
-        .replace(MENTION_MARK, &format!(" {MENTION_MARK} "));
-    spaced
-        .split(|char: char| char.is_whitespace() || WORD_SEPARATORS.contains(char))
+fn clause_ends(text: &str) -> impl DoubleEndedIterator<Item = Range<usize>> {
+    memchr::memchr3_iter(b'.', b';', b',', text.as_bytes()).filter_map(|start| {
+        let (before, rest) = text.split_at(start);
+        let end = CLAUSE_ENDS.iter().find(|end| rest.starts_with(**end))?;
+        let goes_on = (before.ends_with("e.g") && *end == ". ") || rest.starts_with(", instead of");
+        (!goes_on).then_some(start..start + end.len())
+    })
+}
+
+/// In lower case, with one spelling for "not", and each mention as a word of its own.
+fn simplified(text: &str) -> String {
+    let mut simple = String::with_capacity(text.len());
+    for char in text.chars() {
+        match char {
+            '’' => simple.push('\''),
+            _ if MENTION_MARK.starts_with(char) => simple.extend([" ", MENTION_MARK, " "]),
+            ',' | '(' | ')' | '[' | ']' | ':' | '*' | '_' | '|' | '/' | '"' | '—' | '–' => {
+                simple.push(' ')
+            }
+            _ if char.is_ascii() => simple.push(char.to_ascii_lowercase()),
+            _ => simple.extend(char.to_lowercase()),
+        }
+    }
+    if simple.contains('\'') {
+        simple.replace("n't", " not")
+    } else {
+        simple
+    }
+}
+
+/// The words of a `simplified` text, with one spelling for "was".
+fn words(text: &str) -> Vec<&str> {
+    text.split_whitespace()
         .map(|word| word.trim_matches(['.', '-']))
         .filter(|word| !matches!(*word, "" | "has" | "have"))
-        .map(|word| match word {
-            "were" | "been" => "was".to_owned(),
-            _ => word.to_owned(),
+        .map(|word| {
+            if matches!(word, "were" | "been") {
+                "was"
+            } else {
+                word
+            }
         })
         .collect()
 }
 
-fn has_any(words: &[String], wanted: &[&str]) -> bool {
-    words.iter().any(|word| wanted.contains(&word.as_str()))
+fn has_any(words: &[&str], wanted: &[&str]) -> bool {
+    words.iter().any(|word| is_among(word, wanted))
 }
 
 #[cfg(test)]
