@@ -23,15 +23,25 @@ pub fn add_drafts(scope: &mut Scope, documents: Vec<DocumentDrafts>) {
     let mut by_rank = as_listed.clone();
     by_rank.sort_by_cached_key(|index| detect::rank(&documents[*index].path, &scope.folder));
 
-    let ids = assign(scope, &documents, &by_rank, false);
-    let former = |order: &[usize]| assign(scope, &documents, order, true);
-    let may_differ = by_rank != as_listed || !scope.prefix.is_empty();
-    let former_ids = may_differ.then(|| former(&by_rank).into_iter().zip(former(&as_listed)));
-    let mut former_ids = former_ids.into_iter().flatten();
+    let is_doubled = !scope.prefix.is_empty();
+    let (ids, (second_format, first_format)) = rayon::join(
+        || assign(scope, &documents, &by_rank, false),
+        || {
+            let former = |order: &[usize], may_differ: bool| {
+                let ids = may_differ.then(|| assign(scope, &documents, order, true));
+                ids.into_iter().flatten()
+            };
+            (
+                former(&by_rank, is_doubled),
+                former(&as_listed, is_doubled || by_rank != as_listed),
+            )
+        },
+    );
+    let mut formers = [second_format, first_format];
 
     let drafts = documents.into_iter().flat_map(|document| document.drafts);
     for (draft, id) in drafts.zip(ids) {
-        let former = former_ids.next();
+        let former = formers.each_mut().map(|ids| ids.next().flatten());
         // A route in the manifest that replaces an imported one may still claim its schema.
         let own_id = || draft.id.clone().with_prefix(scope.prefix.clone());
         if id.is_none()
@@ -44,9 +54,10 @@ pub fn add_drafts(scope: &mut Scope, documents: Vec<DocumentDrafts>) {
             written.hint = draft.hint.clone();
         }
         if let Some(id) = id {
-            let former_ids = former.map(|pair| {
-                <[_; 2]>::from(pair).map(|former| former.as_ref().unwrap_or(&id).full())
-            });
+            let former = former
+                .each_ref()
+                .map(|former| former.as_ref().unwrap_or(&id));
+            let former_ids = (former != [&id; 2]).then(|| former.map(ClaimId::full));
             scope.drafts.insert(
                 id.clone(),
                 Draft {
@@ -83,7 +94,7 @@ fn assign(
         };
         ids[index] = document.drafts.iter().map(id_of).collect();
     }
-    ids.concat()
+    ids.into_iter().flatten().collect()
 }
 
 fn first_free_id(

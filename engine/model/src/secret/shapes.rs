@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::LazyLock;
 
+use aho_corasick::{AhoCorasick, AhoCorasickKind};
 use memchr::memmem;
 use regex::bytes::Regex;
 
@@ -20,6 +21,21 @@ const TOKEN_STARTS: &[&str] = &[
 /// The places may overlap, and come in no order.
 pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
     // Most runs print no credential, and should not pay for building the patterns.
+    static SIGNS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
+        let signs = ["://", "bearer ", "basic "]
+            .iter()
+            .chain(TOKEN_STARTS)
+            .copied()
+            .chain(name_parts());
+        AhoCorasick::builder()
+            .ascii_case_insensitive(true)
+            .kind(Some(AhoCorasickKind::ContiguousNFA))
+            .build(signs)
+            .ok()
+    });
+    if SIGNS.as_ref().is_some_and(|signs| !signs.is_match(text)) {
+        return Vec::new();
+    }
     let lowercase = text.to_ascii_lowercase();
     let has = |part: &str| memmem::find(lowercase.as_bytes(), part.as_bytes()).is_some();
     let mut places = Vec::new();
@@ -35,11 +51,16 @@ pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
     if TOKEN_STARTS.iter().any(|start| text.contains(start)) {
         places.extend(known_tokens(text));
     }
-    if STEMS.split('|').chain(["pwd", "pat=", "sig"]).any(has) {
+    if name_parts().any(has) {
         places.extend(named_values(text));
     }
     places.retain(|place| !is_stand_in(&text[place.clone()]));
     places
+}
+
+/// The name of a credential has one of these.
+fn name_parts() -> impl Iterator<Item = &'static str> {
+    STEMS.split('|').chain(["pwd", "pat=", "sig"])
 }
 
 /// A variable, a placeholder or a mask.
