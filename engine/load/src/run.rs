@@ -234,6 +234,7 @@ impl<'a> Judging<'a> {
 
     fn into_report(mut self) -> Report {
         let manifest = self.manifest;
+        self.observations.close();
         if manifest.project.cancellation.is_cancelled() {
             let problem = Finding::new(Code::NothingDecided, Cancellation::CAUSE);
             return Report::refused(vec![problem], manifest.sources.clone());

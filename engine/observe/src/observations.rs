@@ -68,6 +68,23 @@ impl Observations {
         true
     }
 
+    /// Saves the cache and ends git now. Freeing all the rest takes time, and nobody waits for that.
+    pub fn close(mut self) {
+        self.history.close();
+        for (_, inner) in std::mem::take(&mut self.submodules) {
+            inner.close();
+        }
+        let Self {
+            files,
+            history,
+            derived,
+            ..
+        } = self;
+        if history.snapshots.has_answers() {
+            std::thread::spawn(move || drop((files, history, derived)));
+        }
+    }
+
     /// Observes until `ask` has its answer. This is for commands that judge no claims.
     pub fn resolve<T>(
         &mut self,

@@ -143,6 +143,10 @@ impl<Q: Question, A: Send> Source<Q, A> {
         Pending(())
     }
 
+    pub(crate) fn has_answers(&self) -> bool {
+        !self.answers.is_empty()
+    }
+
     pub(crate) fn has_open_questions(&self) -> bool {
         !lock(&self.open).is_empty()
     }

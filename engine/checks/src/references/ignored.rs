@@ -19,32 +19,37 @@ fn is_one_ignored(path: &str, view: &View) -> Look<bool> {
     // The nearest file that has a rule for the path decides.
     let decision = texts.iter().find_map(|(file, text)| {
         let inside = path[paths::parent(file).len()..].trim_start_matches('/');
-        *view.parsed(text, inside.to_owned(), || ignores(text, inside))
+        *view.parsed(text, inside.to_owned(), || ignores(text, inside, view))
     });
     Ok(decision.unwrap_or(false))
 }
 
 /// What one `.gitignore` says of a path in its folder. `None` if it has no rule for it.
-fn ignores(gitignore: &str, path: &str) -> Option<bool> {
-    // Compiling a whole file for each path is slow, and few lines can bear on it.
-    let may_apply = |line: &&str| {
-        let line = line.trim();
-        !line.is_empty()
-            && !line.starts_with('#')
-            && path.contains(glob::longest_literal(line.trim_start_matches('!')))
-    };
-    let mut lines = gitignore.lines().filter(may_apply).peekable();
-    lines.peek()?;
-    let mut builder = GitignoreBuilder::new("");
-    for line in lines {
-        // git passes over an invalid line too.
-        let _ = builder.add_line(None, line);
-    }
-    match builder
-        .build()
-        .ok()?
-        .matched_path_or_any_parents(path, true)
-    {
+fn ignores(gitignore: &str, path: &str, view: &View) -> Option<bool> {
+    // Compiling a whole file is slow. Few lines can bear on a path, and mostly the same ones.
+    let rules = view.parsed(gitignore, (), || {
+        let lines = gitignore
+            .lines()
+            .filter(|line| !line.trim().is_empty() && !line.starts_with('#'));
+        let with_literal = |line: &str| {
+            (
+                line.to_owned(),
+                glob::longest_literal(line.trim().trim_start_matches('!')).to_owned(),
+            )
+        };
+        Vec::from_iter(lines.map(with_literal))
+    });
+    let fitting = rules.iter().filter(|(_, literal)| path.contains(literal));
+    let lines = Vec::from_iter(fitting.map(|(line, _)| line.clone()));
+    let matcher = view.parsed(gitignore, lines.clone(), || {
+        let mut builder = GitignoreBuilder::new("");
+        for line in &lines {
+            // git passes over an invalid line too.
+            let _ = builder.add_line(None, line);
+        }
+        builder.build().ok()
+    });
+    match Option::as_ref(&matcher)?.matched_path_or_any_parents(path, true) {
         Match::Ignore(_) => Some(true),
         Match::Whitelist(_) => Some(false),
         Match::None => None,

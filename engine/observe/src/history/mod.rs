@@ -58,6 +58,10 @@ pub struct History {
 }
 
 impl History {
+    pub(crate) fn close(&mut self) {
+        self.facts = CloneFacts::default();
+    }
+
     pub(crate) fn jobs<'a>(&'a mut self, project: &'a Project) -> impl Iterator<Item = Job<'a>> {
         let facts = &self.facts;
         let git = move || GitQuery::new(project.repository(), facts);

@@ -2,7 +2,6 @@
 //! lost one, so only those are read.
 
 use std::collections::{BTreeSet, HashMap, HashSet};
-use std::sync::Arc;
 
 use indexmap::{IndexMap, IndexSet};
 use serde::{Deserialize, Serialize};
@@ -137,7 +136,7 @@ fn old_files(names: &[&Declared], recent: &HashSet<CommitId>) -> Vec<Declaration
     for name in names {
         for snapshot in name.among.iter() {
             let key = (
-                Arc::as_ptr(&snapshot.chain),
+                snapshot.batch(),
                 Files::for_item(&name.item, snapshot, recent),
             );
             let (_, positions) = by_chain

@@ -186,18 +186,19 @@ impl Chain {
 
     fn come_or_gone(&self, today: &Tree) -> &ComeOrGone {
         self.come_or_gone.get_or_init(|| {
-            let has_come_or_gone = |(file, steps): &(&String, &Vec<Step>)| {
-                steps.iter().any(|step| step.blob.is_none()) || !today.has_file(file)
-            };
-            let files = self.steps.iter().filter(has_come_or_gone);
-            let gone = files.clone().filter(|(file, _)| !today.has_file(file));
-            let mut all = ComeOrGone {
-                gone: gone
-                    .map(|(file, steps)| (file.clone(), steps.clone()))
-                    .collect(),
-                ..ComeOrGone::default()
-            };
-            for path in paths::with_folders(files.map(|(file, _)| file)) {
+            let (mut all, mut files) = (ComeOrGone::default(), Vec::new());
+            // Both lists are sorted.
+            let mut present = today.files.iter().peekable();
+            for (file, steps) in &self.steps {
+                while present.next_if(|other| *other < file).is_some() {}
+                let is_gone = present.peek() != Some(&file);
+                if is_gone || steps.iter().any(|step| step.blob.is_none()) {
+                    files.push(file);
+                }
+                all.gone
+                    .extend(is_gone.then(|| (file.clone(), steps.clone())));
+            }
+            for path in paths::with_folders(files.into_iter()) {
                 let name = paths::file_name(path).to_lowercase();
                 all.by_name.entry(name).or_default().push(path.to_owned());
                 all.paths.insert(path.to_owned());
@@ -211,6 +212,11 @@ impl Snapshot {
     /// Orders the commits of one second: the greater, the older.
     pub fn distance(&self) -> usize {
         self.position
+    }
+
+    /// It is the same for the snapshots that were asked for together.
+    pub fn batch(&self) -> usize {
+        Arc::as_ptr(&self.chain).addr()
     }
 
     /// The files that it has in another version than today, or lacks.

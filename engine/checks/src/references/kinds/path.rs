@@ -1,9 +1,9 @@
 //! A path, in any of its forms: in a code span, a command, a drawn tree, a link or an import.
 
-use std::cell::OnceCell;
+use std::cell::Cell;
 use std::path::Path;
 
-use truth_observe::history::{CommitId, Item};
+use truth_observe::history::{CommitId, Item, Snapshot};
 use truth_syntax::markdown::PathForm;
 use truth_syntax::{agents, glob, paths};
 
@@ -31,8 +31,8 @@ pub struct CitedPath<'a> {
     pub folder: &'a Path,
     /// The path without what says where it starts.
     pub tail: &'a str,
-    /// The names that its file may have.
-    names: OnceCell<Vec<String>>,
+    /// Whether a file of its name has come or gone, in the last batch of commits that was compared.
+    has_changed_name: Cell<Option<(usize, bool)>>,
 }
 
 impl<'a> CitedPath<'a> {
@@ -48,7 +48,7 @@ impl<'a> CitedPath<'a> {
             form,
             folder,
             tail,
-            names: OnceCell::new(),
+            has_changed_name: Cell::new(None),
         }
     }
 
@@ -350,20 +350,24 @@ impl Target for CitedPath<'_> {
     fn may_differ(&self, then: &View) -> bool {
         let is_address = self.is_link() && site::is_address(self.path);
         let has_moved = then.document != self.citing.today.document;
-        let may_differ = |name: &String| {
-            let changed = then
-                .snapshot()
-                .map(|snapshot| snapshot.changed_named(name, then.tree));
-            changed.is_some_and(|changed| !changed.is_empty())
-                || (has_moved && !then.tree.named(name).is_empty())
+        let names = || self.spellings(paths::file_name(self.tail));
+        // The commits of one batch agree on which names have come or gone.
+        let has_changed = |snapshot: &Snapshot| match self.has_changed_name.get() {
+            Some((batch, has_changed)) if batch == snapshot.batch() => has_changed,
+            _ => {
+                let has_changed = names()
+                    .iter()
+                    .any(|name| !snapshot.changed_named(name, then.tree).is_empty());
+                self.has_changed_name
+                    .set(Some((snapshot.batch(), has_changed)));
+                has_changed
+            }
         };
-        let names = self
-            .names
-            .get_or_init(|| self.spellings(paths::file_name(self.tail)));
         is_address
             || self.path.contains('*')
             || self.tail.is_empty()
-            || names.iter().any(may_differ)
+            || then.snapshot().is_some_and(has_changed)
+            || (has_moved && names().iter().any(|name| !then.tree.named(name).is_empty()))
     }
 
     fn clues(&self, held: Option<&Held>) -> Look<Clues> {
