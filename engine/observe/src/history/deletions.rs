@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use truth_syntax::diff::{Diff, Successor};
 use truth_syntax::encoding::decode;
 use truth_syntax::paths;
+use truth_syntax::source_code::Language;
 
 use super::commit::{Commit, CommitId};
 use super::item::{Item, Listing, Place};
@@ -222,7 +223,7 @@ impl Trail<'_> {
         })
     }
 
-    /// Whether a file may rather live on in another: in a second part, or in a twin that kept its name.
+    /// Whether a file may rather live on in another: in a second part, or in a twin that kept its name. Or in none.
     fn is_doubtful_rename(&self, old: &str, new: &str, [before, after]: [Point; 2]) -> bool {
         let (old_name, new_name) = (paths::file_name(old), paths::file_name(new));
         let twin = || {
@@ -233,7 +234,26 @@ impl Trail<'_> {
         };
         old_name != new_name
             && (self.version(&twin(), after).is_some()
-                || self.moves(old, before, after).may_be_split(old, new))
+                || self.moves(old, before, after).may_be_split(old, new)
+                || self.share_little_code([(old, before), (new, after)]))
+    }
+
+    /// git takes two short files for one if they start with the same licence.
+    fn share_little_code(&self, files: [(&str, Point); 2]) -> bool {
+        let [old, new] = files.map(|(path, point)| {
+            let language = Language::of(path);
+            let mut text =
+                self.text(&self.version(path, point).filter(|_| language.is_known())?)?;
+            for comment in language.comments(text.as_bytes()).into_iter().rev() {
+                text.replace_range(
+                    text.floor_char_boundary(comment.start)..text.floor_char_boundary(comment.end),
+                    "",
+                );
+            }
+            Some(Item::Path.parts(&text))
+        });
+        old.zip(new)
+            .is_some_and(|(old, new)| 3 * old.intersection(&new).count() < old.len().min(new.len()))
     }
 
     fn moves(&self, path: &str, before: Point, after: Point) -> Arc<Moves> {
