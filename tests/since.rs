@@ -401,3 +401,23 @@ fn a_submodule_in_a_server_makes_no_old_route_new() {
         ["AGENTS.md:3"]
     );
 }
+
+#[test]
+fn a_doubt_that_a_whole_run_lets_pass_is_no_error_of_a_change() {
+    need!("git");
+    let project = Project::new();
+    project.write(
+        "AGENTS.md",
+        "Keep the old `app/cart.py` working.\n\nSee `lib/tax.py`.\n",
+    );
+    project.write("app/cart.py", "cart");
+    project.write("lib/tax.py", "tax");
+    project.commit();
+    project.change("rm app/cart.py");
+    assert_eq!(project.check(&[]).exits(0).statuses(), ["unknown", "pass"]);
+    assert_eq!(
+        since(&project, "HEAD~1").exits(0).statuses(),
+        ["unknown", "skip"]
+    );
+    project.check(&["--since", "HEAD~1", "--strict"]).exits(2);
+}

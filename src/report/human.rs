@@ -261,9 +261,9 @@ impl Human {
             let place = report
                 .sources
                 .locate(left_out.span)
-                .map(|place| place.to_string())
+                .map(|place| format!(" at {place}"))
                 .unwrap_or_default();
-            let line = format!("left out `{}` at {place}: {}", left_out.text, left_out.why);
+            let line = format!("left out `{}`{place}: {}", left_out.text, left_out.why);
             out.push_str(&format!("{}\n", self.paint("2", &plain(&line))));
         }
         out.push_str(if out.is_empty() { "" } else { "\n" });

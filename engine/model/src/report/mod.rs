@@ -179,7 +179,12 @@ impl Report {
         let is_below_minimum = self.summary.judged() > 0 && score_without_known < gate.min_score;
         let has_undecided = claims
             .iter()
-            .any(|claim| claim.status == Status::Unknown && !claim.is_known());
+            .filter(|claim| claim.status == Status::Unknown && !claim.is_known())
+            // What a change leaves alone is skipped, and would have been decided in a whole run.
+            .any(|claim| {
+                self.summary.skip == 0
+                    || !claim.findings.iter().all(|finding| finding.is_incidental)
+            });
         let decided_nothing = self.summary.decided() == 0;
         let lacks_decision = decided_nothing && (has_undecided || !gate.may_be_empty);
 
@@ -277,8 +282,8 @@ pub fn nothing_cited(code: Code, documents: &[&str]) -> Finding {
     let message = format!(
         "nothing was checked: no path, link, symbol or command that is surely this project's is cited in {names}"
     );
-    let help = "try `truth check --docs` for the README and the docs, or `truth init` to start a truth.toml; \
-        `truth check -v` shows what was left out";
+    let help = "`truth check --docs -v` also reads the README and the docs, and shows what is left out; \
+        `truth init` starts a truth.toml";
     Finding::new(code, message).help(help)
 }
 
