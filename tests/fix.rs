@@ -378,3 +378,48 @@ fn a_file_that_was_split_or_has_a_twin_gets_no_edit() {
         text,
     );
 }
+
+#[test]
+fn an_address_in_html_starts_where_the_site_serves_its_page() {
+    need!("git");
+    let page =
+        |html: &str, markdown: &str| format!("<img src=\"{html}\">\n\n![Cart]({markdown})\n");
+    let text = page("../cart.svg", "cart.svg");
+    let files = [
+        ("docs/cart.md", text.as_str()),
+        ("mkdocs.yml", "site_name: Shop"),
+        ("docs/cart.svg", "<svg/>"),
+    ];
+    let change = "mkdir docs/img; git mv docs/cart.svg docs/img";
+    assert_fixed(&files, &[change], &page("../img/cart.svg", "img/cart.svg"));
+}
+
+#[test]
+fn a_link_does_not_follow_its_page_out_of_the_site() {
+    need!("git");
+    let text = "[Help](help.md)\n";
+    let files = [
+        ("docs/cart.md", text),
+        ("mkdocs.yml", "site_name: Shop"),
+        ("docs/help.md", "# Help"),
+    ];
+    assert_fixed(&files, &["git mv docs/help.md CONTRIBUTING.md"], text);
+}
+
+#[test]
+fn two_files_with_one_licence_are_no_move() {
+    need!("git");
+    let licence = String::from_iter((0..13).map(|line| format!("# Line {line} of the licence\n")));
+    let (text, code) = (
+        "See `app/cart.py`.\n",
+        licence + "def load_cart():\n    return 1\n",
+    );
+    let files = [("AGENTS.md", text), ("app/cart.py", &code)];
+    let other = "head -13 app/cart.py > app/mail.py; echo 'class Mailer: pass' >> app/mail.py; rm app/cart.py";
+    assert_fixed(&files, &[other], text);
+    assert_fixed(
+        &files,
+        &["git mv app/cart.py app/mail.py"],
+        "See `app/mail.py`.\n",
+    );
+}

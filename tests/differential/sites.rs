@@ -14,6 +14,7 @@ struct Site<'a> {
     build: &'a str,
     /// The page that holds the links, and what is built from it.
     page: (&'a str, &'a str),
+    /// One that starts with `href=` is written in HTML.
     links: &'a [&'a str],
 }
 
@@ -25,7 +26,10 @@ fn assert_agrees(site: &Site) {
     }
     let (source, built) = site.page;
     let links = site.links.iter().enumerate();
-    let paragraphs = links.map(|(number, link)| format!("[link{number}]({link})\n\n"));
+    let paragraphs = links.map(|(number, link)| match link.strip_prefix("href=") {
+        Some(address) => format!("<a href=\"{address}\">link{number}</a>\n\n"),
+        None => format!("[link{number}]({link})\n\n"),
+    });
     project.write(
         source,
         format!("# Links\n\n{}", paragraphs.collect::<String>()),
@@ -86,6 +90,9 @@ fn links_lead_where_mkdocs_sends_them() {
             "/guide/gone/",
             "../img/a.svg",
             "../img/b.svg",
+            "href=../img/a.svg",
+            "href=../../img/a.svg",
+            "href=../setup/",
             "setup.md#the-database-v2",
             "setup.md#cafe-more",
             "setup.md#storage",

@@ -376,7 +376,8 @@ fn verdict(target: &dyn Target, citing: Citing, position: usize) -> Result<Verdi
         }),
         Decision::Unseen(error) => Presence::Unseen(error),
         Decision::Undecided(doubt) => Presence::Unseen(
-            ObserveError::unavailable(format!("it is gone, but {doubt}")).with_remedy(doubt.help()),
+            ObserveError::unavailable(format!("it is no longer found, but {doubt}"))
+                .with_remedy(doubt.help()),
         ),
         Decision::LeftOut(reason) => return Ok(Err(reason)),
     }))

@@ -10,6 +10,8 @@ pub struct Facts {
     pub now: Now,
     /// It resolved to something of this project's own while its line stood, and that is gone.
     pub held: bool,
+    /// It was there only before the commit that wrote its line.
+    pub went_as_written: bool,
     pub wording: Wording,
     /// Words such as "not" or "old" came after the last commit at which it held.
     pub is_negated_since: bool,
@@ -75,12 +77,18 @@ pub fn decide(facts: &Facts) -> Decision {
 
         // 1. It resolves to what it meant, or to where that moved.
         (Now::Found, ..) | (Now::Doubtful, _, None) if !facts.held => Decision::Pass,
+        (_, Some(Reason::Ambiguous(why)), _) if facts.held && !facts.is_negated_since => {
+            Decision::Undecided(Doubt::Ambiguous(why.clone()))
+        }
         (_, Some(reason), _) => Decision::LeftOut(reason.clone()),
 
         // 2. It held, and that thing is gone. Words count only if they are about it, or are new.
         _ if facts.held && facts.is_negated_since => Decision::LeftOut(Reason::WrittenAsItWent),
         _ if facts.held && *wording == Wording::Old => Decision::Undecided(Doubt::CalledOld),
-        _ if facts.held => clues.doubt.map_or(Decision::Stale, Decision::Undecided),
+        _ if facts.held => clues
+            .doubt
+            .clone()
+            .map_or(Decision::Stale, Decision::Undecided),
 
         // 3. A program follows it, and it leads nowhere.
         _ if is_missing && clues.is_followed => Decision::Stale,
@@ -91,7 +99,10 @@ pub fn decide(facts: &Facts) -> Decision {
         // 5. Only history could tell.
         (.., Some(gap)) => Decision::Unseen(gap.clone()),
 
-        // 6. Anything else.
+        // 6. Anything else. A squash makes one commit of the one that wrote a line and the one that broke it.
+        _ if is_missing && facts.went_as_written && *wording == Wording::Plain => {
+            Decision::Undecided(Doubt::WentAsWritten)
+        }
         _ if clues.is_placeholder || *wording == Wording::Example => {
             Decision::LeftOut(Reason::Example)
         }

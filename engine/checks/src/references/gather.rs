@@ -8,7 +8,7 @@ use truth_syntax::markdown::{Mentioned, PathForm, Wording, is_about_development}
 use truth_syntax::paths;
 
 use super::citation::DocumentKind;
-use super::decide::{Facts, Now};
+use super::decide::{Clues, Facts, Now};
 use super::look::{Look, complete, observed};
 use super::own_repository::is_in_other_clone;
 use super::reason::{Doubt, Reason};
@@ -28,12 +28,17 @@ pub struct Gathered<'a> {
 
 /// `position` is the mention's among all of its document's.
 pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> Look<Gathered<'a>> {
+    let mut ambiguity = None;
     let (now, found) = match no_claim_by_wording(citing) {
         Some(reason) => (Now::NoClaim(reason), None),
         None => match target.resolve(citing.today)? {
             Resolution::Found(found) if found.fit == Fit::Doubtful => (Now::Doubtful, Some(found)),
             Resolution::Found(found) => (Now::Found, Some(found)),
             Resolution::Missing => (Now::Missing, None),
+            Resolution::NoClaim(reason @ Reason::Ambiguous(_)) => {
+                ambiguity = Some(reason);
+                (Now::Missing, None)
+            }
             Resolution::NoClaim(reason) => (Now::NoClaim(reason), None),
         },
     };
@@ -52,7 +57,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     }
 
     // Clues that do not depend on history are asked for beside it.
-    let early_clues = is_missing.then(|| target.clues(None));
+    let early_clues = (is_missing && ambiguity.is_none()).then(|| target.clues(None));
     let resolve = |view: &View| match target.may_differ(view) {
         true => target.resolve(view),
         false => Ok(Resolution::Missing),
@@ -61,6 +66,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
         held_while_line_stood(&resolve, &citing.document.citing, position, citing.today)?;
     // A line that is written as its thing goes mostly tells of that. An agent's rule does not.
     let is_rule = citing.kind() == DocumentKind::Instructions && facts.wording == Wording::Plain;
+    let was_there = !held.is_empty();
     held.retain(|held| {
         is_rule
             || held
@@ -69,12 +75,17 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
                 .as_ref()
                 .is_some_and(|past| past.role != Role::BeforeLine)
     });
+    facts.went_as_written = was_there && held.is_empty();
     let is_emptied = is_missing && have_files_come_and_gone(&held);
     let held = match &found {
         Some(found) => first_with_other_meaning(target, held, found, &mut gaps)?,
         None => held.into_iter().next(),
     };
     facts.clues = match &held {
+        _ if ambiguity.is_some() => Clues {
+            excuse: ambiguity.clone(),
+            ..Clues::default()
+        },
         Some(held) => target.clues(Some(held))?,
         None => early_clues.transpose()?.unwrap_or_default(),
     };
@@ -96,7 +107,7 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     let failure = facts
         .gap
         .clone()
-        .filter(|gap| gap.is_failure() && matches!(facts.now, Now::Found));
+        .filter(|gap| gap.is_failure() && (ambiguity.is_some() || matches!(facts.now, Now::Found)));
     complete(Gathered { facts, found, held }, failure.as_ref())
 }
 

@@ -36,18 +36,22 @@ pub enum Reason {
     InMissingParent,
     #[error("nothing shows that this project had it while the line stood")]
     NeverHeld,
-    /// Something like it is there, and may be what is meant.
+    #[error("the project allows that version")]
+    AllowedVersion,
+    /// Something like it is there, and may be what is meant. If it ever held, it is undecided.
     #[error("{0}")]
     Ambiguous(String),
 }
 
-/// Why a line may be right although what it cites is gone. Each text follows "it is gone, but".
-#[derive(Clone, Copy, Debug, PartialEq, thiserror::Error)]
+/// Why a line may be right although what it cites is gone. Each text follows "it is no longer found, but".
+#[derive(Clone, Debug, PartialEq, thiserror::Error)]
 pub enum Doubt {
     #[error("the text already called it old while it was there")]
     CalledOld,
     #[error("this sentence was written after it went")]
     NewSentence,
+    #[error("the commit that took it also wrote this line")]
+    WentAsWritten,
     #[error("this page was never revised, and may be a record of its time")]
     NeverRevised,
     #[error("its files come and go, and git keeps no empty folder")]
@@ -62,12 +66,16 @@ pub enum Doubt {
     ReadersOwn,
     #[error("the site may generate or redirect that address")]
     MayBeOnSite,
+    #[error("{0}")]
+    Ambiguous(String),
 }
 
 impl Doubt {
-    pub fn help(self) -> &'static str {
+    pub fn help(&self) -> &'static str {
         match self {
-            Self::CalledOld | Self::NewSentence => "say that it was removed, or correct the line",
+            Self::CalledOld | Self::NewSentence | Self::WentAsWritten => {
+                "say that it was removed, or correct the line"
+            }
             Self::NeverRevised => {
                 "correct the line, or date the page: `Date: 2025-03-14` below its title"
             }
@@ -75,6 +83,7 @@ impl Doubt {
             Self::KindOfFile | Self::WrittenByProgram | Self::Guard => {
                 "correct the line, if no such file is to come"
             }
+            Self::Ambiguous(_) => "correct the line, if that is not what it means",
             Self::ReadersOwn => "correct the line, if it means this project's",
             Self::MayBeOnSite => "try the link on the site, and correct it if it is dead",
         }

@@ -9,7 +9,7 @@ use super::html;
 use super::indentation::Unindented;
 use super::slug::SlugStyle;
 use super::walk::EXTENSIONS;
-use crate::text::contains_any;
+use crate::text::{contains_any, starts_with_any};
 
 /// Every page on a forge has these.
 const BUILT_IN: [&str; 2] = ["top", "readme"];
@@ -82,7 +82,8 @@ impl Anchors {
     fn in_styles<const N: usize>(document: &str, styles: [SlugStyle; N]) -> [Self; N] {
         let text = &Unindented::with_tags(document).text;
         let (parts, ids) = (parts(text), Vec::from_iter(explicit_ids(text)));
-        let has_includes = contains_any(text, INCLUDES) || text.starts_with("::: ");
+        let has_includes =
+            contains_any(text, INCLUDES) || starts_with_any(text, &["::: ", "import "]);
         styles.map(|style| {
             let mut anchors = Self {
                 style,

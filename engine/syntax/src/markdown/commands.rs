@@ -114,7 +114,12 @@ fn task_mention(words: &[String], folder: &Path) -> Option<CommandMention> {
 fn argument_mentions(words: &[String], folder: &Path) -> Vec<CommandMention> {
     let words: Vec<&str> = words.iter().map(String::as_str).collect();
     let program = words.first().copied().unwrap_or_default();
-    if PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) {
+    // These take a path as some revision has it.
+    let is_of_revision = matches!(
+        words[..],
+        ["git", "checkout" | "restore" | "show" | "log", ..]
+    );
+    if PROGRAMS_WITHOUT_INPUT_FILES.contains(&program) || is_of_revision {
         return Vec::new();
     }
     let script_names = names::of_script(&words);
@@ -173,6 +178,7 @@ mod tests {
             ),
             ("python tools/a.py --all", &["tools/a.py", "--all"]),
             ("./convert in.csv -o out.csv", &["./convert", "in.csv"]),
+            ("git checkout v1.0 -- conf/a.yml", &[]),
             ("pytest tests/unit -q", &["tests/unit"]),
             ("mkdir out/logs && cp a.env b.env", &["a.env"]),
         ] {

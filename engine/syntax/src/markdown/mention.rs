@@ -26,6 +26,8 @@ pub struct Mention {
     pub cloned: Option<Arc<str>>,
     /// Its section has told the reader to make a new project.
     pub is_in_new_project: bool,
+    /// It is in an HTML tag, which a site generator leaves as it is.
+    pub is_in_html: bool,
     /// A `<!-- truth: … -->` comment takes it out of the check.
     pub is_silenced: bool,
 }
@@ -43,6 +45,7 @@ impl Mention {
             is_dated: false,
             cloned: None,
             is_in_new_project: false,
+            is_in_html: false,
             is_silenced: false,
         }
     }

@@ -454,7 +454,11 @@ impl<'a> Walk<'a> {
             *start = self
                 .offset_of(&address, &rest)
                 .map_or(*start, |found| found + address.len());
+            let count = self.mentions.len();
             self.add_target(&address, rest);
+            self.mentions[count..]
+                .iter_mut()
+                .for_each(|mention| mention.is_in_html = true);
         }
     }
 

@@ -14,7 +14,7 @@ use crate::references::edit::Edit;
 use crate::references::gather::last_held;
 use crate::references::look::Look;
 use crate::references::presence::Gone;
-use crate::references::reason::Reason;
+use crate::references::reason::{Doubt, Reason};
 use crate::references::target::{Fit, Held, Resolution, Target, deletion_of};
 use crate::references::view::View;
 
@@ -110,7 +110,7 @@ impl Target for Anchor<'_> {
                     .is_some_and(|(_, old)| old.has_includes),
                 None => true,
             };
-            clues.excuse = (anchors.has_includes && !had_includes).then_some(Reason::MayBeOnSite);
+            clues.doubt = (anchors.has_includes && !had_includes).then_some(Doubt::MayBeOnSite);
         }
         Ok(clues)
     }

@@ -35,13 +35,27 @@ pub fn resolve(link: &CitedPath, view: &View) -> Look<Resolution> {
     let Some(site) = site(link)? else {
         return link.resolve_as_file(view);
     };
+    let is_missed_by_browser = |file: &String| {
+        start_in_browser(link, &site, view).is_some()
+            && paths::join(paths::parent(view.document), link.path).as_ref() == Some(file)
+    };
     Ok(match site.follow(link.path, view)? {
+        Some(file) if is_missed_by_browser(&file) => Resolution::Missing,
         Some(file) => Resolution::at(file, Fit::Exact),
         None if view.past.is_none() && site.serves_otherwise(link.path, view)? => {
             Resolution::NoClaim(Reason::MayBeOnSite)
         }
         None => Resolution::Missing,
     })
+}
+
+/// Where a file's address in HTML starts, if that is not the folder of its page's file.
+pub fn start_in_browser<'v>(link: &CitedPath, site: &Site, view: &View<'v>) -> Option<&'v str> {
+    let is_raw = link.citing.mention.is_in_html
+        && site.keeps_html()
+        && !link.path.starts_with('/')
+        && !site::is_address(link.path);
+    site.own_folder_of(view.document).filter(|_| is_raw)
 }
 
 pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Look<Resolution> {

@@ -5,6 +5,7 @@ use std::path::Path;
 
 use truth_observe::history::{CommitId, Item, Snapshot};
 use truth_syntax::markdown::PathForm;
+use truth_syntax::origin::Origin;
 use truth_syntax::{agents, glob, paths};
 
 use super::{link, path_clues, places, rewrite};
@@ -177,13 +178,17 @@ impl<'a> CitedPath<'a> {
             && self.tail.contains('/')
             && path_clues::is_in_any_project(self.tail);
         namesakes.retain(|path| !is_in_other_skill(path) && !is_readers_path);
-        let is_own = |path: &str| {
-            // The folders that the reference names itself are no coincidence.
-            let head = &path[..path.len().saturating_sub(self.tail.len())];
-            self.citing.may_mean(&format!("{head}_"), view)
+        // The folders that the reference names itself are no coincidence.
+        let head = |path: &str| format!("{}_", &path[..path.len().saturating_sub(self.tail.len())]);
+        let is_own = |path: &str| self.citing.may_mean(&head(path), view);
+        let rank = |path: &&str| {
+            (
+                is_own(path),
+                paths::is_within(path, own_folder),
+                Origin::of(&head(path)) != Origin::Test,
+            )
         };
-        let rank = |path: &&str| (is_own(path), paths::is_within(path, own_folder));
-        let Some(best @ (has_own, _)) = namesakes.iter().map(rank).max() else {
+        let Some(best @ (has_own, ..)) = namesakes.iter().map(rank).max() else {
             return Resolution::Missing;
         };
         if view.past.is_some() && !has_own {
@@ -431,7 +436,8 @@ impl Target for CitedPath<'_> {
             .clone()
             .filter_map(|path| path.strip_suffix(self.tail)?.strip_suffix('/'));
         // A command that worked from the document's folder follows its script only to where the reader is sent.
-        let stays = *self.form == PathForm::Program && held.found.fit == Fit::Exact;
+        let stays = (*self.form == PathForm::Program || self.path.starts_with("./"))
+            && held.found.fit == Fit::Exact;
         let is_moved = successors.into_iter().any(|path| {
             now.files
                 .iter()

@@ -294,7 +294,9 @@ impl Target for Request<'_> {
                 (_, Some(gap)) if gap.is_failure() => return Err(gap.clone().into()),
                 (Answer::Computed, _) => Resolution::NoClaim(Reason::Pattern),
                 _ if !self.code.facts().has_server() && self.code.gap.is_none() => {
-                    Resolution::NoClaim(Reason::OtherProgram)
+                    Resolution::NoClaim(Reason::Ambiguous(
+                        "the code has no server, so it may be another program's".to_owned(),
+                    ))
                 }
                 _ => Resolution::Missing,
             });

@@ -3,6 +3,7 @@
 use truth_syntax::markdown::PathForm;
 use truth_syntax::paths;
 
+use super::link;
 use super::path::CitedPath;
 use crate::references::edit::{Edit, in_style_of};
 
@@ -28,6 +29,12 @@ pub fn edit(cited: &CitedPath, old_place: &str, new_place: &str) -> Option<Edit>
     let old = cited.path.to_owned();
     let is_file_name = paths::file_name(old_place).eq_ignore_ascii_case(paths::file_name(&old));
     if cited.is_link() {
+        let site = link::site(cited).ok()?;
+        if site.is_some_and(|site| {
+            !site.is_unknown() && site.has_place_for(old_place) && !site.has_place_for(new_place)
+        }) {
+            return None;
+        }
         let new = match is_file_name {
             true => written_anew(cited, &old, old_place, new_place),
             false => address_anew(cited, old_place, new_place),
@@ -85,7 +92,13 @@ fn written_anew(
         PathForm::Link | PathForm::Import | PathForm::Module
     ) && cited.has_fixed_start();
     if is_from_document && mark.is_empty() {
-        let new = from(paths::parent(today.document));
+        let start_on_site = link::site(cited).ok()?.and_then(|site| {
+            let worked_from =
+                |start: &&str| paths::join(start, written).as_deref() == Some(old_place);
+            link::start_in_browser(cited, &site, today)
+                .or(site.own_folder_of(today.document).filter(worked_from))
+        });
+        let new = from(start_on_site.unwrap_or(paths::parent(today.document)));
         let lacks_dot = *cited.form == PathForm::Module && !new.starts_with('.');
         return Some(if lacks_dot { format!("./{new}") } else { new });
     }

@@ -39,16 +39,15 @@ impl<'a> Symbol<'a> {
         }
     }
 
-    /// What the code has lost. Of `Owner.name`, that is the owner if the name is still there.
+    /// What the code has lost. Of `Owner.name`, that is the owner if only the name is still there.
     fn deleted_term(&self) -> Look<Term> {
         let term = self.reference.term();
-        let has_name = self
-            .reference
-            .search(term.clone(), self.citing.today.context)?
-            .perhaps
-            .is_some();
+        let search = |term| self.reference.search(term, self.citing.today.context);
+        let has_name = search(term.clone())?.perhaps.is_some();
         Ok(match (term, split_owner(&self.reference.text)) {
-            (_, Some((owner, _))) if has_name => Term::definition_of(owner),
+            (_, Some((owner, _))) if has_name && search(Term::use_of(owner))?.proofs.is_empty() => {
+                Term::definition_of(owner)
+            }
             (Term::Symbol { name, owner, .. }, _) => Term::Symbol {
                 name,
                 owner,

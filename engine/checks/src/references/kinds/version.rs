@@ -216,8 +216,7 @@ impl Target for StatedVersion<'_> {
             && (!self.citing.is_for_users() || self.citing.is_in_readme())
             && !self.may_be_of_other_package();
         // A project that has come to allow older versions may well go on using this one.
-        let excuse = (!is_below && self.stated == Stated::Used)
-            .then(|| Reason::Ambiguous("the project allows it".to_owned()));
+        let excuse = (!is_below && self.stated == Stated::Used).then_some(Reason::AllowedVersion);
         Ok(Clues {
             is_followed: is_requirement && is_below,
             excuse,

@@ -13,9 +13,10 @@ use crate::references::view::View;
 const PAGE_FOLDERS: [&str; 3] = ["content", "pages", "_docs"];
 /// The files in which hosts and frameworks look for redirects.
 #[rustfmt::skip]
-const REDIRECT_FILES: [&str; 9] = [
+const REDIRECT_FILES: [&str; 13] = [
     "_redirects", "vercel.json", "netlify.toml", "redirects.json", "next.config.js", "next.config.mjs",
-    "next.config.ts", "astro.config.mjs", "astro.config.ts",
+    "next.config.ts", "astro.config.mjs", "astro.config.ts", "firebase.json", ".gitbook.yaml",
+    "staticwebapp.config.json", ".htaccess",
 ];
 
 /// Whether a file may say how links are followed.

@@ -12,6 +12,8 @@ pub struct Generator {
     pub pages: (&'static str, &'static str),
     /// Further folders in which an address that starts with `/` may be.
     pub served: &'static [&'static str],
+    /// The addresses under which it adds pages that list others.
+    pub listings: &'static [&'static str],
     /// A page of one of these names is served as its folder.
     pub index_names: &'static [&'static str],
     /// What the name of a file or a folder becomes in an address.
@@ -44,6 +46,7 @@ pub const UNKNOWN: Generator = Generator {
     distinctive_words: &[],
     pages: ("", ""),
     served: &[],
+    listings: &[],
     index_names: &["index", "_index", "README", "page"],
     name_in_address: str::to_owned,
     serves_folders: false,
@@ -101,6 +104,7 @@ pub const GENERATORS: &[Generator] = &[
     Generator {
         settings: &["docusaurus.config.js", "docusaurus.config.ts", "docusaurus.config.mjs"],
         served: &["docs", "src/pages", "static"],
+        listings: &["blog", "docs/category", "docs/tags"],
         index_names: &["index", "README", "readme"],
         name_in_address: without_number,
         file_links: FileLinks::Anywhere,
@@ -129,7 +133,7 @@ pub const GENERATORS: &[Generator] = &[
         serves_folders: true,
         file_links: FileLinks::LeftToTheme,
         address_keys: &["slug", "path"],
-        slugs: SlugStyle::Unknown,
+        ..UNKNOWN
     },
     // Hugo
     Generator {
@@ -147,6 +151,7 @@ pub const GENERATORS: &[Generator] = &[
         file_links: FileLinks::LeftToTheme,
         address_keys: &["slug", "url"],
         slugs: SlugStyle::GitHub,
+        ..UNKNOWN
     },
     // Mintlify, Jekyll, docsify, Quarto and VuePress
     Generator {

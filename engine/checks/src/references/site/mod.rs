@@ -55,7 +55,11 @@ impl Site {
     }
 
     fn is_open_ended(&self) -> bool {
-        self.is_unknown() || OPEN_ENDED.iter().any(|word| self.settings.contains(word))
+        self.is_unknown() || self.has_plugins()
+    }
+
+    fn has_plugins(&self) -> bool {
+        OPEN_ENDED.iter().any(|word| self.settings.contains(word))
     }
 
     /// How the page that this link leads to makes its anchors.
@@ -186,20 +190,36 @@ impl Site {
         self.settings.lines().any(names_it) || (self.is_unknown() && self.pages.contains(name))
     }
 
-    /// The paths that a relative link may stand for.
-    fn beside(&self, link: &str, view: &View) -> Vec<String> {
-        let (page, generator) = (view.document, self.generator);
-        let folder = paths::parent(page);
-        let serves_folders = generator.serves_folders
+    /// `a/b`, if `a/b.md` is served as that folder. A browser then starts its relative addresses there.
+    pub fn own_folder_of<'p>(&self, page: &'p str) -> Option<&'p str> {
+        let serves_folders = self.generator.serves_folders
             && !matches!(
                 find::setting(&self.settings, "use_directory_urls"),
                 Some("false" | "False")
             )
             || find::setting(&self.settings, "trailingSlash") == Some("true");
-        let is_index = generator
-            .index_names
-            .contains(&paths::file_name(without_extension(page)));
-        let mut starts = match (is_address(link), serves_folders && !is_index) {
+        let stem = without_extension(page);
+        (serves_folders && !self.generator.index_names.contains(&paths::file_name(stem)))
+            .then_some(stem)
+    }
+
+    /// Whether an address in an HTML tag reaches the browser as it is written. A bundler would follow it.
+    pub fn keeps_html(&self) -> bool {
+        self.generator.serves_folders && !self.has_plugins()
+    }
+
+    /// Whether the site is built from this file, or serves it.
+    pub fn has_place_for(&self, file: &str) -> bool {
+        std::iter::once(&self.pages)
+            .chain(&self.served)
+            .any(|folder| paths::is_within(file, folder))
+    }
+
+    /// The paths that a relative link may stand for.
+    fn beside(&self, link: &str, view: &View) -> Vec<String> {
+        let page = view.document;
+        let folder = paths::parent(page);
+        let mut starts = match (is_address(link), self.own_folder_of(page).is_some()) {
             _ if self.is_unknown() => vec![folder, without_extension(page)],
             (true, true) => vec![without_extension(page)],
             // A file in HTML is left as it is, and one in Markdown is followed.
@@ -266,13 +286,17 @@ impl Site {
         if !is_address(link) {
             return Ok(self.is_unknown() && is_translation && has_page_like(name, today));
         }
-        Ok(
-            ((has_redirects || self.is_open_ended()) && self.settings.contains(name))
-                || (self.is_open_ended() && has_page_like(name, today))
-                || (self.is_unknown()
-                    && link.starts_with('/')
-                    && today.code_has([link.trim_end_matches('/')])?),
-        )
+        let is_listing = self
+            .generator
+            .listings
+            .iter()
+            .any(|folder| paths::is_within(name, folder));
+        Ok(is_listing
+            || ((has_redirects || self.has_plugins()) && self.settings.contains(name))
+            || (self.is_open_ended() && has_page_like(name, today))
+            || (self.is_unknown()
+                && link.starts_with('/')
+                && today.code_has([link.trim_end_matches('/')])?))
     }
 
     /// Whether the files show all that is served where this link leads.

@@ -1,12 +1,19 @@
 //! The addresses that a site redirects. Its settings may be a program, so they are read as words.
 
+use truth_syntax::text::starts_with_any;
+
 use super::without_extension;
 
 /// The old addresses in `source: "/old"`, `from = ["/a", "/b"]`, `"/old": "/new"` and `/old /new`.
 pub fn sources(settings: &str) -> Vec<String> {
     let is_address = |word: &&str| word.starts_with('/') || without_extension(word) != *word;
     let mut sources = Vec::new();
-    let all = words(settings);
+    let lines = || {
+        settings
+            .lines()
+            .filter(|line| !starts_with_any(line.trim_start(), &["#", "//"]))
+    };
+    let all = Vec::from_iter(lines().flat_map(words));
     for (position, key) in all.iter().enumerate() {
         if ["source", "from"].contains(key) {
             let rest = &all[position + 1..];
@@ -17,7 +24,7 @@ pub fn sources(settings: &str) -> Vec<String> {
             }
         }
     }
-    for line in settings.lines().map(|line| line.trim_end_matches(',')) {
+    for line in lines().map(|line| line.trim_end_matches(',')) {
         // A comma would make it a list.
         if let [old, new, ..] = words(line)[..]
             && is_address(&old)
@@ -32,7 +39,10 @@ pub fn sources(settings: &str) -> Vec<String> {
 
 fn words(text: &str) -> Vec<&str> {
     text.split(|char: char| char.is_whitespace() || "\"'`,".contains(char))
-        .map(|word| word.trim_end_matches(':'))
+        .map(|word| {
+            word.trim_start_matches(['[', '{', '('])
+                .trim_end_matches(':')
+        })
         .filter(|word| word.contains(char::is_alphanumeric) || word.contains('/'))
         .collect()
 }
@@ -82,6 +92,7 @@ mod tests {
             "{ to: '/NEW', from: ['/other', '/OLD'] }",
             "[[redirects]]\nfrom = \"/OLD\"\nto = \"/NEW\"",
             "redirects: {\n  '/OLD': '/NEW',\n}",
+            "redirects:[{from:'/OLD',to:'/NEW'}]",
             "/OLD /NEW 301",
             "redirect_maps:\n  OLD.md: NEW.md",
             "\"/OLD.html\" = \"/NEW.html\"",
@@ -113,6 +124,8 @@ mod tests {
             "source: '/:page'",
             "{ source: '/old/:path*', headers: [] }",
             "/* /404.html 404",
+            "# /old/tax /new/tax",
+            "// { from: '/old/tax', to: '/new/tax' }",
             "pages: [\n  '/old/tax', '/old/sum',\n]",
         ] {
             assert!(!redirects(settings, "/old/tax"), "{settings}");
