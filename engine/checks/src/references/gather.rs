@@ -62,8 +62,19 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
         true => target.resolve(view),
         false => Ok(Resolution::Missing),
     };
-    let (mut held, mut gaps) =
-        held_while_line_stood(&resolve, &citing.document.citing, position, citing.today)?;
+    // What has long been ambiguous is mostly there, in a form that is not read.
+    let reach = if ambiguity.is_some() {
+        Reach::Newest
+    } else {
+        Reach::All
+    };
+    let (mut held, mut gaps) = held_within(
+        reach,
+        &resolve,
+        &citing.document.citing,
+        position,
+        citing.today,
+    )?;
     // A line that is written as its thing goes mostly tells of that. An agent's rule does not.
     let is_rule = citing.kind() == DocumentKind::Instructions && facts.wording == Wording::Plain;
     let was_there = !held.is_empty();
@@ -160,14 +171,30 @@ pub fn held_while_line_stood<'a>(
     position: usize,
     today: &View<'a>,
 ) -> Result<(Vec<Held<'a>>, Vec<ObserveError>), Pending> {
+    held_within(Reach::All, resolve, document, position, today)
+}
+
+/// Which of the commits at which a line stood are compared.
+enum Reach {
+    All,
+    Newest,
+}
+
+fn held_within<'a>(
+    reach: Reach,
+    resolve: &dyn Fn(&View) -> Look<Resolution>,
+    document: &CitingDocument,
+    position: usize,
+    today: &View<'a>,
+) -> Result<(Vec<Held<'a>>, Vec<ObserveError>), Pending> {
     let source = today.context.history;
     let (history, gap) = source.documents.get(document)?.with_gap();
     let mut gaps = Vec::from_iter(gap.cloned());
-    let written = history.moments(position);
-    let commits = written
-        .iter()
-        .map(|moment| moment.commit)
-        .chain(history.recent.iter().copied());
+    let (written, recent) = match reach {
+        Reach::All => (history.moments(position), history.recent.to_vec()),
+        Reach::Newest => (&[][..], history.newest().collect()),
+    };
+    let commits = written.iter().map(|moment| moment.commit).chain(recent);
 
     let mut moments: Vec<(Moment<&str>, &Snapshot)> = Vec::new();
     for (nth, snapshot) in source.snapshots.get_all(commits)?.into_iter().enumerate() {

@@ -38,7 +38,7 @@ pub enum Reason {
     NeverHeld,
     #[error("the project allows that version")]
     AllowedVersion,
-    /// Something like it is there, and may be what is meant. If it ever held, it is undecided.
+    /// Something like it is there, and may be what is meant. If it held until lately, it is undecided.
     #[error("{0}")]
     Ambiguous(String),
 }

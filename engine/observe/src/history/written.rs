@@ -151,11 +151,15 @@ impl DocumentHistory {
         self.committed.former_paths.iter()
     }
 
-    /// Whether the document is over a day old and was never revised, and this commit is not a recent one.
-    pub fn is_left_behind(&self, reference: usize, commit: Commit) -> bool {
+    /// The last few commits, however short the history is.
+    pub fn newest(&self) -> impl Iterator<Item = Commit> {
         // The base of a change comes last, and has no date.
         let base = self.recent.last().filter(|base| base.time == i64::MAX);
-        let mut newest = self.recent.iter().take(RECENT_COMMITS).chain(base);
+        self.recent.iter().take(RECENT_COMMITS).chain(base).copied()
+    }
+
+    /// Whether the document is over a day old and was never revised, and this commit is not a recent one.
+    pub fn is_left_behind(&self, reference: usize, commit: Commit) -> bool {
         let age = self
             .recent
             .first()
@@ -164,7 +168,7 @@ impl DocumentHistory {
         // The commits of one second, as after a rebase, are in no order.
         self.committed.versions.len() == 1
             && age > Some(DAY)
-            && !newest.any(|recent| recent.time == commit.time)
+            && !self.newest().any(|recent| recent.time == commit.time)
     }
 
     /// The commits that wrote the reference at this position in `CitingDocument::cited`.
