@@ -48,14 +48,7 @@ impl Origin {
         let mut own_folders = folder.split('/');
         let folders = paths::parent(path).split('/');
         let folders = folders.skip_while(|name| own_folders.next() == Some(name));
-        let by_folder = folders.filter_map(|name| {
-            let name = name.trim_matches('_');
-            let is_cache = name.starts_with('.') && name.contains("cache");
-            origin_in(FOLDERS, name)
-                .or(name.ends_with("_template").then_some(Self::Sample))
-                .or(is_cache.then_some(Self::Vendored))
-                .or(name.starts_with("expected").then_some(Self::Fixture))
-        });
+        let by_folder = folders.filter_map(|name| origin_in(FOLDERS, name.trim_matches('_')));
         let words = paths::file_name(path).split(['.', '_', '-']);
         let by_name = words.filter_map(|word| origin_in(FILES, word));
         by_folder

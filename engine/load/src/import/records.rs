@@ -30,8 +30,6 @@ const NAMES: &[&str] = &[
 /// A document says when it was written, and how far its work has come, in so many first lines.
 const HEAD_LINES: usize = 15;
 const DATE_LABELS: [&str; 5] = ["date", "created", "written", "completed", "generated"];
-/// "Updated", in Chinese and Japanese. A page that says when it was updated is meant to be current.
-const UPDATED: &str = "更新";
 #[rustfmt::skip]
 const STAGES: &[&str] = &[
     "draft", "proposal", "proposed", "planned", "planning", "accepted", "approved",
@@ -122,16 +120,10 @@ fn has_notice(line: &str) -> bool {
     )
 }
 
-/// Such as `Date: 2025-03-14` or `Status: draft`. A label that is not ASCII is not understood, so
-/// its value alone decides.
+/// Such as `Date: 2025-03-14` or `Status: draft`.
 fn is_field_of_record(field: &str) -> bool {
-    let (label, value) = field.split_once([':', '：']).unwrap_or_default();
-    let value = value.trim_matches([' ', '*', '_']);
+    let (_, value) = field.split_once(':').unwrap_or_default();
     let is_stage = |word: &String| STAGES.contains(&word.as_str());
-    if label.contains(|char: char| char.is_alphabetic() && !char.is_ascii()) {
-        let is_date = value.parse::<jiff::civil::Date>().is_ok();
-        return is_stage(&value.to_lowercase()) || is_date && !label.contains(UPDATED);
-    }
     let words = words::in_name(field);
     let is_year = |word: &String| word.len() >= 4 && word.starts_with("20");
     match &words[..] {
@@ -239,31 +231,6 @@ mod tests {
             ("---\ndate: 2025-03-14\nweight: 2\n---\n# Cart", false),
         ] {
             assert_eq!(super::starts_as_record(text), expected, "{text}");
-        }
-    }
-
-    #[test]
-    fn a_field_whose_label_cannot_be_read_is_judged_by_its_value() {
-        for label in ["日期", "Дата", "작성일", "Créé le"] {
-            for form in ["%: @", "**%：** @", "> Shop: 2 | **%**: @"] {
-                let is_record = |label: &str, value| {
-                    super::starts_as_record(&format!(
-                        "# Cart\n\n{}",
-                        form.replace('%', label).replace('@', value)
-                    ))
-                };
-                assert!(
-                    is_record(label, "2025-03-14")
-                        && super::STAGES.iter().all(|stage| is_record(label, stage)),
-                    "{label} {form}"
-                );
-                assert!(
-                    !is_record(label, "see 2025-03-14")
-                        && !is_record(label, "complete guide")
-                        && !is_record("最后更新", "2025-03-14"),
-                    "{label} {form}"
-                );
-            }
         }
     }
 

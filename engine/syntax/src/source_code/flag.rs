@@ -5,7 +5,6 @@ use indexmap::IndexSet;
 use truth_model::words;
 
 use super::hit::Hit;
-use crate::paths;
 use crate::text::{
     after_last, before_first, contains_any, ends_with_any, first_line, last_line, starts_with_any,
 };
@@ -177,7 +176,7 @@ fn is_quoted_declaration(hit: &Hit) -> bool {
     };
     (has_word("flag") && !has_word("feature"))
         || is_in_declaring_call(&before)
-        || is_option_entry(&after, hit.path)
+        || is_option_entry(&after)
         || starts_with_any(next_argument, GETOPT_ARGUMENT_KINDS)
 }
 
@@ -193,8 +192,7 @@ fn is_in_declaring_call(before: &str) -> bool {
 }
 
 /// Recognizes a key in a table of options, by a value of `{ type: "boolean" }` or `Flags.string()`.
-/// In a file that is named for the command line, a description is enough.
-fn is_option_entry(after: &str, path: &str) -> bool {
+fn is_option_entry(after: &str) -> bool {
     let Some(value) = after.strip_prefix(':').map(str::trim_start) else {
         return false;
     };
@@ -203,10 +201,6 @@ fn is_option_entry(after: &str, path: &str) -> bool {
     };
     let settings = before_first(object, "}").replace('\'', "\"");
     contains_any(&settings, &["type: \"boolean\"", "type: \"string\""])
-        || settings.contains("description:")
-            && words::in_name(paths::file_name(path))
-                .iter()
-                .any(|word| word == "cli")
 }
 
 fn is_field_declaration(hit: &Hit) -> bool {
@@ -223,10 +217,7 @@ fn is_field_declaration(hit: &Hit) -> bool {
         }
         "go" => contains_any(rest_of_line, GO_FLAG_TAGS) && !rest_of_line.contains("name:\""),
         "rb" => before.ends_with("option :"),
-        _ => {
-            is_option_entry(&after, hit.path)
-                || ends_with_any(&before, &["DEFINE_bool(", "DEFINE_string("])
-        }
+        _ => is_option_entry(&after) || ends_with_any(&before, &["DEFINE_bool(", "DEFINE_string("]),
     }
 }
 

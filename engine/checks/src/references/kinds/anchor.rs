@@ -100,8 +100,7 @@ impl Target for Anchor<'_> {
         if let Some((site, (page, anchors))) = link::site(self.file)?.zip(page) {
             // Extensions make such anchors, as `__tabbed_1_2`, `fn:1` and `shop.Cart.add`.
             let is_generated = self.anchor.starts_with("__") || self.anchor.contains([':', '.']);
-            let has_more = is_generated
-                || (site.is_unknown() && (page.ends_with(".mdx") || anchors.headings.is_empty()));
+            let has_more = is_generated || (site.is_unknown() && page.ends_with(".mdx"));
             clues.is_followed &= !has_more && !anchors.has_includes;
             // The heading may have gone into what the page includes.
             let had_includes = match held {

@@ -72,7 +72,7 @@ pub fn resolve_url(link: &CitedPath, url: &ForgeUrl, view: &View) -> Look<Resolu
 pub fn may_be_served(link: &CitedPath) -> Look<bool> {
     let today = link.citing.today;
     match site(link)? {
-        Some(site) => site.may_serve(link.path, today),
+        Some(site) => Ok(site.may_serve(link.path, today)),
         // A site whose settings are in another repository may render the document.
         None => Ok(*link.form == PathForm::Link
             && site::is_address(link.path)

@@ -51,8 +51,6 @@ pub fn no_claim(cited: &CitedPath) -> Option<Reason> {
         .any(|name| name.starts_with(char::is_uppercase));
     if has_ellipsis || is_loose_glob || has_variable || path.contains(['<', '>', '{', '}', '…']) {
         Some(Reason::Pattern)
-    } else if !cited.form.is_followed() && is_sample_of_skill(cited.citing.today) {
-        Some(Reason::Example)
     } else if cited.has_fixed_start() || matches!(cited.form, PathForm::Module | PathForm::Snippet)
     {
         None
@@ -64,14 +62,6 @@ pub fn no_claim(cited: &CitedPath) -> Option<Reason> {
     } else {
         is_readers_own(cited).then_some(Reason::ReadersOwn)
     }
-}
-
-/// A skill's `examples.md` shows runs that are past or made up.
-fn is_sample_of_skill(today: &View) -> bool {
-    let is_sample = |skill: &str| {
-        !skill.is_empty() && has_any_word(&today.document[skill.len()..], &["example", "examples"])
-    };
-    today.document.contains("skills/") && places::skill_folder(today).is_some_and(is_sample)
 }
 
 /// Whether a guide or a skill most likely means a file of the project that its reader is in.
@@ -166,24 +156,26 @@ fn doubt(cited: &CitedPath, held: &Held) -> Look<Option<Doubt>> {
     {
         return Ok(Some(Doubt::ReadersOwn));
     }
-    if cited.tail.contains('/') || was_at_place || !today.with_tail(cited.tail).is_empty() {
+    if cited.tail.contains('/')
+        || was_at_place
+        || is_program_text(cited.tail)
+        || !today.with_tail(cited.tail).is_empty()
+    {
         return Ok(None);
     }
-    let is_in_code = || {
-        let search = today.search(Term::use_of(cited.tail), true)?;
-        let is_found = search
-            .proofs
-            .iter()
-            .any(|hit| truth_code::is_searched(&hit.file));
-        yes_or_complete(is_found, search.cut_short.as_ref())
-    };
     // A bare name may stand for a kind of file, such as each plan's `tasks.md`, of which git only had samples.
-    Ok(if held.found.files.len() > 1 {
-        Some(Doubt::KindOfFile)
-    } else {
-        let is_data = paths::has_file_extension(cited.tail) && !is_program_text(cited.tail);
-        (is_data && is_in_code()?).then_some(Doubt::WrittenByProgram)
-    })
+    if held.found.files.len() > 1 {
+        return Ok(Some(Doubt::KindOfFile));
+    }
+    if !paths::has_file_extension(cited.tail) {
+        return Ok(None);
+    }
+    let search = today.search(Term::use_of(cited.tail), true)?;
+    let is_in_code = search
+        .proofs
+        .iter()
+        .any(|hit| truth_code::is_searched(&hit.file));
+    Ok(yes_or_complete(is_in_code, search.cut_short.as_ref())?.then_some(Doubt::WrittenByProgram))
 }
 
 fn is_generated(places: &[String], held: Option<&Held>, today: &View) -> Look<bool> {

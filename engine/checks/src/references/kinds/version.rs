@@ -44,15 +44,7 @@ impl<'a> StatedVersion<'a> {
             Origin::of(today.document) == Origin::Sample
                 || !folder.is_empty() && today.files_under(folder).any(truth_code::is_read)
         };
-        // A folder with a licence of its own is a copy of another project.
-        let is_of_copy = |file: &str| {
-            let mut between = today
-                .bases()
-                .take_while(|folder| *folder != paths::parent(file));
-            between.any(|folder| today.has(&paths::inside(folder, "LICENSE")))
-        };
         match nearest {
-            Some(file) if is_of_copy(file) => Vec::new(),
             // A guide may be about any package. The nearest may be its site's, or for those who develop them all.
             Some(file) if !self.citing.is_for_users() => vec![file],
             None if is_other_program() => Vec::new(),

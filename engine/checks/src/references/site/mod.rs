@@ -7,6 +7,7 @@ mod redirects;
 
 use truth_syntax::markdown::SlugStyle;
 use truth_syntax::paths;
+use truth_syntax::text::contains_any;
 
 pub use self::find::{is_setting, site_of};
 use self::generators::{FileLinks, Generator};
@@ -274,29 +275,22 @@ impl Site {
     }
 
     /// Whether there are signs that it does, in a way that is not understood.
-    pub fn may_serve(&self, link: &str, today: &View) -> Look<bool> {
+    pub fn may_serve(&self, link: &str, today: &View) -> bool {
         let name = name_of(link);
-        let has_redirects = ["redirect", "Redirect"]
-            .iter()
-            .any(|word| self.settings.contains(word));
-        // A translation may fall back to the original's pages.
-        let is_translation = today
-            .bases()
-            .any(|folder| is_language(paths::file_name(folder)));
         if !is_address(link) {
-            return Ok(self.is_unknown() && is_translation && has_page_like(name, today));
+            // A translation may fall back to the original's pages.
+            let is_translation = today
+                .bases()
+                .any(|folder| is_language(paths::file_name(folder)));
+            return self.is_unknown() && is_translation && has_page_like(name, today);
         }
-        let is_listing = self
-            .generator
+        let has_redirects = contains_any(&self.settings, &["redirect", "Redirect"]);
+        self.generator
             .listings
             .iter()
-            .any(|folder| paths::is_within(name, folder));
-        Ok(is_listing
+            .any(|folder| paths::is_within(name, folder))
             || ((has_redirects || self.has_plugins()) && self.settings.contains(name))
             || (self.is_open_ended() && has_page_like(name, today))
-            || (self.is_unknown()
-                && link.starts_with('/')
-                && today.code_has([link.trim_end_matches('/')])?))
     }
 
     /// Whether the files show all that is served where this link leads.
