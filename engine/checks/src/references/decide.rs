@@ -26,6 +26,8 @@ pub enum Now {
     Found,
     /// What it resolves to may well be another thing than it meant.
     Doubtful,
+    /// It is not found, and for this reason it may be there all the same.
+    Ambiguous(String),
     #[default]
     Missing,
     /// It says nothing about this project, whatever is there.
@@ -74,12 +76,13 @@ pub fn decide(facts: &Facts) -> Decision {
             || (clues.is_in_real_folder && *wording == Wording::Plain));
     match (now, &clues.excuse, &facts.gap) {
         (Now::NoClaim(reason), ..) => Decision::LeftOut(reason.clone()),
+        (Now::Ambiguous(why), ..) if facts.held => {
+            Decision::Undecided(Doubt::Ambiguous(why.clone()))
+        }
+        (Now::Ambiguous(why), ..) => Decision::LeftOut(Reason::Ambiguous(why.clone())),
 
         // 1. It resolves to what it meant, or to where that moved.
         (Now::Found, ..) | (Now::Doubtful, _, None) if !facts.held => Decision::Pass,
-        (_, Some(Reason::Ambiguous(why)), _) if facts.held && !facts.is_negated_since => {
-            Decision::Undecided(Doubt::Ambiguous(why.clone()))
-        }
         (_, Some(reason), _) => Decision::LeftOut(reason.clone()),
 
         // 2. It held, and that thing is gone. Words count only if they are about it, or are new.

@@ -8,7 +8,7 @@ use truth_syntax::markdown::{Mentioned, PathForm, Wording, is_about_development}
 use truth_syntax::paths;
 
 use super::citation::DocumentKind;
-use super::decide::{Clues, Facts, Now};
+use super::decide::{Facts, Now};
 use super::look::{Look, complete, observed};
 use super::own_repository::is_in_other_clone;
 use super::reason::{Doubt, Reason};
@@ -28,16 +28,14 @@ pub struct Gathered<'a> {
 
 /// `position` is the mention's among all of its document's.
 pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> Look<Gathered<'a>> {
-    let mut ambiguity = None;
     let (now, found) = match no_claim_by_wording(citing) {
         Some(reason) => (Now::NoClaim(reason), None),
         None => match target.resolve(citing.today)? {
             Resolution::Found(found) if found.fit == Fit::Doubtful => (Now::Doubtful, Some(found)),
             Resolution::Found(found) => (Now::Found, Some(found)),
             Resolution::Missing => (Now::Missing, None),
-            Resolution::NoClaim(reason @ Reason::Ambiguous(_)) => {
-                ambiguity = Some(reason);
-                (Now::Missing, None)
+            Resolution::NoClaim(Reason::Ambiguous(why)) => {
+                return gather_ambiguous(why, target, citing, position);
             }
             Resolution::NoClaim(reason) => (Now::NoClaim(reason), None),
         },
@@ -57,24 +55,13 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     }
 
     // Clues that do not depend on history are asked for beside it.
-    let early_clues = (is_missing && ambiguity.is_none()).then(|| target.clues(None));
+    let early_clues = is_missing.then(|| target.clues(None));
     let resolve = |view: &View| match target.may_differ(view) {
         true => target.resolve(view),
         false => Ok(Resolution::Missing),
     };
-    // What has long been ambiguous is mostly there, in a form that is not read.
-    let reach = if ambiguity.is_some() {
-        Reach::Newest
-    } else {
-        Reach::All
-    };
-    let (mut held, mut gaps) = held_within(
-        reach,
-        &resolve,
-        &citing.document.citing,
-        position,
-        citing.today,
-    )?;
+    let (mut held, mut gaps) =
+        held_while_line_stood(&resolve, &citing.document.citing, position, citing.today)?;
     // A line that is written as its thing goes mostly tells of that. An agent's rule does not.
     let is_rule = citing.kind() == DocumentKind::Instructions && facts.wording == Wording::Plain;
     let was_there = !held.is_empty();
@@ -93,10 +80,6 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
         None => held.into_iter().next(),
     };
     facts.clues = match &held {
-        _ if ambiguity.is_some() => Clues {
-            excuse: ambiguity.clone(),
-            ..Clues::default()
-        },
         Some(held) => target.clues(Some(held))?,
         None => early_clues.transpose()?.unwrap_or_default(),
     };
@@ -118,8 +101,39 @@ pub fn gather<'a>(target: &dyn Target, citing: Citing<'a>, position: usize) -> L
     let failure = facts
         .gap
         .clone()
-        .filter(|gap| gap.is_failure() && (ambiguity.is_some() || matches!(facts.now, Now::Found)));
+        .filter(|gap| gap.is_failure() && matches!(facts.now, Now::Found));
     complete(Gathered { facts, found, held }, failure.as_ref())
+}
+
+/// What has long been ambiguous is mostly there, in a form that is not read. So only the newest commits count.
+fn gather_ambiguous<'a>(
+    why: String,
+    target: &dyn Target,
+    citing: Citing<'a>,
+    position: usize,
+) -> Look<Gathered<'a>> {
+    let resolve = |view: &View| target.resolve(view);
+    let (held, gaps) = held_within(
+        Reach::Newest,
+        &resolve,
+        &citing.document.citing,
+        position,
+        citing.today,
+    )?;
+    let facts = Facts {
+        now: Now::Ambiguous(why),
+        held: !held.is_empty(),
+        ..Facts::default()
+    };
+    let failure = ObserveError::worst(gaps).filter(ObserveError::is_failure);
+    complete(
+        Gathered {
+            facts,
+            found: None,
+            held: None,
+        },
+        failure.as_ref(),
+    )
 }
 
 /// Such a sentence is true whether the thing is there or not. No words excuse a link.

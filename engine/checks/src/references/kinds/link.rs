@@ -102,11 +102,20 @@ pub fn is_followed(link: &CitedPath, has_first_folder: bool) -> Look<bool> {
 }
 
 /// For a link whose file is there.
-pub fn not_served(file: &str, today: &View) -> Gone {
+pub fn not_served(link: &CitedPath, file: &str) -> Gone {
+    let today = link.citing.today;
     let predicate = format!(
         "leads nowhere: the site does not serve `{}` there",
         today.name(file)
     );
-    let help = "link to the address that the site gives the page, or add the page to the site";
-    Gone::new(predicate, "not on the site", Some(help.to_owned()))
+    let site = site(link).ok().flatten();
+    let help = match site.and_then(|site| start_in_browser(link, &site, today)) {
+        Some(_) => format!(
+            "write `../{}`: in HTML, an address starts where the page is served",
+            link.path.trim_start_matches("./")
+        ),
+        None => "link to the address that the site gives the page, or add the page to the site"
+            .to_owned(),
+    };
+    Gone::new(predicate, "not on the site", Some(help))
 }

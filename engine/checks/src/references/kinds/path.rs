@@ -271,7 +271,7 @@ impl<'a> CitedPath<'a> {
             let has_moved = held.view.document != today.document && today.has(old_place);
             return Ok(match has_moved {
                 true => self.now_at(old_place, old_place, self.did_you_mean(old_place)),
-                false if today.has(old_place) => link::not_served(old_place, today),
+                false if today.has(old_place) => link::not_served(self, old_place),
                 false => Gone::path(None),
             });
         };
@@ -303,7 +303,7 @@ impl<'a> CitedPath<'a> {
             return Gone::path(None);
         };
         if self.is_link() && today.has(place) {
-            return link::not_served(place, today);
+            return link::not_served(self, place);
         }
         // These are the same file, spelt in another letter case or from another folder.
         let in_other_case = nearest::in_other_case(place, today.tree).map(String::as_str);

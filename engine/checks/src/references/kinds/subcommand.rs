@@ -11,7 +11,7 @@ use super::symbol::{declared, note_deletion};
 use crate::references::decide::Clues;
 use crate::references::look::{Look, complete};
 use crate::references::presence::Gone;
-use crate::references::reason::Reason;
+use crate::references::reason::{Doubt, Reason};
 use crate::references::target::{Citing, Fit, Held, Resolution, Target};
 use crate::references::view::View;
 
@@ -125,7 +125,7 @@ impl Target for Subcommand<'_> {
             && (self.has_new_module(held) || self.may_have_other_parser(held)?)
         {
             let why = "another parser or a new module may declare it, in a way that is not read";
-            clues.excuse = Some(Reason::Ambiguous(why.to_owned()));
+            clues.doubt = Some(Doubt::Ambiguous(why.to_owned()));
         }
         Ok(clues)
     }

@@ -17,7 +17,7 @@ use crate::references::decide::Clues;
 use crate::references::keys::SearchKeys;
 use crate::references::look::{Look, complete};
 use crate::references::presence::Gone;
-use crate::references::reason::Reason;
+use crate::references::reason::{Doubt, Reason};
 use crate::references::target::{Citing, Fit, Held, Resolution, Target};
 use crate::references::view::View;
 use crate::references::{MemoryKind, Presence, Reference};
@@ -149,8 +149,8 @@ impl Target for Symbol<'_> {
             && !self.citing.is_about_project()
             && self.reference.text.ends_with("_API_KEY");
         Ok(Clues {
-            excuse: is_key_of_service
-                .then(|| Reason::Ambiguous("a service's own library may read its key".to_owned())),
+            doubt: is_key_of_service
+                .then(|| Doubt::Ambiguous("a service's own library may read its key".to_owned())),
             is_near_miss: held.is_none() && self.near_miss()?.is_some(),
             ..Clues::default()
         })
