@@ -38,11 +38,8 @@ pub fn sources(settings: &str) -> Vec<String> {
 }
 
 fn words(text: &str) -> Vec<&str> {
-    text.split(|char: char| char.is_whitespace() || "\"'`,".contains(char))
-        .map(|word| {
-            word.trim_start_matches(['[', '{', '('])
-                .trim_end_matches(':')
-        })
+    text.split(|char: char| char.is_whitespace() || "\"'`,{".contains(char))
+        .map(|word| word.trim_end_matches(':'))
         .filter(|word| word.contains(char::is_alphanumeric) || word.contains('/'))
         .collect()
 }
