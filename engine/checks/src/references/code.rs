@@ -55,7 +55,7 @@ pub fn look(reference: &Reference, context: &Context) -> Result<Presence, Pendin
 }
 
 /// The `Owner` of `Owner.name`, if nothing in the code has that name.
-fn missing_owner(
+pub(super) fn missing_owner(
     reference: &Reference,
     term: &Term,
     context: &Context,

@@ -102,7 +102,7 @@ pub fn decide(facts: &Facts) -> Decision {
         // 5. Only history could tell.
         (.., Some(gap)) => Decision::Unseen(gap.clone()),
 
-        // 6. Anything else. A squash makes one commit of the one that wrote a line and the one that broke it.
+        // 6. Anything else. After a squash, one commit may both write a line and remove what it cites.
         _ if is_missing && facts.went_as_written && *wording == Wording::Plain => {
             Decision::Undecided(Doubt::WentAsWritten)
         }

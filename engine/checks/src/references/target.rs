@@ -151,7 +151,8 @@ impl Citing<'_> {
             .get(&self.document.citing);
     }
 
-    /// It is in a guide, and not in a section for those who work on the project. Or its reader has just made a project.
+    /// Whether its reader is in a project of their own: in a guide, outside the sections for developers,
+    /// or after a step such as `npm create`.
     pub fn is_for_users(&self) -> bool {
         (self.kind() == DocumentKind::Guide && !self.mention.is_for_developers)
             || (self.is_for_people() && self.mention.is_in_new_project)

@@ -23,7 +23,7 @@ pub fn add_drafts(scope: &mut Scope, documents: Vec<DocumentDrafts>) {
     let mut by_rank = as_listed.clone();
     by_rank.sort_by_cached_key(|index| detect::rank(&documents[*index].path, &scope.folder));
 
-    let is_doubled = !scope.prefix.is_empty();
+    let has_prefix = !scope.prefix.is_empty();
     let (ids, (second_format, first_format)) = rayon::join(
         || assign(scope, &documents, &by_rank, false),
         || {
@@ -32,8 +32,8 @@ pub fn add_drafts(scope: &mut Scope, documents: Vec<DocumentDrafts>) {
                 ids.into_iter().flatten()
             };
             (
-                former(&by_rank, is_doubled),
-                former(&as_listed, is_doubled || by_rank != as_listed),
+                former(&by_rank, has_prefix),
+                former(&as_listed, has_prefix || by_rank != as_listed),
             )
         },
     );

@@ -20,7 +20,7 @@ const TOKEN_STARTS: &[&str] = &[
 
 /// The places may overlap, and come in no order.
 pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
-    // Most runs print no credential, and should not pay for building the patterns.
+    // Few texts have any of these, and one search tells so. Each pattern below needs one of them.
     static SIGNS: LazyLock<Option<AhoCorasick>> = LazyLock::new(|| {
         let signs = ["://", "bearer ", "basic "]
             .iter()
@@ -36,6 +36,7 @@ pub(super) fn credentials_in(text: &str) -> Vec<Range<usize>> {
     if SIGNS.as_ref().is_some_and(|signs| !signs.is_match(text)) {
         return Vec::new();
     }
+    // Most runs print no credential, and should not pay for building the patterns.
     let lowercase = text.to_ascii_lowercase();
     let has = |part: &str| memmem::find(lowercase.as_bytes(), part.as_bytes()).is_some();
     let mut places = Vec::new();

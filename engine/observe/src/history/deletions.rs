@@ -223,7 +223,7 @@ impl Trail<'_> {
         })
     }
 
-    /// Whether a file may rather live on in another: in a second part, or in a twin that kept its name. Or in none.
+    /// Whether git's rename may be wrong: the file was split, a twin kept its name, or the two share little code.
     fn is_doubtful_rename(&self, old: &str, new: &str, [before, after]: [Point; 2]) -> bool {
         let (old_name, new_name) = (paths::file_name(old), paths::file_name(new));
         let twin = || {

@@ -214,7 +214,7 @@ impl Snapshot {
         self.position
     }
 
-    /// It is the same for the snapshots that were asked for together.
+    /// A number that the snapshots share which were asked for together.
     pub fn batch(&self) -> usize {
         Arc::as_ptr(&self.chain).addr()
     }

@@ -38,15 +38,15 @@ pub struct Anchors {
     pub has_includes: bool,
 }
 
-/// What may give anchors, in the order of the page.
-enum Part<'t> {
+/// A piece of a page that may give anchors.
+enum AnchorSource<'t> {
     Heading(String),
     Html(&'t str),
 }
 
-/// Each with its line.
-fn parts(text: &str) -> Vec<(Part<'_>, usize)> {
-    let mut parts = Vec::new();
+/// In the order of the page, each with its line.
+fn sources(text: &str) -> Vec<(AnchorSource<'_>, usize)> {
+    let mut sources = Vec::new();
     let mut heading: Option<String> = None;
     let mut image_depth = 0;
     let line_ends: Vec<usize> = memchr::memchr_iter(b'\n', text.as_bytes()).collect();
@@ -55,7 +55,10 @@ fn parts(text: &str) -> Vec<(Part<'_>, usize)> {
         match event {
             Event::Start(Tag::Heading { .. }) => heading = Some(String::new()),
             Event::End(TagEnd::Heading(_)) => {
-                parts.push((Part::Heading(heading.take().unwrap_or_default()), line()));
+                sources.push((
+                    AnchorSource::Heading(heading.take().unwrap_or_default()),
+                    line(),
+                ));
             }
             Event::Start(Tag::Image { .. }) => image_depth += 1,
             Event::End(TagEnd::Image) => image_depth -= 1,
@@ -65,12 +68,12 @@ fn parts(text: &str) -> Vec<(Part<'_>, usize)> {
                     .for_each(|heading| heading.push_str(&words));
             }
             Event::Start(Tag::HtmlBlock) | Event::InlineHtml(_) => {
-                parts.push((Part::Html(&text[range.clone()]), line()))
+                sources.push((AnchorSource::Html(&text[range.clone()]), line()))
             }
             _ => {}
         }
     }
-    parts
+    sources
 }
 
 impl Anchors {
@@ -81,7 +84,7 @@ impl Anchors {
 
     fn in_styles<const N: usize>(document: &str, styles: [SlugStyle; N]) -> [Self; N] {
         let text = &Unindented::with_tags(document).text;
-        let (parts, ids) = (parts(text), Vec::from_iter(explicit_ids(text)));
+        let (sources, ids) = (sources(text), Vec::from_iter(explicit_ids(text)));
         let has_includes =
             contains_any(text, INCLUDES) || starts_with_any(text, &["::: ", "import "]);
         styles.map(|style| {
@@ -92,10 +95,10 @@ impl Anchors {
                 repeats: HashMap::new(),
                 has_includes,
             };
-            for (part, line) in &parts {
-                match part {
-                    Part::Heading(heading) => anchors.add_heading(heading, *line),
-                    Part::Html(html) => anchors.add_html(html, *line),
+            for (source, line) in &sources {
+                match source {
+                    AnchorSource::Heading(heading) => anchors.add_heading(heading, *line),
+                    AnchorSource::Html(html) => anchors.add_html(html, *line),
                 }
             }
             anchors

@@ -7,12 +7,13 @@ use truth_observe::search::{HitLocation, Term};
 use truth_syntax::document::Syntax;
 use truth_syntax::markdown::{Interface, Mentioned, Wording};
 use truth_syntax::origin::Origin;
-use truth_syntax::source_code::symbol::{differs_in_ending, halves, split_owner};
+use truth_syntax::source_code::symbol::{differs_in_ending, halves};
 use truth_syntax::text::whole_matches;
 
 use super::path::CitedPath;
 use super::prefixed;
 use crate::references::citation::DocumentKind;
+use crate::references::code::missing_owner;
 use crate::references::decide::Clues;
 use crate::references::keys::SearchKeys;
 use crate::references::look::{Look, complete};
@@ -42,12 +43,15 @@ impl<'a> Symbol<'a> {
     /// What the code has lost. Of `Owner.name`, that is the owner if only the name is still there.
     fn deleted_term(&self) -> Look<Term> {
         let term = self.reference.term();
-        let search = |term| self.reference.search(term, self.citing.today.context);
-        let has_name = search(term.clone())?.perhaps.is_some();
-        Ok(match (term, split_owner(&self.reference.text)) {
-            (_, Some((owner, _))) if has_name && search(Term::use_of(owner))?.proofs.is_empty() => {
-                Term::definition_of(owner)
-            }
+        let context = self.citing.today.context;
+        let has_name = self
+            .reference
+            .search(term.clone(), context)?
+            .perhaps
+            .is_some();
+        let owner = missing_owner(&self.reference, &term, context)?;
+        Ok(match (term, owner) {
+            (_, Some(owner)) if has_name => Term::definition_of(owner),
             (Term::Symbol { name, owner, .. }, _) => Term::Symbol {
                 name,
                 owner,

@@ -1,11 +1,11 @@
 //! Which site a document is a page of.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use truth_syntax::paths;
 
+use super::Site;
 use super::generators::{GENERATORS, Generator, UNKNOWN};
-use super::{Site, redirects};
 use crate::references::look::Look;
 use crate::references::view::View;
 
@@ -53,7 +53,7 @@ pub fn site_of(today: &View) -> Look<Option<Arc<Site>>> {
                 generator: &UNKNOWN,
                 pages: pages.to_owned(),
                 served: Vec::new(),
-                redirected: redirects::sources(&settings),
+                redirected: OnceLock::new(),
                 settings,
             })))
         })
@@ -103,7 +103,7 @@ fn site_in(folder: &str, generator: &'static Generator, today: &View) -> Look<Op
             .flat_map(|name| [paths::inside(&pages, name), in_folder(name)])
             .collect(),
         pages,
-        redirected: redirects::sources(&settings),
+        redirected: OnceLock::new(),
         settings,
     }))
 }

@@ -5,6 +5,8 @@ mod generators;
 mod pages;
 mod redirects;
 
+use std::sync::OnceLock;
+
 use truth_syntax::markdown::SlugStyle;
 use truth_syntax::paths;
 use truth_syntax::text::contains_any;
@@ -33,8 +35,8 @@ pub struct Site {
     served: Vec<String>,
     /// The text of its settings, and of its host's redirects.
     settings: String,
-    /// The addresses, and patterns of them, that lead on to others.
-    redirected: Vec<String>,
+    /// The addresses, and patterns of them, that lead on to others. Only a link that leads to no page needs them.
+    redirected: OnceLock<Vec<String>>,
 }
 
 /// Whether a link is written as the address of a page, and not as the name of a file.
@@ -264,6 +266,7 @@ impl Site {
         let mut addresses = below_top.chain(link.starts_with('/').then_some(link));
         let is_redirected = |address| {
             self.redirected
+                .get_or_init(|| redirects::sources(&self.settings))
                 .iter()
                 .any(|source| redirects::covers(source, address))
         };
@@ -274,7 +277,7 @@ impl Site {
                 || self.has_label(name, today)?))
     }
 
-    /// Whether there are signs that it does, in a way that is not understood.
+    /// Whether there are signs that the site serves such an address, in a way that is not understood.
     pub fn may_serve(&self, link: &str, today: &View) -> bool {
         let name = name_of(link);
         if !is_address(link) {
